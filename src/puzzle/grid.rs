@@ -23,6 +23,10 @@ impl Shape {
         rows: 2,
         columns: 3,
     };
+    pub const NINE: Self = Self {
+        rows: 3,
+        columns: 3,
+    };
 
     pub fn size(self) -> usize {
         usize::from(self.rows * self.columns)
@@ -42,6 +46,12 @@ impl Shape {
             size + column,
             2 * size + row / height * height + column / width,
         ]
+    }
+}
+
+impl From<Shape> for [u8; 2] {
+    fn from(shape: Shape) -> Self {
+        [shape.rows, shape.columns]
     }
 }
 

@@ -3,10 +3,13 @@
 mod answer;
 mod grid;
 mod matching;
+pub mod practice;
 mod solver;
 mod sudoku;
 mod sudoku4;
 mod sudoku6;
+#[cfg(test)]
+mod tests;
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 

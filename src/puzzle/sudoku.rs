@@ -18,8 +18,7 @@ impl Sudoku {
 
     /// A box's rows and columns.
     pub fn box_shape(&self) -> [u8; 2] {
-        let shape = self.solution.shape();
-        [shape.rows, shape.columns]
+        self.solution.shape().into()
     }
 
     /// Cell numbers, ascending.
