@@ -1,1 +1,2 @@
 mod puzzle;
+mod render;

@@ -1,0 +1,73 @@
+//! Palette rows held exactly as a PNG stores them, so that encoding copies nothing.
+
+use super::deflate;
+
+/// The palette entries that every picture starts with, from light to dark.
+pub const PAPER: u8 = 0;
+pub const TINT: u8 = 1;
+pub const INK: u8 = 3;
+pub const TONES: [[u8; 3]; 4] = [
+    [0xff, 0xff, 0xff],
+    [0xe3, 0xe8, 0xf2],
+    [0x85, 0x8d, 0x9f],
+    [0x1c, 0x25, 0x3b],
+];
+
+pub struct Canvas {
+    width: usize,
+    height: usize,
+    bits_per_pixel: u8,
+    stride: usize,
+    /// Each row follows its filter byte, which stays 0: no filter.
+    bytes: Vec<u8>,
+}
+
+impl Canvas {
+    /// All paper.
+    pub fn new(width: usize, height: usize, bits_per_pixel: u8) -> Self {
+        let stride = 1 + (width * usize::from(bits_per_pixel)).div_ceil(8);
+        Self {
+            width,
+            height,
+            bits_per_pixel,
+            stride,
+            bytes: vec![0; stride * height],
+        }
+    }
+
+    pub fn row_mut(&mut self, y: usize) -> &mut [u8] {
+        &mut self.bytes[y * self.stride..][1..self.stride]
+    }
+
+    /// `opacity` holds that of the first palette entries; the others are opaque.
+    pub fn to_png(&self, palette: &[[u8; 3]], opacity: &[u8]) -> Vec<u8> {
+        const INDEXED: u8 = 3;
+        let mut png = Vec::with_capacity(self.bytes.len() / 6);
+        png.extend(b"\x89PNG\r\n\x1a\n");
+        chunk(&mut png, b"IHDR", |out| {
+            out.extend((self.width as u32).to_be_bytes());
+            out.extend((self.height as u32).to_be_bytes());
+            out.extend([self.bits_per_pixel, INDEXED, 0, 0, 0]);
+        });
+        chunk(&mut png, b"PLTE", |out| out.extend(palette.as_flattened()));
+        if !opacity.is_empty() {
+            chunk(&mut png, b"tRNS", |out| out.extend(opacity));
+        }
+        chunk(&mut png, b"IDAT", |out| {
+            deflate::compress(&self.bytes, self.stride, out);
+        });
+        chunk(&mut png, b"IEND", |_| {});
+        png
+    }
+}
+
+fn chunk(png: &mut Vec<u8>, name: &[u8; 4], write_body: impl FnOnce(&mut Vec<u8>)) {
+    let start = png.len();
+    png.extend([0; 4]);
+    png.extend(name);
+    write_body(png);
+    let length = (png.len() - start - 8) as u32;
+    png[start..start + 4].copy_from_slice(&length.to_be_bytes());
+    let checksum = crc32fast::hash(&png[start + 4..]);
+    png.extend(checksum.to_be_bytes());
+}

@@ -1,0 +1,159 @@
+//! A one-ink drawing as a distance field, which can be turned, bent, thickened or outlined and
+//! still has a smooth edge.
+
+use image::GrayImage;
+use imageproc::{
+    contours::find_contours_with_threshold,
+    geometry::{approximate_polygon_dp, convex_hull},
+    point::Point,
+};
+
+use super::{
+    SQUARE,
+    pose::{Position, SUBPIXEL},
+};
+
+/// Distances are known up to this many pixels from an edge.
+const REACH: usize = 12;
+const STEPS_PER_PIXEL: f32 = 10.0;
+const PADDING: usize = 16;
+const SIDE: usize = SQUARE + 2 * PADDING;
+
+pub struct Glyph {
+    /// Distance to the nearest edge, in steps above or below 128. Ink is above.
+    field: Box<[u8; SIDE * SIDE]>,
+    /// Points around the ink.
+    pub hull: Vec<[f32; 2]>,
+    /// Mean width of the strokes.
+    pub stroke: f32,
+}
+
+impl Glyph {
+    /// `coverage` is a square of a sheet, 255 where it is all ink.
+    pub fn new(coverage: &GrayImage) -> Self {
+        let padded = pad(coverage);
+        let edges = edges(&padded);
+        let mut squared = vec![(REACH * REACH) as f32; SIDE * SIDE];
+        for edge in &edges {
+            edge.lower(&mut squared);
+        }
+        let mut field = Box::new([0; SIDE * SIDE]);
+        for ((step, squared), &ink) in field.iter_mut().zip(squared).zip(padded.iter()) {
+            let distance = if ink >= 128 { 1.0 } else { -1.0 } * squared.sqrt();
+            *step = (128.5 + distance * STEPS_PER_PIXEL) as u8;
+        }
+        let area = coverage.iter().filter(|&&ink| ink >= 128).count() as f32;
+        let perimeter: f32 = edges.iter().map(Edge::length).sum();
+        Self {
+            field,
+            hull: hull(coverage),
+            stroke: 2.0 * area / perimeter.max(1.0),
+        }
+    }
+
+    /// Distance to the nearest edge, in the sheet's pixels; positive inside the ink.
+    #[inline(always)]
+    pub fn depth(&self, [x, y]: Position) -> f32 {
+        const LAST: i32 = (SIDE as i32 - 2) * SUBPIXEL;
+        let x = (x + PADDING as i32 * SUBPIXEL).clamp(0, LAST);
+        let y = (y + PADDING as i32 * SUBPIXEL).clamp(0, LAST);
+        let at = (y / SUBPIXEL) as usize * SIDE + (x / SUBPIXEL) as usize;
+        let mix = |a: i32, b: i32, at: i32| a * SUBPIXEL + (b - a) * (at % SUBPIXEL);
+        let along = |at: usize| mix(self.field[at].into(), self.field[at + 1].into(), x);
+        let steps = mix(along(at), along(at + SIDE), y) - 128 * SUBPIXEL * SUBPIXEL;
+        steps as f32 * (1.0 / (STEPS_PER_PIXEL * (SUBPIXEL * SUBPIXEL) as f32))
+    }
+}
+
+/// Points on the convex hull of the pixels from 128 up, close enough together that a gentle
+/// warp cannot push much out between them.
+pub fn hull(coverage: &GrayImage) -> Vec<[f32; 2]> {
+    const SPACING: f32 = 20.0;
+    let outline: Vec<Point<i32>> = find_contours_with_threshold(&pad(coverage), 127)
+        .into_iter()
+        .flat_map(|contour| contour.points)
+        .collect();
+    let mut corners = convex_hull(outline);
+    if corners.len() > 8 {
+        corners = approximate_polygon_dp(&corners, 1.0, false);
+    }
+    let corners: Vec<[f32; 2]> = corners
+        .iter()
+        .map(|point| [point.x, point.y].map(|at| at as f32 - PADDING as f32))
+        .collect();
+    let sides = corners.iter().zip(corners.iter().cycle().skip(1));
+    sides
+        .flat_map(|(&[x, y], to)| {
+            let [dx, dy] = [to[0] - x, to[1] - y];
+            let steps = (dx.hypot(dy) / SPACING).ceil().max(1.0);
+            (0..steps as u32).map(move |i| [x + dx * i as f32 / steps, y + dy * i as f32 / steps])
+        })
+        .collect()
+}
+
+fn pad(square: &GrayImage) -> GrayImage {
+    let mut padded = GrayImage::new(SIDE as u32, SIDE as u32);
+    for (to, from) in padded
+        .chunks_mut(SIDE)
+        .skip(PADDING)
+        .zip(square.chunks(SQUARE))
+    {
+        to[PADDING..][..SQUARE].copy_from_slice(from);
+    }
+    padded
+}
+
+/// A straight piece of the line on which coverage is one half.
+struct Edge([f32; 2], [f32; 2]);
+
+/// Marching squares. Anti-aliasing places each edge within its pixel, which a distance transform
+/// of the thresholded image would lose, leaving outlines ragged.
+fn edges(padded: &[u8]) -> Vec<Edge> {
+    let mut edges = Vec::new();
+    for at in 0..SIDE * (SIDE - 1) - 1 {
+        let around = [at, at + 1, at + SIDE + 1, at + SIDE, at];
+        let (a, b) = (padded[at] ^ padded[at + 1], padded[at] ^ padded[at + SIDE]);
+        if (a | b | (padded[at] ^ padded[at + SIDE + 1])) < 128 {
+            continue;
+        }
+        let crossings: Vec<[f32; 2]> = around
+            .windows(2)
+            .filter(|side| (padded[side[0]] ^ padded[side[1]]) >= 128)
+            .map(|side| {
+                let (from, to) = (f32::from(padded[side[0]]), f32::from(padded[side[1]]));
+                let share = (127.5 - from) / (to - from);
+                let mix = |a: usize, b: usize| a as f32 + (b as f32 - a as f32) * share;
+                [
+                    mix(side[0] % SIDE, side[1] % SIDE),
+                    mix(side[0] / SIDE, side[1] / SIDE),
+                ]
+            })
+            .collect();
+        edges.extend(crossings.chunks_exact(2).map(|ends| Edge(ends[0], ends[1])));
+    }
+    edges
+}
+
+impl Edge {
+    fn length(&self) -> f32 {
+        (self.1[0] - self.0[0]).hypot(self.1[1] - self.0[1])
+    }
+
+    /// Lowers the squared distances of the pixels within reach to those from this edge.
+    fn lower(&self, squared: &mut [f32]) {
+        let Self([x0, y0], [x1, y1]) = *self;
+        let [dx, dy] = [x1 - x0, y1 - y0];
+        let inverse_square = 1.0 / (dx * dx + dy * dy).max(1e-6);
+        let left = x0 as usize - REACH;
+        for y in y0 as usize - REACH..=y0 as usize + REACH + 1 {
+            let py = y as f32 - y0;
+            let mut px = left as f32 - x0;
+            for nearest in &mut squared[y * SIDE + left..][..2 * REACH + 2] {
+                let along = ((px * dx + py * dy) * inverse_square).clamp(0.0, 1.0);
+                let [ex, ey] = [px - along * dx, py - along * dy];
+                *nearest = nearest.min(ex * ex + ey * ey);
+                px += 1.0;
+            }
+        }
+    }
+}
