@@ -1,0 +1,196 @@
+//! Serves the widget's files, which the build script has minified and compressed.
+
+use axum::Router;
+use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+
+struct Asset {
+    route: &'static str,
+    hash: &'static str,
+    plain: &'static [u8],
+    gzip: &'static [u8],
+    brotli: &'static [u8],
+}
+
+// `ASSETS`; `LANGUAGES`, the widget's language tags; and `VERSION`, a hash of the files under
+// /widget/, by which the widget asks for them.
+include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    ASSETS.iter().fold(Router::new(), |router, asset| {
+        let serve = async move |uri: Uri, headers: HeaderMap| asset.reply(&uri, &headers);
+        router.route(asset.route, get(serve))
+    })
+}
+
+impl Asset {
+    fn reply(&self, uri: &Uri, request: &HeaderMap) -> Response {
+        let (encoding, body) = [("br", self.brotli), ("gzip", self.gzip)]
+            .into_iter()
+            .find(|(name, _)| accepts(request, name))
+            .map_or((None, self.plain), |(name, body)| (Some(name), body));
+        let etag = format!("\"{}-{}\"", self.hash, encoding.unwrap_or("plain"));
+        let is_fresh = list(request, header::IF_NONE_MATCH)
+            .any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag);
+        let headers = [
+            (header::ETAG, etag.as_str()),
+            (header::CACHE_CONTROL, self.cache_control(uri)),
+            (header::VARY, "Accept-Encoding"),
+            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+            // For pages that isolate themselves with Cross-Origin-Embedder-Policy.
+            (
+                header::HeaderName::from_static("cross-origin-resource-policy"),
+                "cross-origin",
+            ),
+        ];
+        if is_fresh {
+            return (StatusCode::NOT_MODIFIED, headers).into_response();
+        }
+        let content_type = [(header::CONTENT_TYPE, self.content_type())];
+        let encoding = encoding.map(|name| [(header::CONTENT_ENCODING, name)]);
+        (headers, content_type, encoding, body).into_response()
+    }
+
+    fn content_type(&self) -> &'static str {
+        if self.route.ends_with(".json") {
+            "application/json"
+        } else {
+            "text/javascript; charset=utf-8"
+        }
+    }
+
+    /// During an upgrade a widget may ask a replica of another version for a file. It gets that
+    /// replica's, which no cache may then keep under the widget's version.
+    fn cache_control(&self, uri: &Uri) -> &'static str {
+        if !self.route.starts_with("/widget/") {
+            "public, max-age=600"
+        } else if uri.query().and_then(|query| query.strip_prefix("v=")) == Some(VERSION) {
+            "public, max-age=31536000, immutable"
+        } else {
+            "no-cache"
+        }
+    }
+}
+
+/// The items of a comma-separated header, over all of its lines.
+fn list(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
+    let lines = headers
+        .get_all(name)
+        .into_iter()
+        .filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(',')).map(str::trim)
+}
+
+fn accepts(headers: &HeaderMap, encoding: &str) -> bool {
+    let verdict_on = |wanted: &str| {
+        list(headers, header::ACCEPT_ENCODING).find_map(|item| {
+            let (name, weight) = item.split_once(';').unwrap_or((item, ""));
+            let weight = weight
+                .split_once('=')
+                .and_then(|(_, q)| q.trim().parse::<f32>().ok());
+            name.trim()
+                .eq_ignore_ascii_case(wanted)
+                .then_some(weight != Some(0.0))
+        })
+    };
+    verdict_on(encoding)
+        .or_else(|| verdict_on("*"))
+        .unwrap_or(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::body::Body;
+    use axum::http::Request;
+    use http_body_util::BodyExt;
+    use tower::ServiceExt;
+
+    use super::*;
+
+    async fn fetch(uri: &str, headers: &[(&str, &str)]) -> Response {
+        let request = headers
+            .iter()
+            .fold(Request::get(uri), |request, (name, value)| {
+                request.header(*name, *value)
+            });
+        routes()
+            .oneshot(request.body(Body::empty()).unwrap())
+            .await
+            .unwrap()
+    }
+
+    fn asset(route: &str) -> &'static Asset {
+        ASSETS.iter().find(|asset| asset.route == route).unwrap()
+    }
+
+    #[tokio::test]
+    async fn sends_the_smallest_encoding_that_the_client_accepts() {
+        let widget = asset("/widget.js");
+        for (accepted, encoding, body) in [
+            ("gzip, deflate, br, zstd", Some("br"), widget.brotli),
+            ("*", Some("br"), widget.brotli),
+            ("GZIP;q=0.5", Some("gzip"), widget.gzip),
+            ("br ; q=0.0, *", Some("gzip"), widget.gzip),
+            ("zstd, *;q=0", None, widget.plain),
+            (";,=;", None, widget.plain),
+        ] {
+            let reply = fetch("/widget.js", &[("accept-encoding", accepted)]).await;
+            let headers = reply.headers();
+            let sent = headers
+                .get("content-encoding")
+                .map(|name| name.to_str().unwrap());
+            assert_eq!(sent, encoding, "{accepted}");
+            assert_eq!(headers["content-type"], "text/javascript; charset=utf-8");
+            assert_eq!(headers["vary"], "Accept-Encoding");
+            assert_eq!(headers["access-control-allow-origin"], "*");
+            assert_eq!(reply.into_body().collect().await.unwrap().to_bytes(), body);
+        }
+    }
+
+    #[tokio::test]
+    async fn an_etag_revalidates_only_its_own_encoding() {
+        let first = fetch("/widget.js", &[("accept-encoding", "br")]).await;
+        let etag = first.headers()["etag"].to_str().unwrap();
+        for (accepted, tags, status) in [
+            ("br", etag.to_owned(), 304),
+            ("br", format!("\"other\", W/{etag}"), 304),
+            ("br", "\"other\"".to_owned(), 200),
+            ("gzip", etag.to_owned(), 200),
+        ] {
+            let headers = [("accept-encoding", accepted), ("if-none-match", &tags)];
+            assert_eq!(
+                fetch("/widget.js", &headers).await.status(),
+                status,
+                "{tags}"
+            );
+        }
+    }
+
+    #[tokio::test]
+    async fn only_a_file_of_this_version_is_cached_for_good() {
+        for (uri, expected) in [
+            (
+                format!("/widget/pbkdf2.js?v={VERSION}"),
+                "public, max-age=31536000, immutable",
+            ),
+            ("/widget/pbkdf2.js?v=older".to_owned(), "no-cache"),
+            ("/widget/pbkdf2.js".to_owned(), "no-cache"),
+            (format!("/widget.js?v={VERSION}"), "public, max-age=600"),
+        ] {
+            assert_eq!(
+                fetch(&uri, &[]).await.headers()["cache-control"],
+                expected,
+                "{uri}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_widget_with_any_language_and_the_fallback_fits_in_12_kb() {
+        let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));
+        let language = languages.map(|asset| asset.brotli.len()).max().unwrap_or(0);
+        let scripts = asset("/widget.js").brotli.len() + asset("/widget/pbkdf2.js").brotli.len();
+        assert!(scripts + language <= 12_000, "{scripts} + {language} bytes");
+    }
+}

@@ -1,0 +1,93 @@
+import { ROOT, VERSION } from "./built.js";
+
+/**
+ * @typedef {{ algorithm: string, seed: string, iterations: number, parts: number, difficulty: number }} Work
+ * @typedef {{ token: string, kind: string, expires_in: number, work: Work | null, no_puzzle?: boolean, wait?: number }} Challenge
+ * @typedef {Error & { code?: string, retryAfter?: number }} Failure
+ */
+
+const TIMEOUT_MS = 30_000;
+
+// Set only while the script first runs, and never for a module.
+const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src;
+
+/**
+ * @param {string} code
+ * @param {string} message
+ * @param {number} [retryAfter] Seconds.
+ * @returns {Failure}
+ */
+export const failure = (code, message, retryAfter) => Object.assign(new Error(message), { code, retryAfter });
+
+/** The CAPTCHA service, as one element reaches it. */
+export class Service {
+  #element;
+
+  /** @param {Element} element */
+  constructor(element) {
+    this.#element = element;
+  }
+
+  /** @param {string} path */
+  #url(path) {
+    const endpoint = this.#element.getAttribute("endpoint");
+    if (endpoint) return new URL(endpoint.replace(/\/*$/, "/") + path, document.baseURI).href;
+    if (scriptUrl) return new URL(ROOT + path, scriptUrl).href;
+    throw failure("no-endpoint", "Set the endpoint attribute to the service's address.");
+  }
+
+  /**
+   * The address of a language or a lazy script.
+   * @param {string} name
+   */
+  fileUrl(name) {
+    return this.#url(`widget/${name}?v=${VERSION}`);
+  }
+
+  /**
+   * @param {string} method
+   * @param {AbortSignal} signal
+   * @returns {Promise<Challenge>}
+   */
+  challenge(method, signal) {
+    /** @type {Record<string, string | undefined>} */
+    const body = { method };
+    for (const name of ["sitekey", "action", "cdata"]) body[name] = this.#element.getAttribute(name) || undefined;
+    return this.#post("challenge", body, signal);
+  }
+
+  /**
+   * @param {{ token: string, solution?: unknown, work?: number[] }} body
+   * @param {AbortSignal} signal
+   * @returns {Promise<{ verification_id: string, expires_in: number }>}
+   */
+  answer(body, signal) {
+    return this.#post("answer", body, signal);
+  }
+
+  /**
+   * @param {string} path
+   * @param {object} body
+   * @param {AbortSignal} signal
+   */
+  async #post(path, body, signal) {
+    signal.throwIfAborted();
+    const url = this.#url(path);
+    const request = new AbortController();
+    const abort = () => request.abort();
+    const timer = setTimeout(abort, TIMEOUT_MS);
+    signal.addEventListener("abort", abort);
+    // A string goes as text/plain, which needs no preflight.
+    const options = { method: "POST", body: JSON.stringify(body), signal: request.signal };
+    const response = await fetch(url, { ...options, credentials: "omit" }).catch(() => {});
+    const reply = await response?.json().catch(() => {});
+    clearTimeout(timer);
+    signal.throwIfAborted();
+
+    if (response?.ok && (reply?.token || reply?.verification_id)) return reply;
+    // A proxy in between answers with a status alone.
+    const code = reply?.error?.code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline");
+    const message = reply?.error?.message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`;
+    throw failure(code, message, Number(response?.headers.get("Retry-After")) || undefined);
+  }
+}

@@ -1,0 +1,11 @@
+// The build script supplies this module.
+
+export const ENGLISH: typeof import("../lang/en.json");
+/** The tags of the files in static/lang. */
+export const LANGUAGES: string[];
+/** style.css, minified. */
+export const STYLE: string;
+/** A hash of the files under /widget/. */
+export const VERSION: string;
+/** The service's root, relative to the running script. */
+export const ROOT: string;

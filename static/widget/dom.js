@@ -1,0 +1,66 @@
+// No markup is ever parsed, so the widget needs no Trusted Types policy and text stays text.
+
+/** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
+
+/**
+ * Sets attributes. `false`, `null` and `undefined` remove one.
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes
+ */
+export function assign(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === false || value == null) element.removeAttribute(name);
+    else if (element.getAttribute(name) !== `${value}`) element.setAttribute(name, `${value}`);
+  }
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ */
+export function create(tag, attributes = {}, ...children) {
+  const element = assign(document.createElement(tag), attributes);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {Attributes} attributes
+ * @param {(event: MouseEvent) => void} onclick
+ * @param {Node[]} children
+ */
+export const button = (attributes, onclick, ...children) =>
+  // Without a tabindex, Safari neither focuses a clicked button nor tabs to it.
+  Object.assign(create("button", { tabindex: 0, ...attributes }, ...children), { onclick });
+
+/**
+ * Shows a text, and hides the element when there is none. An unchanged text is not announced again.
+ * @param {HTMLElement} element
+ * @param {string | false | null | undefined} text
+ */
+export function write(element, text) {
+  element.hidden = !text;
+  if (element.textContent !== (text || "")) element.textContent = text || "";
+}
+
+/** @param {string} d A stroked path on a 24×24 grid. */
+export function icon(d) {
+  /** @param {string} tag */
+  const shape = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  const svg = assign(shape("svg"), { viewBox: "0 0 24 24", "aria-hidden": true });
+  svg.append(assign(shape("path"), { d }));
+  return svg;
+}
+
+export const TICK = "m5 13 5 5 9-11";
+
+/**
+ * @template T
+ * @param {number} length
+ * @param {(index: number) => T} make
+ */
+export const times = (length, make) => Array.from({ length }, (_, index) => make(index));

@@ -1,0 +1,63 @@
+/** @import { Player, Puzzle } from "./index.js" */
+import { TICK, assign, button, create, icon, times } from "../dom.js";
+import { followArrow } from "./arrows.js";
+import { boardOf, grid } from "./picture.js";
+
+const TRIANGLE = "m12 5 8 14H4z";
+const EXAMPLE_TILES = ["M6 6h12v12H6z", "m5 8 15-3-5 15z", "M12 5v14M5 12h14", "m6 5 13 7-13 7z"];
+
+/**
+ * "Pick the same kind": the sample has the picture's top row, and the tiles the rest.
+ * @param {{ rows: number, columns: number, image: string, monochrome: boolean }} challenge
+ * @param {Player} player
+ * @returns {Promise<Puzzle>}
+ */
+export async function match({ rows, columns, image, monochrome }, player) {
+  /** @type {Set<number>} */
+  const picked = new Set();
+  let selected = 0;
+
+  /** @param {number} tile */
+  function select(tile) {
+    selected = tile;
+    player.changed();
+    tiles[tile].focus();
+  }
+
+  const tiles = times(rows * columns, (tile) =>
+    button({ "data-cell": tile, part: "cell" }, () => {
+      if (!picked.delete(tile)) picked.add(tile);
+      select(tile);
+    }, icon(TICK)),
+  );
+  const board = await boardOf(image, columns, [create("div", { class: "sample" }), ...tiles]);
+  board.onkeydown = (event) => {
+    const destination = followArrow(event.key, selected, [...tiles.keys()], columns);
+    if (destination === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    select(destination);
+  };
+
+  return {
+    task: "match",
+    unfinished: "pickOne",
+    monochrome,
+    board,
+    example: [
+      grid(1, "figure", [create("div", { class: "given" }, icon(TRIANGLE))]),
+      icon("M4 12h16m-6-6 6 6-6 6"),
+      grid(2, "figure", EXAMPLE_TILES.map((path, tile) => create("div", { class: tile % 2 > 0 && "answer" }, icon(path)))),
+    ],
+    render(say) {
+      tiles.forEach((element, tile) =>
+        assign(element, {
+          tabindex: tile === selected ? 0 : -1,
+          "aria-pressed": `${picked.has(tile)}`,
+          "aria-label": say("cell", { row: Math.floor(tile / columns) + 1, column: (tile % columns) + 1 }),
+        }),
+      );
+    },
+    focus: () => select(selected),
+    solution: () => (picked.size ? [...picked].sort((a, b) => a - b) : undefined),
+  };
+}

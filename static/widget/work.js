@@ -1,0 +1,68 @@
+/** @import { Service, Work } from "./api.js" */
+import { failure } from "./api.js";
+
+/** @typedef {(salt: Uint8Array<ArrayBuffer>) => Promise<number>} Hash The first four bytes of PBKDF2-HMAC-SHA256, big-endian. */
+
+/** Enough to keep the browser's crypto threads busy while results travel to the page. */
+const IN_FLIGHT = 4;
+
+let failedImports = 0;
+
+/** @param {string} text */
+const utf8 = (text) => new TextEncoder().encode(text);
+
+/**
+ * @param {Work} work
+ * @param {Service} service
+ * @returns {Promise<Hash>}
+ */
+async function hashFor({ algorithm, seed, iterations }, service) {
+  if (algorithm !== "pbkdf2-sha256") throw failure("unavailable", `Unknown algorithm ${algorithm}.`);
+  const { subtle } = crypto;
+  if (subtle) {
+    const key = await subtle.importKey("raw", utf8(seed), "PBKDF2", false, ["deriveBits"]);
+    return async (salt) => {
+      const bits = await subtle.deriveBits({ name: "PBKDF2", hash: "SHA-256", salt, iterations }, key, 256);
+      return new DataView(bits).getUint32(0);
+    };
+  }
+  // Browsers remember a failed import, so a retry needs another address.
+  const url = `${service.fileUrl("pbkdf2.js")}#${failedImports}`;
+  /** @type {typeof import("./lazy/pbkdf2.js")} */
+  const { pbkdf2 } = await import(/* webpackIgnore: true */ /* @vite-ignore */ url).catch((error) => {
+    failedImports++;
+    throw error;
+  });
+  return async (salt) => (await pbkdf2(utf8(seed), salt, iterations))[0] >>> 0;
+}
+
+/**
+ * Finds the number that each part of a proof of work asks for.
+ * @param {Work} work
+ * @param {Service} service
+ * @param {AbortSignal} signal
+ * @param {(share: number) => void} onProgress Gets an estimate that rises from 0 towards 1.
+ */
+export async function prove(work, service, signal, onProgress) {
+  const { parts, difficulty } = work;
+  const hash = await hashFor(work, service);
+  /** @type {number[]} */
+  const proof = [];
+  let tries = 0;
+  const search = async () => {
+    while (proof.length < parts) {
+      signal.throwIfAborted();
+      onProgress((proof.length + 1 - Math.exp(-tries / difficulty)) / parts);
+      const part = proof.length;
+      const n = tries++;
+      const value = await hash(utf8(`${part}:${n}`));
+      // Another search may have finished this part meanwhile.
+      if (value < Math.floor(2 ** 32 / difficulty) && part === proof.length) {
+        proof.push(n);
+        tries = 0;
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: IN_FLIGHT }, search));
+  return proof;
+}
