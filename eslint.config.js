@@ -1,0 +1,14 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/", "**/.venv/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
+  },
+  { files: ["static/**"], languageOptions: { ecmaVersion: 2022 } },
+  // Tests run in Node, and hand functions to the browser.
+  { ignores: ["static/**"], languageOptions: { globals: globals.node } },
+];

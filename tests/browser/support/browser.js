@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+function findChromium() {
+  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
+  );
+  const path = process.env.CHROMIUM ?? candidates.find(existsSync);
+  if (!path) throw new Error("Chromium is not on PATH: install it, or set CHROMIUM");
+  return path;
+}
+
+export const launchOptions = () => ({
+  executablePath: findChromium(),
+  // Names under .test are plain-HTTP sites that are not localhost. No other name resolves.
+  args: ["--disable-gpu", "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"],
+  ignoreDefaultArgs: ["--disable-back-forward-cache"],
+});
+
+/** The browser that all test files share under `run`, or a new one for a file that runs alone. */
+export const startBrowser = () =>
+  process.env.SHARED_BROWSER ? chromium.connect(process.env.SHARED_BROWSER) : chromium.launch(launchOptions());

@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { startBrowser } from "./browser.js";
+import { readPuzzle } from "./pixels.js";
+import { startServer } from "./server.js";
+import { startSite } from "./site.js";
+
+export { readPuzzle, startServer, startSite };
+export { SECRET, SITEKEY } from "./server.js";
+
+export const FIELD = "sudoku-captcha-response";
+
+export const form = (widget = "<sudoku-captcha></sudoku-captcha>", attributes = "") =>
+  `<form method="post" action="/submit" ${attributes}>
+    <p><label>Name <input name="name" value="Ada"></label></p>
+    ${widget}
+    <p><button id="send" name="intent" value="join">Sign up</button></p>
+  </form>`;
+
+/** Starts a server, a site and the browser for one test file, and stops them after it. */
+export async function setUp(config) {
+  const server = await startServer(config);
+  const site = await startSite();
+  const browser = await startBrowser();
+  after(() => Promise.all([browser.close(), server.stop(), site.stop()]));
+
+  /** A page in a fresh profile. An uncaught error in it fails the test; `page.logs` has its console. */
+  async function newPage(t, options) {
+    const context = await browser.newContext({ locale: "en-US", viewport: { width: 800, height: 900 }, ...options });
+    context.setDefaultTimeout(60_000);
+    const page = Object.assign(await context.newPage(), { logs: [] });
+    const errors = [];
+    page.on("pageerror", (error) => errors.push(error.stack));
+    page.on("console", (message) => page.logs.push(message.text()));
+    t.after(async () => {
+      await context.close();
+      assert.deepEqual(errors, []);
+    });
+    return page;
+  }
+
+  /**
+   * Opens a page of the site that has `body` and the widget's script.
+   * `config` gives the test a server of its own, and `before(page)` runs ahead of the visit.
+   */
+  async function visit(t, body = form(), { config: own, script, head = "", lang = "en", headers, host = "localhost", before, ...options } = {}) {
+    const service = own ? await startServer(own) : server;
+    if (own) t.after(service.stop);
+    const page = await newPage(t, options);
+    await before?.(page);
+    const html = `<!doctype html><html lang="${lang}"><title>Sign up</title><meta name="viewport" content="width=device-width">
+      ${script ?? `<script src="${service.url}/widget.js" defer></script>`}${head}<main>${body}</main>`;
+    await page.goto(site.serve(html, headers).replace("localhost", host));
+    return { page, widget: page.locator("sudoku-captcha").first(), server: service };
+  }
+
+  return { server, site, browser, newPage, visit };
+}
+
+export const part = (widget, name) => widget.locator(`[part="${name}"]`);
+export const valueOf = (widget) => widget.evaluate((element) => element.value);
+export const stateOf = (widget) => widget.evaluate((element) => element.state);
+
+/** Waits until the widget is in a state. */
+export const reaches = (widget, state) =>
+  widget.evaluate((element, wanted) => new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`Waited for "${wanted}", but it is "${element.state}"`)), 60_000);
+    const check = () => element.state === wanted && resolve();
+    element.addEventListener("statechange", check);
+    check();
+  }), state);
+
+export async function start(widget) {
+  await part(widget, "start").click();
+  await reaches(widget, "solving");
+}
+
+/** Enters the right solution of the open puzzle, without sending it. */
+export async function fill(widget) {
+  await reaches(widget, "solving");
+  for (const selector of await widget.evaluate(readPuzzle)) await widget.locator(selector).click();
+}
+
+/** Solves the widget, starting it if it rests, and returns the id. */
+export async function solve(widget) {
+  if (!["loading", "solving"].includes(await stateOf(widget))) await start(widget);
+  await fill(widget);
+  await part(widget, "submit").click();
+  await reaches(widget, "verified");
+  return valueOf(widget);
+}
+
+/** Answers the open sudoku wrongly, and waits for the next one. */
+export async function miss(widget) {
+  for (let blanks = await widget.locator("[data-cell]").count(); blanks > 0; blanks--) await widget.locator('[data-value="1"]').click();
+  await part(widget, "submit").click();
+  await reaches(widget, "solving");
+}
+
+/** The fields that the site's back end got. */
+export const sent = async (page) => JSON.parse(await page.locator("#sent").textContent());
+
+/** Records the widget's events from now on. The returned function lists them. */
+export async function record(widget) {
+  const events = await widget.evaluateHandle((element) => {
+    const seen = [];
+    for (const type of ["input", "change", "verified", "expired", "statechange", "error"]) {
+      element.addEventListener(type, ({ detail }) => seen.push([type, detail?.state ?? detail?.code].filter(Boolean).join(" ")));
+    }
+    return seen;
+  });
+  return () => events.jsonValue();
+}
+
+/** Keeps back the next reply from a route: `arrived` resolves when it is in hand, and `release()` sends it on. */
+export async function hold(page, path) {
+  let arrive;
+  const arrived = new Promise((resolve) => (arrive = resolve));
+  await page.route(`**${path}`, async (route) => arrive({ route, response: await route.fetch() }), { times: 1 });
+  return { arrived, release: () => arrived.then(({ route, response }) => route.fulfill({ response })) };
+}

@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const BINARY = process.env.SERVER_BINARY ?? fileURLToPath(new URL("../../../target/debug/sudoku-captcha", import.meta.url));
+
+export const SITEKEY = "7d3c1f5e-2b6a-4c89-8e14-5a0f9b7c2d61";
+export const SECRET = "0x5f1c9a7e3b2d4c6f8a0e1d3b5c7f9a2e4d6b8c01";
+const SITE = { key: SITEKEY, secrets: [SECRET], hostnames: ["localhost", "127.0.0.1", "shop.test"], distortion: "off", work: "off" };
+
+const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`).join("");
+
+/**
+ * Starts the real binary on a free port. Its one site has readable pictures, no work and no limits,
+ * unless `site` or `limits` say otherwise; other keys go to the top of the config.
+ */
+export async function startServer({ site, limits, ...top } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
+  const file = join(folder, "config.toml");
+  const tables = [{ listen: "127.0.0.1:0", ...top }, { enabled: false, ...limits }, { ...SITE, ...site }].map(toml);
+  writeFileSync(file, `${tables[0]}[limits]\n${tables[1]}[[site]]\n${tables[2]}`);
+
+  const child = spawn(BINARY, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"] });
+  const kill = () => child.kill("SIGKILL");
+  process.once("exit", kill);
+  let log = "";
+  const url = await new Promise((resolve, reject) => {
+    child.stderr.on("data", (text) => {
+      log += text;
+      const address = log.match(/listening on (http:\/\/[\d.]+:\d+)\D/);
+      if (address) resolve(address[1]);
+    });
+    child.on("error", (error) => reject(new Error(`${error.message}; run "cargo build" first`)));
+    child.on("close", () => reject(new Error(`The server did not start:\n${log}`)));
+  }).finally(() => rmSync(folder, { recursive: true }));
+
+  return {
+    url,
+    /** What a site's back end does with an id. */
+    async verify(response, secret = SECRET) {
+      const reply = await fetch(`${url}/verify`, { method: "POST", body: new URLSearchParams({ secret, response }) });
+      return reply.json();
+    },
+    async stop() {
+      process.off("exit", kill);
+      if (kill()) await once(child, "close");
+    },
+  };
+}
