@@ -1,0 +1,150 @@
+import { Modal } from "./modal.js";
+
+/** @import { SudokuCaptchaElement } from "../../types/index.js" */
+
+/**
+ * What a vendor's options come to.
+ *
+ * @typedef {object} Setup
+ * @property {Record<string, string | undefined>} attributes of the element
+ * @property {boolean} invisible show nothing until executed
+ * @property {HTMLInputElement[] | HTMLTextAreaElement[]} fields hold the id for the form
+ * @property {(id: string) => void} onVerified
+ * @property {() => void} onExpired
+ * @property {(code: string) => void} onError
+ * @property {() => void} [onOpened]
+ * @property {() => void} [onDismissed] the visitor closed the puzzle
+ * @property {() => void} [onTimedOut] the puzzle expired unsolved
+ */
+
+const AT_REST = ["idle", "verified", "expired", "error"];
+
+/** One widget in the container that a site gave to a vendor's `render`. */
+export class Rendered {
+  #element = /** @type {SudokuCaptchaElement} */ (document.createElement("sudoku-captcha"));
+  #root = document.createElement("div");
+  #listening = new AbortController();
+  #resetting = false;
+  /** @type {Modal | undefined} */
+  #modal;
+  /** Whether the last id ran out, with no new one since. */
+  expired = false;
+
+  /**
+   * @param {HTMLElement} container
+   * @param {Setup} setup
+   */
+  constructor(container, setup) {
+    this.container = container;
+    const element = this.#element;
+    const isButton = container.matches("button, input");
+
+    element.setAttribute("name", "");
+    for (const [name, value] of Object.entries(setup.attributes)) {
+      if (value) element.setAttribute(name, value);
+    }
+    this.#root.append(...setup.fields);
+    this.#relayEvents(setup);
+
+    if (setup.invisible || isButton) {
+      element.setAttribute("open", "manual");
+      this.#modal = new Modal(element, () => this.close());
+      this.#root.hidden = true;
+    } else {
+      this.#root.append(element);
+      // Sites and wrappers fix the height of a vendor's row, and the puzzle opens within ours.
+      container.style.minHeight ||= "min-content";
+    }
+
+    if (isButton) this.#bindTo(container);
+    else container.append(this.#root);
+  }
+
+  get response() {
+    return this.#element.value;
+  }
+
+  /** False once the page has emptied the container itself. */
+  get intact() {
+    return this.#root.parentNode !== null;
+  }
+
+  /** @returns {Promise<string>} the id; rejects as the element's `execute` does */
+  execute() {
+    // Sites execute an invisible widget once per request, so the id it holds is a spent one.
+    if (this.#modal && this.response) this.reset();
+    this.#modal?.show();
+    return this.#element.execute();
+  }
+
+  reset() {
+    this.expired = false;
+    // Wrappers reset on every error, which would wipe the message before the visitor has read it.
+    if (this.#element.state === "error") return;
+    this.#resetting = true;
+    this.#element.reset();
+    this.#resetting = false;
+  }
+
+  /** Closes an open puzzle, and leaves a solved one as it is. */
+  close() {
+    this.#modal?.hide();
+    if (!this.response) this.#element.reset();
+  }
+
+  remove() {
+    this.#listening.abort();
+    this.#root.remove();
+    this.#modal?.remove();
+  }
+
+  /** @param {HTMLElement} button */
+  #bindTo(button) {
+    button.before(this.#root);
+    const press = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      // The button may have had no parent when it was rendered.
+      button.before(this.#root);
+      this.execute().catch(() => {});
+    };
+    button.addEventListener("click", press, { signal: this.#listening.signal });
+  }
+
+  /** @param {Setup} setup */
+  #relayEvents(setup) {
+    const element = this.#element;
+    const options = { signal: this.#listening.signal };
+    const fill = () => setup.fields.forEach((field) => (field.value = element.value));
+
+    element.addEventListener("input", fill, options);
+    element.addEventListener("error", ({ detail }) => setup.onError(detail.code), options);
+    element.addEventListener(
+      "verified",
+      ({ detail }) => {
+        this.expired = false;
+        this.#modal?.hide();
+        setup.onVerified(detail.id);
+      },
+      options,
+    );
+    element.addEventListener(
+      "expired",
+      () => {
+        this.expired = true;
+        setup.onExpired();
+      },
+      options,
+    );
+    element.addEventListener(
+      "statechange",
+      ({ detail: { state, previous } }) => {
+        if (state === "idle") this.#modal?.hide();
+        if (AT_REST.includes(previous)) {
+          if (!AT_REST.includes(state)) setup.onOpened?.();
+        } else if (state === "expired") setup.onTimedOut?.();
+        else if (state === "idle" && !this.#resetting) setup.onDismissed?.();
+      },
+      options,
+    );
+  }
+}

@@ -1,0 +1,67 @@
+// The browser API of Cloudflare Turnstile.
+
+import { expose, ready, start } from "../../install.js";
+import { invoke, query, sharedSetup } from "../../options.js";
+import { Registry } from "../../registry.js";
+
+/** @import { Options } from "../../options.js" */
+/** @import { Target } from "../../registry.js" */
+
+const asRecaptcha = query.get("compat") === "recaptcha";
+
+/** @type {Record<string, string>} */
+const ERRORS = { "unknown-sitekey": "110100", "origin-not-allowed": "110200" };
+const GENERIC_ERROR = "300000";
+
+/**
+ * @param {Options} options
+ * @param {string} id
+ */
+function fieldsFor(options, id) {
+  if (String(options["response-field"]) === "false") return [];
+  const names = [options["response-field-name"] ?? "cf-turnstile-response"];
+  if (asRecaptcha) names.push("g-recaptcha-response");
+  return names.map((name, index) =>
+    Object.assign(document.createElement("input"), { type: "hidden", name, id: `${id}${index ? "_g" : ""}_response` }),
+  );
+}
+
+const widgets = new Registry(
+  (count) => `cf-chl-widget-${count}`,
+  (options, id) => {
+    const shared = sharedSetup(options, { theme: "auto", lang: options.language === "auto" ? "" : options.language });
+    return {
+      ...shared,
+      attributes: { ...shared.attributes, action: options.action, cdata: options.cData ?? options.cdata },
+      invisible: shared.invisible || options.execution === "execute",
+      fields: fieldsFor(options, id),
+      onVerified(response) {
+        invoke(options["after-interactive-callback"]);
+        shared.onVerified(response);
+      },
+      onError: (code) => invoke(options["error-callback"], ERRORS[code] ?? GENERIC_ERROR),
+      onOpened: () => invoke(options["before-interactive-callback"]),
+      onTimedOut: () => invoke(options["timeout-callback"]),
+    };
+  },
+);
+
+const turnstile = expose("turnstile", {
+  ready,
+  render: widgets.render,
+  getResponse: (/** @type {Target} */ target) => widgets.getResponse(target) || undefined,
+  isExpired: (/** @type {Target} */ target) => widgets.find(target)?.expired ?? false,
+  reset: widgets.reset,
+  remove: widgets.remove,
+  /**
+   * @param {Target} [target] a container that has no widget yet gets one
+   * @param {Options} [options]
+   */
+  execute(target, options) {
+    if (target && typeof target !== "number" && !widgets.find(target)) widgets.render(target, options);
+    widgets.execute(target).catch(() => {});
+  },
+});
+if (asRecaptcha) expose("grecaptcha", turnstile);
+
+start(turnstile, asRecaptcha ? ".cf-turnstile, .g-recaptcha" : ".cf-turnstile");
