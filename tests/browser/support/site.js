@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
@@ -34,4 +35,13 @@ export async function startSite() {
     response.writeHead(200, { "content-type": "text/html" }).end(`<!doctype html><pre id="sent">${fields.replaceAll("<", "\\u003c")}</pre>`);
   });
   return site;
+}
+
+/** Serves static/widget unbundled under /source/, to run one module on its own. */
+export function serveWidgetSource(site) {
+  site.route("/source/", async ({ url }, response) => {
+    const path = new URL(url, site.url).pathname.replace("/source/", "../../../static/widget/");
+    const code = path.endsWith("/built.js") ? 'export const ROOT = "", VERSION = "";' : await readFile(new URL(path, import.meta.url));
+    response.writeHead(200, { "content-type": "text/javascript" }).end(code);
+  });
 }
