@@ -1,0 +1,171 @@
+//! What every store must do. The steps are minutes apart, so a store's own clock never interferes.
+
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+use uuid::Uuid;
+
+use super::{Charge, Charged, Record, Store};
+use crate::clock::{Clock, Millis, SECOND};
+use crate::digest::{Digest, SiteId};
+
+const MINUTE: Millis = 60 * SECOND;
+const DATA: &[u8] = b"\x01any\0bytes\xff";
+
+pub fn key(n: u64) -> Digest {
+    Digest::of("test", &[&n.to_be_bytes()])
+}
+
+fn record(now: Millis) -> Record {
+    Record {
+        site: SiteId::of("site"),
+        expires: now + 5 * MINUTE,
+        data: DATA.into(),
+    }
+}
+
+/// Takes an empty store.
+pub async fn run(store: Arc<dyn Store>) {
+    let now = Clock::system().now();
+    store.ping().await.unwrap();
+    records_are_taken_once(&*store, now).await;
+    records_expire(&*store, now).await;
+    only_the_same_key_may_retry(&*store, now).await;
+    meters_fill_refuse_and_drain(&*store, now).await;
+    one_racer_wins(store, now).await;
+}
+
+async fn records_are_taken_once(store: &dyn Store, now: Millis) {
+    store.put_challenge(key(1), record(now), now).await.unwrap();
+    store.put_id(key(2), record(now), now).await.unwrap();
+    assert_eq!(
+        store.take_id(key(1), None, now).await.unwrap(),
+        None,
+        "a challenge is no id"
+    );
+    assert_eq!(
+        store.take_challenge(key(2), now).await.unwrap(),
+        None,
+        "an id is no challenge"
+    );
+    for expected in [Some(DATA.into()), None] {
+        assert_eq!(store.take_challenge(key(1), now).await.unwrap(), expected);
+        assert_eq!(store.take_id(key(2), None, now).await.unwrap(), expected);
+    }
+    assert_eq!(
+        store
+            .take_id(key(2), Some(Uuid::new_v4()), now)
+            .await
+            .unwrap(),
+        None
+    );
+}
+
+async fn records_expire(store: &dyn Store, now: Millis) {
+    for (n, age, live) in [(10, 5 * MINUTE - 1, true), (11, 5 * MINUTE, false)] {
+        store.put_challenge(key(n), record(now), now).await.unwrap();
+        store.put_id(key(n), record(now), now).await.unwrap();
+        assert_eq!(
+            store
+                .take_challenge(key(n), now + age)
+                .await
+                .unwrap()
+                .is_some(),
+            live
+        );
+        assert_eq!(
+            store
+                .take_id(key(n), None, now + age)
+                .await
+                .unwrap()
+                .is_some(),
+            live
+        );
+    }
+}
+
+async fn only_the_same_key_may_retry(store: &dyn Store, now: Millis) {
+    let (mine, other) = (Some(Uuid::new_v4()), Some(Uuid::new_v4()));
+    store.put_id(key(20), record(now), now).await.unwrap();
+    for (retry, passes) in [(mine, true), (other, false), (None, false), (mine, true)] {
+        let taken = store.take_id(key(20), retry, now).await.unwrap();
+        assert_eq!(taken, passes.then(|| DATA.into()));
+    }
+    assert_eq!(
+        store
+            .take_id(key(20), mine, now + 5 * MINUTE)
+            .await
+            .unwrap(),
+        None
+    );
+}
+
+async fn meters_fill_refuse_and_drain(store: &dyn Store, now: Millis) {
+    let charges = [
+        Charge {
+            meter: key(30),
+            cost: 10 * MINUTE,
+            capacity: 25 * MINUTE,
+            strict: false,
+        },
+        Charge {
+            meter: key(31),
+            cost: MINUTE,
+            capacity: 4 * MINUTE,
+            strict: true,
+        },
+        Charge {
+            meter: key(32),
+            cost: 0,
+            capacity: MINUTE,
+            strict: false,
+        },
+    ];
+    let levels = |minutes: [Millis; 3]| Charged::Levels(minutes.map(|n| n * MINUTE).to_vec());
+    for (minute, expected) in [
+        (0, levels([0, 0, 0])),
+        (0, levels([10, 1, 0])),
+        (0, levels([20, 2, 0])),
+        (0, levels([25, 3, 0])),
+        (0, Charged::Refused { wait: MINUTE }),
+        (0, Charged::Refused { wait: MINUTE }),
+        (1, levels([24, 3, 0])),
+        (60, levels([0, 0, 0])),
+    ] {
+        assert_eq!(
+            store.charge(&charges, now + minute * MINUTE).await.unwrap(),
+            expected
+        );
+    }
+}
+
+async fn one_racer_wins(store: Arc<dyn Store>, now: Millis) {
+    for n in 100..150 {
+        store.put_challenge(key(n), record(now), now).await.unwrap();
+        store.put_id(key(n), record(now), now).await.unwrap();
+        let mut racers = JoinSet::new();
+        for racer in 0..64 {
+            let store = Arc::clone(&store);
+            let retry = ((racer + n) % 2 == 0).then(Uuid::new_v4);
+            let charge = Charge {
+                meter: key(n),
+                cost: MINUTE,
+                capacity: MINUTE,
+                strict: true,
+            };
+            racers.spawn(async move {
+                [
+                    store.take_challenge(key(n), now).await.unwrap().is_some(),
+                    store.take_id(key(n), retry, now).await.unwrap().is_some(),
+                    matches!(
+                        store.charge(&[charge], now).await.unwrap(),
+                        Charged::Levels(_)
+                    ),
+                ]
+            });
+        }
+        let results = racers.join_all().await;
+        let winners = [0, 1, 2].map(|race| results.iter().filter(|won| won[race]).count());
+        assert_eq!(winners, [1, 1, 1]);
+    }
+}
