@@ -1,0 +1,337 @@
+//! Reads keys from a table and from the environment above it, and collects every problem.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use super::source::{CONFIG_VARIABLE, PREFIX};
+use super::{Problems, Source};
+
+/// Other names of variables: one site has a site key and usually one secret.
+const ALIASES: [(&str, &str); 3] = [
+    ("key", "SITEKEY"),
+    ("secrets", "SECRET"),
+    ("secret_files", "SECRET_FILE"),
+];
+
+pub struct Report<'a> {
+    pub source: &'a Source,
+    problems: RefCell<Vec<String>>,
+    known_variables: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        let known = BTreeSet::from([CONFIG_VARIABLE.into(), "PORT".into()]);
+        Self {
+            source,
+            problems: RefCell::default(),
+            known_variables: known.into(),
+        }
+    }
+
+    pub fn add(&self, place: impl Display, problem: impl Display) {
+        self.problems
+            .borrow_mut()
+            .push(format!("{place}: {problem}"));
+    }
+
+    /// The warnings, if there was no problem.
+    pub fn finish(self) -> Result<Vec<String>, Problems> {
+        let (problems, known) = (
+            self.problems.into_inner(),
+            self.known_variables.into_inner(),
+        );
+        if !problems.is_empty() {
+            return Err(Problems(problems));
+        }
+        let unknown = self
+            .source
+            .variables
+            .keys()
+            .filter(|name| !known.contains(*name));
+        let warning = |name: &String| {
+            let hint = suggestion(name, known.iter().map(String::as_str)).unwrap_or_default();
+            format!(
+                "the variable {} is unknown and has no effect{hint}",
+                name.escape_debug()
+            )
+        };
+        Ok(unknown.map(warning).collect())
+    }
+}
+
+pub struct Reader<'a> {
+    pub report: &'a Report<'a>,
+    table: Table,
+    /// What goes before a key in a message.
+    path: String,
+    /// What goes before a key in its variable's name, where variables apply.
+    prefix: Option<String>,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn top(table: Table, report: &'a Report<'a>) -> Self {
+        Self {
+            report,
+            table,
+            path: String::new(),
+            prefix: Some(PREFIX.into()),
+            known: Vec::new(),
+        }
+    }
+
+    pub fn table(&mut self, key: &'static str) -> Self {
+        self.known.push(key);
+        let table = match self.table.remove(key) {
+            Some(Value::Table(table)) => table,
+            Some(_) => self.refuse(
+                key,
+                format!("must be a table; write [{key}] above its keys"),
+            ),
+            None => Table::new(),
+        };
+        let prefix = Some(format!("{PREFIX}{}_", key.to_uppercase()));
+        Self {
+            path: format!("{key}."),
+            prefix,
+            ..Self::top(table, self.report)
+        }
+    }
+
+    /// At least one, since variables alone may make it. They apply to the first only.
+    pub fn tables(&mut self, key: &'static str) -> Vec<Self> {
+        self.known.push(key);
+        let mut tables: Vec<Table> = match self.table.remove(key).map(Value::try_into) {
+            Some(Ok(tables)) => tables,
+            Some(Err(_)) => self.refuse(
+                key,
+                format!("write [[{key}]], with two brackets, above each one"),
+            ),
+            None => Vec::new(),
+        };
+        let in_file = !tables.is_empty();
+        tables.resize(tables.len().max(1), Table::new());
+        let reader = |(number, table)| Self {
+            path: if in_file {
+                format!("{key} {number}, ")
+            } else {
+                String::new()
+            },
+            prefix: (number == 1).then(|| PREFIX.into()),
+            ..Self::top(table, self.report)
+        };
+        (1..).zip(tables).map(reader).collect()
+    }
+
+    pub fn is_in_file(&self) -> bool {
+        !self.path.is_empty()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.table.contains_key(key) || self.has_variable(key)
+    }
+
+    pub fn has_variable(&self, key: &str) -> bool {
+        self.variable(key).is_some()
+    }
+
+    /// Drops what the file says for a key.
+    pub fn overrule(&mut self, key: &str) {
+        self.table.remove(key);
+    }
+
+    /// A file's paths start from the file, a variable's from the working directory.
+    pub fn folder(&self, key: &str) -> PathBuf {
+        if self.has_variable(key) {
+            Path::new("")
+        } else {
+            self.report.source.folder()
+        }
+        .into()
+    }
+
+    pub fn flag(&mut self, key: &'static str) -> Option<bool> {
+        self.read(key, |value| {
+            match scalar(&value).unwrap_or_default().to_lowercase().as_str() {
+                "true" | "1" | "yes" | "on" => Ok(true),
+                "false" | "0" | "no" | "off" => Ok(false),
+                _ => Err("must be true or false".into()),
+            }
+        })
+    }
+
+    pub fn whole(&mut self, key: &'static str, range: RangeInclusive<u32>) -> Option<u32> {
+        self.within(key, "a whole number", range)
+    }
+
+    pub fn seconds(&mut self, key: &'static str, range: RangeInclusive<f64>) -> Option<f64> {
+        self.within(key, "a number of seconds", range)
+    }
+
+    pub fn text<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Option<T> {
+        self.read(key, |value| {
+            parse(&scalar(&value).ok_or("must be one value, in quotes")?)
+        })
+    }
+
+    pub fn choice<T: Copy>(&mut self, key: &'static str, options: &[(&str, T)]) -> Option<T> {
+        self.text(key, |text| {
+            let chosen = options
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(text));
+            let names: Vec<_> = options
+                .iter()
+                .map(|(name, _)| format!("{name:?}"))
+                .collect();
+            chosen
+                .map(|&(_, value)| value)
+                .ok_or_else(|| format!("{text:?} is not one of {}", names.join(", ")))
+        })
+    }
+
+    /// A lone value counts as a list of one. Bad items are reported and left out.
+    pub fn list<T>(
+        &mut self,
+        key: &'static str,
+        mut parse: impl FnMut(&str) -> Result<T, String>,
+    ) -> Option<Vec<T>> {
+        let commas = self.has_variable(key);
+        let items = self.read(key, |value| match value {
+            Value::Array(items) => Ok(items),
+            Value::String(text) if commas => Ok(text
+                .split(',')
+                .filter(|item| !item.trim().is_empty())
+                .map(Value::from)
+                .collect()),
+            one => Ok(vec![one]),
+        })?;
+        let parsed = items.iter().map(|item| {
+            parse(
+                item.as_str()
+                    .ok_or("must be a list of values in quotes")?
+                    .trim(),
+            )
+        });
+        Some(
+            parsed
+                .filter_map(|item| item.map_or_else(|problem| self.refuse(key, problem), Some))
+                .collect(),
+        )
+    }
+
+    /// Reports a problem, and returns a stand-in so that the reading can go on.
+    pub fn refuse<T: Default>(&self, key: &str, problem: impl Display) -> T {
+        match self.variable(key) {
+            Some((name, _)) => self.report.add(name, problem),
+            None => self
+                .report
+                .add(format_args!("{}{}", self.path, key.escape_debug()), problem),
+        }
+        T::default()
+    }
+
+    pub fn problem_count(&self) -> usize {
+        self.report.problems.borrow().len()
+    }
+
+    /// Reports the keys that nothing has read.
+    pub fn finish(self) {
+        for key in self.table.keys() {
+            let hint = suggestion(key, self.known.iter().copied()).unwrap_or_else(|| {
+                format!(
+                    "; remove it or move it to its table. The keys here are {}",
+                    self.known.join(", ")
+                )
+            });
+            self.report.add(
+                format_args!("{}{}", self.path, key.escape_debug()),
+                format_args!("unknown key{hint}"),
+            );
+        }
+    }
+
+    fn within<T>(&mut self, key: &'static str, what: &str, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: std::str::FromStr + PartialOrd + Display,
+    {
+        self.read(key, |value| {
+            let number = scalar(&value)
+                .and_then(|text| text.parse().ok())
+                .filter(|number| range.contains(number));
+            number
+                .ok_or_else(|| format!("must be {what} from {} to {}", range.start(), range.end()))
+        })
+    }
+
+    fn read<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl FnOnce(Value) -> Result<T, String>,
+    ) -> Option<T> {
+        self.known.push(key);
+        self.report
+            .known_variables
+            .borrow_mut()
+            .extend(self.variable_names(key));
+        let in_file = self.table.remove(key);
+        let value = self
+            .variable(key)
+            .map(|(_, text)| text.into())
+            .or(in_file)?;
+        parse(value).map_or_else(|problem| self.refuse(key, problem), Some)
+    }
+
+    fn variable(&self, key: &str) -> Option<(String, &'a str)> {
+        let variables = &self.report.source.variables;
+        self.variable_names(key)
+            .into_iter()
+            .find_map(|name| variables.get(&name).map(|value| (name, value.as_str())))
+    }
+
+    fn variable_names(&self, key: &str) -> Vec<String> {
+        let Some(prefix) = &self.prefix else {
+            return Vec::new();
+        };
+        let aliases = ALIASES
+            .iter()
+            .filter(|(of, _)| *of == key)
+            .map(|(_, alias)| alias.to_string());
+        aliases
+            .chain([key.to_uppercase()])
+            .map(|name| format!("{prefix}{name}"))
+            .collect()
+    }
+}
+
+/// A single value as a variable would spell it, so that one parser serves both.
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.trim().into()),
+        Value::Integer(number) => Some(number.to_string()),
+        Value::Float(number) => Some(number.to_string()),
+        Value::Boolean(flag) => Some(flag.to_string()),
+        _ => None,
+    }
+}
+
+fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let typed = typed.to_lowercase();
+    let distances = known.map(|name| {
+        (
+            strsim::damerau_levenshtein(&typed, &name.to_lowercase()),
+            name,
+        )
+    });
+    let (distance, closest) = distances.min()?;
+    (distance <= 2).then(|| format!("; did you mean {closest}?"))
+}

@@ -1,0 +1,102 @@
+//! The keys that only a restart can change.
+
+use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
+
+use tracing::Level;
+
+use super::reader::Reader;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Startup {
+    pub listen: SocketAddr,
+    pub metrics_listen: Option<SocketAddr>,
+    pub max_live: usize,
+    pub max_meters: usize,
+    pub max_pending: usize,
+    pub workers: usize,
+    pub demo: bool,
+    pub play: bool,
+    pub log_format: LogFormat,
+    pub log_level: Level,
+}
+
+impl Startup {
+    pub(super) fn read(top: &mut Reader, is_trial: bool) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let demo = top.flag("demo").unwrap_or(is_trial);
+        let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
+        let levels = [
+            ("error", Level::ERROR),
+            ("warn", Level::WARN),
+            ("info", Level::INFO),
+            ("debug", Level::DEBUG),
+        ];
+        top.choice("store", &[("memory", ())]);
+        Self {
+            listen: listen(top),
+            metrics_listen: top.text("metrics_listen", socket_address),
+            max_live: top
+                .whole("max_live", 1..=1_000_000_000)
+                .unwrap_or(1_000_000) as usize,
+            max_meters: top
+                .whole("max_meters", 100..=1_000_000_000)
+                .unwrap_or(400_000) as usize,
+            max_pending: top.whole("max_pending", 1..=1_000_000).unwrap_or(256) as usize,
+            workers: top
+                .whole("workers", 1..=1024)
+                .map_or(cores, |workers| workers as usize),
+            demo,
+            play: top.flag("play").unwrap_or(demo),
+            log_format: top
+                .choice("log_format", &formats)
+                .unwrap_or(LogFormat::Text),
+            log_level: top.choice("log_level", &levels).unwrap_or(Level::INFO),
+        }
+    }
+}
+
+pub(super) fn listen(top: &mut Reader) -> SocketAddr {
+    let (configured, report) = (top.text("listen", socket_address), top.report);
+    let checked = |place, address: Result<SocketAddr, String>| {
+        address.map_err(|problem| report.add(place, problem)).ok()
+    };
+    let flag = report
+        .source
+        .listen
+        .as_deref()
+        .and_then(|text| checked("--listen", socket_address(text)));
+    let platform = || {
+        let port = report
+            .source
+            .variables
+            .get("PORT")?
+            .parse()
+            .map_err(|_| "must be a number up to 65535".into());
+        checked("PORT", port.map(every_interface))
+    };
+    flag.or(configured)
+        .or_else(platform)
+        .unwrap_or(([127, 0, 0, 1], 8080).into())
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    if let Some(Ok(port)) = text.strip_prefix(':').map(str::parse) {
+        return Ok(every_interface(port));
+    }
+    // For `localhost`, take the address that every client tries.
+    let resolved = text
+        .to_socket_addrs()
+        .ok()
+        .and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    resolved.ok_or_else(|| format!("{text:?} is not an address with a port; write \"127.0.0.1:8080\", or \":8080\" for every interface"))
+}
+
+fn every_interface(port: u16) -> SocketAddr {
+    (Ipv6Addr::UNSPECIFIED, port).into()
+}

@@ -1,0 +1,42 @@
+//! The published keys with a fixed outcome, ours and the vendors'. They count only with `test_keys`.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Pass,
+    Fail,
+    AlreadySpent,
+}
+
+/// What test challenges and their ids are stored and counted under.
+pub const SITEKEY: &str = "00000000-0000-4000-8000-000000000001";
+
+pub fn of_sitekey(key: &str) -> Option<Outcome> {
+    match key {
+        SITEKEY
+        // reCAPTCHA
+        | "6LeIxAcTAAAAAJcZVRqyHh71UMIEGNQ_MXjiZKhI"
+        // hCaptcha
+        | "10000000-ffff-ffff-ffff-000000000001"
+        | "20000000-ffff-ffff-ffff-000000000002"
+        // Turnstile
+        | "1x00000000000000000000AA"
+        | "1x00000000000000000000BB"
+        | "3x00000000000000000000FF" => Some(Outcome::Pass),
+        "00000000-0000-4000-8000-000000000002" | "30000000-ffff-ffff-ffff-000000000003" | "2x00000000000000000000AB" | "2x00000000000000000000BB" => Some(Outcome::Fail),
+        "00000000-0000-4000-8000-000000000003" => Some(Outcome::AlreadySpent),
+        _ => None,
+    }
+}
+
+pub fn of_secret(secret: &str) -> Option<Outcome> {
+    match secret {
+        "0x0000000000000000000000000000000000000001"
+        // reCAPTCHA, hCaptcha, Turnstile
+        | "6LeIxAcTAAAAAGG-vFI1TnRWxMZNFuojJ4WifJWe"
+        | "0x0000000000000000000000000000000000000000"
+        | "1x0000000000000000000000000000000AA" => Some(Outcome::Pass),
+        "0x0000000000000000000000000000000000000002" | "2x0000000000000000000000000000000AA" => Some(Outcome::Fail),
+        "0x0000000000000000000000000000000000000003" | "3x0000000000000000000000000000000AA" => Some(Outcome::AlreadySpent),
+        _ => None,
+    }
+}
