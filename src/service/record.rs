@@ -1,0 +1,146 @@
+//! What is stored for a challenge and for an id: a version byte, then postcard.
+//!
+//! Postcard has no field names, so any change to these types, or to the order of their fields or
+//! variants, needs a new version and a reader for the old one.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Millis;
+use crate::digest::SiteId;
+use crate::guard::{Client, Method, Work};
+use crate::store::{Record, StoreError};
+
+const VERSION: u8 = 1;
+
+/// Everything that an answer is checked against, fixed when the challenge is issued.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Challenge {
+    pub site: SiteId,
+    pub issued: Millis,
+    /// For metrics.
+    pub kind: String,
+    pub expected: Expected,
+    pub work: Option<Work>,
+    pub client: Option<Client>,
+    pub context: Context,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expected {
+    Solution([u8; 16]),
+    Wait { seconds: u32 },
+    Test { passes: bool },
+}
+
+/// Where a challenge was asked for, and what for.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Context {
+    pub hostname: String,
+    pub action: String,
+    pub cdata: String,
+}
+
+/// What an id stands for.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub solved: Millis,
+    pub method: Method,
+    pub context: Context,
+}
+
+pub fn encode(value: &impl Serialize, site: SiteId, expires: Millis) -> Result<Record, StoreError> {
+    let mut data = Vec::with_capacity(128);
+    data.push(VERSION);
+    let data = postcard::to_extend(value, data).map_err(|error| StoreError(error.to_string()))?;
+    // A copy of the exact size: shrinking in place would leave a hole beside every record.
+    Ok(Record {
+        site,
+        expires,
+        data: data.as_slice().into(),
+    })
+}
+
+pub fn decode<T: DeserializeOwned>(data: &[u8]) -> Result<T, StoreError> {
+    match data {
+        [VERSION, rest @ ..] => postcard::from_bytes(rest)
+            .map_err(|error| StoreError(format!("a record is damaged: {error}"))),
+        _ => Err(StoreError(
+            "a record has an unknown format version; is a newer release using this store?".into(),
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn context() -> Context {
+        Context {
+            hostname: "a.test".into(),
+            action: "up".into(),
+            cdata: String::new(),
+        }
+    }
+
+    fn assert_format<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(
+        value: T,
+        bytes: &[u8],
+    ) {
+        assert_eq!(*encode(&value, SiteId::of(""), 0).unwrap().data, *bytes);
+        assert_eq!(decode::<T>(bytes).unwrap(), value);
+        assert!((0..bytes.len()).all(|length| decode::<T>(&bytes[..length]).is_err()));
+    }
+
+    #[test]
+    fn version_1_stays_readable() {
+        let work = Work {
+            iterations: 1000.try_into().unwrap(),
+            parts: 8,
+            difficulty: 120,
+        };
+        let challenge = |expected, work, client| Challenge {
+            site: SiteId(*b"the site"),
+            issued: 300,
+            kind: "k".into(),
+            expected,
+            work,
+            client,
+            context: context(),
+        };
+        assert_format(
+            challenge(Expected::Solution(*b"sixteen bytes..."), Some(work), Some(Client::V4([192, 0, 2, 1]))),
+            b"\x01the site\xac\x02\x01k\x00sixteen bytes...\x01\xe8\x07\x08\x78\x01\x00\xc0\x00\x02\x01\x06a.test\x02up\x00",
+        );
+        assert_format(
+            challenge(
+                Expected::Wait { seconds: 10 },
+                None,
+                Some(Client::V6(*b"a prefix")),
+            ),
+            b"\x01the site\xac\x02\x01k\x01\x0a\x00\x01\x01a prefix\x06a.test\x02up\x00",
+        );
+        assert_format(
+            challenge(Expected::Test { passes: true }, None, None),
+            b"\x01the site\xac\x02\x01k\x02\x01\x00\x00\x06a.test\x02up\x00",
+        );
+        assert_format(
+            Pass {
+                solved: 300,
+                method: Method::Work,
+                context: context(),
+            },
+            b"\x01\xac\x02\x01\x06a.test\x02up\x00",
+        );
+    }
+
+    #[test]
+    fn a_later_version_is_not_guessed_at() {
+        assert!(
+            decode::<Pass>(b"\x02\xac\x02\x01\x06a.test\x02up\x00")
+                .unwrap_err()
+                .0
+                .contains("version")
+        );
+    }
+}

@@ -1,0 +1,43 @@
+//! Why a challenge or an answer was refused. The log gets the precise reason; a client is told less.
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    UnknownSitekey,
+    /// With the origin's hostname, if it has one.
+    OriginNotAllowed(Option<String>),
+    NoPuzzleDisabled,
+    RateLimited {
+        seconds: u64,
+    },
+    Denied,
+    Overloaded,
+    NothingToCheck,
+    UnknownToken,
+    SiteRemoved,
+    WrongSolution,
+    BadWork,
+    TooEarly,
+    StoreFailed,
+    Crashed,
+}
+
+impl Refusal {
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::UnknownSitekey => "unknown-sitekey",
+            Self::OriginNotAllowed(_) => "origin-not-allowed",
+            Self::NoPuzzleDisabled => "no-puzzle-disabled",
+            Self::RateLimited { .. } => "rate-limited",
+            Self::Denied => "address-denied",
+            Self::Overloaded => "overloaded",
+            Self::NothingToCheck => "no-solution",
+            Self::UnknownToken => "unknown-token",
+            Self::SiteRemoved => "site-removed",
+            Self::WrongSolution => "wrong-solution",
+            Self::BadWork => "bad-work",
+            Self::TooEarly => "too-early",
+            Self::StoreFailed => "store-failed",
+            Self::Crashed => "internal-error",
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! What an operator sees of each request: metrics, and a log line for a refusal.
+//!
+//! Labels come from the config and the code, never from a client.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Metric, Registry};
+
+use super::{Refusal, Rejection};
+use crate::clock::{Clock, Millis, SECOND};
+use crate::guard::Work;
+use crate::store::{Census, StoreError};
+
+/// A flood must not fill the disk. The counters miss nothing.
+const LOG_LINES_PER_SECOND: u64 = 50;
+
+type Labels<const N: usize> = [(&'static str, Cow<'static, str>); N];
+type Histograms<const N: usize> = Family<Labels<N>, Histogram>;
+
+/// What a request turned out to be about. Empty as long as that is unknown.
+#[derive(Default)]
+pub struct Subject<'a> {
+    pub site: &'a str,
+    pub kind: Cow<'static, str>,
+}
+
+impl Subject<'_> {
+    fn labels(&self) -> Labels<2> {
+        [site_label(self.site), ("kind", self.kind.clone())]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Challenge,
+    Answer,
+}
+
+pub struct Telemetry {
+    registry: Registry,
+    challenges: Family<Labels<2>, Counter>,
+    passes: Family<Labels<2>, Counter>,
+    failures: Family<Labels<4>, Counter>,
+    verifications: Family<Labels<2>, Counter>,
+    escalations: Family<Labels<1>, Counter>,
+    store_errors: Counter,
+    live: Family<Labels<1>, Gauge>,
+    work_seconds: Histograms<1>,
+    solve_seconds: Histograms<2>,
+    request_seconds: Histograms<1>,
+    clock: Clock,
+    log_second: AtomicU64,
+    log_lines: AtomicU64,
+}
+
+impl Telemetry {
+    pub fn new(clock: Clock) -> Self {
+        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+            registry.register(name, help, metric.clone());
+            metric
+        }
+        let mut registry = Registry::with_prefix("sudoku_captcha");
+        let to = &mut registry;
+        let work =
+            Histograms::new_with_constructor(|| Histogram::new([1.5, 3.0, 5.0, 8.0, 12.0, 20.0]));
+        let solve =
+            Histograms::new_with_constructor(|| Histogram::new(exponential_buckets(0.5, 2.0, 11)));
+        let request = Histograms::new_with_constructor(|| {
+            Histogram::new(exponential_buckets(0.0001, 2.5, 12))
+        });
+        Self {
+            challenges: add(to, "challenges", "Challenges issued", Family::default()),
+            passes: add(to, "passes", "Right answers", Family::default()),
+            failures: add(
+                to,
+                "failures",
+                "Refused challenges and answers",
+                Family::default(),
+            ),
+            verifications: add(to, "verifications", "Verdicts on ids", Family::default()),
+            escalations: add(
+                to,
+                "escalations",
+                "Challenges with raised work or wait",
+                Family::default(),
+            ),
+            store_errors: add(
+                to,
+                "store_errors",
+                "Store operations that failed or timed out",
+                Counter::default(),
+            ),
+            live: add(
+                to,
+                "live_entries",
+                "Entries in the memory store",
+                Family::default(),
+            ),
+            work_seconds: add(
+                to,
+                "work_seconds",
+                "Work asked for, as time on a desktop",
+                work,
+            ),
+            solve_seconds: add(
+                to,
+                "solve_seconds",
+                "Time from a challenge to its right answer",
+                solve,
+            ),
+            request_seconds: add(to, "request_seconds", "Time to serve a request", request),
+            registry,
+            clock,
+            log_second: AtomicU64::new(0),
+            log_lines: AtomicU64::new(0),
+        }
+    }
+
+    pub fn issued(&self, subject: &Subject) {
+        self.challenges.get_or_create(&subject.labels()).inc();
+    }
+
+    pub fn work_asked(&self, site: &str, work: Work, escalated: bool) {
+        let labels = [site_label(site)];
+        self.work_seconds
+            .get_or_create(&labels)
+            .observe(work.seconds());
+        self.escalations
+            .get_or_create(&labels)
+            .inc_by(escalated.into());
+    }
+
+    pub fn passed(&self, subject: &Subject, took: Millis) {
+        self.passes.get_or_create(&subject.labels()).inc();
+        self.solve_seconds
+            .get_or_create(&subject.labels())
+            .observe(took as f64 / SECOND as f64);
+        tracing::debug!(
+            site = subject.site,
+            kind = &*subject.kind,
+            milliseconds = took,
+            "passed"
+        );
+    }
+
+    pub fn refused(&self, step: Step, subject: &Subject, refusal: &Refusal) {
+        let step = match step {
+            Step::Challenge => "challenge",
+            Step::Answer => "answer",
+        };
+        let hostname = if let Refusal::OriginNotAllowed(name) = refusal {
+            name.as_deref()
+        } else {
+            None
+        };
+        self.failed(step, subject, refusal.reason(), hostname);
+    }
+
+    /// A request that did not get as far as the service.
+    pub fn unreadable(&self, step: &'static str, reason: &'static str) {
+        self.failed(step, &Subject::default(), reason, None);
+    }
+
+    pub fn verified(&self, site: &str, rejection: Option<Rejection>) {
+        let result = rejection.map_or("success", |rejection| rejection.codes()[0]);
+        self.verifications
+            .get_or_create(&[site_label(site), ("result", result.into())])
+            .inc();
+        if rejection.is_some() && self.may_log() {
+            tracing::info!(step = "verify", site, reason = result, "refused");
+        }
+    }
+
+    pub fn store_failed(&self, error: &StoreError) {
+        self.store_errors.inc();
+        if self.may_log() {
+            tracing::error!(%error, "the store failed");
+        }
+    }
+
+    pub fn served(&self, route: &'static str, took: Duration) {
+        self.request_seconds
+            .get_or_create(&[("route", route.into())])
+            .observe(took.as_secs_f64());
+    }
+
+    pub fn export(&self, census: Option<Census>) -> String {
+        if let Some(Census {
+            challenges,
+            ids,
+            meters,
+        }) = census
+        {
+            for (entry, count) in [("challenge", challenges), ("id", ids), ("meter", meters)] {
+                self.live
+                    .get_or_create(&[("entry", entry.into())])
+                    .set(count as i64);
+            }
+        }
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
+        text
+    }
+
+    fn failed(
+        &self,
+        step: &'static str,
+        subject: &Subject,
+        reason: &'static str,
+        hostname: Option<&str>,
+    ) {
+        let [site, kind] = subject.labels();
+        self.failures
+            .get_or_create(&[("step", step.into()), site, kind, ("reason", reason.into())])
+            .inc();
+        if self.may_log() {
+            tracing::info!(
+                step,
+                site = subject.site,
+                kind = &*subject.kind,
+                reason,
+                hostname,
+                "refused"
+            );
+        }
+    }
+
+    fn may_log(&self) -> bool {
+        let second = self.clock.now() / SECOND;
+        if self.log_second.swap(second, Relaxed) != second {
+            let lines = self
+                .log_lines
+                .swap(0, Relaxed)
+                .saturating_sub(LOG_LINES_PER_SECOND);
+            if lines > 0 {
+                tracing::info!(lines, "left out of the log; the metrics count them");
+            }
+        }
+        self.log_lines.fetch_add(1, Relaxed) < LOG_LINES_PER_SECOND
+    }
+}
+
+fn site_label(site: &str) -> (&'static str, Cow<'static, str>) {
+    ("site", site.to_owned().into())
+}
