@@ -1,0 +1,141 @@
+//! The library's whole public interface.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use axum::Router;
+
+use crate::config::{Config, Source};
+use crate::http;
+use crate::service::{Rejection, Service};
+
+/// The service, inside your own process. Clones share it.
+///
+/// ```
+/// use axum::Router;
+/// use sudoku_captcha::{Captcha, VerifyError};
+///
+/// # #[tokio::main]
+/// # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// let captcha = Captcha::from_toml(r#"
+///     [[site]]
+///     key = "my-site"
+///     secrets = ["make one with `sudoku-captcha new-site`"]
+///     hostnames = ["example.com"]
+/// "#).await?;
+///
+/// // Pages load the widget from /captcha/widget.js.
+/// let app: Router = Router::new().nest("/captcha", captcha.router());
+///
+/// // In a form's handler, with the value of the field `sudoku-captcha-response`:
+/// assert_eq!(captcha.verify("my-site", "forged").await.unwrap_err(), VerifyError::Invalid);
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone)]
+pub struct Captcha(Arc<Service>);
+
+impl Captcha {
+    /// Starts from the text of a config. The environment is not read, and the keys about listening
+    /// and logging have no effect. Needs a Tokio runtime.
+    pub async fn from_toml(config: &str) -> Result<Self, StartError> {
+        Self::start(Source {
+            text: config.into(),
+            ..Source::default()
+        })
+        .await
+    }
+
+    /// Like [`from_toml`](Self::from_toml). Paths in the file start from its folder.
+    pub async fn from_file(path: impl AsRef<Path>) -> Result<Self, StartError> {
+        Self::start(Source {
+            file: Some(path.as_ref().into()),
+            ..Source::default()
+        })
+        .await
+    }
+
+    async fn start(source: Source) -> Result<Self, StartError> {
+        let config = Config::load(&source).map_err(|problems| StartError(problems.to_string()))?;
+        config.log_warnings();
+        Service::start(config)
+            .await
+            .map(Self)
+            .map_err(|error| StartError(error.to_string()))
+    }
+
+    /// All routes, for [`Router::nest`].
+    ///
+    /// Serve the application with `into_make_service_with_connect_info::<SocketAddr>()`. Without the
+    /// peer's address, all visitors share one rate limit.
+    pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
+        http::router(Arc::clone(&self.0)).with_state(())
+    }
+
+    /// Redeems an id that the widget with this site key put into a form. It succeeds once.
+    pub async fn verify(&self, sitekey: &str, id: &str) -> Result<Verified, VerifyError> {
+        let pass =
+            self.0
+                .verify_for_sitekey(sitekey, id)
+                .await
+                .map_err(|rejection| match rejection {
+                    Rejection::MissingResponse => VerifyError::Missing,
+                    Rejection::Spent => VerifyError::ExpiredOrSpent,
+                    Rejection::SitekeyMismatch => VerifyError::UnknownSitekey,
+                    Rejection::StoreFailed => VerifyError::Unavailable,
+                    _ => VerifyError::Invalid,
+                })?;
+        Ok(Verified {
+            solved_at: UNIX_EPOCH + Duration::from_millis(pass.solved),
+            hostname: pass.context.hostname,
+            action: pass.context.action,
+            cdata: pass.context.cdata,
+            method: pass.method.name(),
+        })
+    }
+}
+
+impl fmt::Debug for Captcha {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Captcha").finish_non_exhaustive()
+    }
+}
+
+/// A redeemed id.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verified {
+    /// When the answer came.
+    pub solved_at: SystemTime,
+    /// Of the page that asked for the challenge. Empty if the request had no `Origin`.
+    pub hostname: String,
+    /// The widget's `action` attribute.
+    pub action: String,
+    /// The widget's `cdata` attribute.
+    pub cdata: String,
+    /// `"puzzle"`, or `"work"` for the no-puzzle route.
+    pub method: &'static str,
+}
+
+/// Why an id does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum VerifyError {
+    #[error("the form holds no verification id")]
+    Missing,
+    #[error("this is not a verification id of this site")]
+    Invalid,
+    #[error("the verification id has expired or was used before")]
+    ExpiredOrSpent,
+    #[error("no site has this site key")]
+    UnknownSitekey,
+    #[error("the store is down")]
+    Unavailable,
+}
+
+/// Why the service could not start. For a bad config, it lists every problem.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct StartError(String);

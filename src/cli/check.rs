@@ -1,0 +1,39 @@
+//! `sudoku-captcha check`
+
+use std::io::{self, Write};
+
+use super::{ConfigArg, Result};
+use crate::config::Config;
+
+pub fn run(args: ConfigArg) -> Result {
+    let config = Config::load(&args.source())?;
+    for warning in &config.warnings {
+        writeln!(io::stderr(), "warning: {warning}")?;
+    }
+    let mut out = io::stdout().lock();
+    writeln!(
+        out,
+        "The config is good. The service would listen on {}.",
+        config.startup.listen
+    )?;
+    if config.is_trial {
+        writeln!(
+            out,
+            "It names no site, so the service would make one up for localhost."
+        )?;
+    }
+    for site in &config.sites {
+        let hostnames: Vec<_> = site.hostnames.iter().map(ToString::to_string).collect();
+        writeln!(out, "site {}", site.key)?;
+        writeln!(out, "  hostnames: {}", hostnames.join(", "))?;
+        writeln!(out, "  secrets: {}", site.secrets.len())?;
+        writeln!(
+            out,
+            "  puzzle: {} of {}, distortion {}",
+            site.kind.name(),
+            site.symbols.join(", "),
+            site.distortion.name()
+        )?;
+    }
+    Ok(())
+}

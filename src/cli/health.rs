@@ -1,0 +1,30 @@
+//! `sudoku-captcha health`. The container has no curl.
+
+use std::io::{self, Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use super::{Result, serve};
+use crate::config::Config;
+
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub fn run(args: serve::Args) -> Result {
+    let address = serve::reachable(Config::listen_address(&args.source())?);
+    let ask = || {
+        let mut stream = TcpStream::connect_timeout(&address, PATIENCE)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n")?;
+        let mut reply = String::new();
+        stream.take(4096).read_to_string(&mut reply).map(|_| reply)
+    };
+    let reply = ask().map_err(|error| format!("no answer from {address}: {error}"))?;
+    match reply.split(' ').nth(1) {
+        Some("200") => Ok(writeln!(io::stdout(), "ok")?),
+        _ => Err(format!(
+            "{address} answered {:?}",
+            reply.lines().next().unwrap_or_default()
+        )
+        .into()),
+    }
+}

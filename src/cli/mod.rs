@@ -1,0 +1,68 @@
+//! The command line: a file for each command.
+
+mod check;
+mod health;
+mod new_site;
+mod serve;
+mod signals;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::config::Source;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+#[command(version, about, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the service (the default)
+    Serve(serve::Args),
+    /// Print a fresh site key and secret
+    NewSite(new_site::Args),
+    /// Report every problem of a config
+    Check(ConfigArg),
+    /// Ask the running service whether it lives; for a container's health check
+    Health(serve::Args),
+}
+
+#[derive(clap::Args)]
+struct ConfigArg {
+    /// A TOML config file [env: SUDOKU_CAPTCHA_CONFIG]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl ConfigArg {
+    fn source(self) -> Source {
+        Source::of_process(self.config)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
+        Command::Serve(args) => serve::run(args),
+        Command::NewSite(args) => new_site::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Health(args) => health::run(args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! `sudoku-captcha new-site`
+
+use std::io::{self, Write};
+
+use super::Result;
+use crate::config::{Hostname, Secret, new_sitekey};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print environment variables instead of a [[site]] block
+    #[arg(long)]
+    env: bool,
+    /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com'
+    #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',', value_parser = Hostname::parse)]
+    hostnames: Vec<Hostname>,
+}
+
+pub fn run(args: Args) -> Result {
+    let (key, secret) = (new_sitekey(), Secret::random());
+    let secret = secret.expose();
+    let hostnames: Vec<_> = args.hostnames.iter().map(ToString::to_string).collect();
+    let text = if args.env {
+        let hostnames = hostnames.join(",");
+        format!(
+            "SUDOKU_CAPTCHA_SITEKEY={key}\nSUDOKU_CAPTCHA_SECRET={secret}\nSUDOKU_CAPTCHA_HOSTNAMES={hostnames}"
+        )
+    } else {
+        // The empty line keeps the block apart when it is appended to a file with no last newline.
+        format!("\n[[site]]\nkey = {key:?}\nsecrets = [{secret:?}]\nhostnames = {hostnames:?}")
+    };
+    Ok(writeln!(io::stdout(), "{text}")?)
+}

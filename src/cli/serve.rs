@@ -1,0 +1,148 @@
+//! `sudoku-captcha serve`: start-up, reloads and shutdown.
+
+use std::io::{self, ErrorKind};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::TcpListener;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tracing::{error, info, warn};
+
+use super::signals::{Signal, Signals};
+use super::{ConfigArg, Result};
+use crate::config::{Config, LogFormat, Source, Startup};
+use crate::service::Service;
+use crate::{http, server};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address to listen on, such as 127.0.0.1:8080, or :8080 for every interface
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+    #[command(flatten)]
+    config: ConfigArg,
+}
+
+impl Args {
+    pub fn source(self) -> Source {
+        Source {
+            listen: self.listen,
+            ..self.config.source()
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result {
+    let source = args.source();
+    let config = Config::load(&source)?;
+    start_logging(&config.startup);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(config.startup.workers)
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(serve(source, config));
+    runtime.shutdown_timeout(Duration::from_millis(500));
+    outcome
+}
+
+async fn serve(source: Source, config: Config) -> Result {
+    let mut signals = Signals::new()?;
+    let startup = config.startup.clone();
+    let listener = bind("listen", startup.listen)?;
+    let metrics = startup
+        .metrics_listen
+        .map(|address| bind("metrics_listen", address))
+        .transpose()?;
+    config.log_warnings();
+    if config.is_trial {
+        info!(
+            "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha new-site HOSTNAME` makes a real one"
+        );
+    }
+    let service = Service::start(config).await?;
+
+    let (stop, stopped) = watch::channel(());
+    let mut servers = JoinSet::new();
+    let mut start = |listener, router| {
+        let mut stopped = stopped.clone();
+        servers.spawn(server::serve(listener, router, async move {
+            drop(stopped.changed().await)
+        }));
+    };
+    if let Some(listener) = metrics {
+        info!("metrics are at http://{}/metrics", listener.local_addr()?);
+        start(listener, http::metrics_router(Arc::clone(&service)));
+    }
+    let address = listener.local_addr()?;
+    start(listener, http::router(Arc::clone(&service)));
+    info!("listening on http://{address}");
+    if startup.demo {
+        info!("the demo is on: open http://{}/", reachable(address));
+    }
+
+    while let Signal::Reload = signals.next().await {
+        tokio::task::block_in_place(|| reload(&source, &service));
+    }
+    info!("stopping");
+    drop(stop);
+    servers.join_all().await;
+    Ok(())
+}
+
+fn reload(source: &Source, service: &Service) {
+    let running = service.config();
+    match Config::load(source) {
+        Err(problems) => error!("reload failed, and the old config stays: {problems}"),
+        // An empty or half-written file is valid TOML.
+        Ok(config) if config.is_trial && !running.is_trial => {
+            error!("reload failed, and the old config stays: the new one has no site")
+        }
+        Ok(mut config) => {
+            config.log_warnings();
+            if config.startup != running.startup {
+                warn!(
+                    "a changed key needs a restart: addresses, the store, sizes, workers, logging, demo and play are set at start"
+                );
+                config.startup = running.startup.clone();
+            }
+            let sites = config.sites.len();
+            service.replace_config(config);
+            info!(sites, "reloaded the config");
+        }
+    }
+}
+
+fn bind(key: &str, address: SocketAddr) -> Result<TcpListener> {
+    server::bind(address).map_err(|error| {
+        let fix = match error.kind() {
+            ErrorKind::AddrInUse => "stop the program that has this port, or choose another",
+            ErrorKind::PermissionDenied => "choose a port above 1023",
+            _ => "choose an address of this machine",
+        };
+        let flag = if key == "listen" { "--listen or " } else { "" };
+        format!("{key}: cannot listen on {address}: {error}; {fix} with {flag}the key {key}").into()
+    })
+}
+
+/// Where a client on this machine finds a listener.
+pub fn reachable(address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        (Ipv4Addr::LOCALHOST, address.port()).into()
+    } else {
+        address
+    }
+}
+
+fn start_logging(startup: &Startup) {
+    let logs = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .with_max_level(startup.log_level)
+        .log_internal_errors(false);
+    match startup.log_format {
+        LogFormat::Text => logs.init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
+    }
+}

@@ -1,0 +1,121 @@
+//! `POST /answer`
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::ToSchema;
+
+use super::error::{ApiError, ErrorReply};
+use super::{App, json};
+use crate::puzzle::Answer;
+use crate::service::Attempt;
+
+#[derive(Deserialize, ToSchema)]
+pub struct AnswerRequest {
+    token: String,
+    /// Needed for a puzzle.
+    solution: Option<Solution>,
+    /// One number for each part of the challenge's work.
+    work: Option<Vec<u64>>,
+}
+
+#[derive(ToSchema)]
+#[serde(untagged)]
+enum Solution {
+    /// Sudoku: the value of each blank, from 1, under its cell number.
+    #[schema(value_type = BTreeMap<String, u64>)]
+    Cells(BTreeMap<u64, u64>),
+    /// Match: the numbers of the picked tiles.
+    Tiles(Vec<u64>),
+}
+
+/// Serde's untagged enums can neither read numbers from keys nor say what is wrong.
+impl<'de> Deserialize<'de> for Solution {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Shape;
+
+        impl<'de> Visitor<'de> for Shape {
+            type Value = Solution;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object of cells and values, or a list of tiles")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Solution, A::Error> {
+                Deserialize::deserialize(serde::de::value::MapAccessDeserializer::new(map))
+                    .map(Solution::Cells)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Solution, A::Error> {
+                Deserialize::deserialize(serde::de::value::SeqAccessDeserializer::new(seq))
+                    .map(Solution::Tiles)
+            }
+        }
+
+        deserializer.deserialize_any(Shape)
+    }
+}
+
+impl From<AnswerRequest> for Attempt {
+    fn from(
+        AnswerRequest {
+            token,
+            solution,
+            work,
+        }: AnswerRequest,
+    ) -> Self {
+        let solution = solution.map(|solution| match solution {
+            Solution::Cells(cells) => Answer::from_cells(cells),
+            Solution::Tiles(tiles) => Answer::from_tiles(tiles),
+        });
+        Self {
+            token,
+            solution,
+            work,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct AnswerReply {
+    /// For the form, and from there for `/verify`.
+    #[schema(pattern = "^[A-Za-z0-9_-]{100,256}$")]
+    verification_id: String,
+    /// Seconds.
+    expires_in: u32,
+}
+
+/// Answer a challenge, once
+#[utoipa::path(
+    post,
+    path = "/answer",
+    request_body = AnswerRequest,
+    responses(
+        (status = 200, description = "The answer is right", body = AnswerReply),
+        (status = 400, description = "`bad-request`; the token is not spent", body = ErrorReply),
+        (status = 410, description = "`expired`", body = ErrorReply),
+        (status = 413, description = "`too-large`", body = ErrorReply),
+        (status = 422, description = "`wrong-answer`; the token is spent", body = ErrorReply),
+        (status = 503, description = "`unavailable`", body = ErrorReply),
+    ),
+)]
+pub(super) async fn answer(
+    State(app): State<Arc<App>>,
+    body: Body,
+) -> Result<Json<AnswerReply>, ApiError> {
+    app.timed("answer", async {
+        let request: AnswerRequest = json::read(&app, "answer", body).await?;
+        let granted = app.service.answer(request.into()).await?;
+        Ok(Json(AnswerReply {
+            verification_id: granted.id,
+            expires_in: granted.expires_in,
+        }))
+    })
+    .await
+}

@@ -1,0 +1,128 @@
+//! The error envelope of every route but the verify family.
+
+use std::borrow::Cow;
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::http::header::RETRY_AFTER;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::service::Refusal;
+
+/// What an address on the deny list is told to wait.
+const DENIED_SECONDS: u64 = 3600;
+
+#[derive(Serialize, ToSchema)]
+pub struct ErrorReply {
+    error: ApiError,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ApiError {
+    #[serde(skip)]
+    status: StatusCode,
+    /// For programs.
+    #[schema(example = "wrong-answer")]
+    pub code: &'static str,
+    /// For developers. Its wording may change.
+    #[schema(value_type = String)]
+    message: Cow<'static, str>,
+    #[serde(skip)]
+    retry_after: Option<u64>,
+}
+
+impl ApiError {
+    pub fn new(
+        status: StatusCode,
+        code: &'static str,
+        message: impl Into<Cow<'static, str>>,
+    ) -> Self {
+        Self {
+            status,
+            code,
+            message: message.into(),
+            retry_after: None,
+        }
+    }
+
+    pub fn bad_request(message: impl Into<Cow<'static, str>>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "bad-request", message)
+    }
+
+    pub fn unavailable() -> Self {
+        let message = "the service cannot do this right now; try again shortly";
+        Self {
+            retry_after: Some(1),
+            ..Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
+        }
+    }
+
+    pub async fn not_found() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not-found", "there is no such route")
+    }
+
+    pub async fn method_not_allowed() -> Self {
+        let message =
+            "this route does not take that method; the Allow header lists those that it does";
+        Self::new(
+            StatusCode::METHOD_NOT_ALLOWED,
+            "method-not-allowed",
+            message,
+        )
+    }
+
+    fn rate_limited(seconds: u64) -> Self {
+        let message = format!("too many challenges from this address; try again in {seconds} s");
+        Self {
+            retry_after: Some(seconds),
+            ..Self::new(StatusCode::TOO_MANY_REQUESTS, "rate-limited", message)
+        }
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::UnknownSitekey => Self::new(
+                StatusCode::BAD_REQUEST,
+                "unknown-sitekey",
+                "no site has this sitekey",
+            ),
+            Refusal::OriginNotAllowed(hostname) => {
+                let message = match hostname {
+                    Some(name) => format!("{name} is not among the hostnames of this site"),
+                    None => "this page's origin has no hostname; serve it over HTTP, outside a sandboxed frame".into(),
+                };
+                Self::new(StatusCode::FORBIDDEN, "origin-not-allowed", message)
+            }
+            Refusal::NoPuzzleDisabled => Self::new(
+                StatusCode::FORBIDDEN,
+                "no-puzzle-disabled",
+                "this site does not offer the no-puzzle route",
+            ),
+            Refusal::RateLimited { seconds } => Self::rate_limited(seconds),
+            Refusal::Denied => Self::rate_limited(DENIED_SECONDS),
+            Refusal::NothingToCheck => Self::bad_request("missing field `solution`"),
+            Refusal::UnknownToken | Refusal::SiteRemoved => Self::new(
+                StatusCode::GONE,
+                "expired",
+                "the token is unknown, spent or too old; ask for a new challenge",
+            ),
+            Refusal::WrongSolution | Refusal::BadWork | Refusal::TooEarly => Self::new(
+                StatusCode::UNPROCESSABLE_ENTITY,
+                "wrong-answer",
+                "the answer is wrong; ask for a new challenge",
+            ),
+            Refusal::Overloaded | Refusal::StoreFailed | Refusal::Crashed => Self::unavailable(),
+        }
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let retry_after = self.retry_after.map(|seconds| [(RETRY_AFTER, seconds)]);
+        (self.status, retry_after, Json(ErrorReply { error: self })).into_response()
+    }
+}

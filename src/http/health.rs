@@ -1,0 +1,28 @@
+//! `GET /healthz` and `GET /readyz`
+
+use std::sync::Arc;
+
+use axum::extract::State;
+
+use super::App;
+use super::error::{ApiError, ErrorReply};
+
+/// Whether the process lives
+#[utoipa::path(get, path = "/healthz", responses((status = 200, description = "It does", body = str)))]
+pub(super) async fn live() -> &'static str {
+    "ok\n"
+}
+
+/// Whether the store answers
+#[utoipa::path(
+    get,
+    path = "/readyz",
+    responses(
+        (status = 200, description = "It does", body = str),
+        (status = 503, description = "`unavailable`", body = ErrorReply),
+    ),
+)]
+pub(super) async fn ready(State(app): State<Arc<App>>) -> Result<&'static str, ApiError> {
+    app.service.check_ready().await?;
+    Ok("ok\n")
+}

@@ -1,0 +1,101 @@
+//! The routes.
+
+mod answer;
+mod assets;
+mod body;
+mod challenge;
+mod client;
+mod error;
+mod health;
+mod json;
+mod openapi;
+mod verify;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use axum::Router;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, Method};
+use axum::routing::{any, get, post};
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::cors::{Any, CorsLayer};
+use tower_http::set_header::SetResponseHeaderLayer;
+
+use crate::clock::Hourly;
+use crate::service::Service;
+use error::ApiError;
+
+struct App {
+    service: Arc<Service>,
+    address_warning: Hourly,
+}
+
+impl App {
+    async fn timed<T>(&self, route: &'static str, handling: impl Future<Output = T>) -> T {
+        let start = Instant::now();
+        let reply = handling.await;
+        self.service.telemetry.served(route, start.elapsed());
+        reply
+    }
+}
+
+pub fn router(service: Arc<Service>) -> Router {
+    let app = Arc::new(App {
+        service,
+        address_warning: Hourly::default(),
+    });
+    // Any page may read these replies, refusals above all; the service itself checks the origin.
+    let cors = CorsLayer::new()
+        .allow_origin(Any)
+        .allow_methods([Method::POST])
+        .allow_headers([CONTENT_TYPE])
+        .expose_headers([RETRY_AFTER])
+        .max_age(std::time::Duration::from_secs(86_400));
+    let for_browsers = Router::new()
+        .route("/challenge", post(challenge::challenge))
+        .route("/answer", post(answer::answer))
+        .method_not_allowed_fallback(ApiError::method_not_allowed)
+        .layer(cors);
+    let mut api = for_browsers
+        .route("/healthz", get(health::live))
+        .route("/readyz", get(health::ready))
+        .route("/openapi.json", get(openapi::document));
+    for path in verify::PATHS {
+        api = api
+            .route(path, any(verify::verify))
+            .route(&format!("{path}/"), any(verify::verify));
+    }
+    api.with_state(app)
+        .merge(assets::routes())
+        .fallback(ApiError::not_found)
+        .method_not_allowed_fallback(ApiError::method_not_allowed)
+        .layer((
+            SetResponseHeaderLayer::if_not_present(
+                CACHE_CONTROL,
+                HeaderValue::from_static("no-store"),
+            ),
+            SetResponseHeaderLayer::overriding(
+                X_CONTENT_TYPE_OPTIONS,
+                HeaderValue::from_static("nosniff"),
+            ),
+            CatchPanicLayer::custom(|_| {
+                axum::response::IntoResponse::into_response(ApiError::unavailable())
+            }),
+        ))
+}
+
+/// For `metrics_listen`.
+pub fn metrics_router(service: Arc<Service>) -> Router {
+    let content_type = [(
+        CONTENT_TYPE,
+        "application/openmetrics-text; version=1.0.0; charset=utf-8",
+    )];
+    Router::new()
+        .route(
+            "/metrics",
+            get(async move || (content_type, service.metrics())),
+        )
+        .fallback(ApiError::not_found)
+        .method_not_allowed_fallback(ApiError::method_not_allowed)
+}

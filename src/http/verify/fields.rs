@@ -1,0 +1,152 @@
+//! The fields of a verify request, from its query and from a form, JSON or multipart body.
+
+use std::convert::Infallible;
+use std::fmt;
+
+use axum::extract::Request;
+use axum::http::header::CONTENT_TYPE;
+use serde::Deserializer;
+use serde::de::{self, MapAccess, Visitor};
+use serde_json::Value;
+use url::form_urlencoded;
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use crate::http::body::{self, BodyError};
+use crate::service::{Claim, Rejection};
+
+/// Other fields, `remoteip` among them, are ignored.
+#[derive(Default, ToSchema, IntoParams)]
+#[schema(as = VerifyRequest)]
+#[into_params(parameter_in = Query)]
+pub struct Fields {
+    /// One of the site's secrets.
+    secret: Option<String>,
+    /// The verification id from the form.
+    response: Option<String>,
+    /// If given, it must be the secret's site.
+    sitekey: Option<String>,
+    /// A UUID. A retry with the same one gets the same success again.
+    idempotency_key: Option<String>,
+}
+
+impl Fields {
+    pub async fn read(request: Request) -> Result<Self, Rejection> {
+        let (head, body) = request.into_parts();
+        let content_type = head
+            .headers
+            .get(CONTENT_TYPE)
+            .map(|value| String::from_utf8_lossy(value.as_bytes()));
+        let content_type = content_type.unwrap_or_default();
+        let query = head.uri.query().unwrap_or_default();
+        match body::read(body).await {
+            Ok(bytes) => Self::parse(query, &content_type, bytes).await,
+            // Of all the fields, a visitor can swell only `response`. Nothing is looked up either way.
+            Err(BodyError::TooLarge(start)) if start.windows(8).any(|word| word == b"response") => {
+                Err(Rejection::InvalidResponse)
+            }
+            Err(_) => Err(Rejection::BadRequest),
+        }
+    }
+
+    pub async fn parse(query: &str, content_type: &str, body: Vec<u8>) -> Result<Self, Rejection> {
+        let mut fields = Self::default();
+        fields.add_form(query.as_bytes())?;
+        let media_type = content_type
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_ascii_lowercase();
+        match (media_type.as_str(), body.trim_ascii()) {
+            (_, []) => {}
+            // A form never starts with a brace, and `curl -d` labels everything as a form.
+            ("application/json", _) | ("" | "application/x-www-form-urlencoded", [b'{', ..]) => {
+                fields.add_json(&body)?
+            }
+            ("" | "application/x-www-form-urlencoded", _) => fields.add_form(&body)?,
+            ("multipart/form-data", _) => fields.add_multipart(content_type, body).await?,
+            _ => return Err(Rejection::BadRequest),
+        }
+        Ok(fields)
+    }
+
+    pub fn claim(&self) -> Claim<'_> {
+        let [secret, response, sitekey, retry] = [
+            &self.secret,
+            &self.response,
+            &self.sitekey,
+            &self.idempotency_key,
+        ]
+        .map(|field| field.as_deref().unwrap_or_default().trim());
+        Claim {
+            secret,
+            response,
+            sitekey,
+            retry: Uuid::try_parse(retry).ok(),
+        }
+    }
+
+    /// A repeated field is refused: it may be a visitor's, smuggled through a client that does not escape.
+    fn add(&mut self, name: &str, value: &str) -> Result<(), Rejection> {
+        let field = match name {
+            "secret" => &mut self.secret,
+            "response" => &mut self.response,
+            "sitekey" => &mut self.sitekey,
+            "idempotency_key" => &mut self.idempotency_key,
+            _ => return Ok(()),
+        };
+        field
+            .replace(value.into())
+            .map_or(Ok(()), |_| Err(Rejection::BadRequest))
+    }
+
+    fn add_form(&mut self, form: &[u8]) -> Result<(), Rejection> {
+        form_urlencoded::parse(form).try_for_each(|(name, value)| self.add(&name, &value))
+    }
+
+    fn add_json(&mut self, body: &[u8]) -> Result<(), Rejection> {
+        let mut json = serde_json::Deserializer::from_slice(body);
+        json.deserialize_map(self)
+            .and_then(|()| json.end())
+            .map_err(|_| Rejection::BadRequest)
+    }
+
+    async fn add_multipart(&mut self, content_type: &str, body: Vec<u8>) -> Result<(), Rejection> {
+        let broken = |_| Rejection::BadRequest;
+        let boundary = multer::parse_boundary(content_type).map_err(broken)?;
+        let mut parts = multer::Multipart::new(
+            futures_util::stream::iter([Ok::<_, Infallible>(body)]),
+            boundary,
+        );
+        while let Some(part) = parts.next_field().await.map_err(broken)? {
+            let name = part.name().unwrap_or_default().to_owned();
+            self.add(
+                &name,
+                &String::from_utf8_lossy(&part.bytes().await.map_err(broken)?),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Fields {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some((name, value)) = map.next_entry::<String, Value>()? {
+            let added = match value {
+                Value::Null => Ok(()),
+                Value::String(text) => self.add(&name, &text),
+                // As text it is simply a wrong secret, id or key, and gets that code.
+                other => self.add(&name, &other.to_string()),
+            };
+            added.map_err(|_| de::Error::custom("a repeated field"))?;
+        }
+        Ok(())
+    }
+}

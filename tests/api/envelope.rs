@@ -1,0 +1,74 @@
+//! Failures that the framework would otherwise answer in plain text.
+
+use crate::support::{TestApp, post};
+
+#[tokio::test]
+async fn unknown_routes_and_methods() {
+    let app = TestApp::new().await;
+    for path in [
+        "/nothing",
+        "/",
+        "/play",
+        "/metrics",
+        "/widget/nothing.js",
+        "/widget/%ff",
+    ] {
+        assert_eq!(app.get(path).await.error(), "404 not-found", "{path}");
+    }
+    for (method, path, allowed) in [
+        ("GET", "/challenge", "POST"),
+        ("PUT", "/answer", "POST"),
+        ("POST", "/healthz", "GET,HEAD"),
+        ("POST", "/widget.js", "GET,HEAD"),
+    ] {
+        let reply = app.send(post(path).method(method), "").await;
+        assert_eq!(
+            (reply.error().as_str(), reply.header("allow")),
+            ("405 method-not-allowed", allowed)
+        );
+    }
+}
+
+#[tokio::test]
+async fn bodies_that_are_not_the_json_of_a_route() {
+    let app = TestApp::new().await;
+    let deep = format!("{{\"solution\":{}", "[".repeat(5000));
+    for path in ["/challenge", "/answer"] {
+        for body in [
+            &b"{"[..],
+            b"[]",
+            b"null",
+            b"a=b",
+            b"{} {}",
+            b"{\"sitekey\":\"\xff\",\"token\":\"\xff\"}",
+            deep.as_bytes(),
+        ] {
+            let reply = app.send(post(path), body.to_vec()).await;
+            assert_eq!(
+                (reply.error().as_str(), reply.header("cache-control")),
+                ("400 bad-request", "no-store")
+            );
+        }
+        assert_eq!(
+            app.send(post(path), " ".repeat(16 * 1024 + 1))
+                .await
+                .error(),
+            "413 too-large"
+        );
+    }
+    app.send(post("/challenge"), " ".repeat(16 * 1024))
+        .await
+        .ok();
+}
+
+#[tokio::test]
+async fn a_sound_service_is_live_and_ready() {
+    let app = TestApp::new().await;
+    assert_eq!(
+        [
+            app.get("/healthz").await.status,
+            app.get("/readyz").await.status
+        ],
+        [200, 200]
+    );
+}

@@ -1,0 +1,13 @@
+//! The service from outside: the real router, and the real binary. Puzzles are solved from their pixels.
+
+mod answer;
+mod challenge;
+mod cli;
+mod envelope;
+mod library;
+mod limits;
+mod openapi;
+mod running;
+mod support;
+mod test_keys;
+mod verify;
