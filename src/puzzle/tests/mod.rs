@@ -196,7 +196,7 @@ fn singles_solve_every_sudoku_to_its_stored_answer() {
             for _ in 0..100 {
                 let sudoku = sudoku(kind, count, &mut rng);
                 let blanks = sudoku.blanks();
-                assert!(blanks.len() == count.into() && blanks.is_sorted());
+                assert!(blanks.len() == usize::from(count) && blanks.is_sorted());
 
                 let solved = rules.fill_singles(shown(&sudoku));
                 assert!(rules.is_solved(&solved));
