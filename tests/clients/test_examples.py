@@ -1,0 +1,84 @@
+"""The back ends in examples/, run as their headers say."""
+
+import sys
+from html.parser import HTMLParser
+
+import pytest
+
+from support.process import ROOT, TIMEOUT, serving
+from support.service import SITEKEY, http
+
+EXAMPLES = {
+    "python": [sys.executable, ROOT / "examples/python/server.py"],
+    "node": ["node", ROOT / "examples/node/server.mjs"],
+}
+FIELD = "sudoku-captcha-response"
+GOOD_PASSWORD = "a good long password"
+
+
+class Page(HTMLParser):
+    def __init__(self, reply):
+        super().__init__()
+        self.status, self.elements = reply.status_code, []
+        self.feed(reply.text)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append({"tag": tag, **dict(attributes)})
+
+    def find(self, **wanted):
+        return next((each for each in self.elements if wanted.items() <= each.items()), None)
+
+
+def sign_up(site, password, verification_id):
+    return Page(http.post(site, {"password": password, FIELD: verification_id}, timeout=TIMEOUT))
+
+
+@pytest.fixture(scope="module", params=EXAMPLES)
+def example(request):
+    return EXAMPLES[request.param]
+
+
+@pytest.fixture(scope="module")
+def site(example, service):
+    with serving(example, PORT="0", **service.variables()) as url:
+        yield url
+
+
+def test_the_form_has_the_widget(site, service):
+    page = Page(http.get(site, timeout=TIMEOUT))
+    assert page.find(tag="script", src=f"{service.url}/widget.js")
+    assert page.find(tag="sudoku-captcha", sitekey=SITEKEY, action="signup")
+
+
+def test_a_solved_puzzle_signs_up_once(site, service):
+    solved = service.solve()
+    assert sign_up(site, GOOD_PASSWORD, solved).status == 200
+    replayed = sign_up(site, GOOD_PASSWORD, solved)
+    assert replayed.status == 403
+    assert replayed.find(tag="sudoku-captcha")
+    assert not replayed.find(name=FIELD)
+
+
+@pytest.mark.parametrize("unsolved", ["", "x" * 120])
+def test_nobody_signs_up_without_a_puzzle(site, unsolved):
+    assert sign_up(site, GOOD_PASSWORD, unsolved).status == 403
+
+
+def test_a_rejected_password_costs_no_second_puzzle(site, service):
+    rejected = sign_up(site, "short", service.solve())
+    assert rejected.status == 422
+    assert not rejected.find(tag="sudoku-captcha")
+    assert sign_up(site, GOOD_PASSWORD, rejected.find(name=FIELD)["value"]).status == 200
+
+
+def test_what_is_carried_over_stays_text(site):
+    markup = '"><b>&amp;'
+    page = sign_up(site, "short", markup)
+    assert page.find(name=FIELD)["value"] == markup
+    assert not page.find(tag="b")
+
+
+def test_nobody_signs_up_when_verifying_fails(example, service):
+    lost = service.variables() | {"CAPTCHA_URL": f"{service.url}/nothing-here"}
+    with serving(example, PORT="0", **lost) as site:
+        assert sign_up(site, GOOD_PASSWORD, service.solve()).status == 503
