@@ -106,6 +106,7 @@ fn reload(source: &Source, service: &Service) {
                     "a changed key needs a restart: addresses, the store, sizes, workers, logging, demo and play are set at start"
                 );
                 config.startup = running.startup.clone();
+                config.demo_sites = running.demo_sites.clone();
             }
             let sites = config.sites.len();
             service.replace_config(config);

@@ -5,10 +5,13 @@ mod assets;
 mod body;
 mod challenge;
 mod client;
+mod demo;
 mod error;
 mod health;
 mod json;
 mod openapi;
+mod pages;
+mod play;
 mod verify;
 
 use std::sync::Arc;
@@ -42,7 +45,7 @@ impl App {
 
 pub fn router(service: Arc<Service>) -> Router {
     let app = Arc::new(App {
-        service,
+        service: Arc::clone(&service),
         address_warning: Hourly::default(),
     });
     // Any page may read these replies, refusals above all; the service itself checks the origin.
@@ -66,7 +69,16 @@ pub fn router(service: Arc<Service>) -> Router {
             .route(path, any(verify::verify))
             .route(&format!("{path}/"), any(verify::verify));
     }
-    api.with_state(app)
+    let api = api.with_state(app);
+    let startup = &service.config().startup;
+    let mut pages = Router::new();
+    if startup.play {
+        pages = pages.merge(play::routes(startup.demo));
+    }
+    if startup.demo {
+        pages = pages.merge(demo::routes(service, api.clone()));
+    }
+    api.merge(pages)
         .merge(assets::routes())
         .fallback(ApiError::not_found)
         .method_not_allowed_fallback(ApiError::method_not_allowed)

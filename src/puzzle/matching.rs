@@ -14,6 +14,7 @@ const SYMBOLS: usize = 4;
 
 pub(super) static SPEC: Spec = Spec {
     name: "match",
+    title: "Match",
     symbols: SYMBOLS,
     blanks: None,
     default_blanks: 0,

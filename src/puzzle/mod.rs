@@ -30,6 +30,7 @@ pub enum Kind {
 /// What each kind's file says about itself.
 struct Spec {
     name: &'static str,
+    title: &'static str,
     symbols: usize,
     blanks: Option<RangeInclusive<u8>>,
     default_blanks: u8,
@@ -50,6 +51,11 @@ impl Kind {
     /// The value of `puzzle` in a config.
     pub fn name(self) -> &'static str {
         self.spec().name
+    }
+
+    /// A short label for people.
+    pub fn title(self) -> &'static str {
+        self.spec().title
     }
 
     /// The numbers of blanks that a site may choose; `None` for a kind without blanks.

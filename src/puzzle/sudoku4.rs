@@ -16,6 +16,7 @@ use super::{
 
 pub(super) static SPEC: Spec = Spec {
     name: "sudoku",
+    title: "4×4",
     symbols: 4,
     blanks: Some(5..=10),
     default_blanks: 6,

@@ -16,6 +16,7 @@ const FEWEST_BLANKS: u8 = 7;
 
 pub(super) static SPEC: Spec = Spec {
     name: "sudoku6",
+    title: "6×6",
     symbols: 6,
     blanks: Some(FEWEST_BLANKS..=12),
     default_blanks: 8,

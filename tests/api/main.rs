@@ -3,10 +3,12 @@
 mod answer;
 mod challenge;
 mod cli;
+mod demo;
 mod envelope;
 mod library;
 mod limits;
 mod openapi;
+mod play;
 mod running;
 mod support;
 mod test_keys;

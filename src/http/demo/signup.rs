@@ -1,0 +1,125 @@
+//! The back end of the demo's form. It learns whether an id is good from `POST /verify` alone.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Request, StatusCode};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tower::ServiceExt;
+
+use super::Demo;
+use crate::config::Secret;
+use crate::http::body;
+use crate::http::error::ApiError;
+use crate::http::pages::{self, Html};
+
+const PAGE: &str = include_str!("../../../static/demo/result.html");
+
+#[derive(Deserialize, Serialize)]
+struct Reply {
+    success: bool,
+    #[serde(flatten)]
+    details: Map<String, Value>,
+}
+
+pub(super) async fn submit(
+    State(demo): State<Arc<Demo>>,
+    form: Body,
+) -> Result<(StatusCode, Html), ApiError> {
+    let form = body::read(form).await?;
+    let [name, sitekey, id] = ["name", "sitekey", "sudoku-captcha-response"]
+        .map(|field| pages::field(&form, field).unwrap_or_default());
+
+    // Only the demo's own sites: anything else would let a stranger spend the ids of a real one.
+    let config = demo.service.config();
+    let site = config.demo_sites.iter().find(|site| site.key == sitekey);
+    let site =
+        site.ok_or_else(|| ApiError::bad_request("`sitekey` names none of the demo's sites"))?;
+    let reply = redeem(&demo.api, &site.secrets[0], &id)
+        .await
+        .ok_or_else(ApiError::unavailable)?;
+
+    let (status, title, explanation) = outcome(&reply, name.trim());
+    let page = Html::fill(
+        PAGE,
+        &[
+            ("play_link", demo.play_link.clone()),
+            (
+                "verdict",
+                Html::markup(if reply.success { "verified" } else { "refused" }),
+            ),
+            ("title", Html::text(&title)),
+            ("explanation", Html::markup(explanation)),
+            (
+                "reply",
+                Html::text(&serde_json::to_string_pretty(&reply).unwrap_or_default()),
+            ),
+            ("name", Html::text(&name)),
+            ("sitekey", Html::text(&sitekey)),
+            ("id", Html::text(&id)),
+        ],
+    );
+    Ok((status, page))
+}
+
+/// The request never leaves the process: the only address that we have for ourselves is the one
+/// that the client claims.
+async fn redeem(api: &Router, secret: &Secret, id: &str) -> Option<Reply> {
+    let fields = url::form_urlencoded::Serializer::new(String::new())
+        .append_pair("secret", secret.expose())
+        .append_pair("response", id)
+        .finish();
+    let request =
+        Request::post("/verify").header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+    let Ok(response) = api
+        .clone()
+        .oneshot(request.body(Body::from(fields)).ok()?)
+        .await;
+    serde_json::from_slice(&body::read(response.into_body()).await.ok()?).ok()
+}
+
+fn outcome(reply: &Reply, name: &str) -> (StatusCode, String, &'static str) {
+    if reply.success {
+        let title = if name.is_empty() {
+            "Welcome".into()
+        } else {
+            format!("Welcome, {name}")
+        };
+        return (
+            StatusCode::OK,
+            title,
+            "The id was good, and now it is spent. Try it a second time.",
+        );
+    }
+    let code = reply
+        .details
+        .get("error-codes")
+        .and_then(|codes| codes[0].as_str());
+    let (status, title, explanation) = match code {
+        Some("timeout-or-duplicate") => (
+            StatusCode::FORBIDDEN,
+            "This id is spent",
+            "An id passes once, and only until it expires. Another sign-up takes another puzzle.",
+        ),
+        Some("missing-input-response") => (
+            StatusCode::FORBIDDEN,
+            "The form had no id",
+            "The widget adds one when its puzzle is solved.",
+        ),
+        Some("internal-error") => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "The id could not be checked",
+            "The store does not answer, and until it does nothing passes.",
+        ),
+        _ => (
+            StatusCode::FORBIDDEN,
+            "This id is not valid",
+            "The service did not issue it for this site.",
+        ),
+    };
+    (status, title.into(), explanation)
+}

@@ -1,0 +1,95 @@
+//! The practice page. It knows nothing of the service, so it can issue no token and no id.
+
+mod throttle;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::extract::{RawQuery, State};
+use axum::routing::get;
+use axum::{Json, Router};
+use serde::Serialize;
+
+use super::error::ApiError;
+use super::pages::{self, File, Html};
+use crate::puzzle::practice::{Level, Practice, Size};
+use throttle::Throttle;
+
+/// After this long a puzzle goes out with the clues that it has.
+const TIME_LIMIT: Duration = Duration::from_millis(900);
+
+const PAGE: &str = include_str!("../../../static/play/index.html");
+const FILES: [File; 5] = [
+    ("play.css", include_str!("../../../static/play/play.css")),
+    ("main.js", include_str!("../../../static/play/main.js")),
+    ("board.js", include_str!("../../../static/play/board.js")),
+    ("game.js", include_str!("../../../static/play/game.js")),
+    ("timer.js", include_str!("../../../static/play/timer.js")),
+];
+
+pub fn routes(has_demo: bool) -> Router {
+    let link = Html::markup(if has_demo {
+        r#"<a href="demo">CAPTCHA demo</a>"#
+    } else {
+        ""
+    });
+    Router::new()
+        .route("/play", get(Html::fill(PAGE, &[("demo_link", link)])))
+        .route(
+            "/play/",
+            get(async |RawQuery(query)| pages::redirect("../play", query)),
+        )
+        .route("/play/new", get(deal))
+        .with_state(Arc::new(Throttle::new()))
+        .merge(pages::files("play", &FILES))
+}
+
+#[derive(Serialize)]
+struct Deal {
+    size: u8,
+    #[serde(rename = "box")]
+    box_shape: [u8; 2],
+    clues: Vec<u8>,
+    solution: Vec<u8>,
+}
+
+async fn deal(
+    State(throttle): State<Arc<Throttle>>,
+    RawQuery(query): RawQuery,
+) -> Result<Json<Deal>, ApiError> {
+    let query = query.unwrap_or_default();
+    let size = choice(&query, "size", &Size::ALL, Size::name)?.unwrap_or(Size::Nine);
+    let level = choice(&query, "level", &Level::ALL, Level::name)?.unwrap_or(Level::Easy);
+    let generating = throttle.run(move || {
+        let start = Instant::now();
+        Practice::generate(size, level, &mut rand::rng(), || {
+            start.elapsed() < TIME_LIMIT
+        })
+    });
+    let practice = generating.await.ok_or_else(ApiError::unavailable)?;
+    let box_shape = practice.box_shape();
+    Ok(Json(Deal {
+        size: box_shape[0] * box_shape[1],
+        box_shape,
+        clues: practice.clues().to_vec(),
+        solution: practice.solution().to_vec(),
+    }))
+}
+
+fn choice<T: Copy>(
+    query: &str,
+    field: &str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<Option<T>, ApiError> {
+    let parse = |given: String| {
+        all.iter()
+            .copied()
+            .find(|&option| name(option) == given)
+            .ok_or_else(|| {
+                let names: Vec<_> = all.iter().copied().map(name).collect();
+                ApiError::bad_request(format!("`{field}` must be one of {}", names.join(", ")))
+            })
+    };
+    pages::field(query.as_bytes(), field).map(parse).transpose()
+}

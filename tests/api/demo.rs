@@ -1,0 +1,151 @@
+use serde_json::json;
+use url::form_urlencoded::Serializer;
+
+use crate::support::{OTHER_SECRET, Reply, SECOND_SECRET, SECRET, TestApp, post, two_sites};
+
+const READABLE: &str = "demo.sudoku.digits.off";
+
+async fn app() -> TestApp {
+    TestApp::with(&two_sites("demo = true\n[limits]\nenabled = false")).await
+}
+
+async fn demo_id(app: &TestApp) -> String {
+    app.id_for(&app.challenge(json!({ "sitekey": READABLE })).await)
+        .await
+}
+
+async fn sign_up(app: &TestApp, sitekey: &str, name: &str, id: &str) -> Reply {
+    let fields = [
+        ("sitekey", sitekey),
+        ("name", name),
+        ("sudoku-captcha-response", id),
+    ];
+    let form = Serializer::new(String::new()).extend_pairs(fields).finish();
+    app.send(post("/").header("host", "elsewhere.invalid"), form)
+        .await
+}
+
+fn html(reply: &Reply) -> &str {
+    assert_eq!(reply.header("content-type"), "text/html; charset=utf-8");
+    std::str::from_utf8(&reply.body).unwrap()
+}
+
+/// Every piece of the page that follows `start`, up to the next quote.
+fn after<'a>(html: &'a str, start: &str) -> Vec<&'a str> {
+    html.split(start)
+        .skip(1)
+        .map(|rest| rest.split('"').next().unwrap())
+        .collect()
+}
+
+#[tokio::test]
+async fn an_id_signs_up_once() {
+    let app = app().await;
+    let id = demo_id(&app).await;
+    let first = sign_up(&app, READABLE, "", &id).await;
+    assert_eq!(first.status, 200);
+    assert!(html(&first).contains("&quot;success&quot;: true"));
+    assert!(!html(&first).contains("secret=0x"));
+
+    let second = sign_up(&app, READABLE, "", &id).await;
+    assert_eq!(second.status, 403);
+    assert!(html(&second).contains("timeout-or-duplicate"));
+}
+
+#[tokio::test]
+async fn a_form_without_a_good_id_is_refused() {
+    let app = app().await;
+    for (id, code) in [
+        ("", "missing-input-response"),
+        ("forged", "invalid-input-response"),
+    ] {
+        let reply = sign_up(&app, READABLE, "", id).await;
+        assert!(
+            reply.status == 403 && html(&reply).contains(code),
+            "{reply:?}"
+        );
+    }
+    assert_eq!(
+        sign_up(&app, READABLE, "", &"x".repeat(20_000))
+            .await
+            .error(),
+        "413 too-large"
+    );
+    assert_eq!(
+        app.send(post("/"), vec![0xff, b'=', b'%']).await.error(),
+        "400 bad-request"
+    );
+}
+
+#[tokio::test]
+async fn ids_do_not_cross_between_the_demo_and_a_real_site() {
+    let app = app().await;
+    let from_demo = demo_id(&app).await;
+    assert_ne!(app.verify(SECRET, &from_demo).await.verdict(), "success");
+    assert_eq!(
+        sign_up(&app, "demo.match.icons.strong", "", &from_demo)
+            .await
+            .status,
+        403
+    );
+    assert_eq!(sign_up(&app, READABLE, "", &from_demo).await.status, 200);
+
+    let real = app.id().await;
+    assert_eq!(
+        sign_up(&app, "first", "", &real).await.error(),
+        "400 bad-request"
+    );
+    assert_eq!(sign_up(&app, READABLE, "", &real).await.status, 403);
+    assert_eq!(app.verify(SECRET, &real).await.verdict(), "success");
+}
+
+#[tokio::test]
+async fn what_a_visitor_types_stays_text() {
+    let app = app().await;
+    let typed = "\"'><script>&{{id}}";
+    for id in [&demo_id(&app).await, typed] {
+        let reply = sign_up(&app, READABLE, typed, id).await;
+        assert!(html(&reply).contains("&quot;&#39;&gt;&lt;script&gt;&amp;{{id}}"));
+        assert!(!html(&reply).contains("<script"));
+    }
+}
+
+#[tokio::test]
+async fn every_combination_on_offer_is_a_site() {
+    let app = app().await;
+    let page = app.get("/").await;
+    let offered = |name| after(html(&page), &format!("name=\"{name}\" value=\""));
+    let mut combinations = 0;
+    for puzzle in offered("puzzle") {
+        for symbols in offered("symbols") {
+            for distortion in offered("distortion") {
+                let sitekey = format!("demo.{puzzle}.{symbols}.{distortion}");
+                let challenge = app.challenge(json!({ "sitekey": sitekey })).await;
+                assert_eq!(challenge["kind"], puzzle.trim_end_matches('6'));
+                combinations += 1;
+            }
+        }
+    }
+    assert_eq!(combinations, 36);
+}
+
+#[tokio::test]
+async fn the_page_has_the_first_sites_key_and_no_configured_secret() {
+    let page = app().await.get("/").await;
+    assert_eq!(after(html(&page), "data-sitekey=\""), ["first"]);
+    assert_eq!(after(html(&page), "data-trial-secret=\""), [""]);
+    for secret in [SECRET, SECOND_SECRET, OTHER_SECRET] {
+        assert!(!html(&page).contains(&secret.replace('\'', "&#39;")));
+    }
+}
+
+#[tokio::test]
+async fn with_no_config_the_page_has_the_trial_secret() {
+    let app = TestApp::with("").await;
+    let page = app.get("/").await;
+    let secret = after(html(&page), "data-trial-secret=\"")[0];
+    assert_eq!(
+        app.verify(secret, "").await.verdict(),
+        "missing-input-response"
+    );
+}
