@@ -1,0 +1,85 @@
+"""Turns challenges and the project's sheets into arrays. Everywhere 0 is paper and 255 is ink."""
+
+import base64
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+SQUARE = 160
+MARGIN, GAP = 10, 2
+MATCH_CORNERS = [(253, 10)] + [(10 + 162 * (t % 4), 172 + 162 * (t // 4)) for t in range(12)]
+
+
+@dataclass
+class Clues:
+    cells: np.ndarray  # [clue, y, x]; in a match, the sample and then the tiles
+    symbols: tuple[int, ...]  # the sheet's columns that the cells may show, by value
+
+
+def clues(challenge, pack):
+    if challenge["kind"] == "match":
+        corners, side = MATCH_CORNERS, SQUARE
+        symbols = tuple(range(len(sheet(pack))))
+    else:
+        size = challenge["size"]
+        pitch = 4 * (SQUARE + GAP) // size
+        rows, columns = np.divmod(clue_numbers(challenge), size)
+        corners, side = (
+            zip(MARGIN + pitch * columns, MARGIN + pitch * rows, strict=True),
+            pitch - GAP,
+        )
+        symbols = strip_symbols(challenge["candidates"], pack)
+    grey = decode(challenge["image"], cv2.IMREAD_GRAYSCALE)
+    cells = np.stack([grey[y : y + side, x : x + side] for x, y in corners])
+    ink = cv2.normalize(~cells.reshape(-1, side), None, 0, 255, cv2.NORM_MINMAX)
+    return Clues(ink.reshape(cells.shape), symbols)
+
+
+def clue_numbers(challenge):
+    return [cell for cell in range(challenge["size"] ** 2) if cell not in challenge["blanks"]]
+
+
+@cache
+def sheet(pack):
+    """A built-in pack, as [symbol, face, y, x]."""
+    image = cv2.imread(ROOT / "assets" / f"{pack}.png", cv2.IMREAD_GRAYSCALE)
+    squares = image.reshape(-1, SQUARE, image.shape[1] // SQUARE, SQUARE)
+    return np.ascontiguousarray(squares.transpose(2, 0, 1, 3))
+
+
+@lru_cache(maxsize=8)
+def strip_symbols(url, pack):
+    opacity = decode(url, cv2.IMREAD_UNCHANGED)[..., 3]
+    squares = np.stack(np.hsplit(opacity, opacity.shape[1] // SQUARE))
+    return tuple((thumbnails(squares) @ first_faces(pack).T).argmax(1).tolist())
+
+
+@cache
+def first_faces(pack):
+    return thumbnails(sheet(pack)[:, 0])
+
+
+def thumbnails(squares):
+    return unit(shrink(squares, 20).reshape(len(squares), -1))
+
+
+def shrink(cells, side):
+    """Cells at another size, from 0 to 1."""
+    column = cells.reshape(-1, cells.shape[-1])
+    small = cv2.resize(column, (side, side * len(cells)), interpolation=cv2.INTER_AREA)
+    return small.reshape(-1, side, side) * np.float32(1 / 255)
+
+
+def unit(vectors):
+    """Centres and scales rows so that the product of two is their normalised correlation."""
+    centred = vectors - vectors.mean(-1, keepdims=True)
+    return centred / np.sqrt(np.einsum("...i,...i", centred, centred) + 1e-9)[..., None]
+
+
+def decode(url, flags):
+    png = base64.b64decode(url.partition(",")[2])
+    return cv2.imdecode(np.frombuffer(png, np.uint8), flags)

@@ -1,0 +1,14 @@
+"""Ways to read clues. A reader is made for a variant, and maps `Clues` to [clue, symbol] scores."""
+
+from .lookup import Lookup
+from .mass import Mass
+from .matcher import EdgeMatcher, IntensityMatcher
+from .tesseract import Tesseract
+
+READERS = {
+    "lookup": Lookup,
+    "mass": Mass,
+    "intensity": IntensityMatcher,
+    "edges": EdgeMatcher,
+    "tesseract": Tesseract,
+}

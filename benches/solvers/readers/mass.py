@@ -1,0 +1,47 @@
+"""Sees only how much ink a cell has, the box around it, and where in the box it balances."""
+
+import cv2
+import numpy as np
+
+from product import examples
+
+
+class Mass:
+    """Scores by a kernel density for each symbol, over measurements of labelled cells."""
+
+    def __init__(self, variant, effort):
+        known = [
+            (measure(cells), symbols) for cells, symbols in examples(variant, int(500 * effort))
+        ]
+        points, symbols = map(np.concatenate, zip(*known, strict=True))
+        groups = {symbol: points[symbols == symbol] for symbol in set(symbols.tolist())}
+        within = np.concatenate([group - group.mean(0) for group in groups.values()])
+        spread = np.cov(within.T) + 1e-6 * np.eye(points.shape[1])
+        bandwidth = (len(points) / len(groups)) ** (-1 / (points.shape[1] + 4))
+        self.centre = points.mean(0)
+        self.whiten = np.linalg.cholesky(np.linalg.inv(spread)) / bandwidth
+        self.groups = {symbol: self.place(group) for symbol, group in groups.items()}
+
+    def place(self, points):
+        return (points - self.centre) @ self.whiten
+
+    def read(self, clues):
+        points = self.place(measure(clues.cells))
+        return np.stack([log_density(points, self.groups[s]) for s in clues.symbols], 1)
+
+
+def log_density(points, group):
+    closeness = points @ group.T - (group**2).sum(1) / 2
+    nearest = closeness.max(1)
+    return nearest + np.log(np.exp(closeness - nearest[:, None]).mean(1))
+
+
+def measure(cells):
+    rows = []
+    for ink in (cells > 127).view(np.uint8):
+        left, top, width, height = cv2.boundingRect(ink)
+        moments = cv2.moments(ink[top : top + height, left : left + width])
+        mass = moments["m00"]
+        balance = moments["m10"] / mass / width, moments["m01"] / mass / height
+        rows.append([*np.log([mass, width, height]), *balance])
+    return np.array(rows)
