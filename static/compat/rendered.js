@@ -1,6 +1,6 @@
 import { Modal } from "./modal.js";
 
-/** @import { SudokuCaptchaElement } from "../../types/index.js" */
+/** @import { SudokuCaptchaElement, SudokuCaptchaEventMap } from "../../types/index.js" */
 
 /**
  * What a vendor's options come to.
@@ -112,39 +112,38 @@ export class Rendered {
 
   /** @param {Setup} setup */
   #relayEvents(setup) {
-    const element = this.#element;
-    const options = { signal: this.#listening.signal };
-    const fill = () => setup.fields.forEach((field) => (field.value = element.value));
+    const fill = () => setup.fields.forEach((field) => (field.value = this.response));
+    this.#on("input", fill);
+    this.#on("change", fill);
+    this.#on("error", ({ detail }) => setup.onError(detail.code));
+    this.#on("verified", ({ detail }) => {
+      this.expired = false;
+      this.#modal?.hide();
+      setup.onVerified(detail.id);
+    });
+    this.#on("expired", () => {
+      this.expired = true;
+      setup.onExpired();
+    });
+    this.#on("statechange", ({ detail: { state, previous } }) => {
+      if (state === "idle") this.#modal?.hide();
+      if (AT_REST.includes(previous)) {
+        if (!AT_REST.includes(state)) setup.onOpened?.();
+      } else if (state === "expired") setup.onTimedOut?.();
+      else if (state === "idle" && !this.#resetting) setup.onDismissed?.();
+    });
+  }
 
-    element.addEventListener("input", fill, options);
-    element.addEventListener("error", ({ detail }) => setup.onError(detail.code), options);
-    element.addEventListener(
-      "verified",
-      ({ detail }) => {
-        this.expired = false;
-        this.#modal?.hide();
-        setup.onVerified(detail.id);
-      },
-      options,
-    );
-    element.addEventListener(
-      "expired",
-      () => {
-        this.expired = true;
-        setup.onExpired();
-      },
-      options,
-    );
-    element.addEventListener(
-      "statechange",
-      ({ detail: { state, previous } }) => {
-        if (state === "idle") this.#modal?.hide();
-        if (AT_REST.includes(previous)) {
-          if (!AT_REST.includes(state)) setup.onOpened?.();
-        } else if (state === "expired") setup.onTimedOut?.();
-        else if (state === "idle" && !this.#resetting) setup.onDismissed?.();
-      },
-      options,
-    );
+  /**
+   * Takes an event for the adapter alone: Vue would hand it to a wrapper's listener of the same name.
+   *
+   * @template {keyof SudokuCaptchaEventMap} Type
+   * @param {Type} type
+   * @param {(event: SudokuCaptchaEventMap[Type]) => void} listener
+   */
+  #on(type, listener) {
+    const options = { signal: this.#listening.signal };
+    this.#element.addEventListener(type, (event) => event.stopPropagation(), options);
+    this.#element.addEventListener(type, listener, options);
   }
 }
