@@ -1,0 +1,24 @@
+// Never run: tsc checks that the declarations take right uses, refuse wrong ones, and fit the element.
+
+import type { SudokuCaptcha } from "../../../static/widget/element.js";
+import type { State, SudokuCaptchaElement } from "../../../types/index.js";
+
+type Members = "value" | "state" | "strings" | "reset" | "execute";
+declare const real: SudokuCaptcha;
+real satisfies Pick<SudokuCaptchaElement, Members>;
+"idle" as State satisfies SudokuCaptcha["state"];
+
+const widget = document.querySelector("sudoku-captcha")!;
+widget satisfies HTMLElement;
+(await widget.execute()) satisfies string;
+widget.addEventListener("verified", (event) => event.detail.id satisfies string);
+widget.addEventListener("error", (event) => event.detail.code satisfies string);
+widget.addEventListener("click", (event) => event.clientX satisfies number);
+// @ts-expect-error The state is read-only.
+widget.state = "verified";
+// @ts-expect-error This event has no id.
+widget.addEventListener("statechange", (event) => event.detail.id);
+
+<sudoku-captcha theme="dark" open="submit" ref={(element) => element?.reset()} onverified={(event) => event.detail.id} />;
+// @ts-expect-error There is no such theme.
+<sudoku-captcha theme="blue" />;

@@ -1,0 +1,122 @@
+// Unmodified wrappers of the vendors' scripts, pointed here as docs/migrating.md says.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { application, inReact, inVue } from "./frameworks/bundle.js";
+import { SECRET, SITEKEY, fill, part, reaches, setUp, solve, start } from "./support/index.js";
+
+const { server, site, visit, newPage } = await setUp();
+
+// Each application reads `invisible`, keeps its component in `captcha`, and reports to `ids` and `expiries`.
+const GLOBALS = `
+  window.ids = [];
+  window.expiries = 0;
+  const onId = (id) => id && ids.push(id);
+  const onExpiry = () => expiries++;
+  const keep = (component) => { window.captcha = component };
+  const sitekey = "${SITEKEY}";`;
+
+const WRAPPERS = {
+  "react-google-recaptcha": {
+    script: `<script src="${server.url}/recaptcha/api.js?render=explicit"></script>`,
+    source: `import ReCAPTCHA from "react-google-recaptcha";
+      ${inReact(`<ReCAPTCHA ref={keep} sitekey={sitekey} onChange={onId} onExpired={onExpiry} size={invisible ? "invisible" : "normal"} />`)}`,
+    reset: "captcha.reset()",
+    execute: "captcha.executeAsync()",
+  },
+  "@hcaptcha/react-hcaptcha": {
+    source: `import HCaptcha from "@hcaptcha/react-hcaptcha";
+      ${inReact(`<HCaptcha ref={keep} sitekey={sitekey} onVerify={onId} onExpire={onExpiry} size={invisible ? "invisible" : "normal"}
+        scriptSource="${server.url}/1/api.js" sentry={false} />`)}`,
+    reset: "captcha.resetCaptcha()",
+    execute: "captcha.execute({ async: true }).then(({ response }) => response)",
+  },
+  "@hcaptcha/vue3-hcaptcha": {
+    source: `import VueHcaptcha from "@hcaptcha/vue3-hcaptcha";
+      ${inVue(`h(VueHcaptcha, { ref: keep, sitekey, onVerify: onId, onExpired: onExpiry, size: invisible ? "invisible" : "normal",
+        apiEndpoint: "${server.url}/1/api.js" })`)}`,
+    reset: "captcha.reset()",
+    execute: "captcha.executeAsync().then(({ response }) => response)",
+  },
+  "@marsidev/react-turnstile": {
+    script: `<script id="cf-turnstile-script" src="${server.url}/turnstile/v0/api.js?render=explicit" async></script>`,
+    source: `import { Turnstile } from "@marsidev/react-turnstile";
+      const options = { size: "normal", execution: invisible ? "execute" : "render" };
+      ${inReact(`<Turnstile ref={keep} siteKey={sitekey} onSuccess={onId} onExpire={onExpiry} options={options} />`)}`,
+    reset: "captcha.reset()",
+    execute: "captcha.execute(), captcha.getResponsePromise(60_000)",
+  },
+};
+
+for (const [name, { script = "", source, reset, execute }] of Object.entries(WRAPPERS)) {
+  let bundled;
+
+  async function open(t, { invisible }) {
+    const head = await (bundled ??= application(site, GLOBALS + source));
+    const hosts = new Set();
+    const before = async (page) => {
+      page.on("request", (request) => hosts.add(new URL(request.url()).origin));
+      await page.addInitScript(`window.invisible = ${invisible}`);
+      await page.clock.install();
+    };
+    const visited = await visit(t, "", { script, head, before });
+    t.after(() => assert.deepEqual(hosts, new Set([site.url, server.url])));
+    await visited.page.locator("[name$=-response]").first().waitFor({ state: "attached" });
+    return visited;
+  }
+
+  test(`${name}: solved, reset, expired and unmounted`, async (t) => {
+    const { page, widget } = await open(t, { invisible: false });
+    assert.equal(await page.locator("sudoku-captcha").count(), 1);
+
+    await start(widget);
+    const [card, main] = [await part(widget, "card").boundingBox(), await page.locator("main").boundingBox()];
+    assert.ok(card.y + card.height <= main.y + main.height + 1, "the page makes room for the puzzle");
+
+    const first = await solve(widget);
+    assert.equal((await server.verify(first)).success, true);
+    await page.evaluate(reset);
+    await reaches(widget, "idle");
+
+    const second = await solve(widget);
+    await page.clock.fastForward("20:00");
+    await page.waitForFunction("expiries");
+    assert.deepEqual(await page.evaluate("({ ids, expiries })"), { ids: [first, second], expiries: 1 });
+
+    await page.evaluate("unmount()");
+    assert.equal(await page.locator("sudoku-captcha").count(), 0);
+  });
+
+  test(`${name}: invisible until executed`, async (t) => {
+    const { page, widget } = await open(t, { invisible: true });
+    assert.equal(await part(widget, "card").isVisible(), false);
+    const executed = page.evaluate(execute);
+    await fill(widget);
+    await part(widget, "submit").click();
+    assert.equal((await server.verify(await executed)).success, true);
+    assert.equal(await part(widget, "card").isVisible(), false);
+  });
+}
+
+test("a Flask-WTF form, from the page to its validate()", async (t) => {
+  const [python, app] = ["../clients/python", "vendors/flask_form.py"].map((path) => fileURLToPath(new URL(path, import.meta.url)));
+  const env = { ...process.env, no_proxy: "127.0.0.1", CAPTCHA_URL: server.url, CAPTCHA_SITEKEY: SITEKEY, CAPTCHA_SECRET: SECRET };
+  const flask = spawn(python, [app], { env });
+  t.after(() => flask.kill());
+  let log = "";
+  flask.stderr.on("data", (text) => (log += text));
+  const [url] = await Promise.race([once(createInterface(flask.stdout), "line"), once(flask, "close").then(() => [])]);
+  assert.ok(url, log);
+
+  const page = await newPage(t);
+  await page.goto(url);
+  await solve(page.locator("sudoku-captcha"));
+  await page.getByRole("button", { name: "Sign up" }).click();
+  assert.equal(await page.locator("h1").textContent(), "validate() is True");
+  await page.reload();
+  assert.equal(await page.locator("h1").textContent(), "validate() is False", "the same id, sent again");
+});
