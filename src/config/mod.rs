@@ -8,9 +8,11 @@ mod reader;
 mod site;
 mod source;
 mod startup;
+pub mod store;
 pub mod test_keys;
 #[cfg(test)]
 mod tests;
+mod tls;
 
 use std::fmt;
 use std::sync::Arc;

@@ -5,6 +5,7 @@ use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use tracing::Level;
 
 use super::reader::Reader;
+use super::store;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LogFormat {
@@ -16,6 +17,8 @@ pub enum LogFormat {
 pub struct Startup {
     pub listen: SocketAddr,
     pub metrics_listen: Option<SocketAddr>,
+    /// `None` for the memory store.
+    pub redis: Option<store::Redis>,
     pub max_live: usize,
     pub max_meters: usize,
     pub max_pending: usize,
@@ -37,10 +40,10 @@ impl Startup {
             ("info", Level::INFO),
             ("debug", Level::DEBUG),
         ];
-        top.choice("store", &[("memory", ())]);
         Self {
             listen: listen(top),
             metrics_listen: top.text("metrics_listen", socket_address),
+            redis: store::read(top),
             max_live: top
                 .whole("max_live", 1..=1_000_000_000)
                 .unwrap_or(1_000_000) as usize,

@@ -53,7 +53,7 @@ pub struct Service {
 impl Service {
     /// Opens the configured store and sweeps it for as long as the service lives.
     pub async fn start(config: Config) -> io::Result<Arc<Self>> {
-        let store = store::open(&config).await.map_err(io::Error::other)?;
+        let store = store::open(&config);
         let service = Arc::new(Self::new(config, store, Clock::system())?);
         tokio::spawn(sweep(Arc::downgrade(&service)));
         Ok(service)

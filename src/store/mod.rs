@@ -4,6 +4,7 @@
 #[cfg(test)]
 mod conformance;
 mod memory;
+mod redis;
 
 use std::sync::Arc;
 
@@ -89,9 +90,11 @@ pub trait Store: Send + Sync {
     }
 }
 
-pub async fn open(config: &Config) -> Result<Arc<dyn Store>> {
-    Ok(Arc::new(MemoryStore::new(
-        config.startup.max_live,
-        config.startup.max_meters,
-    )))
+/// Needs a Tokio runtime. A Redis that is down is no error here: calls fail until it is up.
+pub fn open(config: &Config) -> Arc<dyn Store> {
+    let startup = &config.startup;
+    match &startup.redis {
+        Some(settings) => Arc::new(redis::RedisStore::open(settings)),
+        None => Arc::new(MemoryStore::new(startup.max_live, startup.max_meters)),
+    }
 }
