@@ -1,12 +1,14 @@
 """Turns challenges and the project's sheets into arrays. Everywhere 0 is paper and 255 is ink."""
 
 import base64
+import io
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 SQUARE = 160
@@ -33,10 +35,12 @@ def clues(challenge, pack):
             pitch - GAP,
         )
         symbols = strip_symbols(challenge["candidates"], pack)
-    grey = decode(challenge["image"], cv2.IMREAD_GRAYSCALE)
-    cells = np.stack([grey[y : y + side, x : x + side] for x, y in corners])
-    ink = cv2.normalize(~cells.reshape(-1, side), None, 0, 255, cv2.NORM_MINMAX)
-    return Clues(ink.reshape(cells.shape), symbols)
+    picture = decode(challenge["image"])
+    grey = np.reshape(picture.getpalette(), (-1, 3)).mean(1)
+    ink = np.resize(255 * (grey.max() - grey) / np.ptp(grey), 256).astype(np.uint8)
+    indices = np.asarray(picture)
+    column = np.concatenate([indices[y : y + side, x : x + side] for x, y in corners])
+    return Clues(cv2.LUT(column, ink).reshape(-1, side, side), symbols)
 
 
 def clue_numbers(challenge):
@@ -53,7 +57,7 @@ def sheet(pack):
 
 @lru_cache(maxsize=8)
 def strip_symbols(url, pack):
-    opacity = decode(url, cv2.IMREAD_UNCHANGED)[..., 3]
+    opacity = np.asarray(decode(url).convert("RGBA"))[..., 3]
     squares = np.stack(np.hsplit(opacity, opacity.shape[1] // SQUARE))
     return tuple((thumbnails(squares) @ first_faces(pack).T).argmax(1).tolist())
 
@@ -70,6 +74,8 @@ def thumbnails(squares):
 def shrink(cells, side):
     """Cells at another size, from 0 to 1."""
     column = cells.reshape(-1, cells.shape[-1])
+    while column.shape[1] >= 2 * side and column.shape[1] % 2 == 0:  # halving is far quicker
+        column = cv2.resize(column, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     small = cv2.resize(column, (side, side * len(cells)), interpolation=cv2.INTER_AREA)
     return small.reshape(-1, side, side) * np.float32(1 / 255)
 
@@ -80,6 +86,5 @@ def unit(vectors):
     return centred / np.sqrt(np.einsum("...i,...i", centred, centred) + 1e-9)[..., None]
 
 
-def decode(url, flags):
-    png = base64.b64decode(url.partition(",")[2])
-    return cv2.imdecode(np.frombuffer(png, np.uint8), flags)
+def decode(url):
+    return Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))

@@ -8,7 +8,6 @@ from functools import cache
 from itertools import combinations, permutations, product
 
 import numpy as np
-
 from pictures import clue_numbers
 
 
@@ -20,7 +19,20 @@ def answer(challenge, scores):
     cells = np.zeros((size * size, size), np.float32)
     cells[clue_numbers(challenge)] = scores
     grid, lead = best_of_four(cells) if size == 4 else best_of_six(cells)
-    return {str(cell): int(grid[cell]) + 1 for cell in challenge["blanks"]}, lead
+    return fill(challenge, grid), lead
+
+
+def guess(challenge, rng):
+    """A valid answer, made without a look at the picture."""
+    if challenge["kind"] == "match":
+        return rng.choice(12, 3, replace=False).tolist()
+    if challenge["size"] == 4:
+        return fill(challenge, grids_of_four()[rng.integers(288)])
+    return fill(challenge, best_of_six(rng.random((36, 6), np.float32))[0])
+
+
+def fill(challenge, grid):
+    return {str(cell): int(grid[cell]) + 1 for cell in challenge["blanks"]}
 
 
 def winner(totals):

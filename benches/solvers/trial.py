@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass, replace
 
 import numpy as np
-
 import rules
 from pictures import clues, sheet
 from product import TEST_SEED, labelled
@@ -20,9 +19,14 @@ class Result:
 
     def __str__(self):
         tenth = self.passed[: max(1, len(self.passed) // 10)]
-        return (
-            f"{100 * self.passed.mean():.1f} / {100 * tenth.mean():.0f} / {100 * self.per_clue:.1f}"
-        )
+        shares = self.passed.mean(), tenth.mean(), self.per_clue
+        return "{:.1f} / {:.0f} / {:.1f}".format(*np.multiply(shares, 100))
+
+
+def blind(count, api):
+    """How many of `count` guesses pass."""
+    challenges = (api.challenge() for _ in range(count))
+    return sum(api.accepts(challenge, rules.guess(challenge, rng)) for challenge in challenges)
 
 
 def score(reader, shown):

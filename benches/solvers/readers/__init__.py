@@ -3,6 +3,7 @@
 from .lookup import Lookup
 from .mass import Mass
 from .matcher import EdgeMatcher, IntensityMatcher
+from .network import Network
 from .tesseract import Tesseract
 
 READERS = {
@@ -11,4 +12,5 @@ READERS = {
     "intensity": IntensityMatcher,
     "edges": EdgeMatcher,
     "tesseract": Tesseract,
+    "network": Network,
 }

@@ -1,7 +1,6 @@
 """Knows a cell only if it has seen exactly those pixels before."""
 
 import numpy as np
-
 from product import examples
 
 

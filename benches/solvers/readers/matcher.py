@@ -5,7 +5,6 @@ from itertools import product
 
 import cv2
 import numpy as np
-
 from pictures import SQUARE, sheet, shrink, unit
 
 TURNS = np.linspace(-0.6, 0.6, 7)
