@@ -19,7 +19,7 @@ use crate::service::Attempt;
 #[derive(Deserialize, ToSchema)]
 pub struct AnswerRequest {
     token: String,
-    /// Needed for a puzzle.
+    /// Needed for a puzzle. Only a test challenge is answered with neither this nor `work`.
     solution: Option<Solution>,
     /// One number for each part of the challenge's work.
     work: Option<Vec<u64>>,
@@ -29,11 +29,14 @@ pub struct AnswerRequest {
 #[serde(untagged)]
 enum Solution {
     /// Sudoku: the value of each blank, from 1, under its cell number.
-    #[schema(value_type = BTreeMap<String, u64>)]
-    Cells(BTreeMap<u64, u64>),
+    Cells(BTreeMap<CellNumber, u64>),
     /// Match: the numbers of the picked tiles.
     Tiles(Vec<u64>),
 }
+
+#[derive(Deserialize, ToSchema, PartialEq, Eq, PartialOrd, Ord)]
+#[schema(value_type = String, pattern = "^(0|[1-9][0-9]{0,18})$")]
+struct CellNumber(u64);
 
 /// Serde's untagged enums can neither read numbers from keys nor say what is wrong.
 impl<'de> Deserialize<'de> for Solution {
@@ -71,7 +74,9 @@ impl From<AnswerRequest> for Attempt {
         }: AnswerRequest,
     ) -> Self {
         let solution = solution.map(|solution| match solution {
-            Solution::Cells(cells) => Answer::from_cells(cells),
+            Solution::Cells(cells) => {
+                Answer::from_cells(cells.into_iter().map(|(cell, value)| (cell.0, value)))
+            }
             Solution::Tiles(tiles) => Answer::from_tiles(tiles),
         });
         Self {

@@ -113,7 +113,7 @@ struct WorkReply {
 #[utoipa::path(
     post,
     path = "/challenge",
-    request_body = Option<ChallengeRequest>,
+    request_body = ChallengeRequest,
     responses(
         (status = 200, description = "A challenge, good for one answer", body = ChallengeReply),
         (status = 400, description = "`bad-request` or `unknown-sitekey`", body = ErrorReply),

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use utoipa::OpenApi;
-use utoipa::openapi::{self, Server};
+use utoipa::openapi::{self, RefOr, Required, Server};
 
 use super::{answer, challenge, health, verify};
 
@@ -21,6 +21,13 @@ pub async fn document() -> Json<openapi::OpenApi> {
     // Relative to the document, so that it holds under a sub-path.
     api.servers = Some(vec![Server::new(".")]);
     let paths = &mut api.paths.paths;
+    // These bodies may be left out. Utoipa's `Option` would also allow `null`, which is refused.
+    for path in ["/challenge", verify::PATHS[0]] {
+        let post = paths.get_mut(path).and_then(|item| item.post.as_mut());
+        if let Some(RefOr::T(body)) = post.and_then(|post| post.request_body.as_mut()) {
+            body.required = Some(Required::False);
+        }
+    }
     if let Some(operation) = paths
         .get(verify::PATHS[0])
         .and_then(|item| item.post.clone())

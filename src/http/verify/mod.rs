@@ -89,7 +89,7 @@ impl From<Rejection> for Verdict {
     post,
     path = "/verify",
     params(Fields),
-    request_body(content((Option<Fields> = "application/x-www-form-urlencoded"), (Fields = "application/json"), (Fields = "multipart/form-data"))),
+    request_body(content((Fields = "application/x-www-form-urlencoded"), (Fields = "application/json"), (Fields = "multipart/form-data"))),
     responses(
         (status = 200, description = "The verdict, also on a request that cannot be read", body = Verdict),
         (status = 503, description = "The store is down: `internal-error`", body = Verdict),
