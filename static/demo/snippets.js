@@ -34,8 +34,9 @@ export function htmlSnippet(sitekey, options) {
 export function verifySnippet(trialSecret) {
   return [
     "# ID is the form's sudoku-captcha-response field",
+    ...(trialSecret ? [`SECRET="${trialSecret}"`] : []),
     `curl "${service}verify" \\`,
-    `  --data-urlencode "secret=${trialSecret || "$SECRET"}" \\`,
+    '  --data-urlencode "secret=$SECRET" \\',
     '  --data-urlencode "response=$ID"',
   ].join("\n");
 }

@@ -130,7 +130,7 @@ export class Board {
     grid.className = "notes";
     grid.setAttribute("aria-hidden", "true");
     for (let value = 1; value <= this.#game.puzzle.size; value++) {
-      grid.appendChild(document.createElement("span")).textContent = notes.includes(value) ? String(value) : "";
+      grid.appendChild(document.createElement("span")).textContent = notes.includes(value) ? `${value} ` : "";
     }
     return grid;
   }

@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { request } from "node:http";
+import axe from "axe-core";
+
+export const LOOKS = [["light", 320], ["dark", 1280]].map(([colorScheme, width]) => (
+  { colorScheme, viewport: { width, height: 800 }, reducedMotion: "reduce" }
+));
+
+/** Nothing for axe to report, nothing wider than the screen, and nothing in the console but a refused sign-up. */
+export async function assertSound(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
+  assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`)), []);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+  assert.deepEqual(page.logs.filter((line) => !line.includes("403 (Forbidden)")), []);
+}
+
+/** Mounts the service under a sub-path of the site, as a reverse proxy would, and returns that address. */
+export function mount(site, server) {
+  site.route("/tools/captcha/", (incoming, outgoing) => {
+    const { method, headers, url } = incoming;
+    const forwarded = request(server.url + url.slice("/tools/captcha".length), { method, headers }, (reply) =>
+      reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)),
+    );
+    incoming.pipe(forwarded.on("error", () => outgoing.destroy()));
+  });
+  return `${site.url}/tools/captcha`;
+}
