@@ -13,8 +13,12 @@ use tracing::{error, info, warn};
 use super::signals::{Signal, Signals};
 use super::{ConfigArg, Result};
 use crate::config::{Config, LogFormat, Source, Startup};
+use crate::server::Server;
 use crate::service::Service;
 use crate::{http, server};
+
+/// Scrapers are few.
+const METRICS_CONNECTIONS: usize = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,22 +65,33 @@ async fn serve(source: Source, config: Config) -> Result {
             "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha new-site HOSTNAME` makes a real one"
         );
     }
-    let service = Service::start(config).await?;
+    let max_connections = server::make_room_for(startup.max_connections);
+    let service = tokio::select! {
+        started = Service::start(config) => started?,
+        () = signals.stop() => return Ok(()),
+    };
 
     let (stop, stopped) = watch::channel(());
     let mut servers = JoinSet::new();
-    let mut start = |listener, router| {
+    let mut start = |listener, router, max_connections| {
+        let server = Server::new(router, Arc::clone(&service), max_connections);
         let mut stopped = stopped.clone();
-        servers.spawn(server::serve(listener, router, async move {
-            drop(stopped.changed().await)
-        }));
+        servers.spawn(server.run(listener, async move { drop(stopped.changed().await) }));
     };
     if let Some(listener) = metrics {
         info!("metrics are at http://{}/metrics", listener.local_addr()?);
-        start(listener, http::metrics_router(Arc::clone(&service)));
+        start(
+            listener,
+            http::metrics_router(Arc::clone(&service)),
+            METRICS_CONNECTIONS,
+        );
     }
     let address = listener.local_addr()?;
-    start(listener, http::router(Arc::clone(&service)));
+    start(
+        listener,
+        http::router(Arc::clone(&service)),
+        max_connections,
+    );
     info!("listening on http://{address}");
     if startup.demo {
         info!("the demo is on: open http://{}/", reachable(address));
@@ -103,7 +118,7 @@ fn reload(source: &Source, service: &Service) {
             config.log_warnings();
             if config.startup != running.startup {
                 warn!(
-                    "a changed key needs a restart: addresses, the store, sizes, workers, logging, demo and play are set at start"
+                    "a changed key needs a restart: addresses, the store, sizes, idle_timeout, workers, logging, demo and play are set at start"
                 );
                 config.startup = running.startup.clone();
                 config.demo_sites = running.demo_sites.clone();

@@ -47,3 +47,10 @@ impl Signals {
         Signal::Stop
     }
 }
+
+impl Signals {
+    /// Passes over reloads.
+    pub async fn stop(&mut self) {
+        while let Signal::Reload = self.next().await {}
+    }
+}

@@ -1,6 +1,7 @@
 //! The keys that only a restart can change.
 
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::time::Duration;
 
 use tracing::Level;
 
@@ -22,6 +23,8 @@ pub struct Startup {
     pub max_live: usize,
     pub max_meters: usize,
     pub max_pending: usize,
+    pub max_connections: usize,
+    pub idle_timeout: Duration,
     pub workers: usize,
     pub demo: bool,
     pub play: bool,
@@ -51,6 +54,10 @@ impl Startup {
                 .whole("max_meters", 100..=1_000_000_000)
                 .unwrap_or(400_000) as usize,
             max_pending: top.whole("max_pending", 1..=1_000_000).unwrap_or(256) as usize,
+            max_connections: top.whole("max_connections", 1..=1_000_000).unwrap_or(4096) as usize,
+            idle_timeout: Duration::from_secs(
+                top.whole("idle_timeout", 1..=86_400).unwrap_or(75).into(),
+            ),
             workers: top
                 .whole("workers", 1..=1024)
                 .map_or(cores, |workers| workers as usize),

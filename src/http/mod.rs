@@ -12,6 +12,7 @@ mod json;
 mod openapi;
 mod pages;
 mod play;
+pub mod unparsed;
 mod verify;
 
 use std::sync::Arc;

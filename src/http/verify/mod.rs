@@ -117,8 +117,12 @@ pub(super) async fn verify(State(app): State<Arc<App>>, request: Request) -> Res
         Err(down @ Rejection::StoreFailed) => {
             (StatusCode::SERVICE_UNAVAILABLE, Json(Verdict::from(down))).into_response()
         }
-        Err(rejection) => Json(Verdict::from(rejection)).into_response(),
+        Err(rejection) => rejected(rejection),
     }
+}
+
+pub fn rejected(rejection: Rejection) -> Response {
+    Json(Verdict::from(rejection)).into_response()
 }
 
 /// One of [`PATHS`] for the OpenAPI document, from the handler's own description.
