@@ -13,3 +13,4 @@ mod running;
 mod support;
 mod test_keys;
 mod verify;
+mod wire;

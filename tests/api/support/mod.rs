@@ -1,10 +1,12 @@
 mod app;
 mod eyes;
 mod process;
+mod wire;
 
 pub use app::{Reply, TestApp, post};
 pub use eyes::{decode_data_url, right_answer};
 pub use process::{Server, command};
+pub use wire::Wire;
 
 pub const SECRET: &str = "the first site's secret";
 pub const SECOND_SECRET: &str = "the first site's next secret";

@@ -19,16 +19,25 @@ pub fn command(folder: &TempDir) -> Command {
 pub struct Server {
     pub folder: TempDir,
     pub address: String,
-    child: Child,
+    pub child: Child,
 }
 
 impl Server {
     pub fn start(config: &str) -> Self {
+        Self::launch(&[], "127.0.0.1:0", config)
+    }
+
+    /// `wrapper` is the start of a command line, such as `["nice"]`.
+    pub fn launch(wrapper: &[&str], listen: &str, config: &str) -> Self {
         let folder = TempDir::new().unwrap();
         std::fs::write(folder.path().join("captcha.toml"), config).unwrap();
         let log = std::fs::File::create(folder.path().join("log")).unwrap();
-        let child = command(&folder)
-            .args(["--config", "captcha.toml", "--listen", "127.0.0.1:0"])
+        let line = [wrapper, &[env!("CARGO_BIN_EXE_sudoku-captcha")]].concat();
+        let child = Command::new(line[0])
+            .env_clear()
+            .current_dir(&folder)
+            .args(&line[1..])
+            .args(["--config", "captcha.toml", "--listen", listen])
             .stderr(log)
             .spawn()
             .unwrap();
@@ -47,7 +56,7 @@ impl Server {
             .unwrap()
             .1
             .chars()
-            .take_while(|c| c.is_ascii_digit() || ".:".contains(*c))
+            .take_while(|c| c.is_ascii_digit() || ".:[]".contains(*c))
             .collect()
     }
 

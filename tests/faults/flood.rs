@@ -1,0 +1,55 @@
+//! More challenges are asked for than can be drawn.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use serde_json::json;
+
+use crate::support::Wire;
+use crate::{redeem, start, visit, wait_until};
+
+#[test]
+fn the_excess_is_shed_while_the_other_routes_are_served() {
+    let server = start("workers = 1\nmax_pending = 4");
+    let address = &server.address;
+    let challenges = [(); 10].map(|()| Wire::to(address).post("/challenge", &json!({})).ok());
+    let (done, shed, issued) = (
+        AtomicBool::new(false),
+        AtomicUsize::new(0),
+        AtomicUsize::new(0),
+    );
+    let flood = || {
+        let mut wires = [(); 64].map(|()| Wire::to(address));
+        while !done.load(Relaxed) {
+            for wire in &mut wires {
+                wire.send(Wire::post_text("/challenge", &json!({})))
+                    .unwrap();
+            }
+            for reply in wires.iter_mut().map(|wire| wire.reply().unwrap()) {
+                if reply.status == 200 {
+                    issued.fetch_add(1, Relaxed);
+                } else {
+                    assert_eq!(reply.error(), "503 unavailable");
+                    assert_eq!(reply.header("retry-after"), "1");
+                    shed.fetch_add(1, Relaxed);
+                }
+            }
+        }
+    };
+    let honest_work = || {
+        for challenge in &challenges {
+            let (shed_before, issued_before) = (shed.load(Relaxed), issued.load(Relaxed));
+            wait_until("some are shed and some issued", || {
+                shed.load(Relaxed) > shed_before && issued.load(Relaxed) > issued_before
+            });
+            redeem(address, challenge);
+            assert_eq!(Wire::to(address).get("/healthz").status, 200);
+        }
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(flood);
+        let outcome = scope.spawn(honest_work).join();
+        done.store(true, Relaxed);
+        outcome.unwrap();
+    });
+    visit(address);
+}

@@ -1,0 +1,62 @@
+//! The real binary under faults. Linux only, and slow, so `tests/faults/run` runs it and `cargo test` does not.
+
+mod connections;
+mod flood;
+mod listening;
+mod nginx;
+mod stopping;
+#[allow(dead_code, unused_imports)]
+#[path = "../api/support/mod.rs"]
+mod support;
+mod timeouts;
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use support::{SECRET, Server, Wire, right_answer, two_sites};
+
+const SLOW_HEAD: &str = "POST /challenge HTTP/1.1\r\nCookie: ";
+const SLOW_BODY: &str = "POST /challenge HTTP/1.1\r\nContent-Length: 9999\r\n\r\n{";
+
+fn config(settings: &str) -> String {
+    two_sites(&format!("{settings}\n[limits]\nenabled = false"))
+}
+
+fn start(settings: &str) -> Server {
+    Server::start(&config(settings))
+}
+
+/// An honest visitor, from the challenge to the verdict.
+fn visit(address: &str) {
+    redeem(
+        address,
+        &Wire::to(address).post("/challenge", &json!({})).ok(),
+    );
+}
+
+fn redeem(address: &str, challenge: &Value) {
+    let answer = right_answer(challenge);
+    let id = Wire::to(address).post("/answer", &answer).ok()["verification_id"].take();
+    let verdict = Wire::to(address).post("/verify", &json!({ "secret": SECRET, "response": id }));
+    assert_eq!(verdict.verdict(), "success");
+}
+
+fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "waited in vain until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn run(program: &str, arguments: &[&str]) {
+    let status = std::process::Command::new(program).args(arguments).status();
+    assert!(status.expect(program).success(), "{program} {arguments:?}");
+}
+
+fn open_files(server: &Server) -> usize {
+    std::fs::read_dir(format!("/proc/{}/fd", server.child.id()))
+        .unwrap()
+        .count()
+}

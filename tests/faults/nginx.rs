@@ -1,0 +1,119 @@
+//! deploy/nginx.conf, with only its two addresses changed.
+
+use std::net::TcpListener;
+use std::process::{Child, Command};
+
+use serde_json::json;
+
+use crate::support::{SECRET, Server, Wire, right_answer, two_sites};
+use crate::wait_until;
+
+struct Nginx {
+    address: String,
+    child: Child,
+}
+
+impl Nginx {
+    /// `host` is a loopback address that no other test uses, so that a free port stays free.
+    fn before(server: &Server, host: &str) -> Self {
+        let address = TcpListener::bind((host, 0))
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .to_string();
+        let snippet = include_str!("../../deploy/nginx.conf")
+            .replace("127.0.0.1:8080", &server.address)
+            .replace("listen 80;", &format!("listen {address};"));
+        let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|name| format!("{name}_temp_path .;"));
+        let config = format!(
+            "daemon off; master_process off; pid nginx.pid; events {{}}
+            http {{ access_log access.log; {} {snippet} }}",
+            folders.concat()
+        );
+        std::fs::write(server.folder.path().join("nginx.conf"), config).unwrap();
+        let child = Command::new("nginx")
+            .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
+            .arg(server.folder.path())
+            .spawn()
+            .expect("nginx");
+        let nginx = Self { address, child };
+        wait_until("nginx listens", || Wire::connect(&nginx.address).is_ok());
+        nginx
+    }
+}
+
+impl Drop for Nginx {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
+    let server = Server::start(&two_sites(""));
+    let nginx = Nginx::before(&server, "127.0.0.78");
+    let wire = || Wire::to(&nginx.address);
+    for path in ["widget.js", "widget/de.json", "recaptcha/api.js", "readyz"] {
+        assert_eq!(
+            wire().get(&format!("/captcha/{path}")).status,
+            200,
+            "{path}"
+        );
+    }
+    let answer = right_answer(&wire().post("/captcha/challenge", &json!({})).ok());
+    let id = wire().post("/captcha/answer", &answer).ok()["verification_id"].take();
+    let verify = |response: &str| {
+        let query = format!("secret={}&response={response}", SECRET.replace(' ', "+"));
+        wire()
+            .get(&format!("/captcha/recaptcha/api/siteverify?{query}"))
+            .verdict()
+    };
+    assert_eq!(verify(id.as_str().unwrap()), "success");
+    assert_eq!(verify(id.as_str().unwrap()), "timeout-or-duplicate");
+
+    assert_eq!(verify(&"a".repeat(100_000)), "invalid-input-response");
+    let swollen = json!({ "secret": SECRET, "response": "a".repeat(2_000_000) });
+    assert_eq!(
+        wire().post("/captcha/verify", &swollen).verdict(),
+        "invalid-input-response"
+    );
+    assert_eq!(wire().get(&format!("/?{}", "a".repeat(10_000))).status, 414);
+
+    wire().get("/elsewhere");
+    let log = || std::fs::read_to_string(server.folder.path().join("access.log")).unwrap();
+    wait_until("the last request is logged", || {
+        log().contains("/elsewhere")
+    });
+    assert!(!log().contains("secret"));
+}
+
+#[test]
+fn a_visitor_cannot_choose_their_address() {
+    // nginx connects from 127.0.0.1, so each visitor takes another loopback address.
+    let settings = "trusted_proxies = [\"127.0.0.1\"]\n[limits]\ndeny = [\"127.0.0.80\"]";
+    let server = Server::start(&two_sites(settings));
+    let nginx = Nginx::before(&server, "127.0.0.79");
+    let request =
+        "POST /captcha/challenge HTTP/1.1\r\nHost: a\r\nX-Forwarded-For: 203.0.113.7\r\n\r\n";
+    let status_from = |source: [u8; 4]| {
+        let socket =
+            socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+        socket
+            .bind(&std::net::SocketAddr::from((source, 0)).into())
+            .unwrap();
+        socket
+            .connect(
+                &nginx
+                    .address
+                    .parse::<std::net::SocketAddr>()
+                    .unwrap()
+                    .into(),
+            )
+            .unwrap();
+        Wire::over(socket.into()).unwrap().ask(request).status
+    };
+    assert_eq!(status_from([127, 0, 0, 80]), 429);
+    assert_eq!(status_from([127, 0, 0, 81]), 200);
+}

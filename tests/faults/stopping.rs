@@ -1,0 +1,126 @@
+//! SIGTERM and SIGINT.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::support::{Server, Wire};
+use crate::{SLOW_BODY, SLOW_HEAD, config, run, start, wait_until};
+
+fn signal(name: &str, process: &str) -> Instant {
+    run("sh", &["-c", &format!("kill -{name} {process}")]);
+    Instant::now()
+}
+
+fn assert_clean_exit(server: &mut Server, asked: Instant) {
+    wait_until("it has exited", || {
+        server.child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(server.child.wait().unwrap().code(), Some(0));
+    assert!(asked.elapsed() < Duration::from_secs(10));
+}
+
+/// The `100 Continue` shows that a route has the request, and waits for its body.
+fn request_in_flight(address: &str) -> Wire {
+    let mut wire = Wire::to(address);
+    let head = "POST /challenge HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n";
+    assert_eq!(wire.ask(head).status, 100);
+    wire
+}
+
+fn stop_under_load(mut server: Server, process: &str) {
+    let (address, served) = (&server.address, AtomicUsize::new(0));
+    let load = || {
+        let mut wire = Wire::to(address);
+        while let Some(reply) = wire
+            .send(Wire::post_text("/challenge", &json!({})))
+            .ok()
+            .and_then(|()| wire.reply())
+        {
+            assert_eq!(reply.ok()["kind"], "sudoku");
+            served.fetch_add(1, Relaxed);
+        }
+    };
+    let asked = std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(load);
+        }
+        wait_until("the load is on", || served.load(Relaxed) >= 50);
+        let mut in_flight = [(); 16].map(|()| request_in_flight(address));
+        let asked = signal("TERM", process);
+        wait_until("new clients are refused", || {
+            Wire::connect(address).is_err()
+        });
+        for wire in &mut in_flight {
+            wire.send("{}").unwrap();
+        }
+        for reply in in_flight.map(|mut wire| wire.reply().unwrap()) {
+            assert_eq!(reply.ok()["kind"], "sudoku");
+            assert_eq!(reply.header("connection"), "close");
+        }
+        asked
+    });
+    assert_clean_exit(&mut server, asked);
+    assert!(!server.log().contains("cut off"));
+}
+
+#[test]
+fn requests_in_flight_finish() {
+    let server = start("");
+    let process = server.child.id().to_string();
+    stop_under_load(server, &process);
+}
+
+#[test]
+fn requests_in_flight_finish_as_pid_1() {
+    let unshare = ["unshare", "--map-root-user", "--pid", "--kill-child"];
+    let server = Server::launch(&unshare, "127.0.0.1:0", &config(""));
+    let read = |path: String| std::fs::read_to_string(path).unwrap();
+    let process = read(format!("/proc/{0}/task/{0}/children", server.child.id()));
+    let process = process.trim();
+    assert!(read(format!("/proc/{process}/status")).contains(&format!("NSpid:\t{process}\t1\n")));
+    stop_under_load(server, process);
+}
+
+#[test]
+fn clients_that_connected_before_the_signal_are_served() {
+    let mut server = start("");
+    let process = server.child.id().to_string();
+    signal("STOP", &process);
+    let mut queued = [(); 200].map(|()| Wire::to(&server.address));
+    for wire in &mut queued {
+        wire.send("GET /healthz HTTP/1.1\r\n\r\n").unwrap();
+    }
+    signal("TERM", &process);
+    let asked = signal("CONT", &process);
+    assert!(
+        queued
+            .iter_mut()
+            .all(|wire| wire.reply().unwrap().status == 200)
+    );
+    assert_clean_exit(&mut server, asked);
+}
+
+#[test]
+fn idle_connections_are_not_waited_for() {
+    let mut server = start("metrics_listen = \"127.0.0.1:0\"");
+    let mut idle = [(); 2].map(|()| Wire::to(&server.address));
+    idle[0].get("/healthz");
+    let asked = signal("INT", &server.child.id().to_string());
+    assert_clean_exit(&mut server, asked);
+    assert!(!server.log().contains("cut off"));
+}
+
+#[test]
+fn stalled_clients_are_cut_off_at_the_deadline() {
+    let mut server = start("");
+    let _stalled = [SLOW_HEAD, SLOW_BODY].map(|opening| {
+        let mut wire = Wire::to(&server.address);
+        wire.send(opening).unwrap();
+        wire
+    });
+    let asked = signal("TERM", &server.child.id().to_string());
+    assert_clean_exit(&mut server, asked);
+    assert!(server.log().contains("cut off"));
+}
