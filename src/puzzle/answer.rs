@@ -7,6 +7,7 @@ use subtle::ConstantTimeEq;
 const CELLS: u64 = 36;
 const VALUES: u64 = 6;
 const BITS_PER_CELL: u64 = 3;
+const CELL_MASK: u128 = (1 << BITS_PER_CELL) - 1;
 const TILES: u64 = super::Match::TILES as u64;
 /// Keeps a set of tiles from ever being equal to a set of cells.
 const TILES_TAG: u128 = 1 << 127;
@@ -24,7 +25,7 @@ impl Answer {
                 return None;
             }
             let shift = cell * BITS_PER_CELL;
-            if (bits >> shift) % (1 << BITS_PER_CELL) != 0 {
+            if bits >> shift & CELL_MASK != 0 {
                 return None;
             }
             bits |= u128::from(value) << shift;
