@@ -6,6 +6,8 @@ mod cli;
 mod clock;
 mod config;
 mod digest;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod guard;
 mod http;
 mod puzzle;

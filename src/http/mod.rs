@@ -1,19 +1,19 @@
 //! The routes.
 
-mod answer;
+pub mod answer;
 mod assets;
 mod body;
-mod challenge;
+pub mod challenge;
 mod client;
 mod demo;
 mod error;
 mod health;
-mod json;
+pub mod json;
 mod openapi;
 mod pages;
 mod play;
 pub mod unparsed;
-mod verify;
+pub mod verify;
 
 use std::sync::Arc;
 use std::time::Instant;

@@ -4,7 +4,7 @@ mod answer;
 mod challenge;
 mod id;
 mod pool;
-mod record;
+pub mod record;
 mod refusal;
 #[cfg(test)]
 mod simulation;

@@ -3,8 +3,8 @@
 //! Postcard has no field names, so any change to these types, or to the order of their fields or
 //! variants, needs a new version and a reader for the old one.
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::clock::Millis;
 use crate::digest::SiteId;
@@ -44,9 +44,19 @@ pub struct Context {
 /// What an id stands for.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pass {
+    #[serde(deserialize_with = "printable_moment")]
     pub solved: Millis,
     pub method: Method,
     pub context: Context,
+}
+
+/// A verdict gives it as a date, and those end with the year 9999.
+fn printable_moment<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Millis, D::Error> {
+    const YEAR_10000: Millis = 253_402_300_800_000;
+    match Millis::deserialize(deserializer)? {
+        YEAR_10000.. => Err(de::Error::custom("a time is out of range")),
+        moment => Ok(moment),
+    }
 }
 
 pub fn encode(value: &impl Serialize, site: SiteId, expires: Millis) -> Result<Record, StoreError> {

@@ -4,7 +4,7 @@
 #[cfg(test)]
 mod conformance;
 mod memory;
-mod redis;
+pub mod redis;
 
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! The verify family: `/verify`, and the same under the vendors' paths.
 
-mod fields;
+pub mod fields;
 
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
@@ -29,7 +29,7 @@ pub const PATHS: [&str; 4] = [
 /// No field is ever `null`, and there is no `score`: clients take that for reCAPTCHA v3.
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
-enum Verdict {
+pub enum Verdict {
     Accepted {
         success: bool,
         /// When the challenge was solved.

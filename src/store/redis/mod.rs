@@ -2,7 +2,7 @@
 
 mod advice;
 mod connection;
-mod layout;
+pub mod layout;
 mod link;
 mod sentinel;
 

@@ -1,0 +1,91 @@
+//! What must hold for any input to our parsers. `fuzz/run` searches for exceptions, and `cargo test`
+//! tries seeded mutations of the same examples. No other build has this module.
+
+mod config;
+mod requests;
+#[cfg(test)]
+mod tests;
+
+use std::net::IpAddr;
+
+use crate::config::{Hostname, origin_hostname};
+use crate::digest::SiteId;
+use crate::guard::{Proxies, Ranges};
+use crate::http::verify::Verdict;
+use crate::service::record::{self, Challenge, Pass};
+use crate::store::redis::layout::{self, Entry};
+pub use config::config;
+pub use requests::{answer, verify};
+
+/// The input is a forwarding header, a line at a time.
+pub fn address(input: &[u8]) {
+    let proxies = Proxies {
+        trusted: Ranges::private(),
+        header: String::new(),
+    };
+    let client = |peer, header: &[u8]| proxies.client(peer, header.split(|&byte| byte == b'\n'));
+    let (proxy, visitor) = (IpAddr::from([10, 0, 0, 1]), IpAddr::from([203, 0, 113, 7]));
+
+    let named = client(proxy, input);
+    assert_eq!(named, named.to_canonical());
+    assert_eq!(client(visitor, input), visitor, "a stranger is believed");
+    for appended in [", 203.0.113.7", "\n203.0.113.7, 10.0.0.2"] {
+        let header = [input, appended.as_bytes()].concat();
+        assert_eq!(
+            client(proxy, &header),
+            visitor,
+            "a visitor hides what the proxy saw"
+        );
+    }
+
+    let text = String::from_utf8_lossy(input);
+    let ranges = Ranges::parse(&text);
+    if let Ok(address) = text.parse::<IpAddr>() {
+        assert!(ranges.unwrap().contains(address.to_canonical()));
+    }
+}
+
+/// The input is an `Origin` header, and then a hostname in a config.
+pub fn origin(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    if let Some(name) = origin_hostname(&text) {
+        let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' | b'_' | b':' | b'[' | b']');
+        assert!(name.bytes().all(is_plain) && name.len() <= 253, "{name}");
+        assert_eq!(
+            origin_hostname(&format!("https://{name}")).as_ref(),
+            Some(&name)
+        );
+        assert!(
+            Hostname::parse(&name).unwrap().matches(&name),
+            "no config allows it"
+        );
+        let below = Hostname::Below("example.com".into());
+        assert_eq!(below.matches(&name), name.ends_with(".example.com"));
+    }
+    if let Ok(hostname) = Hostname::parse(&text) {
+        assert_ne!(hostname, Hostname::Any);
+        assert_eq!(Hostname::parse(&hostname.to_string()), Ok(hostname));
+    }
+}
+
+/// The input is a record, bare and as Redis holds it.
+pub fn record(input: &[u8]) {
+    let unwrapped =
+        [Entry::Challenge, Entry::Id].map(|entry| layout::unwrap(entry, Some(input.into()), 1));
+    for data in unwrapped
+        .iter()
+        .flatten()
+        .flatten()
+        .map(AsRef::as_ref)
+        .chain([input])
+    {
+        if let Ok(challenge) = record::decode::<Challenge>(data) {
+            let again = record::encode(&challenge, SiteId::of(""), 0).unwrap();
+            assert_eq!(record::decode::<Challenge>(&again.data).unwrap(), challenge);
+        }
+        if let Ok(pass) = record::decode::<Pass>(data) {
+            let verdict = serde_json::to_value(Verdict::from(pass)).unwrap();
+            humantime::parse_rfc3339(verdict["challenge_ts"].as_str().unwrap()).unwrap();
+        }
+    }
+}
