@@ -74,9 +74,12 @@ fn build() -> Result<()> {
 }
 
 /// A script that leaks no names and runs the same from a `<script>` tag as from an `import`.
+/// It does nothing where there is no page, as when a framework renders on the server.
 fn classic_script(entry: &Path, constants: &str) -> Result<String> {
     let code = minify::script(&bundle::join(entry, constants)?)?;
-    Ok(format!("(()=>{{\"use strict\";{code}}})();"))
+    Ok(format!(
+        "globalThis.document&&(()=>{{\"use strict\";{code}}})();"
+    ))
 }
 
 fn json(path: &Path) -> Result<String> {

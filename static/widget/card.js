@@ -55,7 +55,7 @@ export function createCard(root, flow, host) {
   const pickerSlot = create("div", { class: "sheet" });
   const refresh = button({ part: "refresh" }, () => {
     if (refresh.hasAttribute("aria-disabled")) return;
-    if (flow.state === "error") flow.retry();
+    if (offersRetry()) flow.retry();
     else flow.start();
   });
   const submitButton = button({ part: "submit" }, submit);
@@ -77,6 +77,9 @@ export function createCard(root, flow, host) {
   if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(STYLE);
   root.adoptedStyleSheets = [sheet];
   root.append(card, status);
+
+  /** While only the no-puzzle route is rate-limited, a puzzle is the next step. */
+  const offersRetry = () => flow.state === "error" && !(flow.method === "work" && flow.secondsLeft);
 
   function submit() {
     if (flow.state !== "solving") return;
@@ -104,7 +107,7 @@ export function createCard(root, flow, host) {
     const failed = state === "error";
     const stalled = failed || flow.notice === "timedOut";
     const open = busy || stalled || !!puzzle;
-    const phrase = flow.notice ?? (demanded && state === "idle" ? "required" : undefined);
+    const phrase = demanded && !busy && !stalled ? "required" : flow.notice;
     const message = phrase && say(phrase, { when: inWords(flow.secondsLeft, language) });
     const warning = state === "solving" && (unfinished ? puzzle?.unfinished : puzzle?.warning?.());
 
@@ -139,8 +142,8 @@ export function createCard(root, flow, host) {
     assign(example, { hidden: !puzzle || !exampleOpen, "aria-label": say("example") });
     assign(boardSlot, { hidden: !puzzle, inert: busy, "aria-label": say("board") });
     assign(pickerSlot, { hidden: !puzzle?.picker, inert: busy });
-    write(refresh, (puzzle || stalled) && say(failed ? "retry" : "refresh"));
-    assign(refresh, { "aria-disabled": busy || (failed && flow.secondsLeft > 0) });
+    write(refresh, (puzzle || stalled) && say(offersRetry() ? "retry" : "refresh"));
+    assign(refresh, { "aria-disabled": busy || (offersRetry() && flow.secondsLeft > 0), class: stalled && "ready" });
     write(submitButton, puzzle && say("submit"));
     assign(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "ready" });
     write(hint, warning && say(warning));

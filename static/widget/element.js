@@ -33,6 +33,7 @@ export class SudokuCaptcha extends HTMLElement {
     demand: () => {
       this.#demanded = true;
       this.#render();
+      this.#card.focus();
     },
   });
 
@@ -180,10 +181,10 @@ export class SudokuCaptcha extends HTMLElement {
   }
 
   #update() {
+    if (this.state !== this.#told.state) this.#demanded = false;
+    this.#render();
     const { state, id, failure } = this.#flow;
     const before = this.#told;
-    if (state !== "idle") this.#demanded = false;
-    this.#render();
     if (state === before.state) return;
     const told = (this.#told = { state, id });
 

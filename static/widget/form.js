@@ -22,7 +22,7 @@ export function linkForm(element, flow, anchor, host) {
   const mode = () => openMode(element);
   /** @type {SubmitEvent | undefined} The submit that waits for the puzzle. */
   let held;
-  /** @type {Element | null | undefined} The button whose click is being handled. */
+  /** @type {HTMLButtonElement | null | undefined} The button whose click is being handled. */
   let pressed;
   let sentId = "";
 
@@ -31,10 +31,9 @@ export function linkForm(element, flow, anchor, host) {
    * @param {Element | null} submitter
    */
   function explainIfHidden(submitter) {
-    if (anchor.checkVisibility?.({ visibilityProperty: true }) ?? anchor.offsetWidth) return false;
+    if (anchor.checkVisibility?.({ visibilityProperty: true }) ?? anchor.offsetWidth) return;
     if (submitter) submitter.after(note);
     else internals.form?.append(note);
-    return true;
   }
 
   /** @param {SubmitEvent} event */
@@ -48,19 +47,19 @@ export function linkForm(element, flow, anchor, host) {
     if (mode() === "submit") {
       host.open();
       held = event;
-    } else {
-      // The form has `novalidate`, or the id ran out just now.
-      host.demand();
-      anchor.focus();
-    }
+    } else host.demand(); // The form has `novalidate`, or the id ran out just now.
     explainIfHidden(event.submitter);
   }
 
   element.addEventListener("invalid", (event) => {
     // Without a press this is a script's checkValidity(), which should stay silent.
     if (!pressed) return;
-    host.demand();
-    if (explainIfHidden(pressed)) event.preventDefault();
+    if (/submit|image/.test(pressed.type)) {
+      // The browser's bubble would say the same, and cover the puzzle.
+      event.preventDefault();
+      host.demand();
+    }
+    explainIfHidden(pressed);
   });
 
   return {
@@ -71,7 +70,7 @@ export function linkForm(element, flow, anchor, host) {
       const options = { signal, capture: true };
       root.addEventListener("submit", /** @type {EventListener} */ (onSubmit), options);
       root.addEventListener("click", ({ target }) => {
-        pressed = /** @type {Element} */ (target).closest?.("button,[type=submit],[type=image]");
+        pressed = /** @type {any} */ (target).closest?.("button,[type=submit],[type=image]");
         setTimeout(() => (pressed = null));
       }, options);
       // form.submit() fires this, but no submit event.

@@ -16,7 +16,7 @@ const utf8 = (text) => new TextEncoder().encode(text);
  * @param {Service} service
  * @returns {Promise<Hash>}
  */
-async function hashFor({ algorithm, seed, iterations }, service) {
+export async function hashFor({ algorithm, seed, iterations }, service) {
   if (algorithm !== "pbkdf2-sha256") throw failure("unavailable", `Unknown algorithm ${algorithm}.`);
   const { subtle } = crypto;
   if (subtle) {
