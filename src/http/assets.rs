@@ -108,6 +108,8 @@ mod tests {
 
     use super::*;
 
+    const SIZE_LIMIT: usize = 12 * 1024;
+
     async fn fetch(uri: &str, headers: &[(&str, &str)]) -> Response {
         let request = headers
             .iter()
@@ -191,6 +193,20 @@ mod tests {
         let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));
         let language = languages.map(|asset| asset.brotli.len()).max().unwrap_or(0);
         let scripts = asset("/widget.js").brotli.len() + asset("/widget/pbkdf2.js").brotli.len();
-        assert!(scripts + language <= 12_000, "{scripts} + {language} bytes");
+        assert!(
+            scripts + language <= SIZE_LIMIT,
+            "{scripts} + {language} bytes"
+        );
+    }
+
+    #[test]
+    fn the_widget_with_any_language_fits_in_12_kb_with_gzip_too() {
+        let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));
+        let language = languages.map(|asset| asset.gzip.len()).max().unwrap_or(0);
+        let script = asset("/widget.js").gzip.len();
+        assert!(
+            script + language <= SIZE_LIMIT,
+            "{script} + {language} bytes"
+        );
     }
 }

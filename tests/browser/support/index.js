@@ -75,10 +75,14 @@ export async function start(widget) {
   await reaches(widget, "solving");
 }
 
+/** Clicks from inside the page, which is many times quicker than moving the mouse. */
+const clickAll = (widget, selectors) =>
+  widget.evaluate(({ shadowRoot }, selectors) => selectors.forEach((selector) => shadowRoot.querySelector(selector).click()), selectors);
+
 /** Enters the right solution of the open puzzle, without sending it. */
 export async function fill(widget) {
   await reaches(widget, "solving");
-  for (const selector of await widget.evaluate(readPuzzle)) await widget.locator(selector).click();
+  await clickAll(widget, await widget.evaluate(readPuzzle));
 }
 
 /** Solves the widget, starting it if it rests, and returns the id. */
@@ -92,7 +96,7 @@ export async function solve(widget) {
 
 /** Answers the open sudoku wrongly, and waits for the next one. */
 export async function miss(widget) {
-  for (let blanks = await widget.locator("[data-cell]").count(); blanks > 0; blanks--) await widget.locator('[data-value="1"]').click();
+  await clickAll(widget, Array(await widget.locator("[data-cell]").count()).fill('[data-value="1"]'));
   await part(widget, "submit").click();
   await reaches(widget, "solving");
 }

@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 import { launchOptions } from "./browser.js";
 
 const browser = await chromium.launchServer({ ...launchOptions(), host: "127.0.0.1" });
-const tests = spawn(process.execPath, ["--test", "--test-concurrency=2", "--test-reporter=spec", ...process.argv.slice(2)], {
+const tests = spawn(process.execPath, ["--test", "--test-concurrency=2", "--test-reporter=spec", "--test-timeout=600000", ...process.argv.slice(2)], {
   env: { ...process.env, SHARED_BROWSER: browser.wsEndpoint() },
   stdio: "inherit",
 });
