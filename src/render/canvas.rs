@@ -5,13 +5,17 @@ use super::deflate;
 /// The palette entries that every picture starts with, from light to dark.
 pub const PAPER: u8 = 0;
 pub const TINT: u8 = 1;
+pub const MIDDLE: u8 = 2;
 pub const INK: u8 = 3;
 pub const TONES: [[u8; 3]; 4] = [
     [0xff, 0xff, 0xff],
     [0xe3, 0xe8, 0xf2],
-    [0x85, 0x8d, 0x9f],
+    [0x80, 0x88, 0x9a],
     [0x1c, 0x25, 0x3b],
 ];
+
+/// Bytes after the last row, so that a span of whole vectors may start anywhere.
+const SLACK: usize = 64;
 
 pub struct Canvas {
     width: usize,
@@ -31,12 +35,18 @@ impl Canvas {
             height,
             bits_per_pixel,
             stride,
-            bytes: vec![0; stride * height],
+            bytes: vec![0; stride * height + SLACK],
         }
     }
 
     pub fn row_mut(&mut self, y: usize) -> &mut [u8] {
         &mut self.bytes[y * self.stride..][1..self.stride]
+    }
+
+    /// `N` bytes from a byte of a row on. They may reach into the next row.
+    pub fn span_mut<const N: usize>(&mut self, byte: usize, y: usize) -> &mut [u8; N] {
+        let rest = &mut self.bytes[y * self.stride + 1 + byte..];
+        rest.first_chunk_mut().expect("a span fits the slack")
     }
 
     /// `opacity` holds that of the first palette entries; the others are opaque.
@@ -54,7 +64,7 @@ impl Canvas {
             chunk(&mut png, b"tRNS", |out| out.extend(opacity));
         }
         chunk(&mut png, b"IDAT", |out| {
-            deflate::compress(&self.bytes, self.stride, out);
+            deflate::compress(&self.bytes[..self.stride * self.height], self.stride, out);
         });
         chunk(&mut png, b"IEND", |_| {});
         png

@@ -4,11 +4,13 @@ use image::{GrayImage, Luma, RgbaImage};
 use rand::Rng;
 
 use super::{
-    Distortion, PICTURE, SQUARE,
+    Distortion, PICTURE, SQUARE, calm,
     canvas::{Canvas, PAPER, TINT, TONES},
     glyph,
-    layout::Layout,
-    pose::{Pose, Position, SUBPIXEL},
+    layout::{Cell, Layout},
+    marble,
+    pose::{PADDING, Pose, Position, SUBPIXEL},
+    tile::Tile,
 };
 
 const PALETTE_SIZE: usize = 128;
@@ -49,11 +51,15 @@ impl ColourArt {
         }
         for &(cell, value) in &layout.clues {
             let sprite = &self.sprites[chosen[usize::from(value) - 1]];
-            let pose = match distortion.sway() {
-                None => Pose::straight(cell.side),
-                Some(sway) => Pose::random(sway, &sprite.hull, cell.side, 4.0, rng),
+            let mut sway = |sway| Pose::random(sway, &sprite.hull, cell.side, 6.0, rng);
+            // Marbling would hide dark and light colours, and a hairline is harmless to all.
+            let (pose, hairlines) = match distortion {
+                Distortion::Off => (Pose::straight(cell.side), 0),
+                Distortion::Normal => (sway(&calm::SWAY), 1),
+                Distortion::Strong => (sway(&marble::SWAY), 4),
             };
             self.paint(&mut canvas, [cell.x, cell.y], sprite, &pose);
+            cross_out(&mut canvas, cell, hairlines, rng);
         }
         canvas.to_png(&self.palette.colours, &[])
     }
@@ -82,6 +88,23 @@ impl ColourArt {
     }
 }
 
+fn cross_out(canvas: &mut Canvas, cell: Cell, hairlines: usize, rng: &mut dyn Rng) {
+    let mut lines = Tile::new(cell.side);
+    for _ in 0..hairlines {
+        calm::hairline(&mut lines, rng);
+    }
+    for y in 0..cell.side {
+        for (x, pixel) in canvas.row_mut(cell.y + y)[cell.x..][..cell.side]
+            .iter_mut()
+            .enumerate()
+        {
+            if lines.tone(x, y) > TINT {
+                *pixel = lines.tone(x, y);
+            }
+        }
+    }
+}
+
 impl Sprite {
     fn new(pixels: RgbaImage) -> Self {
         let visible = GrayImage::from_fn(pixels.width(), pixels.height(), |x, y| {
@@ -94,21 +117,23 @@ impl Sprite {
     }
 
     /// Bilinear, with the four channels side by side in one word.
-    fn colour(&self, [x, y]: Position) -> [u8; 4] {
+    fn colour(&self, position: Position) -> [u8; 4] {
+        let [x, y] = position.coordinates();
         const LOW_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
-        let pixel = |x: i32, y: i32| {
-            let pixel = self.pixels.get_pixel_checked(x as u32, y as u32);
+        let pixel = |x: u32, y: u32| {
+            let [x, y] = [x, y].map(|at| at.wrapping_sub(PADDING as u32));
+            let pixel = self.pixels.get_pixel_checked(x, y);
             let word = u64::from(u32::from_le_bytes(
                 pixel.map_or([255, 255, 255, 0], |p| p.0),
             ));
             (word | word << 24) & LOW_BYTES
         };
-        let mix = |a: u64, b: u64, at: i32| {
-            let share = at.rem_euclid(SUBPIXEL) as u64;
+        let mix = |a: u64, b: u64, at: u32| {
+            let share = u64::from(at % SUBPIXEL);
             ((a * (SUBPIXEL as u64 - share) + b * share) / SUBPIXEL as u64) & LOW_BYTES
         };
-        let (left, top) = (x.div_euclid(SUBPIXEL), y.div_euclid(SUBPIXEL));
-        let along = |y: i32| mix(pixel(left, y), pixel(left + 1, y), x);
+        let (left, top) = (x / SUBPIXEL, y / SUBPIXEL);
+        let along = |y: u32| mix(pixel(left, y), pixel(left + 1, y), x);
         let word = mix(along(top), along(top + 1), y);
         ((word | word >> 24) as u32).to_le_bytes()
     }

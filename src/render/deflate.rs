@@ -3,99 +3,126 @@
 //! Nine bytes in ten equal the byte above them, so the only match it tries is the previous row.
 //! That needs no hash table and no PNG filter. `benches/peers` compares it with the `png` crate.
 
-use std::ops::Range;
+use wide::u8x16;
 
-use super::huffman::{self, Code};
+use super::{
+    huffman::{self, Code},
+    paint::set_bits,
+};
 
 const END_OF_BLOCK: usize = 256;
 const SYMBOLS: usize = 286;
-/// A shorter match costs more bits than its bytes do.
-const SHORTEST_MATCH: usize = 4;
+const SHORTEST_MATCH: usize = 3;
 const LONGEST_MATCH: usize = 258;
-/// The code is fitted to one row in this many.
-const SAMPLING: usize = 11;
+/// Bytes to a word of the map of literals.
+const WORD: usize = 64;
+/// The code is fitted to one word in this many.
+const SAMPLING: usize = 13;
 
-/// Appends `rows`, each of `stride` bytes, as a zlib stream. `stride` is from 5 to 32,768.
+/// Appends `rows`, each of `stride` bytes, as a zlib stream. `stride` is at most 32,768.
 pub fn compress(rows: &[u8], stride: usize, out: &mut Vec<u8>) {
-    let codes = huffman::codes(&estimate_counts(rows, stride));
+    let (first_row, rest) = rows.split_at(stride);
+    let literals = map_literals(rest, rows);
+    let codes = huffman::codes(&estimate_counts(rest, &literals));
     let (distance_symbol, distance_extra) = distance_symbol(stride);
     // A match is its length's code and extra bits, the one distance code, and that one's extra bits.
-    let matches: [(u64, u8); LONGEST_MATCH + 1] = std::array::from_fn(|length| {
-        let (symbol, extra) = length_symbol(length.max(SHORTEST_MATCH));
+    let matches: [Code; LONGEST_MATCH + 1] = std::array::from_fn(|length| {
+        if length < SHORTEST_MATCH {
+            return Code::default();
+        }
+        let (symbol, extra) = length_symbol(length);
         let distance = Code { bits: 0, length: 1 };
-        [codes[symbol], extra, distance, distance_extra]
-            .iter()
-            .fold((0, 0), |(bits, length), code| {
-                (bits | u64::from(code.bits) << length, length + code.length)
-            })
+        codes[symbol]
+            .then(extra)
+            .then(distance)
+            .then(distance_extra)
     });
 
     out.extend([0x78, 0x01]);
-    let mut writer = BitWriter::new(std::mem::take(out));
+    // A literal takes up to 2 bytes, the match before it 5, and so does each longest match.
+    let count = literals
+        .iter()
+        .map(|word| word.count_ones() as usize)
+        .sum::<usize>();
+    let mut writer = BitWriter::new(out, SYMBOLS + 2 * stride + 7 * count + rest.len() / 32);
     write_header(&mut writer, &codes, distance_symbol);
-    for &byte in &rows[..stride] {
-        writer.code(codes[usize::from(byte)]);
+    for &byte in first_row {
+        writer.write(codes[usize::from(byte)]);
     }
-    scan(rows, stride, stride..rows.len(), |token| match token {
-        Token::Byte(byte) => writer.code(codes[usize::from(byte)]),
-        Token::AsAbove(length) => writer.put(matches[length].0, matches[length].1),
-    });
-    writer.code(codes[END_OF_BLOCK]);
-    *out = writer.finish();
+    let mut written = 0;
+    for (&word, start) in literals.iter().zip((0..).step_by(WORD)) {
+        for at in set_bits(word).map(|bit| start + bit) {
+            while at - written > LONGEST_MATCH {
+                let length = LONGEST_MATCH.min(at - written - SHORTEST_MATCH);
+                writer.write(matches[length]);
+                written += length;
+            }
+            // A match of no bytes has no bits, which spares a branch that is hard to predict.
+            writer.write(matches[at - written].then(codes[usize::from(rest[at])]));
+            written = at + 1;
+        }
+    }
+    writer.write(codes[END_OF_BLOCK]);
+    let length = writer.finish();
+    out.truncate(length);
     out.extend(simd_adler32::adler32(&rows).to_be_bytes());
 }
 
-enum Token {
-    Byte(u8),
-    AsAbove(usize),
-}
-
-#[inline(always)]
-fn scan(rows: &[u8], stride: usize, range: Range<usize>, mut emit: impl FnMut(Token)) {
-    let here = &rows[range.clone()];
-    let above = &rows[range.start - stride..][..here.len()];
-    let difference = |at: usize| {
-        let word = |bytes: &[u8]| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
-        Some(word(here)? ^ word(above)?)
+/// A bit for each byte that is to be spelled out: those that differ from the one above, those in
+/// gaps too short for a match, and the last few.
+fn map_literals(here: &[u8], above: &[u8]) -> Vec<u64> {
+    let Some(last) = here.len().checked_sub(1) else {
+        return Vec::new();
     };
-    let mut at = 0;
-    while let Some(first) = difference(at) {
-        if first << (64 - 8 * SHORTEST_MATCH) != 0 {
-            emit(Token::Byte(here[at]));
-            at += 1;
-            continue;
-        }
-        let mut length = 0;
-        while length < LONGEST_MATCH - 8
-            && let Some(word) = difference(at + length)
-        {
-            if word != 0 {
-                length += word.trailing_zeros() as usize / 8;
-                break;
-            }
-            length += 8;
-        }
-        emit(Token::AsAbove(length));
-        at += length;
+    let differences = |(here, above): (&[u8; WORD], &[u8; WORD])| {
+        let parts = here.as_chunks().0.iter().zip(above.as_chunks().0).zip(0..);
+        !parts.fold(0, |same, ((&here, &above), part)| {
+            same | u64::from(
+                u8x16::from_array(here)
+                    .simd_eq(u8x16::from_array(above))
+                    .to_bitmask(),
+            ) << (16 * part)
+        })
+    };
+    let words = here[..last].as_chunks().0.iter().zip(above.as_chunks().0);
+    let mut map = Vec::with_capacity(last / WORD + 2);
+    map.extend(words.map(differences));
+    map.extend([u64::MAX >> (WORD - 1 - last % WORD), 0]);
+
+    // The first row is all literals.
+    let mut before = u64::MAX;
+    for at in 0..map.len() - 1 {
+        let (word, after) = (map[at], map[at + 1]);
+        let behind = |bytes: usize| word << bytes | before >> (WORD - bytes);
+        let ahead = |bytes: usize| word >> bytes | after << (WORD - bytes);
+        map[at] |= behind(1) & (ahead(1) | ahead(2)) | behind(2) & ahead(1);
+        before = word;
     }
-    here[at..].iter().for_each(|&byte| emit(Token::Byte(byte)));
+    map
 }
 
-fn estimate_counts(rows: &[u8], stride: usize) -> [u32; SYMBOLS] {
+fn estimate_counts(bytes: &[u8], literals: &[u64]) -> [u32; SYMBOLS] {
     let mut counts = [0; SYMBOLS];
-    for start in (stride..rows.len()).step_by(stride * SAMPLING) {
-        scan(rows, stride, start..start + stride, |token| {
-            let symbol = match token {
-                Token::Byte(byte) => byte.into(),
-                Token::AsAbove(length) => length_symbol(length).0,
-            };
-            counts[symbol] += SAMPLING as u32;
-        });
+    let mut written = 0;
+    for (&word, start) in literals.iter().zip((0..).step_by(WORD)) {
+        if start / WORD % SAMPLING == 0 {
+            for at in set_bits(word).map(|bit| start + bit) {
+                if at > written {
+                    counts[length_symbol((at - written).min(LONGEST_MATCH)).0] += SAMPLING as u32;
+                }
+                counts[usize::from(bytes[at])] += SAMPLING as u32;
+                written = at + 1;
+            }
+        }
+        if word != 0 {
+            written = start + word.ilog2() as usize + 1;
+        }
     }
     counts
 }
 
 /// Starts the one block, which has codes of its own.
+#[inline(always)]
 fn write_header(writer: &mut BitWriter, codes: &[Code], distance_symbol: usize) {
     const LAST_BLOCK_WITH_OWN_CODES: u64 = 0b101;
     writer.put(LAST_BLOCK_WITH_OWN_CODES, 3);
@@ -106,9 +133,9 @@ fn write_header(writer: &mut BitWriter, codes: &[Code], distance_symbol: usize) 
     for position in 0..19 {
         writer.put(if position < 3 { 0 } else { 4 }, 3);
     }
-    let distances = (0..=distance_symbol).map(|symbol| u8::from(symbol == distance_symbol));
+    let distances = (0..=distance_symbol).map(|symbol| u32::from(symbol == distance_symbol));
     for length in codes.iter().map(|code| code.length).chain(distances) {
-        writer.put((length.reverse_bits() >> 4).into(), 4);
+        writer.put((length.reverse_bits() >> 28).into(), 4);
     }
 }
 
@@ -128,46 +155,50 @@ fn distance_symbol(distance: usize) -> (usize, Code) {
 fn bucket(value: usize, precision: u32) -> (usize, Code) {
     let spare = (value | 1).ilog2().saturating_sub(precision);
     let extra = Code {
-        bits: (value & ((1 << spare) - 1)) as u32,
-        length: spare as u8,
+        bits: (value & ((1 << spare) - 1)) as u64,
+        length: spare,
     };
     (((spare as usize) << precision) + (value >> spare), extra)
 }
 
-struct BitWriter {
-    out: Vec<u8>,
-    pending: u64,
-    count: u8,
+struct BitWriter<'a> {
+    out: &'a mut [u8],
+    at: usize,
+    pending: Code,
 }
 
-impl BitWriter {
-    fn new(out: Vec<u8>) -> Self {
+impl<'a> BitWriter<'a> {
+    /// Appends to `out`, which grows by `room` bytes at once.
+    fn new(out: &'a mut Vec<u8>, room: usize) -> Self {
+        let at = out.len();
+        out.resize(at + room, 0);
         Self {
             out,
-            pending: 0,
-            count: 0,
+            at,
+            pending: Code::default(),
         }
     }
 
+    /// Stores a whole word each time and moves on by its full bytes, without a branch.
     #[inline(always)]
-    fn code(&mut self, code: Code) {
-        self.put(code.bits.into(), code.length);
+    fn write(&mut self, code: Code) {
+        let Code { bits, length } = self.pending.then(code);
+        self.out[self.at..self.at + 8].copy_from_slice(&bits.to_le_bytes());
+        self.at += (length / 8) as usize;
+        self.pending = Code {
+            bits: bits >> (length & !7),
+            length: length % 8,
+        };
     }
 
-    /// Writes a whole word and keeps its full bytes, which spares a hard-to-predict branch.
     #[inline(always)]
-    fn put(&mut self, bits: u64, length: u8) {
-        self.pending |= bits << self.count;
-        self.count += length;
-        let end = self.out.len() + usize::from(self.count / 8);
-        self.out.extend_from_slice(&self.pending.to_le_bytes());
-        self.out.truncate(end);
-        self.pending >>= self.count & !7;
-        self.count &= 7;
+    fn put(&mut self, bits: u64, length: u32) {
+        self.write(Code { bits, length });
     }
 
-    fn finish(mut self) -> Vec<u8> {
+    /// Where the written bytes end.
+    fn finish(mut self) -> usize {
         self.put(0, 7);
-        self.out
+        self.at
     }
 }

@@ -2,8 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use super::pose::Sway;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Distortion {
     /// Every clue is its square of the strip.
@@ -23,26 +21,6 @@ impl Distortion {
             Self::Off => "off",
             Self::Normal => "normal",
             Self::Strong => "strong",
-        }
-    }
-
-    pub(super) fn sway(self) -> Option<&'static Sway> {
-        match self {
-            Self::Off => None,
-            Self::Normal => Some(&Sway {
-                turn: 0.35,
-                shear: 0.15,
-                stretch: 0.25,
-                warp: 0.12..0.28,
-                size: 0.75..1.05,
-            }),
-            Self::Strong => Some(&Sway {
-                turn: 0.5,
-                shear: 0.25,
-                stretch: 0.4,
-                warp: 0.25..0.45,
-                size: 0.75..1.1,
-            }),
         }
     }
 }

@@ -10,13 +10,16 @@ use imageproc::{
 
 use super::{
     SQUARE,
-    pose::{Position, SUBPIXEL},
+    paint::{DEPTH_PER_PIXEL, Depth, Pen, paint},
+    pose::{PADDING, Pose, Position, SUBPIXEL},
+    tile::Tile,
 };
 
 /// Distances are known up to this many pixels from an edge.
 const REACH: usize = 12;
 const STEPS_PER_PIXEL: f32 = 10.0;
-const PADDING: usize = 16;
+/// A pen may spread this far and still stay within a pose's margin and the field's reach.
+const MOST_SPREAD: f32 = 4.0;
 const SIDE: usize = SQUARE + 2 * PADDING;
 
 pub struct Glyph {
@@ -51,17 +54,41 @@ impl Glyph {
         }
     }
 
-    /// Distance to the nearest edge, in the sheet's pixels; positive inside the ink.
+    /// A solid pen that brings the strokes to a mean width of at least `thinnest`.
+    pub fn pen(&self, scale: f32, thinnest: f32) -> Pen {
+        Pen {
+            spread: ((thinnest - self.stroke * scale) / 2.0).clamp(0.0, MOST_SPREAD),
+            ..Pen::solid(scale)
+        }
+    }
+
+    pub fn paint(&self, tile: &mut Tile, pose: &Pose, pen: Pen) {
+        paint(
+            tile,
+            &pose.area,
+            pen,
+            #[inline(always)]
+            |x, y| self.depth(pose.source(x, y)),
+        );
+    }
+
     #[inline(always)]
-    pub fn depth(&self, [x, y]: Position) -> f32 {
-        const LAST: i32 = (SIDE as i32 - 2) * SUBPIXEL;
-        let x = (x + PADDING as i32 * SUBPIXEL).clamp(0, LAST);
-        let y = (y + PADDING as i32 * SUBPIXEL).clamp(0, LAST);
+    fn depth(&self, position: Position) -> Depth {
+        const PER_STEP: u32 = (DEPTH_PER_PIXEL / STEPS_PER_PIXEL) as u32;
+        const LIMIT: u32 = (SIDE as u32 - 1) * SUBPIXEL;
+        let [x, y] = position.coordinates();
+        if x >= LIMIT || y >= LIMIT {
+            return -(REACH as f32 * DEPTH_PER_PIXEL) as Depth;
+        }
         let at = (y / SUBPIXEL) as usize * SIDE + (x / SUBPIXEL) as usize;
-        let mix = |a: i32, b: i32, at: i32| a * SUBPIXEL + (b - a) * (at % SUBPIXEL);
-        let along = |at: usize| mix(self.field[at].into(), self.field[at + 1].into(), x);
-        let steps = mix(along(at), along(at + SIDE), y) - 128 * SUBPIXEL * SUBPIXEL;
-        steps as f32 * (1.0 / (STEPS_PER_PIXEL * (SUBPIXEL * SUBPIXEL) as f32))
+        let mix = |a: u32, b: u32, at: u32| {
+            (a * SUBPIXEL).wrapping_add(b.wrapping_sub(a).wrapping_mul(at % SUBPIXEL))
+        };
+        // Both rows are mixed at once, each in its half of the word.
+        let column = |at: usize| u32::from(self.field[at]) | u32::from(self.field[at + SIDE]) << 16;
+        let rows = mix(column(at), column(at + 1), x);
+        let steps = mix(rows & 0xffff, rows >> 16, y);
+        (steps / (SUBPIXEL * SUBPIXEL / PER_STEP)) as Depth - (128 * PER_STEP) as Depth
     }
 }
 

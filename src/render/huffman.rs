@@ -5,8 +5,18 @@ const LONGEST: u8 = 15;
 /// Bits in the order in which they are written, lowest first.
 #[derive(Clone, Copy, Default)]
 pub struct Code {
-    pub bits: u32,
-    pub length: u8,
+    pub bits: u64,
+    pub length: u32,
+}
+
+impl Code {
+    #[inline(always)]
+    pub fn then(self, next: Self) -> Self {
+        Self {
+            bits: self.bits | next.bits << self.length,
+            length: self.length + next.length,
+        }
+    }
 }
 
 /// A code for every symbol, also for those counted zero times.
@@ -69,6 +79,9 @@ fn canonical<const N: usize>(lengths: [u8; N]) -> [Code; N] {
         let code = &mut next[usize::from(length)];
         let bits = code.reverse_bits() >> (32 - length);
         *code += 1;
-        Code { bits, length }
+        Code {
+            bits: bits.into(),
+            length: length.into(),
+        }
     })
 }

@@ -1,15 +1,17 @@
 //! Paints symbols that are drawn in one ink.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use image::GrayImage;
-use rand::{Rng, RngExt};
+use rand::{Rng, seq::IndexedRandom};
 
 use super::{
-    Distortion, PICTURE, SQUARE,
+    Distortion, PICTURE, SQUARE, calm,
     canvas::{Canvas, INK, TINT, TONES},
     glyph::Glyph,
     layout::Layout,
+    marble,
+    paint::Pen,
     pose::Pose,
     tile::Tile,
 };
@@ -18,18 +20,21 @@ use super::{
 type LazyGlyph = LazyLock<Glyph, Box<dyn FnOnce() -> Glyph + Send>>;
 
 pub struct InkArt {
-    /// For each symbol, its faces. The strip shows the first.
-    symbols: Vec<Vec<LazyGlyph>>,
+    symbols: Vec<Symbol>,
+    /// No symbol has fine detail, so they may be outlined and made heavier.
+    is_simple: bool,
+}
+
+struct Symbol {
+    faces: Vec<LazyGlyph>,
+    square: OnceLock<Box<Tile>>,
 }
 
 impl InkArt {
-    /// Takes each symbol's faces as squares of coverage.
-    pub fn new(symbols: Vec<Vec<GrayImage>>) -> Self {
-        let lazy = |face: GrayImage| LazyGlyph::new(Box::new(move || Glyph::new(&face)));
-        let faces = |faces: Vec<GrayImage>| faces.into_iter().map(lazy).collect();
-        Self {
-            symbols: symbols.into_iter().map(faces).collect(),
-        }
+    /// Takes each symbol's faces as squares of coverage. The strip shows the first.
+    pub fn new(symbols: Vec<Vec<GrayImage>>, is_simple: bool) -> Self {
+        let symbols = symbols.into_iter().map(Symbol::new).collect();
+        Self { symbols, is_simple }
     }
 
     pub fn picture(
@@ -39,30 +44,44 @@ impl InkArt {
         distortion: Distortion,
         rng: &mut dyn Rng,
     ) -> Vec<u8> {
-        let mut canvas = Canvas::new(PICTURE, PICTURE, 2);
+        let new_canvas = || Canvas::new(PICTURE, PICTURE, 2);
+        let mut canvas = new_canvas();
         for cell in &layout.blanks {
             Tile::filled(cell.side, TINT).stamp(&mut canvas, cell.x, cell.y);
         }
+        let mut figures = None;
         for &(cell, value) in &layout.clues {
-            let faces = &self.symbols[chosen[usize::from(value) - 1]];
-            let tile = match distortion.sway() {
-                None => plain(&faces[0], &Pose::straight(cell.side), cell.side),
-                Some(sway) => {
-                    let glyph = &faces[rng.random_range(..faces.len())];
-                    let pose = Pose::random(sway, &glyph.hull, cell.side, 6.0, rng);
-                    plain(glyph, &pose, cell.side)
+            let symbol = &self.symbols[chosen[usize::from(value) - 1]];
+            let tile = match distortion {
+                Distortion::Off => symbol.straight(cell.side),
+                Distortion::Normal => {
+                    calm::clue(symbol.any_face(rng), self.is_simple, cell.side, rng)
+                }
+                Distortion::Strong => {
+                    marble::figure(symbol.any_face(rng), self.is_simple, cell.side, rng).stamp(
+                        figures.get_or_insert_with(new_canvas),
+                        cell.x,
+                        cell.y,
+                    );
+                    marble::ground(cell.side, rng)
                 }
             };
             tile.stamp(&mut canvas, cell.x, cell.y);
         }
-        canvas.to_png(&TONES, &[])
+        match figures {
+            Some(figures) => marble::to_png(figures, canvas),
+            None => canvas.to_png(&TONES, &[]),
+        }
     }
 
     pub fn strip(&self, chosen: &[usize]) -> Vec<u8> {
         let mut canvas = Canvas::new(chosen.len() * SQUARE, SQUARE, 2);
         for (place, &symbol) in chosen.iter().enumerate() {
-            let tile = plain(&self.symbols[symbol][0], &Pose::straight(SQUARE), SQUARE);
-            tile.stamp(&mut canvas, place * SQUARE, 0);
+            let symbol = &self.symbols[symbol];
+            let square = symbol
+                .square
+                .get_or_init(|| Box::new(symbol.straight(SQUARE)));
+            square.stamp(&mut canvas, place * SQUARE, 0);
         }
         // On white, these opacities of ink give the picture's tones.
         let ink = TONES[usize::from(INK)];
@@ -72,9 +91,22 @@ impl InkArt {
     }
 }
 
-fn plain(glyph: &Glyph, pose: &Pose, side: usize) -> Tile {
-    let mut tile = Tile::new(side);
-    let depth = |x, y| [glyph.depth(pose.source(x, y)) * pose.scale];
-    tile.paint(&pose.area, depth, |[depth]| depth);
-    tile
+impl Symbol {
+    fn new(faces: Vec<GrayImage>) -> Self {
+        let lazy = |face: GrayImage| LazyGlyph::new(Box::new(move || Glyph::new(&face)));
+        Self {
+            faces: faces.into_iter().map(lazy).collect(),
+            square: OnceLock::new(),
+        }
+    }
+
+    fn any_face(&self, rng: &mut dyn Rng) -> &Glyph {
+        self.faces.choose(rng).expect("a symbol has a face")
+    }
+
+    fn straight(&self, side: usize) -> Tile {
+        let (mut tile, pose) = (Tile::new(side), Pose::straight(side));
+        self.faces[0].paint(&mut tile, &pose, Pen::solid(pose.scale));
+        tile
+    }
 }

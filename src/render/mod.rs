@@ -1,6 +1,7 @@
 //! Puzzle, pack and random generator in; PNG out. Drawing does no I/O, and nothing here imports
 //! more of the crate than `puzzle`.
 
+mod calm;
 mod canvas;
 mod colour;
 mod contact;
@@ -10,8 +11,10 @@ mod glyph;
 mod huffman;
 mod ink;
 mod layout;
+mod marble;
 mod matching;
 mod pack;
+mod paint;
 mod pose;
 mod sheet;
 mod sudoku;

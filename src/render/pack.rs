@@ -105,7 +105,7 @@ impl Pack {
         let (symbols, art) = match squares {
             Squares::Ink(squares) => {
                 let faces: Vec<_> = squares.into_iter().map(|square| vec![square]).collect();
-                (faces.len(), Art::Ink(InkArt::new(faces)))
+                (faces.len(), Art::Ink(InkArt::new(faces, false)))
             }
             Squares::Colour(squares) => (squares.len(), Art::Colour(ColourArt::new(squares))),
         };
@@ -118,6 +118,7 @@ impl Pack {
         let sheet = image::load_from_memory_with_format(png, ImageFormat::Png)
             .expect("the built-in sheets are valid")
             .into_luma8();
+        let is_simple = Self::BUILT_IN[number] != "icons";
         let width = sheet.width() as usize;
         let square = |band: &[u8], symbol: usize| {
             let mut square = GrayImage::new(SQUARE as u32, SQUARE as u32);
@@ -132,7 +133,10 @@ impl Pack {
                 .map(|band| square(band, symbol))
                 .collect()
         };
-        let art = Art::Ink(InkArt::new((0..width / SQUARE).map(faces).collect()));
+        let art = Art::Ink(InkArt::new(
+            (0..width / SQUARE).map(faces).collect(),
+            is_simple,
+        ));
         Self::new(Self::BUILT_IN[number].into(), art, width / SQUARE, choice)
     }
 

@@ -6,9 +6,30 @@ use rand::{Rng, RngExt};
 
 use super::{SQUARE, tile::Area, wave::Wave};
 
-/// A point of a sheet's square, in pixels times [`SUBPIXEL`].
-pub type Position = [i32; 2];
-pub const SUBPIXEL: i32 = 256;
+/// A point of a sheet's square: x in the low half and y in the high half, each in pixels times
+/// [`SUBPIXEL`], counted from [`PADDING`] pixels outside the square. One addition moves both.
+#[derive(Clone, Copy)]
+pub struct Position(i64);
+pub const SUBPIXEL: u32 = 256;
+pub const PADDING: usize = 16;
+
+impl Position {
+    #[inline(always)]
+    fn offset([x, y]: [f32; 2]) -> i64 {
+        // Adding this leaves the number of subpixels in the low bits, without a slow conversion.
+        const ROUNDER: f32 = 12_582_912.0 / SUBPIXEL as f32;
+        let fixed =
+            |pixels: f32| i64::from((pixels + ROUNDER).to_bits()) - i64::from(ROUNDER.to_bits());
+        fixed(x) + (fixed(y) << 32)
+    }
+
+    /// A negative coordinate comes out very large.
+    #[inline(always)]
+    pub fn coordinates(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32]
+    }
+}
+
 const MIDDLE: f32 = (SQUARE - 1) as f32 / 2.0;
 
 /// How far a pose may stray from upright.
@@ -22,13 +43,15 @@ pub struct Sway {
     pub warp: Range<f32>,
     /// Size, as a share of the sheet's. A symbol that would not fit is made smaller.
     pub size: Range<f32>,
+    /// How much of the free room is used to move the symbol off centre, from 0 to 1.
+    pub drift: f32,
 }
 
 /// Every part of the map depends on the column alone or on the row alone, so looking a pixel up
 /// takes one addition.
 pub struct Pose {
-    columns: [Position; SQUARE + 1],
-    rows: [Position; SQUARE + 1],
+    columns: [i64; SQUARE + 1],
+    rows: [i64; SQUARE + 1],
     /// Pixels of the cell to a pixel of the sheet, on average.
     pub scale: f32,
     /// Holds all of the symbol.
@@ -39,10 +62,10 @@ impl Pose {
     /// The sheet's square, scaled to the cell.
     pub fn straight(side: usize) -> Self {
         let scale = side as f32 / SQUARE as f32;
-        let source = |at: usize| fixed((at as f32 + 0.5) / scale - 0.5);
+        let source = |at: usize| (at as f32 + 0.5) / scale - 0.5 + PADDING as f32;
         Self {
-            columns: array::from_fn(|x| [source(x), 0]),
-            rows: array::from_fn(|y| [0, source(y)]),
+            columns: array::from_fn(|x| Position::offset([source(x), 0.0])),
+            rows: array::from_fn(|y| Position::offset([0.0, source(y)])),
             scale,
             area: Area::whole(side),
         }
@@ -54,7 +77,7 @@ impl Pose {
         hull: &[[f32; 2]],
         side: usize,
         margin: f32,
-        rng: &mut (impl Rng + ?Sized),
+        rng: &mut dyn Rng,
     ) -> Self {
         let bend = Bend::random(sway, rng);
         let [across, down] = bend.extent(hull);
@@ -63,21 +86,24 @@ impl Pose {
         let scale = wanted.min(room / (across.end - across.start).max(down.end - down.start));
         let [(x0, x), (y0, y)] = [across, down].map(|extent| {
             let length = (extent.end - extent.start) * scale;
-            let start = (room - length) * rng.random::<f32>();
+            let start = (room - length) * (0.5 + sway.drift * (rng.random::<f32>() - 0.5));
             let pixels = start as usize..((start + length + 2.0 * margin) as usize + 1).min(side);
             (start + margin - extent.start * scale, pixels)
         });
         let shrink = 1.0 / scale;
         Self {
             columns: array::from_fn(|x| {
-                let x = (x as f32 - x0) * shrink;
+                let x = (x as i32 as f32 - x0) * shrink;
                 let [dx, dy] = bend.shift_by_x(x);
-                bend.undo([x + dx, dy]).map(|at| fixed(at + MIDDLE))
+                Position::offset(
+                    bend.undo([x + dx, dy])
+                        .map(|at| at + MIDDLE + PADDING as f32),
+                )
             }),
             rows: array::from_fn(|y| {
-                let y = (y as f32 - y0) * shrink;
+                let y = (y as i32 as f32 - y0) * shrink;
                 let [dx, dy] = bend.shift_by_y(y);
-                bend.undo([dx, y + dy]).map(fixed)
+                Position::offset(bend.undo([dx, y + dy]))
             }),
             scale,
             area: Area { x, y },
@@ -86,13 +112,8 @@ impl Pose {
 
     #[inline(always)]
     pub fn source(&self, x: usize, y: usize) -> Position {
-        let (column, row) = (self.columns[x], self.rows[y]);
-        [column[0] + row[0], column[1] + row[1]]
+        Position(self.columns[x] + self.rows[y])
     }
-}
-
-fn fixed(pixels: f32) -> i32 {
-    (pixels * SUBPIXEL as f32) as i32
 }
 
 /// A linear map that keeps areas, and then a warp, both about the middle of the square.
@@ -103,7 +124,7 @@ struct Bend {
 }
 
 impl Bend {
-    fn random(sway: &Sway, rng: &mut (impl Rng + ?Sized)) -> Self {
+    fn random(sway: &Sway, rng: &mut dyn Rng) -> Self {
         let mut either_way = |limit: f32| rng.random_range(-limit..=limit);
         let (sin, cos) = either_way(sway.turn).sin_cos();
         let wide = (either_way(sway.stretch) / 2.0).exp();

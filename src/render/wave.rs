@@ -4,16 +4,16 @@ use std::f32::consts::TAU;
 
 use rand::{Rng, RngExt};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Wave {
-    pub amplitude: f32,
+    amplitude: f32,
     frequency: f32,
     phase: f32,
 }
 
 impl Wave {
     /// A wave of any phase, whose slope peaks at about `slope`.
-    pub fn random(length: f32, slope: f32, rng: &mut (impl Rng + ?Sized)) -> Self {
+    pub fn random(length: f32, slope: f32, rng: &mut dyn Rng) -> Self {
         Self {
             amplitude: slope * length / TAU,
             frequency: 1.0 / length,
@@ -24,9 +24,14 @@ impl Wave {
     /// Two parabolas to a period. Unlike `sin` and `round`, this vectorises on every target.
     #[inline(always)]
     pub fn at(&self, x: f32) -> f32 {
-        const DROPS_THE_FRACTION: f32 = 12_582_912.0;
-        let turns = x * self.frequency + self.phase;
-        let part = turns - ((turns + DROPS_THE_FRACTION) - DROPS_THE_FRACTION);
+        let part = off_whole(x * self.frequency + self.phase);
         self.amplitude * part * (8.0 - 16.0 * part.abs())
     }
+}
+
+/// `x - x.round()`, for small `x`.
+#[inline(always)]
+pub fn off_whole(x: f32) -> f32 {
+    const DROPS_THE_FRACTION: f32 = 12_582_912.0;
+    x - ((x + DROPS_THE_FRACTION) - DROPS_THE_FRACTION)
 }
