@@ -3,7 +3,9 @@
 mod check;
 mod health;
 mod new_site;
+mod preview;
 mod serve;
+mod sheet;
 mod signals;
 
 use std::io::{self, Write};
@@ -33,11 +35,15 @@ enum Command {
     NewSite(new_site::Args),
     /// Report every problem of a config
     Check(ConfigArg),
+    /// Draw a contact sheet of puzzles as the sites would show them
+    Preview(preview::Args),
+    /// Make a sprite sheet from the characters of a font
+    Sheet(sheet::Args),
     /// Ask the running service whether it lives; for a container's health check
     Health(serve::Args),
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 struct ConfigArg {
     /// A TOML config file [env: SUDOKU_CAPTCHA_CONFIG]
     #[arg(long, value_name = "FILE")]
@@ -56,6 +62,8 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::NewSite(args) => new_site::run(args),
         Command::Check(args) => check::run(args),
+        Command::Preview(args) => preview::run(args),
+        Command::Sheet(args) => sheet::run(args),
         Command::Health(args) => health::run(args),
     };
     match outcome {

@@ -28,7 +28,7 @@ const OUTLINED_STROKE: f32 = 20.0;
 const MARGIN: f32 = 9.0;
 
 /// `is_simple` says that the glyph has no fine detail, which a heavier pen would fill in.
-pub fn clue(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> Tile {
+pub fn symbol(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> Tile {
     let pose = Pose::random(&SWAY, &glyph.hull, side, MARGIN, rng);
     let mut pen = glyph.pen(pose.scale, THINNEST_STROKE);
     if is_simple {
@@ -51,7 +51,6 @@ pub fn clue(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> T
     }
     let mut tile = Tile::new(side);
     glyph.paint(&mut tile, &pose, pen);
-    hairline(&mut tile, rng);
     tile
 }
 

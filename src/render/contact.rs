@@ -1,5 +1,7 @@
 //! Contact sheets: many puzzles side by side, framed as the widget frames them.
 
+use std::collections::BTreeMap;
+
 use image::{ImageFormat, Rgb, RgbImage, imageops};
 use imageproc::{drawing::draw_filled_rect_mut, rect::Rect};
 
@@ -12,21 +14,59 @@ use crate::puzzle::Puzzle;
 const PAGE: Rgb<u8> = Rgb([255; 3]);
 const RULE: Rgb<u8> = Rgb([0xc5, 0xcc, 0xda]);
 const BOX_RULE: Rgb<u8> = Rgb([0x5b, 0x65, 0x7c]);
-const SPACE: u32 = 14;
+/// In CSS pixels: the side of a picture, and the space around it.
+const SHOWN: u32 = PICTURE as u32 / 2;
+const SPACE: u32 = 8;
 
-/// Lays pictures out in rows, at their full size.
-pub fn contact_sheet(rows: &[Vec<(Puzzle, Picture)>]) -> RgbImage {
-    let pitch = PICTURE as u32 + SPACE;
-    let columns = rows.iter().map(Vec::len).max().unwrap_or(0) as u32;
-    let (width, height) = (SPACE + columns * pitch, SPACE + rows.len() as u32 * pitch);
-    let mut sheet = RgbImage::from_pixel(width, height, PAGE);
-    for (row, y) in rows.iter().zip(0..) {
-        for ((puzzle, picture), x) in row.iter().zip(0..) {
-            let [left, top] = [x, y].map(|place| i64::from(SPACE + place * pitch));
-            imageops::replace(&mut sheet, &ruled(puzzle, picture), left, top);
-        }
+/// Rows of pictures on one page.
+pub struct ContactSheet {
+    page: RgbImage,
+    /// Pixels to a CSS pixel: 1 or 2.
+    density: u32,
+}
+
+impl ContactSheet {
+    pub fn new(rows: u32, columns: u32, density: u32) -> Self {
+        let [width, height] = [columns, rows].map(|count| density * Self::offset(count));
+        let page = RgbImage::from_pixel(width, height, PAGE);
+        Self { page, density }
     }
-    sheet
+
+    fn offset(place: u32) -> u32 {
+        SPACE + place * (SHOWN + SPACE)
+    }
+
+    pub fn add(&mut self, row: u32, column: u32, puzzle: &Puzzle, picture: &Picture) {
+        let side = SHOWN * self.density;
+        let shown = imageops::thumbnail(&ruled(puzzle, picture), side, side);
+        let [x, y] = [column, row].map(|place| i64::from(self.density * Self::offset(place)));
+        imageops::replace(&mut self.page, &shown, x, y);
+    }
+
+    /// With a palette if one holds all the colours, which makes the file a third of the size.
+    pub fn to_png(&self) -> Result<Vec<u8>, png::EncodingError> {
+        let mut palette = BTreeMap::new();
+        let index = |pixel: &Rgb<u8>| {
+            let next = palette.len();
+            u8::try_from(*palette.entry(pixel.0).or_insert(next)).ok()
+        };
+        let indices: Option<Vec<u8>> = self.page.pixels().map(index).collect();
+
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, self.page.width(), self.page.height());
+        encoder.set_color(png::ColorType::Rgb);
+        if indices.is_some() {
+            let mut colours: Vec<[u8; 3]> = palette.keys().copied().collect();
+            colours.sort_by_key(|colour| palette[colour]);
+            encoder.set_color(png::ColorType::Indexed);
+            encoder.set_palette(colours.into_flattened());
+            encoder.set_filter(png::Filter::NoFilter);
+        }
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(indices.as_deref().unwrap_or(&self.page))?;
+        writer.finish()?;
+        Ok(png)
+    }
 }
 
 fn ruled(puzzle: &Puzzle, picture: &Picture) -> RgbImage {

@@ -51,26 +51,30 @@ impl InkArt {
         }
         let mut figures = None;
         for &(cell, value) in &layout.clues {
-            let symbol = &self.symbols[chosen[usize::from(value) - 1]];
-            let tile = match distortion {
-                Distortion::Off => symbol.straight(cell.side),
-                Distortion::Normal => {
-                    calm::clue(symbol.any_face(rng), self.is_simple, cell.side, rng)
-                }
-                Distortion::Strong => {
-                    marble::figure(symbol.any_face(rng), self.is_simple, cell.side, rng).stamp(
-                        figures.get_or_insert_with(new_canvas),
-                        cell.x,
-                        cell.y,
-                    );
-                    marble::ground(cell.side, rng)
-                }
-            };
+            let mut tile = self.symbol(chosen[usize::from(value) - 1], cell.side, distortion, rng);
+            if distortion != Distortion::Off {
+                calm::hairline(&mut tile, rng);
+            }
+            if distortion == Distortion::Strong {
+                tile.stamp(figures.get_or_insert_with(new_canvas), cell.x, cell.y);
+                tile = marble::ground(cell.side, rng);
+            }
             tile.stamp(&mut canvas, cell.x, cell.y);
         }
         match figures {
             Some(figures) => marble::to_png(figures, canvas),
             None => canvas.to_png(&TONES, &[]),
+        }
+    }
+
+    /// One symbol, without clutter.
+    #[inline]
+    pub fn symbol(&self, number: usize, side: usize, level: Distortion, rng: &mut dyn Rng) -> Tile {
+        let symbol = &self.symbols[number];
+        match level {
+            Distortion::Off => symbol.straight(side),
+            Distortion::Normal => calm::symbol(symbol.any_face(rng), self.is_simple, side, rng),
+            Distortion::Strong => marble::symbol(symbol.any_face(rng), self.is_simple, side, rng),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The look of `strong`: grey symbols on dark and light marbling.
+//! The look of `strong`: symbols of a middle brightness on dark and light marbling.
 //!
 //! The symbol is as bright as its ground is on average, and its edges are the weakest in the
 //! cell, so correlation of brightness or of edges finds the marbling instead. The eye picks out
@@ -26,12 +26,14 @@ pub const SWAY: Sway = Sway {
     size: 1.0..1.25,
     drift: 1.0,
 };
+/// Over 3:1 against both paper and ink. Its hue is a help, and nothing depends on it.
+pub const FIGURE: [u8; 3] = [0xe8, 0x62, 0x1a];
 const MARGIN: f32 = 10.0;
 /// Paper around the marbling, which keeps the grid visible.
 const INSET: f32 = 4.0;
 
-/// The symbol alone, as coverage.
-pub fn figure(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> Tile {
+/// The symbol as coverage.
+pub fn symbol(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> Tile {
     let pose = Pose::random(&SWAY, &glyph.hull, side, MARGIN, rng);
     let thinnest = if is_simple { 17.0 } else { 12.0 } * side as f32 / SQUARE as f32;
     let mut tile = Tile::new(side);
@@ -41,12 +43,13 @@ pub fn figure(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) ->
 
 /// Bands of ink and paper, about as wide as a stroke and as curved as a symbol.
 pub fn ground(side: usize, rng: &mut dyn Rng) -> Tile {
-    let zoom = side as f32 / SQUARE as f32;
     let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
-    let sway = Wave::random(zoom * rng.random_range(70.0..120.0), 0.6, rng);
-    let swing = Wave::random(zoom * rng.random_range(70.0..110.0), 1.2, rng);
-    let period = zoom * rng.random_range(34.0..42.0);
+    let sway = Wave::random(rng.random_range(90.0..140.0), 0.5, rng);
+    let swing = Wave::random(rng.random_range(90.0..130.0), 1.2, rng);
+    let period = rng.random_range(40.0..48.0);
     let (frequency, phase) = (1.0 / period, rng.random::<f32>());
+    // A varying share of dark hides how much of the cell the symbol covers.
+    let light = rng.random_range(0.38..0.62);
     let middle = (side - 1) as f32 / 2.0;
 
     let mut tile = Tile::new(side);
@@ -55,22 +58,21 @@ pub fn ground(side: usize, rng: &mut dyn Rng) -> Tile {
         let [across, along] = [x * cos + y * sin, y * cos - x * sin];
         let bands = (across + swing.at(along + sway.at(across))) * frequency + phase;
         // The waves steepen the field by a third on average.
-        let band = (off_whole(bands).abs() - 0.25) * period * 0.75;
+        let band = (off_whole(bands).abs() - light / 2.0) * period * 0.75;
         let frame = middle + 0.5 - INSET - x.abs().max(y.abs());
         ((band.min(frame) * DEPTH_PER_PIXEL) as Depth).clamp(-DEEPEST, DEEPEST)
     });
     tile
 }
 
-/// Lays the figures over the grounds, both at two bits a pixel, in the middle tone.
+/// Lays the figures over the grounds, both at two bits a pixel.
 pub fn to_png(mut figures: Canvas, mut grounds: Canvas) -> Vec<u8> {
-    // Half-covered pixels have an entry for each tone of the ground.
-    let halfway = |tone: [u8; 3]| -> [u8; 3] {
-        std::array::from_fn(|c| tone[c].midpoint(TONES[usize::from(MIDDLE)][c]))
-    };
-    let palette = [TONES, TONES.map(halfway)];
+    // Half-covered pixels have an entry for each tone of the ground, and the figure has the last.
+    let halfway =
+        |tone: [u8; 3]| -> [u8; 3] { std::array::from_fn(|c| tone[c].midpoint(FIGURE[c])) };
+    let palette = [&TONES[..], &TONES.map(halfway), &[FIGURE]].concat();
     let entry = |figure: u8, ground: u8| match figure & 3 {
-        INK => MIDDLE,
+        INK => 8,
         MIDDLE => 4 + (ground & 3),
         _ => ground & 3,
     };
@@ -86,5 +88,5 @@ pub fn to_png(mut figures: Canvas, mut grounds: Canvas) -> Vec<u8> {
                 .map(|i| pairs[usize::from(i)]);
         }
     }
-    canvas.to_png(palette.as_flattened(), &[])
+    canvas.to_png(&palette, &[])
 }

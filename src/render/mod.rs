@@ -18,6 +18,8 @@ mod paint;
 mod pose;
 mod sheet;
 mod sudoku;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod typeset;
 mod wave;
@@ -28,9 +30,10 @@ use rand::CryptoRng;
 
 use crate::puzzle::Puzzle;
 
-pub use contact::contact_sheet;
+pub use contact::ContactSheet;
 pub use distortion::Distortion;
-pub use pack::{Pack, PackError};
+pub use pack::Pack;
+pub use sheet::MAX_SQUARES;
 pub use typeset::typeset;
 
 /// Width and height of a picture, in pixels. It is shown at half that.

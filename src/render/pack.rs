@@ -23,14 +23,14 @@ use crate::puzzle::Kind;
 
 pub struct Pack {
     name: String,
-    art: Art,
+    pub(super) art: Art,
     symbols: usize,
     choice: Choice,
     /// The strips of the first 1, 2, 3… symbols, encoded when first needed.
     strips: Vec<OnceLock<Arc<str>>>,
 }
 
-enum Art {
+pub(super) enum Art {
     Ink(InkArt),
     Colour(ColourArt),
 }
@@ -175,12 +175,12 @@ impl Pack {
                 Art::Colour(art) => art.picture(layout, &chosen, level, rng),
             },
             strip: layout.has_picker.then(|| self.strip(&chosen)),
-            monochrome: matches!(self.art, Art::Ink(_)),
+            monochrome: matches!(self.art, Art::Ink(_)) && level != Distortion::Strong,
         }
     }
 
     /// The squares that stand for the values 1 to `count`, in the sheet's order.
-    fn choose(&self, count: usize, rng: &mut dyn Rng) -> Vec<usize> {
+    pub(super) fn choose(&self, count: usize, rng: &mut dyn Rng) -> Vec<usize> {
         let Choice::OnePerFamily(size) = self.choice else {
             return (0..count).collect();
         };

@@ -8,6 +8,7 @@ mod envelope;
 mod library;
 mod limits;
 mod openapi;
+mod pictures;
 mod play;
 mod running;
 mod support;

@@ -1,0 +1,141 @@
+//! `sudoku-captcha preview`
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{ConfigArg, Result};
+use crate::config::{Config, Site};
+use crate::puzzle::{Kind, Puzzle};
+use crate::render::{self, ContactSheet, Distortion, Pack};
+
+/// The page is held in memory, at up to 1.4 MB a picture.
+const MOST_PICTURES: usize = 400;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArg,
+    /// The PNG to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Show this site alone
+    #[arg(long, value_name = "KEY")]
+    sitekey: Option<String>,
+    /// Show these kinds instead of the site's: sudoku, sudoku6, match
+    #[arg(long, value_name = "KINDS", value_delimiter = ',')]
+    puzzle: Vec<Kind>,
+    /// Show these packs instead: digits, letters, shapes, icons, or a sheet's path
+    #[arg(long, value_name = "PACKS", value_delimiter = ',')]
+    symbols: Vec<String>,
+    /// Show these levels instead: off, normal, strong
+    #[arg(long, value_name = "LEVELS", value_delimiter = ',')]
+    distortion: Vec<Distortion>,
+    /// Show every kind, built-in pack and level that the options above leave open
+    #[arg(long)]
+    all: bool,
+    /// Pictures of each combination
+    #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=100))]
+    count: u32,
+    /// Pictures in a row
+    #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=20))]
+    columns: u32,
+    /// Keep the pictures at the 666 px that are sent, not the 333 px that are shown
+    #[arg(long)]
+    full_size: bool,
+}
+
+struct Variant {
+    kind: Kind,
+    blanks: u8,
+    pack: Arc<Pack>,
+    distortion: Distortion,
+}
+
+pub fn run(args: Args) -> Result {
+    let config = Config::load(&args.config.clone().source())?;
+    let mut variants = Vec::new();
+    for site in sites(&config, &args)? {
+        variants.extend(variants_of(site, &args)?);
+    }
+    let total = variants.len() * args.count as usize;
+    if total > MOST_PICTURES {
+        let problem = format!("that would be {total} pictures, and a sheet holds {MOST_PICTURES}");
+        return Err(format!("{problem}; lower --count, or choose a --sitekey").into());
+    }
+
+    let columns = args.columns.min(total as u32);
+    let density = if args.full_size { 2 } else { 1 };
+    let mut sheet = ContactSheet::new((total as u32).div_ceil(columns), columns, density);
+    let mut legend = String::new();
+    let rng = &mut rand::rng();
+    for (variant, first) in variants.iter().zip((0..).step_by(args.count as usize)) {
+        for place in first..first + args.count {
+            let puzzle = Puzzle::generate(variant.kind, variant.blanks, rng);
+            let picture = render::draw(&puzzle, &variant.pack, variant.distortion, rng);
+            sheet.add(place / columns, place % columns, &puzzle, &picture);
+        }
+        legend += &format!(
+            "from row {}, column {}: {} of {}, distortion {}\n",
+            first / columns + 1,
+            first % columns + 1,
+            variant.kind,
+            variant.pack.name(),
+            variant.distortion
+        );
+    }
+    let out = args.out.display();
+    fs::write(&args.out, sheet.to_png()?)
+        .map_err(|cause| format!("cannot write {out}: {cause}"))?;
+    Ok(writeln!(io::stdout(), "{legend}Wrote {out}.")?)
+}
+
+fn sites<'a>(config: &'a Config, args: &Args) -> Result<&'a [Arc<Site>]> {
+    match &args.sitekey {
+        Some(key) => match config.site_by_key(key) {
+            Some(site) => Ok(std::slice::from_ref(site)),
+            None => Err(format!("no site has the key {key:?}").into()),
+        },
+        None if args.all => Ok(&config.sites[..1]),
+        None => Ok(&config.sites),
+    }
+}
+
+fn variants_of(site: &Site, args: &Args) -> Result<Vec<Variant>> {
+    let kinds = first_given(&args.puzzle, args.all.then_some(&Kind::ALL), &[site.kind]);
+    let every_level = args.all.then_some(&Distortion::ALL[..]);
+    let levels = first_given(&args.distortion, every_level, &[site.distortion]);
+    let built_in = Pack::BUILT_IN.map(String::from);
+    let mut packs = Vec::new();
+    for name in first_given(&args.symbols, args.all.then_some(&built_in), &[]) {
+        packs.push(Pack::open(&name, Path::new(""))?);
+    }
+    let packs = first_given(&packs, None, &site.packs);
+
+    let mut variants = Vec::new();
+    for kind in kinds {
+        let blanks = if kind == site.kind {
+            site.blanks
+        } else {
+            kind.default_blanks()
+        };
+        for pack in &packs {
+            pack.check(kind)?;
+            variants.extend(levels.iter().map(|&distortion| Variant {
+                kind,
+                blanks,
+                pack: pack.clone(),
+                distortion,
+            }));
+        }
+    }
+    Ok(variants)
+}
+
+fn first_given<T: Clone>(asked: &[T], all: Option<&[T]>, configured: &[T]) -> Vec<T> {
+    match asked {
+        [] => all.unwrap_or(configured).to_vec(),
+        _ => asked.to_vec(),
+    }
+}

@@ -1,0 +1,64 @@
+//! `sudoku-captcha sheet`
+
+use std::fs::{self, File};
+use std::io::{self, Cursor, Read, Write};
+use std::path::{Path, PathBuf};
+
+use image::{ImageFormat, imageops};
+
+use super::Result;
+use crate::puzzle::Kind;
+use crate::render::{self, MAX_SQUARES, Pack};
+
+/// Pixels that the largest character takes of its square.
+const EXTENT: f32 = 124.0;
+const MOST_FONT_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A TrueType or OpenType font; of a collection, the first is used
+    #[arg(long, value_name = "FILE")]
+    font: PathBuf,
+    /// The symbols, one character each; spaces are skipped
+    #[arg(long, allow_hyphen_values = true)]
+    text: String,
+    /// The PNG to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+pub fn run(args: Args) -> Result {
+    // Variation selectors come along unseen when an emoji is pasted.
+    let is_symbol = |c: &char| !c.is_whitespace() && !('\u{fe00}'..='\u{fe0f}').contains(c);
+    let text: Vec<char> = args.text.chars().filter(is_symbol).collect();
+    let (count, fewest) = (text.len(), Kind::Sudoku.symbols());
+    if !(fewest..=MAX_SQUARES as usize).contains(&count) {
+        let needs = format!("a sheet needs from {fewest} to {MAX_SQUARES}");
+        return Err(format!("--text has {count} characters, and {needs}").into());
+    }
+
+    let (font, out) = (args.font.display(), args.out.display());
+    let bytes =
+        read(&args.font).map_err(|cause| format!("cannot read the font {font}: {cause}"))?;
+    let mut strip = render::typeset(&bytes, &text, EXTENT)
+        .map_err(|cause| format!("the font {font} cannot be used: {cause}"))?;
+    imageops::invert(&mut strip);
+    let mut png = Vec::new();
+    strip.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
+
+    // What the service would refuse at start-up is refused here, before it is written.
+    Pack::from_png(&args.out, &png)?;
+    fs::write(&args.out, png).map_err(|cause| format!("cannot write {out}: {cause}"))?;
+    Ok(writeln!(
+        io::stdout(),
+        "Wrote {out} with {count} symbols. Name it in a site's `symbols`."
+    )?)
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(MOST_FONT_BYTES)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

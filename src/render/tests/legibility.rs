@@ -1,0 +1,119 @@
+//! Measures what the levels promise. Pixels here are half a CSS pixel.
+
+use image::{GrayImage, Luma};
+use imageproc::{distance_transform::Norm, morphology::dilate};
+
+use super::{built_in, seeded};
+use crate::render::{
+    Distortion, Pack, calm,
+    canvas::{MIDDLE, TONES},
+    glyph::Glyph,
+    marble::{self, FIGURE},
+    pack::Art,
+    paint::Pen,
+    pose::Pose,
+    tile::{Area, Tile},
+};
+
+/// As WCAG defines it.
+fn contrast(a: [u8; 3], b: [u8; 3]) -> f64 {
+    let luminance = |colour: [u8; 3]| {
+        let [r, g, b] = colour.map(|c| ((f64::from(c) / 255.0 + 0.055) / 1.055).powf(2.4));
+        0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05
+    };
+    luminance(a).max(luminance(b)) / luminance(a).min(luminance(b))
+}
+
+/// Random symbols of every built-in pack, level and cell size, as their half-covered pixels.
+fn symbols(mut judge: impl FnMut(&GrayImage, &str)) {
+    let rng = &mut seeded();
+    for name in Pack::BUILT_IN {
+        let pack = built_in(name);
+        let Art::Ink(art) = &pack.art else {
+            panic!("{name} is in colour");
+        };
+        for level in [Distortion::Normal, Distortion::Strong] {
+            for side in [160, 106] {
+                for number in pack.choose(6, rng).repeat(2) {
+                    let tile = art.symbol(number, side, level, rng);
+                    let is_ink = |x, y| tile.tone(x as usize, y as usize) >= MIDDLE;
+                    let image = GrayImage::from_fn(side as u32, side as u32, |x, y| {
+                        Luma([is_ink(x, y).into()])
+                    });
+                    judge(&image, &format!("{name} {number}, {level}, {side} px"));
+                }
+            }
+        }
+    }
+}
+
+/// The ink that a disc of 4 px cannot come near while it stays on ink. Near allows for tips.
+fn thin_pixels(symbol: &GrayImage) -> usize {
+    let (side, ink) = (symbol.width() as usize, symbol.as_raw());
+    let upper = [1, 2, side, side + 1, side + 2, side + 3];
+    let disc = [upper, upper.map(|offset| 3 * side + 3 - offset)].concat();
+    let mut covered = vec![0; ink.len()];
+    for at in 0..ink.len() - 3 * side - 3 {
+        if ink[at + 1] != 0 && disc.iter().all(|offset| ink[at + offset] != 0) {
+            disc.iter().for_each(|offset| covered[at + offset] = 1);
+        }
+    }
+    let covered = GrayImage::from_raw(side as u32, side as u32, covered).unwrap();
+    let near = dilate(&covered, Norm::LInf, 3);
+    ink.iter()
+        .zip(near.iter())
+        .filter(|&(&ink, &near)| ink > near)
+        .count()
+}
+
+#[test]
+fn strokes_are_two_css_pixels_wide_and_stay_inside_the_cell() {
+    let bar = |width: u32| GrayImage::from_fn(40, 40, |x, _| Luma([(8..8 + width).contains(&x).into()]));
+    assert_eq!([3, 4].map(|width| thin_pixels(&bar(width))), [120, 0]);
+
+    symbols(|symbol, name| {
+        assert_eq!(thin_pixels(symbol), 0, "{name}");
+        let last = symbol.width() - 1;
+        let on_rim = |at| [(at, 1), (1, at), (at, last - 1), (last - 1, at)];
+        assert!(
+            (0..=last).flat_map(on_rim).all(|at| symbol[at][0] == 0),
+            "{name}"
+        );
+    });
+}
+
+#[test]
+fn a_pose_knows_all_of_its_symbol() {
+    let is_ink = |x: u32, y: u32| {
+        (x.abs_diff(80) < 75 && y.abs_diff(30) < 8) || (x.abs_diff(80) < 8 && y > 30)
+    };
+    let glyph = Glyph::new(&GrayImage::from_fn(160, 160, |x, y| {
+        Luma([255 * u8::from(is_ink(x, y))])
+    }));
+    let rng = &mut seeded();
+    for sway in [calm::SWAY, marble::SWAY] {
+        for _ in 0..100 {
+            let mut pose = Pose::random(&sway, &glyph.hull, 160, 5.0, rng);
+            let area = std::mem::replace(&mut pose.area, Area::whole(160));
+            let mut tile = Tile::new(160);
+            glyph.paint(&mut tile, &pose, Pen::solid(pose.scale));
+            let mut sides = (0..160).flat_map(|at| {
+                [
+                    (area.x.start, at),
+                    (area.x.end - 1, at),
+                    (at, area.y.start),
+                    (at, area.y.end - 1),
+                ]
+            });
+            assert!(sides.all(|(x, y)| tile.tone(x, y) == 0));
+        }
+    }
+}
+
+#[test]
+fn symbols_have_three_to_one_contrast_with_all_that_they_lie_on() {
+    let [paper, tint, _, ink] = TONES;
+    for (symbol, ground) in [(ink, paper), (ink, tint), (FIGURE, paper), (FIGURE, ink)] {
+        assert!(contrast(symbol, ground) >= 3.0, "{symbol:?} on {ground:?}");
+    }
+}

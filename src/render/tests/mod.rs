@@ -1,0 +1,68 @@
+//! Pictures are judged as a browser would see them: through the `png` crate's decoder.
+
+mod encoding;
+mod legibility;
+mod pictures;
+mod sheets;
+
+use std::{path::Path, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use image::{RgbImage, RgbaImage, imageops};
+use rand::{SeedableRng, rngs::StdRng};
+
+use super::{
+    Distortion, Pack, Picture,
+    layout::{Cell, Layout},
+};
+use crate::puzzle::{Kind, Puzzle};
+
+fn seeded() -> StdRng {
+    StdRng::seed_from_u64(288)
+}
+
+fn built_in(name: &str) -> Arc<Pack> {
+    Pack::open(name, Path::new("")).unwrap()
+}
+
+struct Drawn {
+    layout: Layout,
+    picture: Picture,
+    pixels: RgbImage,
+}
+
+impl Drawn {
+    fn new(kind: Kind, pack: &Pack, level: Distortion, rng: &mut StdRng) -> Self {
+        let puzzle = Puzzle::generate(kind, kind.default_blanks(), rng);
+        let picture = super::draw(&puzzle, pack, level, rng);
+        Self {
+            layout: super::layout(&puzzle),
+            pixels: image::load_from_memory(&picture.png).unwrap().into_rgb8(),
+            picture,
+        }
+    }
+
+    fn cell(&self, Cell { x, y, side }: Cell) -> RgbImage {
+        imageops::crop_imm(&self.pixels, x as u32, y as u32, side as u32, side as u32).to_image()
+    }
+
+    fn clues(&self) -> impl Iterator<Item = RgbImage> {
+        self.layout.clues.iter().map(|&(cell, _)| self.cell(cell))
+    }
+
+    fn strip(&self) -> RgbaImage {
+        let url = self.picture.strip.as_ref().unwrap();
+        let png = BASE64_STANDARD.decode(url.strip_prefix("data:image/png;base64,").unwrap());
+        image::load_from_memory(&png.unwrap()).unwrap().into_rgba8()
+    }
+
+    /// The strip's square of a value, as it looks on white.
+    fn candidate(&self, value: u8) -> RgbImage {
+        let strip = self.strip();
+        RgbImage::from_fn(160, 160, |x, y| {
+            let [r, g, b, opacity] = strip[(160 * u32::from(value - 1) + x, y)].0;
+            let on_white = |c: u8| 255 - (u32::from(255 - c) * u32::from(opacity) / 255) as u8;
+            [r, g, b].map(on_white).into()
+        })
+    }
+}
