@@ -35,7 +35,8 @@ const INSET: f32 = 4.0;
 /// The symbol as coverage.
 pub fn symbol(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> Tile {
     let pose = Pose::random(&SWAY, &glyph.hull, side, MARGIN, rng);
-    let thinnest = if is_simple { 17.0 } else { 12.0 } * side as f32 / SQUARE as f32;
+    let widths = if is_simple { 13.0..21.0 } else { 11.0..13.0 };
+    let thinnest = rng.random_range(widths) * side as f32 / SQUARE as f32;
     let mut tile = Tile::new(side);
     glyph.paint(&mut tile, &pose, glyph.pen(pose.scale, thinnest));
     tile

@@ -31,17 +31,17 @@ const SHAPES: [&str; 6] = ["CIRCLE", "TRIANGLE", "STAR", "HEART", "MOON", "LIGHT
 /// A row is a family of icons that could be taken for each other. A puzzle gets one of each at most.
 const ICONS: [[&str; 4]; 12] = [
     ["CLOCK", "GLOBE_SIMPLE", "SMILEY", "BASKETBALL"],
-    ["CAT", "FISH", "RABBIT", "BIRD"],
+    ["CAT", "HORSE", "RABBIT", "BIRD"],
     ["CAR_PROFILE", "TRUCK", "JEEP", "TRACTOR"],
     ["KEY", "WRENCH", "HAMMER", "PENCIL_SIMPLE"],
     ["CAMERA", "ENVELOPE_SIMPLE", "GIFT", "LOCK_SIMPLE"],
     ["HOUSE", "CASTLE_TURRET", "CROWN_SIMPLE", "T_SHIRT"],
     ["TREE_EVERGREEN", "CACTUS", "FLOWER_TULIP", "TREE_PALM"],
-    ["SUN", "STAR", "SNOWFLAKE", "GEAR_SIX"],
+    ["SUN", "STAR", "AIRPLANE", "GEAR_SIX"],
     ["COFFEE", "WINE", "FLASK", "HOURGLASS_SIMPLE"],
-    ["UMBRELLA", "BELL", "CLOUD", "HEADPHONES"],
-    ["AIRPLANE", "ROCKET", "ANCHOR", "SAILBOAT"],
-    ["SCISSORS", "EYEGLASSES", "BICYCLE", "MUSIC_NOTES"],
+    ["UMBRELLA", "BELL", "CLOUD", "MUSIC_NOTES"],
+    ["FISH", "ROCKET", "ANCHOR", "SAILBOAT"],
+    ["SCISSORS", "EYEGLASSES", "BICYCLE", "HEADPHONES"],
 ];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
