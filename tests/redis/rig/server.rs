@@ -13,8 +13,6 @@ const SETTINGS: &str = "save \"\"\nmaxmemory 1gb\nmaxmemory-policy volatile-ttl"
 
 pub struct Redis {
     pub port: u16,
-    /// What [`Self::ask`] logs in with.
-    pub password: &'static str,
     folder: TempDir,
     flags: &'static [&'static str],
     child: Option<Child>,
@@ -38,7 +36,6 @@ impl Redis {
         fs::write(folder.path().join("redis.conf"), config).unwrap();
         let mut redis = Self {
             port,
-            password: "",
             folder,
             flags,
             child: None,
@@ -95,8 +92,7 @@ impl Redis {
     }
 
     pub fn try_ask<T: FromRedisValue>(&self, words: &[&str]) -> redis::RedisResult<T> {
-        let url = format!("redis://:{}@127.0.0.1:{}", self.password, self.port);
-        let mut connection = redis::Client::open(url)?.get_connection()?;
+        let mut connection = redis::Client::open(self.url())?.get_connection()?;
         redis::Cmd::new().arg(words).query(&mut connection)
     }
 }

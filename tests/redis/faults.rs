@@ -1,0 +1,188 @@
+//! While Redis is gone nothing passes and nobody waits long, and afterwards nobody has to act.
+//! The tests print the figures of docs/redis.md.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::rig::{Fault, NO_LIMITS, Redis, Relay, Replica, until, verification};
+
+#[test]
+fn redis_killed() {
+    let mut redis = Redis::start("");
+    let replica = Replica::ready(&redis.url(), "");
+    let (answer, id) = (replica.solved_puzzle(), replica.id());
+    redis.kill();
+    let slowest = replica.assert_down(&answer, &id);
+    redis.revive();
+    let back = replica.until_ready();
+    println!("503 within {slowest:.1?}, back after {back:.1?}");
+
+    assert_eq!(replica.post("/answer", &answer).error(), "410 expired");
+    assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
+    replica.assert_serves();
+}
+
+#[test]
+fn redis_frozen() {
+    let redis = Redis::start("");
+    let replica = Replica::ready(&redis.url(), "");
+    let (answer, id, untouched) = (replica.solved_puzzle(), replica.id(), replica.id());
+    redis.signal("STOP");
+    let slowest = replica.assert_down(&answer, &id);
+    replica.0.wait_for("cannot use Redis", 1);
+    let once_known = replica.assert_down(&answer, &id);
+    redis.signal("CONT");
+    let back = replica.until_ready();
+    println!("503 within {slowest:.1?}, later within {once_known:.1?}, back after {back:.1?}");
+
+    assert_eq!(replica.verdict(&untouched), "success");
+    replica.assert_serves();
+}
+
+#[test]
+fn redis_down_at_start() {
+    let mut redis = Redis::start("");
+    let earlier = Replica::ready(&redis.url(), "");
+    let (answer, id) = (earlier.solved_puzzle(), earlier.id());
+    redis.kill();
+    let replica = Replica::start(&redis.url(), "");
+    let slowest = replica.assert_down(&answer, &id);
+    replica.0.wait_for("will keep trying", 1);
+    redis.revive();
+    let back = replica.until_ready();
+    println!("503 within {slowest:.1?}, serving after {back:.1?}");
+    replica.assert_serves();
+}
+
+#[test]
+fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
+    let redis = Redis::start("");
+    let relay = Relay::to(redis.port);
+    let replica = Replica::ready(&relay.url, NO_LIMITS);
+    replica.assert_serves();
+    for (fault, has_run) in [
+        (Fault::CutCommand, false),
+        (Fault::CutReply, true),
+        (Fault::Silence, false),
+    ] {
+        let (answer, id) = (replica.solved_work(), replica.id());
+        for (path, body, key) in [
+            ("/answer", &answer, ":c:"),
+            ("/verify", &verification(&id), ":i:"),
+        ] {
+            relay.commands();
+            relay.strike(key, fault);
+            let took = replica.refused(path, body);
+            let back = replica.until_ready();
+            println!("{fault:?} in {path}: 503 after {took:.1?}, back after {back:.1?}");
+            assert_eq!(relay.commands(), 1);
+        }
+        let second_tries = (
+            replica.post("/answer", &answer).status,
+            replica.verdict(&id),
+        );
+        let expected = if has_run {
+            (410, "timeout-or-duplicate")
+        } else {
+            (200, "success")
+        };
+        assert_eq!((second_tries.0, &*second_tries.1), expected, "{fault:?}");
+    }
+}
+
+#[test]
+fn an_idempotency_key_recovers_a_lost_verdict() {
+    let redis = Redis::start("");
+    let relay = Relay::to(redis.port);
+    let replica = Replica::ready(&relay.url, "");
+    replica.assert_serves();
+    let id = replica.id();
+    let mut claim = verification(&id);
+    claim["idempotency_key"] = "1".repeat(32).into();
+    relay.strike(":i:", Fault::CutReply);
+    replica.refused("/verify", &claim);
+    replica.until_ready();
+    assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
+    assert_eq!(replica.post("/verify", &claim).verdict(), "success");
+}
+
+#[test]
+fn two_slow_calls_and_a_lost_one_still_end_within_2_s() {
+    let redis = Redis::start("");
+    let relay = Relay::to(redis.port);
+    let replica = Replica::ready(&relay.url, "");
+    let answer = replica.solved_puzzle();
+    let slow = Fault::Delay(Duration::from_millis(400));
+    for (key, fault) in [(":c:", slow), (":m:", slow), (":i:", Fault::Silence)] {
+        relay.strike(key, fault);
+    }
+    println!("503 after {:.1?}", replica.refused("/answer", &answer));
+}
+
+#[test]
+fn the_first_request_after_an_idle_disconnect_succeeds() {
+    let redis = Redis::start("");
+    let relay = Relay::to(redis.port);
+    let url = relay.url.clone() + "/1";
+    let replica = Replica::ready(&url, "redis.timeout = 60");
+    for losses in 1..=3 {
+        let id = replica.id();
+        // The request then arrives while the next connection is still being made.
+        relay.strike("SELECT", Fault::Delay(Duration::from_millis(300)));
+        assert!(redis.ask::<u32>(&["CLIENT", "KILL", "TYPE", "normal"]) > 0);
+        replica.0.wait_for("lost the connection", losses);
+        assert_eq!(replica.verdict(&id), "success");
+    }
+}
+
+#[test]
+fn a_server_that_turns_read_only_is_not_ready() {
+    let (redis, other) = (Redis::start(""), Redis::start("repl-diskless-sync-delay 0"));
+    let replica = Replica::ready(&redis.url(), "");
+    let (answer, id) = (replica.solved_puzzle(), replica.id());
+    redis.ask::<()>(&["REPLICAOF", "127.0.0.1", &other.port.to_string()]);
+    replica.0.wait_for("cannot use Redis", 1);
+    replica.assert_down(&answer, &id);
+    redis.ask::<()>(&["REPLICAOF", "NO", "ONE"]);
+    replica.until_ready();
+    replica.assert_serves();
+}
+
+#[test]
+fn a_full_redis_drops_challenges_before_ids_and_goes_on_serving() {
+    let redis = Redis::start("");
+    let replica = Replica::ready(&redis.url(), NO_LIMITS);
+    let id = replica.id();
+    let figure = |name: &str| -> u64 {
+        let info: redis::InfoDict = redis.ask(&["INFO"]);
+        info.get(name).unwrap()
+    };
+    let flood = || {
+        let request = json!({ "method": "work", "cdata": "x".repeat(255) });
+        (0..200).for_each(|_| drop(replica.post("/challenge", &request).ok()));
+    };
+    flood();
+    let room = figure("used_memory") + 200_000;
+    redis.ask::<()>(&["CONFIG", "SET", "maxmemory", &room.to_string()]);
+    until("Redis has evicted", || {
+        flood();
+        figure("evicted_keys") > 500
+    });
+    assert_eq!(replica.verdict(&id), "success");
+    replica.assert_serves();
+}
+
+#[test]
+fn a_set_up_that_could_fill_up_or_revive_ids_is_pointed_out() {
+    let careless = Redis::start("maxmemory 0\nsave 3600 1");
+    let log = Replica::ready(&careless.url(), "")
+        .0
+        .wait_for("saves snapshots", 1);
+    assert!(log.contains("volatile-ttl"), "{log}");
+
+    let advised = Redis::start("");
+    let replica = Replica::ready(&advised.url(), "");
+    replica.assert_serves();
+    assert!(!replica.0.log().contains("WARN"), "{}", replica.0.log());
+}

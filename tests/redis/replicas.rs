@@ -1,0 +1,107 @@
+//! Several replicas behave as one service.
+
+use serde_json::{Value, json};
+
+use crate::rig::{NO_LIMITS, Redis, Replica, verification};
+use crate::support::{Reply, Wire};
+
+/// These tests are not about timeouts, and a race keeps the machine busy.
+const PATIENT: &str = "redis.timeout = 60";
+
+fn replicas<const N: usize>(redis: &Redis, settings: &str) -> [Replica; N] {
+    [(); N].map(|()| Replica::ready(&redis.url(), &format!("{PATIENT}\n{settings}")))
+}
+
+/// Sends the request on every connection before it reads any reply.
+fn race(racers: &mut [Wire], path: &str, body: &Value) -> Vec<Reply> {
+    let request = Wire::post_text(path, body);
+    racers.rotate_left(1);
+    for racer in &mut *racers {
+        racer.send(&request).unwrap();
+    }
+    racers
+        .iter_mut()
+        .map(|racer| racer.reply().unwrap())
+        .collect()
+}
+
+#[test]
+fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_1000_tokens_and_ids() {
+    let redis = Redis::start("");
+    let replicas: [_; 3] = replicas(&redis, NO_LIMITS);
+    let mut racers: Vec<_> = (0..64)
+        .map(|racer| Wire::to(&replicas[racer % 3].0.address))
+        .collect();
+    for token in 0..1000 {
+        let answer = replicas[token % 3].solved_work();
+        let mut replies = race(&mut racers, "/answer", &answer);
+        replies.retain(|reply| reply.status != 410);
+        assert_eq!(replies.len(), 1, "{replies:?}");
+
+        let claim = verification(replies[0].ok()["verification_id"].as_str().unwrap());
+        let replies = race(&mut racers, "/verify", &claim);
+        let mut verdicts: Vec<_> = replies.iter().map(Reply::verdict).collect();
+        verdicts.retain(|verdict| verdict != "timeout-or-duplicate");
+        assert_eq!(verdicts, ["success"]);
+    }
+    assert_eq!(redis.ask::<u64>(&["DBSIZE"]), 0);
+}
+
+#[test]
+fn any_replica_serves_any_step() {
+    let redis = Redis::start("");
+    let [one, two, three] = replicas(&redis, "");
+    let answer = one.solved_puzzle();
+    drop(one);
+    let id = two.id_for(&answer);
+    assert_eq!(three.post("/answer", &answer).error(), "410 expired");
+    assert_eq!(three.verdict(&id), "success");
+    assert_eq!(two.verdict(&id), "timeout-or-duplicate");
+}
+
+#[test]
+fn a_retry_with_the_same_key_passes_on_any_replica() {
+    let redis = Redis::start("");
+    let [one, two] = replicas(&redis, "");
+    let id = one.id();
+    let verify = |replica: &Replica, digit: &str| {
+        let mut claim = verification(&id);
+        claim["idempotency_key"] = digit.repeat(32).into();
+        replica.post("/verify", &claim)
+    };
+    let first = verify(&one, "0");
+    assert_eq!(first.verdict(), "success");
+    assert_eq!(verify(&two, "1").verdict(), "timeout-or-duplicate");
+    assert_eq!(two.verdict(&id), "timeout-or-duplicate");
+    assert_eq!(verify(&two, "0").json(), first.json());
+}
+
+#[test]
+fn replicas_share_one_allowance() {
+    let redis = Redis::start("");
+    let replicas: [_; 3] = replicas(&redis, "limits.burst = 5\nlimits.per_hour = 1");
+    let mut racers: Vec<_> = (0..30)
+        .map(|racer| Wire::to(&replicas[racer % 3].0.address))
+        .collect();
+    let replies = race(&mut racers, "/challenge", &json!({}));
+    let count = |status| {
+        replies
+            .iter()
+            .filter(|reply| reply.status == status)
+            .count()
+    };
+    assert_eq!([count(200), count(429)], [5, 25]);
+}
+
+#[test]
+fn prefixes_and_databases_keep_deployments_apart() {
+    let redis = Redis::start("");
+    let ours = Replica::ready(&redis.url(), PATIENT);
+    let id = ours.id();
+    for (database, settings) in [("", "redis.prefix = 'staging:'"), ("/1", "")] {
+        let other = Replica::ready(&(redis.url() + database), settings);
+        assert_eq!(other.verdict(&id), "timeout-or-duplicate");
+        other.assert_serves();
+    }
+    assert_eq!(ours.verdict(&id), "success");
+}
