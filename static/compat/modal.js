@@ -11,7 +11,7 @@ export class Modal {
    */
   constructor(content, dismiss) {
     const dialog = this.#dialog;
-    dialog.style.cssText = "all:revert;padding:0;border:0;background:none;width:360px;max-width:100%";
+    dialog.style.cssText = "all:revert;padding:0;border:0;background:none;max-width:100%;max-height:100%";
     dialog.ariaLabel = "CAPTCHA";
     dialog.append(content);
     dialog.addEventListener("cancel", dismiss);

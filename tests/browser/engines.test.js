@@ -28,7 +28,7 @@ function visitorOf(browser) {
       };
       const point = await eventually(selector, () => browser.run(centre, selector));
       const press = ["pointerDown", "pointerUp"].map((type) => ({ type, button: 0 }));
-      await browser.perform("pointer", [{ type: "pointerMove", ...point }, ...press]);
+      await browser.perform("pointer", [{ type: "pointerMove", duration: 0, ...point }, ...press]);
     },
     type: (keys) => browser.perform("key", keys.flatMap((value) => ["keyDown", "keyUp"].map((type) => ({ type, value })))),
     async choices() {
