@@ -1,6 +1,7 @@
 """A sign-up form behind sudoku-captcha, with Python's standard library alone.
 
-Start the service, then run this with the site key and secret that it printed:
+Make keys with `sudoku-captcha new-site --env 127.0.0.1`, start the service with those variables,
+and give the same keys to this:
 
     CAPTCHA_SITEKEY=… CAPTCHA_SECRET=… python3 examples/python/server.py
 """
