@@ -117,8 +117,7 @@ impl Sprite {
     }
 
     /// Bilinear, with the four channels side by side in one word.
-    fn colour(&self, position: Position) -> [u8; 4] {
-        let [x, y] = position.coordinates();
+    fn colour(&self, [x, y]: Position) -> [u8; 4] {
         const LOW_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
         let pixel = |x: u32, y: u32| {
             let [x, y] = [x, y].map(|at| at.wrapping_sub(PADDING as u32));

@@ -73,10 +73,9 @@ impl Glyph {
     }
 
     #[inline(always)]
-    fn depth(&self, position: Position) -> Depth {
+    fn depth(&self, [x, y]: Position) -> Depth {
         const PER_STEP: u32 = (DEPTH_PER_PIXEL / STEPS_PER_PIXEL) as u32;
         const LIMIT: u32 = (SIDE as u32 - 1) * SUBPIXEL;
-        let [x, y] = position.coordinates();
         if x >= LIMIT || y >= LIMIT {
             return -(REACH as f32 * DEPTH_PER_PIXEL) as Depth;
         }

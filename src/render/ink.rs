@@ -51,13 +51,13 @@ impl InkArt {
         }
         let mut figures = None;
         for &(cell, value) in &layout.clues {
-            let mut tile = self.symbol(chosen[usize::from(value) - 1], cell.side, distortion, rng);
+            let tile = &mut self.symbol(chosen[usize::from(value) - 1], cell.side, distortion, rng);
             if distortion != Distortion::Off {
-                calm::hairline(&mut tile, rng);
+                calm::hairline(tile, rng);
             }
             if distortion == Distortion::Strong {
                 tile.stamp(figures.get_or_insert_with(new_canvas), cell.x, cell.y);
-                tile = marble::ground(cell.side, rng);
+                *tile = marble::ground(cell.side, rng);
             }
             tile.stamp(&mut canvas, cell.x, cell.y);
         }

@@ -1,35 +1,16 @@
 //! Where a symbol lies in its cell, as a map from the cell's pixels back to the sheet's.
 
-use std::{array, ops::Range};
+use std::ops::Range;
 
 use rand::{Rng, RngExt};
 
 use super::{SQUARE, tile::Area, wave::Wave};
 
-/// A point of a sheet's square: x in the low half and y in the high half, each in pixels times
-/// [`SUBPIXEL`], counted from [`PADDING`] pixels outside the square. One addition moves both.
-#[derive(Clone, Copy)]
-pub struct Position(i64);
+/// A point of a sheet's square, in pixels times [`SUBPIXEL`], counted from [`PADDING`] pixels
+/// outside the square. A negative coordinate wraps around to a very large one.
+pub type Position = [u32; 2];
 pub const SUBPIXEL: u32 = 256;
 pub const PADDING: usize = 16;
-
-impl Position {
-    #[inline(always)]
-    fn offset([x, y]: [f32; 2]) -> i64 {
-        // Adding this leaves the number of subpixels in the low bits, without a slow conversion.
-        const ROUNDER: f32 = 12_582_912.0 / SUBPIXEL as f32;
-        let fixed =
-            |pixels: f32| i64::from((pixels + ROUNDER).to_bits()) - i64::from(ROUNDER.to_bits());
-        fixed(x) + (fixed(y) << 32)
-    }
-
-    /// A negative coordinate comes out very large.
-    #[inline(always)]
-    pub fn coordinates(self) -> [u32; 2] {
-        [self.0 as u32, (self.0 >> 32) as u32]
-    }
-}
-
 const MIDDLE: f32 = (SQUARE - 1) as f32 / 2.0;
 
 /// How far a pose may stray from upright.
@@ -50,8 +31,8 @@ pub struct Sway {
 /// Every part of the map depends on the column alone or on the row alone, so looking a pixel up
 /// takes one addition.
 pub struct Pose {
-    columns: [i64; SQUARE + 1],
-    rows: [i64; SQUARE + 1],
+    columns: Table,
+    rows: Table,
     /// Pixels of the cell to a pixel of the sheet, on average.
     pub scale: f32,
     /// Holds all of the symbol.
@@ -62,10 +43,10 @@ impl Pose {
     /// The sheet's square, scaled to the cell.
     pub fn straight(side: usize) -> Self {
         let scale = side as f32 / SQUARE as f32;
-        let source = |at: usize| (at as f32 + 0.5) / scale - 0.5 + PADDING as f32;
+        let source = |at: f32| (at + 0.5) / scale - 0.5 + PADDING as f32;
         Self {
-            columns: array::from_fn(|x| Position::offset([source(x), 0.0])),
-            rows: array::from_fn(|y| Position::offset([0.0, source(y)])),
+            columns: table(|x| [source(x), 0.0]),
+            rows: table(|y| [0.0, source(y)]),
             scale,
             area: Area::whole(side),
         }
@@ -92,18 +73,16 @@ impl Pose {
         });
         let shrink = 1.0 / scale;
         Self {
-            columns: array::from_fn(|x| {
-                let x = (x as i32 as f32 - x0) * shrink;
+            columns: table(|x| {
+                let x = (x - x0) * shrink;
                 let [dx, dy] = bend.shift_by_x(x);
-                Position::offset(
-                    bend.undo([x + dx, dy])
-                        .map(|at| at + MIDDLE + PADDING as f32),
-                )
+                let [u, v] = bend.undo([x + dx, dy]);
+                [u + (MIDDLE + PADDING as f32), v + (MIDDLE + PADDING as f32)]
             }),
-            rows: array::from_fn(|y| {
-                let y = (y as i32 as f32 - y0) * shrink;
+            rows: table(|y| {
+                let y = (y - y0) * shrink;
                 let [dx, dy] = bend.shift_by_y(y);
-                Position::offset(bend.undo([dx, y + dy]))
+                bend.undo([dx, y + dy])
             }),
             scale,
             area: Area { x, y },
@@ -112,8 +91,25 @@ impl Pose {
 
     #[inline(always)]
     pub fn source(&self, x: usize, y: usize) -> Position {
-        Position(self.columns[x] + self.rows[y])
+        let along = |axis: usize| self.columns[axis][x].wrapping_add(self.rows[axis][y]);
+        [along(0), along(1)]
     }
+}
+
+/// For each axis of the sheet, what each column or row of the cell adds to it.
+type Table = [[u32; SQUARE + 1]; 2];
+
+#[inline(always)]
+fn table(offset: impl Fn(f32) -> [f32; 2]) -> Table {
+    // Adding this leaves the number of subpixels in the low bits, without a slow conversion.
+    const ROUNDER: f32 = 12_582_912.0 / SUBPIXEL as f32;
+    let fixed = |pixels: f32| (pixels + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
+    let [mut xs, mut ys] = [[0; SQUARE + 1]; 2];
+    for at in 0..SQUARE + 1 {
+        let [x, y] = offset(at as i32 as f32);
+        (xs[at], ys[at]) = (fixed(x), fixed(y));
+    }
+    [xs, ys]
 }
 
 /// A linear map that keeps areas, and then a warp, both about the middle of the square.
@@ -166,16 +162,25 @@ impl Bend {
         const ROUNDS: usize = 4;
         let [[a, b], [c, d]] = self.matrix;
         let mut extent = [-1.0f32..1.0, -1.0f32..1.0];
-        for point in points {
-            let [x, y] = [point[0] - MIDDLE, point[1] - MIDDLE];
-            let goal = [a * x + b * y, c * x + d * y];
-            let mut at = goal;
-            for _ in 0..ROUNDS {
-                let (by_x, by_y) = (self.shift_by_x(at[0]), self.shift_by_y(at[1]));
-                at = [goal[0] - by_x[0] - by_y[0], goal[1] - by_x[1] - by_y[1]];
+        // Eight points at a time, which vectorises.
+        for points in points.chunks(8) {
+            let (mut goal_x, mut goal_y) = ([0.0; 8], [0.0; 8]);
+            for (i, point) in points.iter().enumerate() {
+                let [x, y] = [point[0] - MIDDLE, point[1] - MIDDLE];
+                (goal_x[i], goal_y[i]) = (a * x + b * y, c * x + d * y);
             }
-            for (range, at) in extent.iter_mut().zip(at) {
-                *range = range.start.min(at)..range.end.max(at);
+            let (mut xs, mut ys) = (goal_x, goal_y);
+            for _ in 0..ROUNDS {
+                for i in 0..8 {
+                    let (by_x, by_y) = (self.shift_by_x(xs[i]), self.shift_by_y(ys[i]));
+                    xs[i] = goal_x[i] - by_x[0] - by_y[0];
+                    ys[i] = goal_y[i] - by_x[1] - by_y[1];
+                }
+            }
+            for (range, values) in extent.iter_mut().zip([xs, ys]) {
+                for &at in &values[..points.len()] {
+                    *range = range.start.min(at)..range.end.max(at);
+                }
             }
         }
         extent

@@ -68,7 +68,8 @@ fn thin_pixels(symbol: &GrayImage) -> usize {
 
 #[test]
 fn strokes_are_two_css_pixels_wide_and_stay_inside_the_cell() {
-    let bar = |width: u32| GrayImage::from_fn(40, 40, |x, _| Luma([(8..8 + width).contains(&x).into()]));
+    let bar =
+        |width: u32| GrayImage::from_fn(40, 40, |x, _| Luma([(8..8 + width).contains(&x).into()]));
     assert_eq!([3, 4].map(|width| thin_pixels(&bar(width))), [120, 0]);
 
     symbols(|symbol, name| {
