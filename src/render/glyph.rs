@@ -18,7 +18,7 @@ use super::{
 /// Distances are known up to this many pixels from an edge.
 const REACH: usize = 12;
 const STEPS_PER_PIXEL: f32 = 10.0;
-/// A pen may spread this far and still stay within a pose's margin and the field's reach.
+/// A pen may spread this far and still stay within a pose's margin.
 const MOST_SPREAD: f32 = 4.0;
 const SIDE: usize = SQUARE + 2 * PADDING;
 
@@ -56,8 +56,9 @@ impl Glyph {
 
     /// A solid pen that brings the strokes to a mean width of at least `thinnest`.
     pub fn pen(&self, scale: f32, thinnest: f32) -> Pen {
+        let most = MOST_SPREAD.min((REACH - 2) as f32 * scale);
         Pen {
-            spread: ((thinnest - self.stroke * scale) / 2.0).clamp(0.0, MOST_SPREAD),
+            spread: ((thinnest - self.stroke * scale) / 2.0).clamp(0.0, most),
             ..Pen::solid(scale)
         }
     }

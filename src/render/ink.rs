@@ -11,10 +11,12 @@ use super::{
     glyph::Glyph,
     layout::Layout,
     marble,
-    paint::Pen,
     pose::Pose,
     tile::Tile,
 };
+
+/// Finer strokes, in pixels of the sheet, would break up even when drawn straight.
+const THINNEST_STROKE: f32 = 4.5;
 
 /// A glyph is made when it is first drawn, which keeps start-up quick and an idle service small.
 type LazyGlyph = LazyLock<Glyph, Box<dyn FnOnce() -> Glyph + Send>>;
@@ -110,7 +112,12 @@ impl Symbol {
 
     fn straight(&self, side: usize) -> Tile {
         let (mut tile, pose) = (Tile::new(side), Pose::straight(side));
-        self.faces[0].paint(&mut tile, &pose, Pen::solid(pose.scale));
+        let glyph = &self.faces[0];
+        glyph.paint(
+            &mut tile,
+            &pose,
+            glyph.pen(pose.scale, THINNEST_STROKE * pose.scale),
+        );
         tile
     }
 }

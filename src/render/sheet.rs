@@ -160,7 +160,7 @@ fn full_contrast(mut coverage: GrayImage) -> GrayImage {
     coverage
 }
 
-/// The colour that most of the squares' corners share, or else white.
+/// The colour that most of the squares' corners share, unless it is only a frame; or else white.
 fn background(sheet: &RgbaImage) -> Rgba<u8> {
     let last = sheet.height() - 1;
     let corners: Vec<Rgba<u8>> = (0..sheet.width())
@@ -171,7 +171,17 @@ fn background(sheet: &RgbaImage) -> Rgba<u8> {
     let is_common = |colour: &&Rgba<u8>| {
         2 * corners.iter().filter(|other| other == colour).count() > corners.len()
     };
-    *corners.iter().find(is_common).unwrap_or(&Rgba([255; 4]))
+    let is_ample = |colour: &&Rgba<u8>| {
+        let alike = sheet
+            .pixels()
+            .filter(|&&pixel| on_white(pixel)[1].abs_diff(colour[1]) < ALIKE);
+        5 * alike.count() > sheet.pixels().len()
+    };
+    *corners
+        .iter()
+        .find(is_common)
+        .filter(is_ample)
+        .unwrap_or(&Rgba([255; 4]))
 }
 
 fn on_white(Rgba([r, g, b, opacity]): Rgba<u8>) -> Rgba<u8> {

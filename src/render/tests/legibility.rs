@@ -1,7 +1,6 @@
 //! Measures what the levels promise. Pixels here are half a CSS pixel.
 
 use image::{GrayImage, Luma};
-use imageproc::{distance_transform::Norm, morphology::dilate};
 
 use super::{built_in, seeded};
 use crate::render::{
@@ -58,11 +57,12 @@ fn thin_pixels(symbol: &GrayImage) -> usize {
             disc.iter().for_each(|offset| covered[at + offset] = 1);
         }
     }
-    let covered = GrayImage::from_raw(side as u32, side as u32, covered).unwrap();
-    let near = dilate(&covered, Norm::LInf, 3);
-    ink.iter()
-        .zip(near.iter())
-        .filter(|&(&ink, &near)| ink > near)
+    let is_near = |at: usize| {
+        let around = |middle: usize| middle.saturating_sub(3)..side.min(middle + 4);
+        around(at / side).any(|y| covered[y * side..][around(at % side)].contains(&1))
+    };
+    (0..ink.len())
+        .filter(|&at| ink[at] > covered[at] && !is_near(at))
         .count()
 }
 

@@ -8,7 +8,7 @@ mod sheets;
 use std::{path::Path, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use image::{RgbImage, RgbaImage, imageops};
+use image::{RgbImage, RgbaImage};
 use rand::{SeedableRng, rngs::StdRng};
 
 use super::{
@@ -43,7 +43,9 @@ impl Drawn {
     }
 
     fn cell(&self, Cell { x, y, side }: Cell) -> RgbImage {
-        imageops::crop_imm(&self.pixels, x as u32, y as u32, side as u32, side as u32).to_image()
+        let rows = self.pixels.chunks(3 * 666).skip(y).take(side);
+        let rows: Vec<&[u8]> = rows.map(|row| &row[3 * x..][..3 * side]).collect();
+        RgbImage::from_raw(side as u32, side as u32, rows.concat()).unwrap()
     }
 
     fn clues(&self) -> impl Iterator<Item = RgbImage> {

@@ -160,6 +160,23 @@ fn symbols_that_fill_their_squares_stay_in_their_cells() {
 }
 
 #[test]
+fn fine_lines_are_drawn_unbroken_and_alone() {
+    let is_line = |x: u32, y: u32| x % 160 == 22 + 31 * (x / 160) || y == 0 || y == 159;
+    let sheet = RgbaImage::from_fn(640, 160, |x, y| {
+        Rgba(if is_line(x, y) { BLACK } else { WHITE })
+    });
+    let (pack, rng) = (open(&png(sheet)), &mut seeded());
+    let strip = Drawn::new(Kind::Sudoku, &pack, Distortion::Off, rng).strip();
+    for x in [22, 213, 404, 595] {
+        assert!((0..160).all(|y| strip[(x, y)][3] == 255));
+    }
+    for clue in Drawn::new(Kind::Sudoku, &pack, Distortion::Normal, rng).clues() {
+        let marked = clue.pixels().filter(|pixel| pixel.0 != [255; 3]).count();
+        assert!((1500..5000).contains(&marked), "{marked}");
+    }
+}
+
+#[test]
 fn an_unfit_sheet_is_refused_by_name_and_cause() {
     let good = blocks(32, [BLACK; 4], WHITE);
     let changed = |sheet: &RgbaImage, source: &dyn Fn(u32, u32) -> (u32, u32)| {
