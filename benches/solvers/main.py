@@ -3,17 +3,20 @@
 import argparse
 import os
 import sys
+from collections import ChainMap, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
+from itertools import repeat
 from pathlib import Path
 
 import trial
 from pictures import ROOT
-from product import Variant, build, connect, serve
+from product import Variant, build, serve
 from readers import READERS
 from readers.tesseract import ALPHABETS
 
 DEFAULT = [Variant("sudoku", "digits", level) for level in ("off", "normal", "strong")]
+DEFAULT += [variant._replace(view="raw") for variant in DEFAULT[1:]]
 OTHERS = [
     Variant(kind, pack, level)
     for kind, pack in [
@@ -40,7 +43,12 @@ def variant(name):
 def parse_options():
     parser = argparse.ArgumentParser(prog="benches/solvers/run", description=__doc__)
     add = parser.add_argument
-    add("variants", nargs="*", type=variant, help="such as sudoku6.letters.strong")
+    add(
+        "variants",
+        nargs="*",
+        type=variant,
+        help="such as sudoku6.letters.strong or match.icons.normal.raw",
+    )
     add("--quick", action="store_true", help="the default 4×4, 100 puzzles a figure, no network")
     add("--puzzles", type=int, help="puzzles a figure, in place of 1000")
     add("--solvers", nargs="+", choices=["blind", *READERS])
@@ -55,48 +63,52 @@ def parse_options():
     options.puzzles = options.puzzles or (100 if options.quick else 1000)
     if options.offline and "blind" in options.solvers:
         parser.error("blind guesses need the server")
+    if options.offline and any(variant.kind == "match" for variant in options.variants):
+        parser.error("a match needs the server: name the sudokus to run offline")
     return options
 
 
-def measure(solver, variants, options):
-    """One solver on variants of one pack, which share its templates or its training."""
-    cells = {}
+def measure(variants, options):
+    """Rows of the table. Variants of one pack and view share templates and training."""
+    rows = {}
     for variant in variants:
-        with nullcontext() if options.offline else serve(options.server, variant) as port:
-            cells[variant, solver] = figure(solver, variant, port, options)
-    return cells
+        names = [name for name in READERS if name in options.solvers]
+        if variant.pack not in ALPHABETS:
+            names = [name for name in names if name != "tesseract"]
+        if not names:
+            continue
+        effort = QUICK_EFFORT if options.quick else 1
+        with nullcontext() if options.offline else serve(options.server, variant) as api:
+            solvers = trial.run(variant, names, options.puzzles, effort, api)
+        rows[variant] = {name: solver.figures() for name, solver in solvers.items()}
+        rows[variant]["refused"] = str(solvers[names[0]].refused())
+        for name, solver in solvers.items():
+            milliseconds = 1000 * solver.seconds / options.puzzles
+            progress(f"{variant!s:32}{name:10}{solver.figures():>20}{milliseconds:6.1f} ms")
+    return rows
 
 
-def figure(solver, variant, port, options):
-    if solver == "blind":
-        count = GUESSES[variant]
-        with connect(port) as api:
-            passes = trial.blind(count, api)
-        text = f"{passes} of {count:,} ({passes / count:.2%})"
-        print(f"{variant!s:24}{solver:10}{text:>22}", file=sys.stderr)
-        return text
-    reader = READERS[solver](variant, QUICK_EFFORT if options.quick else 1)
-    if options.offline:
-        result = trial.offline(reader, variant, options.puzzles)
-    else:
-        with connect(port) as api:
-            result = trial.through_api(reader, variant, options.puzzles, api)
-    print(f"{variant!s:24}{solver:10}{result!s:>22}{result.seconds * 1e3:6.1f} ms", file=sys.stderr)
-    return str(result)
+def guess(variant, options):
+    count = GUESSES[variant]
+    with serve(options.server, variant) as api:
+        passes = trial.blind(count, api)
+    line = f"{variant.kind}: {passes} of {count:,} blind guesses passed ({passes / count:.3%})"
+    progress(line)
+    return line
 
 
-def applies(solver, variant):
-    if solver == "blind":
-        return variant in GUESSES
-    return solver != "tesseract" or variant.pack in ALPHABETS
+def progress(line):
+    print(line, file=sys.stderr)
 
 
-def print_table(cells, variants, solvers):
-    rows = [["puzzle", "symbols", "distortion", *solvers], ["---"] * (3 + len(solvers))]
-    rows += [[*v, *(cells.get((v, solver), "–") for solver in solvers)] for v in variants]
+def print_table(rows, options):
+    columns = [*(name for name in READERS if name in options.solvers), "refused"]
+    lines = [["puzzle", "symbols", "distortion", "view", *columns], ["---"] * (4 + len(columns))]
+    for variant in filter(rows.get, options.variants):
+        lines.append([*variant, *(rows[variant].get(column, "–") for column in columns)])
     print("% passed / % passed of the most confident tenth / % of clues read right\n")
-    for row in rows:
-        print("|", " | ".join(row), "|")
+    for line in lines:
+        print("|", " | ".join(line), "|")
 
 
 def main():
@@ -105,15 +117,17 @@ def main():
     if not options.offline and not options.server:
         options.server = build(ROOT, "sudoku-captcha")
 
-    cells, jobs = {}, []
+    groups = defaultdict(list)
+    for variant in options.variants:
+        groups[variant.pack, variant.view].append(variant)
+    guessed = [v for v in options.variants if v in GUESSES and "blind" in options.solvers]
     with ProcessPoolExecutor(options.jobs) as pool:
-        for pack in dict.fromkeys(variant.pack for variant in options.variants):
-            for solver in options.solvers:
-                variants = [v for v in options.variants if v.pack == pack and applies(solver, v)]
-                jobs.append(pool.submit(measure, solver, variants, options))
-        for job in jobs:
-            cells |= job.result()
-    print_table(cells, options.variants, options.solvers)
+        tables = pool.map(measure, groups.values(), repeat(options))
+        guesses = pool.map(guess, guessed, repeat(options))
+        rows, lines = dict(ChainMap(*tables)), list(guesses)
+    if rows:
+        print_table(rows, options)
+    print("", *lines, sep="\n")
 
 
 if __name__ == "__main__":

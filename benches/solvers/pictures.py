@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from cleanup import clean, darkness, symbol_tone
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -22,7 +23,8 @@ class Clues:
     symbols: tuple[int, ...]  # the sheet's columns that the cells may show, by value
 
 
-def clues(challenge, pack):
+def clues(challenge, variant):
+    pack = variant.pack
     if challenge["kind"] == "match":
         corners, side = MATCH_CORNERS, SQUARE
         symbols = tuple(range(len(sheet(pack))))
@@ -36,11 +38,12 @@ def clues(challenge, pack):
         )
         symbols = strip_symbols(challenge["candidates"], pack)
     picture = decode(challenge["image"])
-    grey = np.reshape(picture.getpalette(), (-1, 3)).mean(1)
-    ink = np.resize(255 * (grey.max() - grey) / np.ptp(grey), 256).astype(np.uint8)
     indices = np.asarray(picture)
     column = np.concatenate([indices[y : y + side, x : x + side] for x, y in corners])
-    return Clues(cv2.LUT(column, ink).reshape(-1, side, side), symbols)
+    palette = np.reshape(picture.getpalette(), (-1, 3))
+    ink = darkness(palette) if variant.view == "raw" else symbol_tone(palette)
+    cells = cv2.LUT(column, np.resize(ink, 256).astype(np.uint8)).reshape(-1, side, side)
+    return Clues(cells if variant.view == "raw" else clean(cells, pack), symbols)
 
 
 def clue_numbers(challenge):
@@ -72,12 +75,11 @@ def thumbnails(squares):
 
 
 def shrink(cells, side):
-    """Cells at another size, from 0 to 1."""
     column = cells.reshape(-1, cells.shape[-1])
     while column.shape[1] >= 2 * side and column.shape[1] % 2 == 0:  # halving is far quicker
         column = cv2.resize(column, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    small = cv2.resize(column, (side, side * len(cells)), interpolation=cv2.INTER_AREA)
-    return small.reshape(-1, side, side) * np.float32(1 / 255)
+    # Below a factor of two, plain interpolation loses nothing that matters.
+    return cv2.resize(column, (side, side * len(cells))).reshape(-1, side, side)
 
 
 def unit(vectors):

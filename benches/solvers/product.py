@@ -22,13 +22,10 @@ class Variant(NamedTuple):
     kind: str
     pack: str
     level: str
+    view: str = "cleaned"  # or "raw": the solver gets the picture in grey, clutter and all
 
     def __str__(self):
         return ".".join(self)
-
-    def as_sudoku(self):
-        """A match's tiles are drawn as a 4×4's clues are, and only those can be labelled."""
-        return self._replace(kind="sudoku") if self.kind == "match" else self
 
 
 def build(folder, name):
@@ -39,7 +36,10 @@ def build(folder, name):
 
 def labelled(variant, count, seed):
     """Yields challenges that no server issued, each with `clues`, the true values from 1."""
-    command = [TARGET / "release" / "labelled", *variant.as_sudoku(), str(count), str(seed)]
+    # A match's tiles are drawn as a 4×4's clues are, but it has no strip to name them by.
+    kind = "sudoku" if variant.kind == "match" else variant.kind
+    arguments = kind, variant.pack, variant.level, str(count), str(seed)
+    command = [TARGET / "release" / "labelled", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as maker:
         yield from map(json.loads, maker.stdout)
     if maker.returncode:
@@ -49,7 +49,7 @@ def labelled(variant, count, seed):
 def examples(variant, count):
     """Yields the cells of training puzzles, with each cell's column of the sheet."""
     for challenge in labelled(variant, count, TRAINING_SEED):
-        shown = clues(challenge, variant.pack)
+        shown = clues(challenge, variant)
         yield shown.cells, np.take(shown.symbols, np.subtract(challenge["clues"], 1))
 
 
@@ -75,7 +75,7 @@ class Api:
 
 @contextmanager
 def serve(binary, variant):
-    """Runs a server on loopback with one site, no limits and no work. Gives its port."""
+    """Runs a server on loopback with one site, no limits and no work."""
     settings = f"""
         listen = "127.0.0.1:0"
         [limits]
@@ -97,7 +97,9 @@ def serve(binary, variant):
         command = [binary, "serve", "--config", config]
         with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
             try:
-                yield port_in(server.stderr)
+                connection = http.client.HTTPConnection("127.0.0.1", port_in(server.stderr))
+                with closing(connection):
+                    yield Api(connection)
             finally:
                 server.kill()
 
@@ -109,9 +111,3 @@ def port_in(log):
             return int(address[1])
         lines.append(line)
     raise RuntimeError(f"the server did not start:\n{''.join(lines)}")
-
-
-@contextmanager
-def connect(port):
-    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-        yield Api(connection)

@@ -1,7 +1,7 @@
-"""From scores to an answer: the valid puzzle that fits them best, which corrects misreadings.
+"""From scores to an answer: the valid board that fits them best, which corrects misreadings.
 
-Scores are [clue, symbol], higher for likelier. Each function also gives the lead of its answer over
-the runner-up, which is the solver's confidence.
+Scores are [clue, symbol], higher for likelier. A board is a sudoku's values from 0, cell by cell,
+or which of a match's tiles are picked. Its lead over the runner-up is the solver's confidence.
 """
 
 from functools import cache
@@ -11,28 +11,36 @@ import numpy as np
 from pictures import clue_numbers
 
 
-def answer(challenge, scores):
-    """The `solution` to send, and the confidence in it."""
+def best_board(challenge, scores):
     if challenge["kind"] == "match":
         return best_tiles(scores)
     size = challenge["size"]
     cells = np.zeros((size * size, size), np.float32)
     cells[clue_numbers(challenge)] = scores
-    grid, lead = best_of_four(cells) if size == 4 else best_of_six(cells)
-    return fill(challenge, grid), lead
+    return best_of_four(cells) if size == 4 else best_of_six(cells)
 
 
-def guess(challenge, rng):
-    """A valid answer, made without a look at the picture."""
+def any_board(challenge, rng):
     if challenge["kind"] == "match":
-        return rng.choice(12, 3, replace=False).tolist()
+        return rng.permutation(12) < 3
     if challenge["size"] == 4:
-        return fill(challenge, grids_of_four()[rng.integers(288)])
-    return fill(challenge, best_of_six(rng.random((36, 6), np.float32))[0])
+        return grids_of_four()[rng.integers(288)]
+    return best_of_six(rng.random((36, 6), np.float32))[0]
 
 
-def fill(challenge, grid):
-    return {str(cell): int(grid[cell]) + 1 for cell in challenge["blanks"]}
+def solution(challenge, board):
+    """What `/answer` takes."""
+    if challenge["kind"] == "match":
+        return np.flatnonzero(board).tolist()
+    return {str(cell): int(board[cell]) + 1 for cell in challenge["blanks"]}
+
+
+def read_right(challenge, scores, board):
+    """The share of clues whose best score agrees with the board, with no help from the rules."""
+    readings = scores.argmax(1)
+    if challenge["kind"] == "match":
+        return np.mean((readings[1:] == readings[0]) == board)
+    return np.mean(readings == board[clue_numbers(challenge)])
 
 
 def winner(totals):
@@ -113,4 +121,4 @@ def best_tiles(scores):
     picks = (1 << order).cumsum(0)[1:4]
     best = picks.flat[totals.argmax()]
     lead = totals.max() - totals[picks != best].max()
-    return [tile for tile in range(12) if best >> tile & 1], float(lead)
+    return best >> np.arange(12) & 1 == 1, float(lead)

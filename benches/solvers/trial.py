@@ -1,73 +1,93 @@
-"""Measures one solver on one variant."""
+"""Puts the same puzzles to several solvers, and keeps their scores.
+
+A token gets one try, so the answer that most solvers give is sent. A puzzle has one right answer:
+once the server accepts it, every solver's answer is judged, and the clues are known too.
+"""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import rules
-from pictures import clues, sheet
+from pictures import clues
 from product import TEST_SEED, labelled
+from readers import READERS
 
 rng = np.random.default_rng()
 
 
-@dataclass
-class Result:
-    passed: np.ndarray  # for each puzzle, the most confident first
-    per_clue: float
-    seconds: float  # of CPU for a puzzle: decoding, reading and the rules
+class Attempt(NamedTuple):
+    scores: np.ndarray
+    board: np.ndarray
+    lead: float
+    solution: dict | list
 
-    def __str__(self):
-        tenth = self.passed[: max(1, len(self.passed) // 10)]
-        shares = self.passed.mean(), tenth.mean(), self.per_clue
-        return "{:.1f} / {:.0f} / {:.1f}".format(*np.multiply(shares, 100))
+
+@dataclass
+class Solver:
+    reader: object
+    verdicts: list = field(default_factory=list)  # lead, and whether it passed
+    read_right: list = field(default_factory=list)  # for the puzzles whose clues are known
+    seconds: float = 0
+
+    def attempt(self, challenge, shown):
+        start = time.process_time()
+        scores = self.reader.read(shown)
+        scores = scores + 1e-4 * rng.random(scores.shape)  # breaks ties
+        board, lead = rules.best_board(challenge, scores)
+        self.seconds += time.process_time() - start
+        return Attempt(scores, board, lead, rules.solution(challenge, board))
+
+    def record(self, challenge, attempt, truth):
+        passed = truth is not None and attempt.solution == rules.solution(challenge, truth)
+        self.verdicts.append((attempt.lead, passed))
+        if truth is not None:
+            self.read_right.append(rules.read_right(challenge, attempt.scores, truth))
+
+    def refused(self):
+        return len(self.verdicts) - len(self.read_right)
+
+    def figures(self):
+        passed = [100 * passed for _, passed in sorted(self.verdicts, key=lambda v: -v[0])]
+        tenth = passed[: max(1, len(passed) // 10)]
+        # Leaving out more of the hardest puzzles than this would flatter the reading.
+        is_fair = self.refused() <= len(passed) / 100
+        per_clue = f"{100 * np.mean(self.read_right):.1f}" if is_fair else "?"
+        return f"{np.mean(passed):.1f} / {np.mean(tenth):.0f} / {per_clue}"
+
+
+def run(variant, names, count, effort, api):
+    """Gives the named solvers after `count` puzzles: the server's, or labelled ones if no `api`."""
+    solvers = {name: Solver(READERS[name](variant, effort)) for name in names}
+    # All the solvers may fail on a raw picture, and then one that cleans it finds the answer.
+    cleaned = variant._replace(view="cleaned")
+    referee = Solver(READERS["edges"](cleaned, effort)) if api and variant != cleaned else None
+
+    issued = api and (api.challenge() for _ in range(count))
+    for challenge in issued or labelled(variant, count, TEST_SEED):
+        shown = clues(challenge, variant)
+        attempts = [solver.attempt(challenge, shown) for solver in solvers.values()]
+        if not api:
+            known = np.eye(challenge["size"])[np.subtract(challenge["clues"], 1)]
+            truth = rules.best_board(challenge, known)[0]
+        else:
+            sent = (
+                referee.attempt(challenge, clues(challenge, cleaned)) if referee else vote(attempts)
+            )
+            truth = sent.board if api.accepts(challenge, sent.solution) else None
+        for solver, attempt in zip(solvers.values(), attempts, strict=True):
+            solver.record(challenge, attempt, truth)
+    return solvers
+
+
+def vote(attempts):
+    """The commonest answer, as given by the last solver, since they come weakest first."""
+    solutions = [attempt.solution for attempt in attempts]
+    return max(reversed(attempts), key=lambda attempt: solutions.count(attempt.solution))
 
 
 def blind(count, api):
-    """How many of `count` guesses pass."""
+    """How many of `count` guesses the server accepts."""
     challenges = (api.challenge() for _ in range(count))
-    return sum(api.accepts(challenge, rules.guess(challenge, rng)) for challenge in challenges)
-
-
-def score(reader, shown):
-    """A reader's scores, with ties broken at random."""
-    scores = reader.read(shown)
-    return scores + rng.random(scores.shape) * 1e-4
-
-
-def through_api(reader, variant, count, api):
-    """The server judges the answers. It reveals no clues, so labelled puzzles judge the reading."""
-    attempts, start = [], time.process_time()
-    for _ in range(count):
-        challenge = api.challenge()
-        solution, lead = rules.answer(challenge, score(reader, clues(challenge, variant.pack)))
-        attempts.append((lead, api.accepts(challenge, solution)))
-    seconds = (time.process_time() - start) / count
-    hits = [hits for *_, hits in readings(reader, variant, count)]
-    return Result(by_confidence(attempts), np.mean(hits), seconds)
-
-
-def offline(reader, variant, count):
-    """Labelled sudokus judge both, which spares building the server while tuning the renderer."""
-    attempts, hits, start = [], [], time.process_time()
-    for challenge, scores, right in readings(reader, variant, count):
-        solution, lead = rules.answer(challenge, scores)
-        truth = np.eye(challenge["size"])[np.subtract(challenge["clues"], 1)]
-        attempts.append((lead, solution == rules.answer(challenge, truth)[0]))
-        hits.append(right)
-    return Result(by_confidence(attempts), np.mean(hits), (time.process_time() - start) / count)
-
-
-def readings(reader, variant, count):
-    """Yields labelled puzzles with their scores, and which clues were read right without rules."""
-    for challenge in labelled(variant, count, TEST_SEED):
-        shown = clues(challenge, variant.pack)
-        truth = np.take(shown.symbols, np.subtract(challenge["clues"], 1))
-        if variant.kind == "match":
-            shown = replace(shown, symbols=tuple(range(len(sheet(variant.pack)))))
-        scores = score(reader, shown)
-        yield challenge, scores, np.take(shown.symbols, scores.argmax(1)) == truth
-
-
-def by_confidence(attempts):
-    return np.array([passed for _, passed in sorted(attempts, key=lambda attempt: -attempt[0])])
+    return sum(api.accepts(c, rules.solution(c, rules.any_board(c, rng))) for c in challenges)

@@ -6,11 +6,12 @@ from .matcher import EdgeMatcher, IntensityMatcher
 from .network import Network
 from .tesseract import Tesseract
 
+# Weakest first.
 READERS = {
     "lookup": Lookup,
     "mass": Mass,
+    "tesseract": Tesseract,
     "intensity": IntensityMatcher,
     "edges": EdgeMatcher,
-    "tesseract": Tesseract,
     "network": Network,
 }

@@ -1,7 +1,9 @@
-"""Sees only how much ink a cell has, the box around it, and where in the box it balances."""
+"""Sees only how much ink a cell has, the upright and the tightest box around it, and where in
+the box it balances."""
 
 import cv2
 import numpy as np
+from pictures import shrink
 from product import examples
 
 
@@ -37,10 +39,12 @@ def log_density(points, group):
 
 def measure(cells):
     rows = []
-    for ink in (cells > 127).view(np.uint8):
+    for ink in (shrink(cells, 80) > 127).view(np.uint8):
         left, top, width, height = cv2.boundingRect(ink)
         moments = cv2.moments(ink[top : top + height, left : left + width])
         mass = moments["m00"]
         balance = moments["m10"] / mass / width, moments["m01"] / mass / height
-        rows.append([*np.log([mass, width, height]), *balance])
+        outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        tightest = sorted(cv2.minAreaRect(np.concatenate(outlines))[1])
+        rows.append([*np.log([mass, width, height, *tightest]), *balance])
     return np.array(rows)

@@ -1,43 +1,46 @@
-"""Normalised correlation with every face of the sheets, over poses and positions. No training."""
+"""Normalised correlation with every face of the sheets, in many poses. It sees no labelled puzzle.
+
+A cleaned symbol can be centred and scaled first. In a raw cell the matcher must search for it.
+"""
 
 from functools import cache
 from itertools import product
 
 import cv2
 import numpy as np
+from cleanup import LETTERING, frame
 from pictures import SQUARE, sheet, shrink, unit
 
-TURNS = np.linspace(-0.6, 0.6, 7)
-SIZES = (0.7, 0.85, 1.0)
-STRETCHES = (0.85, 1.0, 1.18)
-
-SIDE = 40  # cells and templates are compared at this size
-STEP = 3  # between the samples of a window
-SAMPLES = np.arange(2, SIDE - 1, STEP)
-SHIFTS = list(product(range(-6, 7, 2), range(-8, 9, 2)))
-PADDING = 8
+SIDE = 32  # cells and templates are compared at this size
+SAMPLES = np.arange(2, SIDE, 3)
+SHIFTS = {"cleaned": [(0, 0)], "raw": list(product(range(-4, 5, 2), range(-6, 7, 2)))}
+PADDING = 6
+POSES = 120  # of each face
 RANK = 128
 
 
 class Matcher:
     def __init__(self, variant, effort):
-        self.basis, self.templates = bank(type(self), variant.pack)
-        self.windows = np.stack([window(down, across) for down, across in SHIFTS])
+        self.view = variant.view
+        self.basis, self.templates = bank(type(self), variant.pack, variant.view)
 
     def read(self, clues):
-        maps = self.maps(shrink(clues.cells, SIDE))
-        windows = maps.take(self.windows, 1).reshape(len(maps) * len(SHIFTS), -1)
-        windows = unit(windows) @ self.basis
-        fits = [(windows @ self.templates[s]).reshape(len(maps), -1).max(1) for s in clues.symbols]
-        return np.stack(fits, 1)
+        windows = self.windows(shrink(clues.cells, 2 * SIDE), self.view, SHIFTS[self.view])
+        windows = windows @ self.basis
+        fits = [windows @ self.templates[symbol] for symbol in clues.symbols]
+        # Polarity is not taken for granted.
+        return np.stack([np.abs(fit).reshape(len(clues.cells), -1).max(1) for fit in fits], 1)
 
     @classmethod
-    def maps(cls, cells):
-        """Blurred features of padded cells, as [cell, pixel, channel]."""
+    def windows(cls, cells, view, shifts):
+        """A row of blurred features for each cell at each shift."""
+        cells = frame(cells, SIDE) if view == "cleaned" else shrink(cells, SIDE)
         padded = np.pad(cells, [(0, 0), (PADDING, PADDING), (PADDING, PADDING)], "edge")
-        features = cls.features(padded.reshape(-1, padded.shape[-1]))
-        blurred = cv2.GaussianBlur(features, (7, 7), 1.5)
-        return np.sqrt(blurred).reshape(len(cells), padded[0].size, -1)
+        features = cls.features(np.float32(padded.reshape(-1, padded.shape[-1])))
+        maps = cv2.GaussianBlur(features, (7, 7), 1.4).reshape(*padded.shape, -1)
+        rows, columns = np.transpose(shifts)[..., None] + SAMPLES + PADDING
+        windows = np.sqrt(maps[:, rows[:, :, None], columns[:, None]])
+        return unit(windows.reshape(len(cells) * len(shifts), -1))
 
 
 class IntensityMatcher(Matcher):
@@ -56,29 +59,41 @@ class EdgeMatcher(Matcher):
         return np.maximum(cv2.merge([upright, -upright, slanted, -slanted]), 0)
 
 
-def window(down, across):
-    rows, columns = SAMPLES + PADDING + down, SAMPLES + PADDING + across
-    return np.add.outer(rows * (SIDE + 2 * PADDING), columns).ravel()
-
-
 @cache
-def bank(matcher, pack):
+def bank(matcher, pack, view):
     """Each symbol's templates as columns, in the few dimensions that hold nearly all of them."""
+    rng = np.random.default_rng(0)
+    outlines = view == "raw" or pack not in (*LETTERING, "icons")
     templates = []
     for faces in sheet(pack):
-        maps = matcher.maps(np.concatenate([poses(face) for face in faces]))
-        templates.append(unit(maps.take(window(0, 0), 1).reshape(len(maps), -1)))
+        posed = [pose(pen(face, outlines, rng), rng) for face in faces for _ in range(POSES)]
+        templates.append(matcher.windows(np.stack(posed), view, [(0, 0)]))
     every = np.concatenate(templates)
     basis = np.ascontiguousarray(np.linalg.eigh(every.T @ every)[1][:, -RANK:])
     return basis, [np.ascontiguousarray((some @ basis).T) for some in templates]
 
 
-def poses(face):
-    half = cv2.resize(face, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    middle = np.full(2, (SQUARE / 2 - 1) / 2)
-    posed = []
-    for turn, size, stretch in product(TURNS, SIZES, STRETCHES):
-        cos, sin = np.cos(turn), np.sin(turn)
-        matrix = size * np.array([[cos, -sin], [sin, cos]]) * [stretch, 1 / stretch]
-        posed.append(cv2.warpAffine(half, np.c_[matrix, middle - matrix @ middle], half.shape))
-    return shrink(np.stack(posed), SIDE)
+def pen(face, outlines, rng):
+    """The face at half size in a random weight, and now and then in outline."""
+    half = cv2.resize(face, (SQUARE // 2, SQUARE // 2), interpolation=cv2.INTER_AREA)
+    heavier = cv2.dilate(half, disc(rng.choice([1, 1, 3, 5])))
+    if outlines and rng.random() < 0.25:
+        return cv2.morphologyEx(heavier, cv2.MORPH_GRADIENT, disc(3))
+    return heavier
+
+
+def disc(width):
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+
+
+def pose(face, rng):
+    """Turned, scaled, stretched, sheared and gently bent."""
+    turn, stretch, shear = rng.uniform(-1, 1, 3) * [0.5, 0.15, 0.2]
+    cos, sin = np.cos(turn), np.sin(turn)
+    back = np.array([[1 + stretch, shear], [0, 1 - stretch]]) @ [[cos, sin], [-sin, cos]]
+    along = np.linspace(-0.5, 0.5, 2 * SIDE)
+    bends = 0.03 * np.sin(rng.uniform(6, 10, (2, 1)) * along + rng.uniform(0, 7, (2, 1)))
+    x, y = np.float32(along + bends[0][:, None]), np.float32(along[:, None] + bends[1])
+    back *= len(face) / rng.uniform(0.8, 1.2)
+    sources = [a * x + b * y + (len(face) - 1) / 2 for a, b in back.tolist()]
+    return cv2.remap(face, *sources, cv2.INTER_LINEAR)

@@ -22,7 +22,8 @@ JITTER = 2
 
 class Network:
     def __init__(self, variant, effort):
-        self.layers = trained(variant.pack, effort)
+        is_easy = variant.view == "cleaned" and len(sheet(variant.pack)) < 10
+        self.layers = trained(variant.pack, variant.view, effort * (0.4 if is_easy else 1))
 
     def read(self, clues):
         return forward(self.layers, shrink(clues.cells, SIDE))[:, clues.symbols]
@@ -73,30 +74,30 @@ class Adam:
 
 
 def forward(layers, cells):
-    images = cells[..., None] - np.float32(0.25)
+    images = cells[..., None] / np.float32(255) - 0.25
     for layer in layers[:-1]:
         images = np.maximum(layer.forward(images), 0)
     return layers[-1].forward(images).reshape(len(cells), -1)
 
 
-def training_set(pack, effort):
+def training_set(pack, view, effort):
     puzzles = [
         (shrink(cells, SIDE), symbols)
         for (kind, level), count in PUZZLES.items()
-        for cells, symbols in examples(Variant(kind, pack, level), int(count * effort))
+        for cells, symbols in examples(Variant(kind, pack, level, view), int(count * effort))
     ]
     return map(np.concatenate, zip(*puzzles, strict=True))
 
 
 @cache
-def trained(pack, effort):
+def trained(pack, view, effort):
     rng = np.random.default_rng(0)
     layers, inputs = [], 1
     for kernel, stride, outputs in [*LAYERS, (1, 1, len(sheet(pack)))]:
         layers.append(Convolution(inputs, kernel, stride, outputs, rng))
         inputs = outputs
 
-    cells, symbols = training_set(pack, effort)
+    cells, symbols = training_set(pack, view, effort)
     cells = np.pad(cells, [(0, 0), (JITTER, JITTER), (JITTER, JITTER)], "edge")
     order = np.concatenate([rng.permutation(len(cells)) for _ in range(EPOCHS)])
     batches = np.array_split(order, len(order) // BATCH)

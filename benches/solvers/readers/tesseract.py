@@ -1,56 +1,84 @@
-"""Stock OCR: Tesseract's English model through its C API, held to the puzzle's characters."""
+"""Stock OCR: Tesseract's English model through its C API, held to the puzzle's characters.
 
-import ctypes
+It reads a line of upright type far better than lone symbols, so the clues are set as one.
+"""
+
 import ctypes.util
 import weakref
-from ctypes import c_void_p
+from ctypes import CDLL, byref, c_float, c_int, c_void_p, string_at
 
 import cv2
 import numpy as np
+from pictures import shrink
 
 ALPHABETS = {"digits": "123456", "letters": "ABCDEF"}
-RAW_LINE = 13
-HEIGHT, BORDER = 28, 4
+RAW_LINE, SYMBOL = 13, 4  # a page segmentation mode, and a level of the results
+HEIGHT, WIDEST, BORDER = 28, 21, 3
+STROKE = 0.15  # of the height; heavier symbols are thinned
 
 
 class Tesseract:
     def __init__(self, variant, effort):
         self.alphabet = ALPHABETS[variant.pack][: 6 if variant.kind == "sudoku6" else 4]
-        self.library = ctypes.CDLL(ctypes.util.find_library("tesseract"))
-        self.library.TessBaseAPICreate.restype = c_void_p
-        self.library.TessBaseAPIGetUTF8Text.restype = c_void_p
-        self.handle = c_void_p(self.library.TessBaseAPICreate())
-        weakref.finalize(self, self.library.TessBaseAPIDelete, self.handle)
-        if self.call("Init3", None, b"eng"):
+        self.is_raw = variant.view == "raw"
+        self.api = api = CDLL(ctypes.util.find_library("tesseract"))
+        api.TessBaseAPICreate.restype = api.TessBaseAPIGetIterator.restype = c_void_p
+        api.TessResultIteratorGetUTF8Text.restype = c_void_p
+        api.TessResultIteratorConfidence.restype = c_float
+        self.engine = engine = c_void_p(api.TessBaseAPICreate())
+        weakref.finalize(self, api.TessBaseAPIDelete, engine)
+        if api.TessBaseAPIInit3(engine, None, b"eng"):
             raise RuntimeError("Tesseract has no English model")
-        self.call("SetPageSegMode", RAW_LINE)
-        self.call("SetVariable", b"tessedit_char_whitelist", self.alphabet.encode())
-        self.call("SetVariable", b"tessedit_do_invert", b"0")
-
-    def call(self, name, *arguments):
-        return getattr(self.library, f"TessBaseAPI{name}")(self.handle, *arguments)
+        api.TessBaseAPISetPageSegMode(engine, RAW_LINE)
+        api.TessBaseAPISetVariable(engine, b"tessedit_char_whitelist", self.alphabet.encode())
+        api.TessBaseAPISetVariable(engine, b"tessedit_do_invert", b"0")
 
     def read(self, clues):
-        scores = np.zeros((len(clues.cells), len(self.alphabet)), np.float32)
-        for row, cell in zip(scores, clues.cells, strict=True):
-            text, confidence = self.recognise(tidy(cell))
-            for character in text:
-                row[self.alphabet.index(character)] += (0.5 + confidence) / len(text)
+        cells = shrink(clues.cells, 80)
+        sorts = [crop(cell if self.is_raw else thin(upright(cell))) for cell in cells]
+        found = [f for f in self.recognise(~np.hstack(sorts)) if f[0] in self.alphabet]
+        # Its boxes are rough, so they count only when it has dropped or added a character.
+        ends = np.cumsum([sort.shape[1] for sort in sorts[:-1]])
+        scores = np.zeros((len(cells), len(self.alphabet)), np.float32)
+        for place, (character, middle, confidence) in enumerate(found):
+            clue = place if len(found) == len(cells) else np.searchsorted(ends, middle)
+            scores[clue, self.alphabet.index(character)] += confidence / 100
         return scores
 
-    def recognise(self, image):
-        height, width = image.shape
-        self.call("SetImage", image.tobytes(), width, height, 1, width)
-        pointer = c_void_p(self.call("GetUTF8Text"))
-        text = ctypes.string_at(pointer).decode()
-        self.library.TessDeleteText(pointer)
-        return "".join(text.split()), self.call("MeanTextConf") / 100
+    def recognise(self, line):
+        """Yields each character with its middle's x and the confidence in it."""
+        api, (height, width) = self.api, line.shape
+        api.TessBaseAPISetImage(self.engine, line.tobytes(), width, height, 1, width)
+        if api.TessBaseAPIRecognize(self.engine, None):
+            raise RuntimeError("Tesseract failed")
+        results = c_void_p(api.TessBaseAPIGetIterator(self.engine))
+        while text := c_void_p(api.TessResultIteratorGetUTF8Text(results, SYMBOL)):
+            left, _, right, _ = box = [c_int() for _ in range(4)]
+            api.TessPageIteratorBoundingBox(results, SYMBOL, *map(byref, box))
+            confidence = api.TessResultIteratorConfidence(results, SYMBOL)
+            yield string_at(text).decode(), (left.value + right.value) / 2, confidence
+            api.TessDeleteText(text)
+            if not api.TessResultIteratorNext(results, SYMBOL):
+                break
+        api.TessResultIteratorDelete(results)
 
 
-def tidy(cell):
+def upright(cell):
+    moments, side = cv2.moments(cell), len(cell)
+    lean = moments["mu11"] / moments["mu02"]
+    shear = np.array([[1, -lean, (lean + 1) * side / 2], [0, 1, 0]])
+    return cv2.warpAffine(cell, shear, (2 * side, side))
+
+
+def thin(cell):
+    depth = cv2.distanceTransform((cell > 127).view(np.uint8), cv2.DIST_L2, 3)
+    stroke = 4 * depth.sum() / cv2.countNonZero(depth) - 2
+    excess = max(0, stroke - STROKE * cv2.boundingRect(cell)[3]) / 2
+    return (255 * np.clip(depth - excess, 0, 1)).astype(np.uint8)
+
+
+def crop(cell):
     left, top, width, height = cv2.boundingRect((cell > 127).view(np.uint8))
-    size = max(1, round(width * HEIGHT / height)), HEIGHT
-    small = cv2.resize(
-        cell[top : top + height, left : left + width], size, interpolation=cv2.INTER_AREA
-    )
-    return ~np.pad(small, BORDER)
+    size = np.clip(round(width * HEIGHT / height), 1, WIDEST), HEIGHT
+    symbol = cell[top : top + height, left : left + width]
+    return np.pad(cv2.resize(symbol, size, interpolation=cv2.INTER_AREA), BORDER)
