@@ -1,0 +1,36 @@
+# The service with Valkey, for a proxy on this host to stand in front of. In this folder:
+#
+#   docker build -t sudoku-captcha ..
+#   docker run --rm sudoku-captcha new-site --env example.com > .env
+#   docker compose up -d
+name: sudoku-captcha
+
+services:
+  captcha:
+    image: sudoku-captcha
+    build: ..
+    pull_policy: never
+    env_file: .env
+    environment:
+      SUDOKU_CAPTCHA_STORE: redis://valkey
+      # The proxy's requests arrive from Docker's gateway. Safe while the port is on loopback only.
+      SUDOKU_CAPTCHA_TRUSTED_PROXIES: private
+    ports: ["127.0.0.1:8080:8080"]
+    networks: [default, store]
+    depends_on: [valkey]
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+
+  valkey:
+    image: docker.io/valkey/valkey:8-alpine
+    # Nothing is saved: an old snapshot would bring spent ids back.
+    command: [valkey-server, --maxmemory, 256mb, --maxmemory-policy, volatile-ttl, --save, "", --protected-mode, "no"]
+    networks: [store]
+    read_only: true
+    restart: unless-stopped
+
+networks:
+  store:
+    internal: true

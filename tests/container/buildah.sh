@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# buildah with a store and a build cache of its own. It needs root, but no daemon and no container runtime.
+work=$PWD/target/container
+mkdir -p "$work/tmp"
+
+buildah() {
+  BUILDAH_ISOLATION=chroot TMPDIR=$work/tmp \
+    command buildah --storage-driver vfs --root "$work/store" --runroot "$work/run" "$@"
+}
