@@ -18,6 +18,7 @@ LABEL org.opencontainers.image.title="sudoku-captcha" \
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /sudoku-captcha /usr/local/bin/
 COPY LICENSE-* /usr/share/doc/sudoku-captcha/
+COPY assets/README.md /usr/share/doc/sudoku-captcha/sheets.md
 # PORT means every interface, and yields to a platform's own PORT and to the key `listen`.
 ENV PATH=/usr/local/bin PORT=8080
 USER 65532:65532
