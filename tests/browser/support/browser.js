@@ -11,10 +11,25 @@ function findChromium() {
   return path;
 }
 
+/** This list replaces Playwright's own. */
+const DISABLED_FEATURES = [
+  // Each of these starts a renderer for every window, which is a third of a short test's cost.
+  "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess",
+  // Requests of the browser's own.
+  "AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch",
+  // These get in a driver's way.
+  "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
+  "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "PaintHolding",
+];
+
 export const launchOptions = () => ({
   executablePath: findChromium(),
-  // Names under .test are plain-HTTP sites that are not localhost. No other name resolves.
-  args: ["--disable-gpu", "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"],
+  args: [
+    "--disable-gpu",
+    `--disable-features=${DISABLED_FEATURES}`,
+    // Names under .test are plain-HTTP sites that are not localhost. No other name resolves.
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+  ],
   ignoreDefaultArgs: ["--disable-back-forward-cache"],
 });
 
