@@ -50,7 +50,7 @@ pub fn compress(rows: &[u8], stride: usize, out: &mut Vec<u8>) {
         writer.write(codes[usize::from(byte)]);
     }
     let mut written = 0;
-    for (&word, start) in literals.iter().zip((0..).step_by(WORD)) {
+    for (&word, start) in literals.iter().zip((0_usize..).step_by(WORD)) {
         for at in set_bits(word).map(|bit| start + bit) {
             while at - written > LONGEST_MATCH {
                 let length = LONGEST_MATCH.min(at - written - SHORTEST_MATCH);
@@ -104,8 +104,8 @@ fn map_literals(here: &[u8], above: &[u8]) -> Vec<u64> {
 fn estimate_counts(bytes: &[u8], literals: &[u64]) -> [u32; SYMBOLS] {
     let mut counts = [0; SYMBOLS];
     let mut written = 0;
-    for (&word, start) in literals.iter().zip((0..).step_by(WORD)) {
-        if start / WORD % SAMPLING == 0 {
+    for (&word, start) in literals.iter().zip((0_usize..).step_by(WORD)) {
+        if start.is_multiple_of(WORD * SAMPLING) {
             for at in set_bits(word).map(|bit| start + bit) {
                 if at > written {
                     counts[length_symbol((at - written).min(LONGEST_MATCH)).0] += SAMPLING as u32;

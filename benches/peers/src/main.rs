@@ -10,7 +10,7 @@ mod puzzle;
 mod render;
 mod timing;
 
-use std::{hint::black_box, io::Cursor, path::Path};
+use std::{hint::black_box, io::Cursor, path::Path, sync::Arc};
 
 use base64::{
     Engine,
@@ -18,6 +18,7 @@ use base64::{
 };
 use captcha::Difficulty;
 use captcha_rs::CaptchaBuilder;
+use image::{ImageFormat, Rgba, RgbaImage};
 use png::{Compression, Filter};
 
 use puzzle::{Kind, Puzzle};
@@ -41,9 +42,10 @@ fn main() {
         (Kind::Sudoku6, "digits"),
         (Kind::Match, "icons"),
     ] {
-        cases.extend(Distortion::ALL.map(|level| ours(kind, pack, level)));
+        cases.extend(Distortion::ALL.map(|level| ours(kind, built_in(pack), level)));
     }
-    for pack in ["letters", "shapes", "icons"] {
+    let other_packs = ["letters", "shapes", "icons"].map(built_in);
+    for pack in other_packs.into_iter().chain([colour_sheet()]) {
         cases.push(ours(Kind::Sudoku, pack, Distortion::Normal));
     }
     cases.extend([
@@ -53,11 +55,27 @@ fn main() {
     timing::report(&mut cases);
 }
 
+fn built_in(name: &str) -> Arc<Pack> {
+    Pack::open(name, Path::new("")).unwrap()
+}
+
+/// Four shapes, each in a colour.
+fn colour_sheet() -> Arc<Pack> {
+    let shapes = image::load_from_memory(include_bytes!("../../../assets/shapes.png"));
+    let shapes = shapes.unwrap().into_luma8();
+    let sheet = RgbaImage::from_fn(640, 160, |x, y| {
+        let step = (x / 160 * 70) as u8;
+        Rgba([220 - step, 90, step, shapes[(x, y)][0]])
+    });
+    let mut png = Cursor::new(Vec::new());
+    sheet.write_to(&mut png, ImageFormat::Png).unwrap();
+    Arc::new(Pack::from_png(Path::new("a colour sheet"), png.get_ref()).unwrap())
+}
+
 /// All that the service does to make a challenge's pictures: puzzle, drawing, PNG and base64.
-fn ours(kind: Kind, pack_name: &str, level: Distortion) -> Case {
-    let pack = Pack::open(pack_name, Path::new("")).unwrap();
+fn ours(kind: Kind, pack: Arc<Pack>, level: Distortion) -> Case {
     let base64 = Simd::standard(PAD);
-    let name = format!("{kind}, {pack_name}, {level}");
+    let name = format!("{kind}, {}, {level}", pack.name());
     Case::new(&name, OUR_PIXELS, move || {
         let rng = &mut rand::rng();
         let puzzle = Puzzle::generate(kind, kind.default_blanks(), rng);
@@ -69,10 +87,7 @@ fn ours(kind: Kind, pack_name: &str, level: Distortion) -> Case {
 
 /// What the `png` crate makes of the rows of default pictures, which shows what our encoder saves.
 fn encoding_alone(name: &str, compression: Compression) -> Case {
-    let (pack, rng) = (
-        Pack::open("digits", Path::new("")).unwrap(),
-        &mut rand::rng(),
-    );
+    let (pack, rng) = (built_in("digits"), &mut rand::rng());
     let decode = |_| {
         let puzzle = Puzzle::generate(Kind::Sudoku, Kind::Sudoku.default_blanks(), rng);
         let png = render::draw(&puzzle, &pack, Distortion::Normal, rng).png;

@@ -1,6 +1,9 @@
-//! Cases take short turns, so that whatever else the machine does touches them alike.
+//! Cases take short turns and are timed by the thread's CPU clock, so that whatever else the machine
+//! does touches them little, and alike.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
 
 const ROUNDS: usize = 25;
 const TURN: Duration = Duration::from_millis(25);
@@ -26,9 +29,9 @@ impl Case {
     }
 
     fn take_turn(&mut self) {
-        let turn = Instant::now();
+        let turn = ThreadTime::now();
         while turn.elapsed() < TURN {
-            let start = Instant::now();
+            let start = ThreadTime::now();
             let size = (self.run)();
             self.times.push(start.elapsed());
             self.sizes.push(size);
