@@ -14,7 +14,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::path::{HttpMethod as Described, Operation, PathItem};
 
-use super::App;
+use super::{App, json};
 use crate::guard::Method;
 use crate::service::{Pass, Rejection};
 use fields::Fields;
@@ -113,7 +113,7 @@ pub(super) async fn verify(State(app): State<Arc<App>>, request: Request) -> Res
         app.service.verify(fields.claim()).await
     });
     match verdict.await {
-        Ok(pass) => Json(Verdict::from(pass)).into_response(),
+        Ok(pass) => json::reply(&Verdict::from(pass), 0),
         Err(down @ Rejection::StoreFailed) => {
             (StatusCode::SERVICE_UNAVAILABLE, Json(Verdict::from(down))).into_response()
         }
