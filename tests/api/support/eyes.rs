@@ -49,7 +49,7 @@ pub fn right_answer(challenge: &Value) -> Value {
     json!({ "token": challenge["token"], "solution": solution, "work": null })
 }
 
-fn fill(grid: &mut [u32]) -> bool {
+pub fn fill(grid: &mut [u32]) -> bool {
     let Some(cell) = grid.iter().position(|&value| value == 0) else {
         return true;
     };

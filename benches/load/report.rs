@@ -1,0 +1,175 @@
+//! The medians of all rounds, as Markdown.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use crate::measure::Sample;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Load {
+    Challenge,
+    Verify,
+    Flow,
+    FlowWithWork,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Backing {
+    Bare,
+    Memory,
+    Redis,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Setting {
+    pub backing: Backing,
+    pub workers: usize,
+    pub live: usize,
+}
+
+impl Setting {
+    pub fn new(backing: Backing, workers: usize, live: usize) -> Self {
+        Self {
+            backing,
+            workers,
+            live,
+        }
+    }
+}
+
+/// As three cells of a table.
+impl Display for Setting {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let (name, live) = match self.backing {
+            Backing::Bare => ("bare axum", String::new()),
+            Backing::Memory => ("memory", grouped(self.live as f64)),
+            Backing::Redis => ("Redis", grouped(self.live as f64)),
+        };
+        write!(f, "{name} | {} | {live}", self.workers)
+    }
+}
+
+#[derive(Default)]
+pub struct Report {
+    samples: BTreeMap<Load, BTreeMap<Setting, Vec<Sample>>>,
+    /// Microseconds for a challenge.
+    pub in_process: Vec<f64>,
+    /// Of a challenge, and of a verdict.
+    pub reply_bytes: [usize; 2],
+    /// For each live challenge.
+    pub redis_bytes: usize,
+}
+
+impl Report {
+    pub fn add(&mut self, load: Load, setting: Setting, sample: Sample) {
+        let settings = self.samples.entry(load).or_default();
+        settings.entry(setting).or_default().push(sample);
+    }
+
+    fn median(&self, load: Load, setting: Setting) -> Sample {
+        let of =
+            |figure: fn(&Sample) -> f64| median(self.samples[&load][&setting].iter().map(figure));
+        Sample {
+            per_second: of(|sample| sample.per_second),
+            p50_ms: of(|sample| sample.p50_ms),
+            p99_ms: of(|sample| sample.p99_ms),
+            server_us: of(|sample| sample.server_us),
+            redis_us: of(|sample| sample.redis_us),
+        }
+    }
+
+    fn table(&self, f: &mut Formatter, load: Load, title: &str) -> fmt::Result {
+        writeln!(f, "### {title}\n")?;
+        writeln!(
+            f,
+            "| Store | Workers | Live tokens | A second | p50, ms | p99, ms | CPU, µs | Redis's CPU, µs |"
+        )?;
+        writeln!(f, "|---|--:|--:|--:|--:|--:|--:|--:|")?;
+        for &setting in self.samples[&load].keys() {
+            let sample = self.median(load, setting);
+            let redis = match setting.backing {
+                Backing::Redis => format!("{:.1}", sample.redis_us),
+                _ => String::new(),
+            };
+            writeln!(
+                f,
+                "| {setting} | {} | {:.2} | {:.2} | {:.1} | {redis} |",
+                grouped(sample.per_second),
+                sample.p50_ms,
+                sample.p99_ms,
+                sample.server_us
+            )?;
+        }
+        writeln!(f)
+    }
+
+    fn ratios(&self, f: &mut Formatter, in_process: f64) -> fmt::Result {
+        writeln!(f, "### Ratios\n")?;
+        writeln!(
+            f,
+            "Each is the ratio of the rates per second of the server's CPU. The ratio of the plain rates is in brackets.\n"
+        )?;
+        writeln!(
+            f,
+            "| Store | Workers | `/challenge` to in-process | `/verify` to bare axum | More live tokens to fewer: `/challenge` | `/verify` | Full flow |"
+        )?;
+        writeln!(f, "|---|--:|--:|--:|--:|--:|--:|")?;
+        let all = self.samples[&Load::Flow].keys();
+        for &[fewer, more] in all.copied().collect::<Vec<_>>().as_chunks().0 {
+            let ratio = |load, of, to| {
+                let (of, to) = (self.median(load, of), self.median(load, to));
+                let (by_cpu, plain) = (to.server_us / of.server_us, of.per_second / to.per_second);
+                format!("{by_cpu:.2} ({plain:.2})")
+            };
+            let bare = Setting::new(Backing::Bare, fewer.workers, 0);
+            let label = fewer.to_string();
+            writeln!(
+                f,
+                "| {} | {:.2} | {} | {} |",
+                label.rsplit_once(" | ").unwrap().0,
+                in_process / self.median(Load::Challenge, fewer).server_us,
+                ratio(Load::Verify, fewer, bare),
+                [Load::Challenge, Load::Verify, Load::Flow]
+                    .map(|load| ratio(load, more, fewer))
+                    .join(" | ")
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let in_process = median(self.in_process.iter().copied());
+        let [challenge, verdict] = self.reply_bytes.map(|bytes| grouped(bytes as f64));
+        writeln!(
+            f,
+            "In process, a challenge takes {in_process:.0} µs. Its reply has {challenge} bytes, and a verdict {verdict}.\n\
+             Redis holds {} bytes for each live challenge.\n",
+            self.redis_bytes
+        )?;
+        self.table(f, Load::Challenge, "`/challenge`")?;
+        self.table(f, Load::Verify, "`/verify`")?;
+        self.table(f, Load::Flow, "Full flow, without work")?;
+        self.table(
+            f,
+            Load::FlowWithWork,
+            "Full flow, with 8 parts of work to check",
+        )?;
+        self.ratios(f, in_process)
+    }
+}
+
+fn median(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut figures: Vec<_> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+/// A whole number with commas.
+fn grouped(number: f64) -> String {
+    match number.round() as u64 {
+        small @ ..1000 => small.to_string(),
+        large => format!("{},{:03}", grouped((large / 1000) as f64), large % 1000),
+    }
+}

@@ -1,0 +1,60 @@
+//! A running server, with its store full of live tokens.
+
+use std::rc::Rc;
+
+use crate::client::Client;
+use crate::measure::{Clocks, measure, threads_of};
+use crate::process::Server;
+use crate::redis_server::Redis;
+use crate::report::{Backing, Setting};
+use crate::visitor::{self, Site};
+
+/// Limits are on, as in production. Work is as easy as it can be, so that the generator need do
+/// none; checking a part of it costs the server the same.
+const SETTINGS: &str = "
+    challenge_ttl = 3600
+    max_live = 2000000
+    trusted_proxies = ['127.0.0.1']
+    redis.timeout = 10
+    [limits]
+    allow = ['127.0.0.1']
+    base_work = 0.001
+    busy_work = 0.001
+    max_work = 0.001
+    surge_work = 0.001";
+
+pub struct Subject {
+    pub setting: Setting,
+    pub server: Server,
+    redis: Option<Rc<Redis>>,
+}
+
+impl Subject {
+    pub fn start(redis: Option<Rc<Redis>>, workers: usize, live: usize) -> Self {
+        let (backing, store) = match &redis {
+            Some(redis) => (Backing::Redis, redis.url()),
+            None => (Backing::Memory, "memory".into()),
+        };
+        let sites = Site::ALL.map(Site::config).concat();
+        let config = format!("store = '{store}'\nworkers = {workers}\n{SETTINGS}\n{sites}");
+        Self {
+            setting: Setting::new(backing, workers, live),
+            server: Server::start(&config),
+            redis,
+        }
+    }
+
+    pub fn clocks(&self) -> Clocks {
+        let redis = self.redis.as_ref().map(|redis| threads_of(redis.pid()));
+        Clocks {
+            server: threads_of(self.server.child.id()),
+            redis: redis.unwrap_or_default(),
+        }
+    }
+
+    pub async fn fill(&self) {
+        eprintln!("filling: {}", self.setting);
+        let ask = async |client: &mut Client, _| visitor::leave_token(client).await;
+        measure(&self.server.address, &self.clocks(), self.setting.live, ask).await;
+    }
+}
