@@ -13,7 +13,7 @@ use super::error::ApiError;
 use super::{App, body};
 
 /// Whatever the content type: the widget says `text/plain`, which saves it a preflight.
-pub async fn read<T: DeserializeOwned>(
+pub(super) async fn read<T: DeserializeOwned>(
     app: &App,
     step: &'static str,
     body: Body,
