@@ -1,15 +1,13 @@
-//! Reads keys from a table and from the environment above it, and collects every problem.
+//! Reads keys from a table and from the environment above it.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::source::{CONFIG_VARIABLE, PREFIX};
-use super::{Problems, Source};
+use super::report::{Report, suggestion};
+use super::source::PREFIX;
 
 /// Other names of variables: one site has a site key and usually one secret.
 const ALIASES: [(&str, &str); 3] = [
@@ -17,53 +15,6 @@ const ALIASES: [(&str, &str); 3] = [
     ("secrets", "SECRET"),
     ("secret_files", "SECRET_FILE"),
 ];
-
-pub struct Report<'a> {
-    pub source: &'a Source,
-    problems: RefCell<Vec<String>>,
-    known_variables: RefCell<BTreeSet<String>>,
-}
-
-impl<'a> Report<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        let known = BTreeSet::from([CONFIG_VARIABLE.into(), "PORT".into()]);
-        Self {
-            source,
-            problems: RefCell::default(),
-            known_variables: known.into(),
-        }
-    }
-
-    pub fn add(&self, place: impl Display, problem: impl Display) {
-        self.problems
-            .borrow_mut()
-            .push(format!("{place}: {problem}"));
-    }
-
-    /// The warnings, if there was no problem.
-    pub fn finish(self) -> Result<Vec<String>, Problems> {
-        let (problems, known) = (
-            self.problems.into_inner(),
-            self.known_variables.into_inner(),
-        );
-        if !problems.is_empty() {
-            return Err(Problems(problems));
-        }
-        let unknown = self
-            .source
-            .variables
-            .keys()
-            .filter(|name| !known.contains(*name));
-        let warning = |name: &String| {
-            let hint = suggestion(name, known.iter().map(String::as_str)).unwrap_or_default();
-            format!(
-                "the variable {} is unknown and has no effect{hint}",
-                name.escape_debug()
-            )
-        };
-        Ok(unknown.map(warning).collect())
-    }
-}
 
 pub struct Reader<'a> {
     pub report: &'a Report<'a>,
@@ -240,10 +191,6 @@ impl<'a> Reader<'a> {
         T::default()
     }
 
-    pub fn problem_count(&self) -> usize {
-        self.report.problems.borrow().len()
-    }
-
     /// Reports the keys that nothing has read.
     pub fn finish(self) {
         for key in self.table.keys() {
@@ -279,10 +226,7 @@ impl<'a> Reader<'a> {
         parse: impl FnOnce(Value) -> Result<T, String>,
     ) -> Option<T> {
         self.known.push(key);
-        self.report
-            .known_variables
-            .borrow_mut()
-            .extend(self.variable_names(key));
+        self.report.note_variables(self.variable_names(key));
         let in_file = self.table.remove(key);
         let value = self
             .variable(key)
@@ -322,16 +266,4 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Boolean(flag) => Some(flag.to_string()),
         _ => None,
     }
-}
-
-fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let typed = typed.to_lowercase();
-    let distances = known.map(|name| {
-        (
-            strsim::damerau_levenshtein(&typed, &name.to_lowercase()),
-            name,
-        )
-    });
-    let (distance, closest) = distances.min()?;
-    (distance <= 2).then(|| format!("; did you mean {closest}?"))
 }

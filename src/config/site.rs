@@ -152,9 +152,9 @@ fn required<T>(
     fix: &str,
     read: impl FnOnce(&mut Reader) -> Vec<T>,
 ) -> Vec<T> {
-    let problems = table.problem_count();
+    let problems = table.report.problem_count();
     let values = read(table);
-    if values.is_empty() && table.problem_count() == problems {
+    if values.is_empty() && table.report.problem_count() == problems {
         table.refuse::<()>(key, format!("is missing or empty; {fix}"));
     }
     values

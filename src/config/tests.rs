@@ -186,10 +186,10 @@ fn files_work_as_editors_and_secret_stores_write_them() {
             .flat_map(u16::to_le_bytes)
             .collect()
     };
-    let encodings: [&dyn Fn(&str) -> Vec<u8>; 3] = [
-        &|text| text.into(),
-        &|text| format!("\u{feff}{text}").into(),
-        &utf16,
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{text}").into(),
+        utf16,
     ];
     for (encode, ending) in encodings.into_iter().zip(["\n", "\r\n", ""]) {
         let file = folder.path().join("captcha.toml");

@@ -26,7 +26,7 @@ pub struct Tls {
 impl Tls {
     /// `wanted` is `None` where the store is not Redis.
     pub(super) fn read(table: &mut Reader, wanted: Option<bool>) -> Option<Self> {
-        let earlier_problems = table.problem_count();
+        let earlier_problems = table.report.problem_count();
         let files = KEYS.map(|key| {
             let folder = table.folder(key);
             table.text(key, |path| match wanted {
@@ -34,7 +34,7 @@ impl Tls {
                 _ => read_text(&folder.join(path)),
             })
         });
-        if !wanted? || table.problem_count() > earlier_problems {
+        if !wanted? || table.report.problem_count() > earlier_problems {
             return None;
         }
         let files = files.each_ref().map(Option::as_deref);

@@ -2,6 +2,7 @@
 
 mod address;
 mod limits;
+mod pressure;
 mod work;
 
 pub use address::{Proxies, Ranges};
