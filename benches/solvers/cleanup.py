@@ -1,4 +1,4 @@
-"""Undoes the clutter of our own pictures. This is the part to tune again when their look changes."""
+"""Undoes the clutter of our own pictures. Tune this again when their look changes."""
 
 from itertools import compress
 

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
@@ -96,8 +97,12 @@ def serve(binary, variant):
         config.write_text(settings)
         command = [binary, "serve", "--config", config]
         with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
+            # The server logs wrong answers, and would stop once the pipe was full.
+            drain = Thread(target=server.stderr.read)
             try:
-                connection = http.client.HTTPConnection("127.0.0.1", port_in(server.stderr))
+                port = port_in(server.stderr)
+                connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+                drain.start()
                 with closing(connection):
                     yield Api(connection)
             finally:
