@@ -241,3 +241,20 @@ async fn only_the_same_idempotency_key_repeats_a_success() {
         "timeout-or-duplicate"
     );
 }
+
+#[tokio::test]
+async fn a_key_smuggled_through_an_unescaped_recaptcha_url_replays_nothing() {
+    let app = TestApp::new().await;
+    for (path, again) in [
+        ("/recaptcha/api/siteverify", "timeout-or-duplicate"),
+        ("/verify", "success"),
+    ] {
+        let url = format!(
+            "{path}?{}&idempotency_key={}",
+            form(&app.id().await),
+            uuid::Uuid::new_v4()
+        );
+        assert_eq!(app.get(&url).await.verdict(), "success");
+        assert_eq!(app.get(&url).await.verdict(), again);
+    }
+}

@@ -40,7 +40,18 @@ impl Fields {
         let content_type = content_type.unwrap_or_default();
         let query = head.uri.query().unwrap_or_default();
         match body::read(body).await {
-            Ok(bytes) => Self::parse(query, &content_type, bytes).await,
+            Ok(bytes) => {
+                let mut fields = Self::parse(query, &content_type, bytes).await?;
+                // Back ends written for reCAPTCHA often paste `response` into the URL unescaped.
+                // That API has no retries, so a key there is a visitor's, who wants to reuse an id.
+                let mut names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name);
+                if head.uri.path().starts_with("/recaptcha/")
+                    && names.any(|name| name == "idempotency_key")
+                {
+                    fields.idempotency_key = None;
+                }
+                Ok(fields)
+            }
             // Of all the fields, a visitor can swell only `response`. Nothing is looked up either way.
             Err(BodyError::TooLarge(start)) if start.windows(8).any(|word| word == b"response") => {
                 Err(Rejection::InvalidResponse)
