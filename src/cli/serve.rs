@@ -60,11 +60,6 @@ async fn serve(source: Source, config: Config) -> Result {
         .map(|address| bind("metrics_listen", address))
         .transpose()?;
     config.log_warnings();
-    if config.is_trial {
-        info!(
-            "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha new-site HOSTNAME` makes a real one"
-        );
-    }
     let max_connections = server::make_room_for(startup.max_connections);
     let service = tokio::select! {
         started = Service::start(config) => started?,

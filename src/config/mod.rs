@@ -29,6 +29,7 @@ pub use source::Source;
 pub use startup::{LogFormat, Startup};
 
 const DAY: u32 = 86_400;
+const TEST_KEYS_WARNING: &str = "TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production";
 
 pub struct Config {
     pub startup: Startup,
@@ -106,7 +107,7 @@ impl Config {
         top.finish();
         config.warnings = report.finish()?;
         if config.test_keys {
-            config.warnings.push("TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production".into());
+            config.warnings.push(TEST_KEYS_WARNING.into());
         }
         Ok(config)
     }
@@ -120,7 +121,16 @@ impl Config {
 
     pub fn log_warnings(&self) {
         for warning in &self.warnings {
-            tracing::warn!("{warning}");
+            match warning.as_str() {
+                // No log level hides this one.
+                TEST_KEYS_WARNING => tracing::error!("{warning}"),
+                _ => tracing::warn!("{warning}"),
+            }
+        }
+        if self.is_trial {
+            tracing::warn!(
+                "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha new-site HOSTNAME` makes a real one"
+            );
         }
     }
 

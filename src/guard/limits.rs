@@ -232,7 +232,8 @@ impl Guard<'_> {
     fn one(&self, name: &str, whose: &[u8], size: u64, per_hour: u64, strict: bool) -> Charge {
         let cost = HOUR.div_ceil(per_hour);
         Charge {
-            meter: Digest::of(name, &[&self.site.0, whose]),
+            // A level counted at another rate would be misread, so a new rate starts new meters.
+            meter: Digest::of(name, &[&self.site.0, whose, &cost.to_be_bytes()]),
             cost,
             capacity: cost * size,
             strict,

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use axum::extract::ConnectInfo;
 use axum::http::HeaderValue;
+use axum::http::header::ORIGIN;
 use axum::http::request::Parts;
 
 use super::App;
@@ -26,11 +27,18 @@ pub fn address(app: &App, request: &Parts) -> IpAddr {
     let (peer, config) = (peer.ip().to_canonical(), app.service.config());
     let proxies = &config.proxies;
     let header = &proxies.header;
-    if request.headers.contains_key(header)
-        && !proxies.trusted.contains(peer)
-        && PRIVATE.contains(peer)
-        && may_warn()
-    {
+    let (has_header, is_trusted) = (
+        request.headers.contains_key(header),
+        proxies.trusted.contains(peer),
+    );
+    // Without an `Origin` it may be a script on the proxy's own machine.
+    if is_trusted && !has_header && request.headers.contains_key(ORIGIN) && may_warn() {
+        tracing::warn!(
+            "the trusted proxy {peer} sends no {header}, so all visitors behind it share one limit. \
+             Have it set that header, or correct client_ip_header"
+        );
+    }
+    if has_header && !is_trusted && PRIVATE.contains(peer) && may_warn() {
         tracing::warn!(
             "{peer} sends {header} but is not a trusted proxy, so all visitors behind it share one limit. \
              If it is your proxy, add this line to the config: trusted_proxies = [\"{peer}\"]"

@@ -4,7 +4,6 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
-use tokio::sync::OwnedSemaphorePermit;
 
 use super::record::{self, Challenge, Context, Expected};
 use super::telemetry::{Step, Subject};
@@ -167,9 +166,9 @@ impl Service {
             return Err(Refusal::NoPuzzleDisabled);
         }
         // Before the charge, so that a shed request counts against nobody.
-        let place = Arc::clone(&self.places)
-            .try_acquire_owned()
-            .map_err(|_| Refusal::Overloaded)?;
+        if ask.method == Method::Puzzle && self.places.available_permits() == 0 {
+            return Err(Refusal::Overloaded);
+        }
         let demand = self
             .guard(config, site.allowance, now)
             .admit(ask.address, ask.method)
@@ -190,7 +189,7 @@ impl Service {
         };
         let (task, work) = match ask.method {
             Method::Puzzle => (
-                self.draw(Arc::clone(site), place).await?,
+                self.draw(Arc::clone(site)).await?,
                 site.work.then_some(work),
             ),
             Method::Work => (Task::Wait { seconds: wait }, Some(work)),
@@ -208,7 +207,9 @@ impl Service {
         })
     }
 
-    async fn draw(&self, site: Arc<Site>, place: OwnedSemaphorePermit) -> Result<Task, Refusal> {
+    async fn draw(&self, site: Arc<Site>) -> Result<Task, Refusal> {
+        // Only now, so that clients who are refused anyway take no place from others.
+        let place = Arc::clone(&self.places).acquire_owned().await;
         let job = move || {
             let _place = place;
             let rng = &mut rand::rng();

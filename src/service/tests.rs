@@ -247,3 +247,19 @@ async fn a_shed_challenge_counts_against_nobody() {
             .is_ok()
     );
 }
+
+#[tokio::test]
+async fn loosening_the_limits_locks_nobody_out_and_raises_no_work() {
+    let bench = Bench::new("", "");
+    for _ in 0..4 {
+        bench.issue(Method::Puzzle).await;
+    }
+    bench.service.replace_config(config(
+        "[limits]\nper_hour = 3600\ncooling_per_hour = 3600",
+        "",
+    ));
+    assert_eq!(
+        bench.issue(Method::Puzzle).await.work,
+        Some(Work::lasting(1.0))
+    );
+}

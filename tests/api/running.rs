@@ -158,6 +158,19 @@ fn an_unlisted_proxy_is_pointed_out_once() {
 }
 
 #[test]
+fn a_listed_proxy_that_hides_the_visitor_is_pointed_out() {
+    let server = Server::start(&two_sites("trusted_proxies = [\"127.0.0.1\"]"));
+    for (headers, warnings) in [("X-Forwarded-For: 203.0.113.7\r\n", 0), ("", 1), ("", 1)] {
+        let headers = format!("Origin: https://example.com\r\n{headers}");
+        Server::exchange(&server.address, "POST /challenge", &headers, "");
+        assert_eq!(
+            server.log().matches("sends no x-forwarded-for").count(),
+            warnings
+        );
+    }
+}
+
+#[test]
 fn replicas_without_a_shared_store_are_pointed_out() {
     let [one, two] = [(); 2].map(|()| Server::start(&two_sites("")));
     // Only tokens from a later second than the start count, so ask until the warning comes.
@@ -175,7 +188,7 @@ fn replicas_without_a_shared_store_are_pointed_out() {
 fn test_keys_and_a_trial_are_announced() {
     let log = Server::start("test_keys = true").wait_for("the demo is on", 1);
     assert!(
-        log.contains("TEST KEYS ARE ON") && log.contains("no site is configured"),
+        log.contains("ERROR TEST KEYS ARE ON") && log.contains("no site is configured"),
         "{log}"
     );
 }
