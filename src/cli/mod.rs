@@ -2,6 +2,7 @@
 
 mod check;
 mod health;
+mod log;
 mod new_site;
 mod preview;
 mod serve;

@@ -1,6 +1,6 @@
 //! `sudoku-captcha serve`: start-up, reloads and shutdown.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +11,8 @@ use tokio::task::JoinSet;
 use tracing::{error, info, warn};
 
 use super::signals::{Signal, Signals};
-use super::{ConfigArg, Result};
-use crate::config::{Config, LogFormat, Source, Startup};
+use super::{ConfigArg, Result, log};
+use crate::config::{Config, Source};
 use crate::server::Server;
 use crate::service::Service;
 use crate::{http, server};
@@ -41,7 +41,7 @@ impl Args {
 pub fn run(args: Args) -> Result {
     let source = args.source();
     let config = Config::load(&source)?;
-    start_logging(&config.startup);
+    log::start(&config.startup)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(config.startup.workers)
         .enable_all()
@@ -143,17 +143,5 @@ pub fn reachable(address: SocketAddr) -> SocketAddr {
         (Ipv4Addr::LOCALHOST, address.port()).into()
     } else {
         address
-    }
-}
-
-fn start_logging(startup: &Startup) {
-    let logs = tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .with_max_level(startup.log_level)
-        .log_internal_errors(false);
-    match startup.log_format {
-        LogFormat::Text => logs.init(),
-        LogFormat::Json => logs.json().flatten_event(true).init(),
     }
 }

@@ -11,7 +11,8 @@ use crate::service::record::{self, Challenge};
 use crate::service::tests::{Bench, address, mistake, solution};
 use crate::service::{Issued, Refusal, Task};
 
-/// The specialised solver of `cargo bench --bench work`, on the reference desktop.
+/// The specialised solver of `cargo bench --bench work` on the reference desktop, and a margin for
+/// hand-written assembly.
 const NATIVE_TRIES_PER_SECOND: f64 = 12_000.0;
 
 pub fn native_seconds(work: Work) -> f64 {
