@@ -26,7 +26,7 @@ pub fn read(mut table: Reader) -> Limits {
         per_hour: table.whole("per_hour", COUNT).unwrap_or(45),
         network_factor: table.whole("network_factor", 1..=65_536).unwrap_or(10),
         base_work: table.seconds("base_work", WORK).unwrap_or(1.0),
-        busy_work: table.seconds("busy_work", WORK).unwrap_or(6.5),
+        busy_work: table.seconds("busy_work", WORK).unwrap_or(6.8),
         max_work: table.seconds("max_work", WORK).unwrap_or(11.0),
         calm_heat: table.whole("calm_heat", 0..=*COUNT.end()).unwrap_or(5),
         busy_heat: table.whole("busy_heat", COUNT).unwrap_or(20),

@@ -63,7 +63,17 @@ impl Source {
             let before =
                 &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
             let line = before.split(|&byte| byte == b'\n').count();
-            format!("{name}, line {line}: not valid TOML: {}", error.message())
+            let pasted = ['\u{a0}', '“', '”', '‘', '’'];
+            let hint = match text.lines().nth(line - 1) {
+                Some(typed) if typed.contains(pasted) => {
+                    "; retype its curly quotes or no-break spaces"
+                }
+                _ => "",
+            };
+            format!(
+                "{name}, line {line}: not valid TOML: {}{hint}",
+                error.message()
+            )
         })
     }
 }

@@ -173,6 +173,9 @@ fn broken_toml_is_located_without_quoting_the_line() {
         problem.contains("line 2") && !problem.contains("hunter2"),
         "{problem}"
     );
+    for pasted in ["demo\u{a0}= true", "store = “memory”"] {
+        assert!(problems(pasted, &[])[0].ends_with("curly quotes or no-break spaces"));
+    }
     assert!(problems("[site]\nkey = \"a\"", &[])[0].contains("[[site]]"));
 }
 

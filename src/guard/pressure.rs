@@ -21,7 +21,12 @@ impl Pressure {
             limits.busy_work,
             progress(self.heat, calm, busy),
         );
-        let hot = rise(warm, limits.max_work, progress(self.heat, busy, max));
+        // Slowly at first, which spares a crowd behind one address.
+        let hot = rise(
+            warm,
+            limits.max_work,
+            progress(self.heat, busy, max).powi(2),
+        );
         let puzzle = hot.max(rise(limits.base_work, limits.surge_work, self.surge));
         match method {
             Method::Puzzle => (puzzle, 0),

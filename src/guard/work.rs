@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const ITERATIONS: NonZeroU32 = NonZeroU32::new(1000).unwrap();
 
 /// What `node benches/work.js` measures on the reference desktop. It turns the config's seconds into tries.
-const TRIES_PER_SECOND: f64 = 5600.0;
+const TRIES_PER_SECOND: f64 = 5300.0;
 
 /// A single search may take many times its average; the sum of many stays close to it. Each part
 /// costs the server one try, so only long work, where bad luck would hurt, gets many.
