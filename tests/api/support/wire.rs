@@ -35,6 +35,8 @@ impl Wire {
         match self.0.fill_buf() {
             Ok([]) => return None,
             Err(error) if error.kind() == ErrorKind::ConnectionReset => return None,
+            // The exit of another test's server can interrupt a read that has a timeout.
+            Err(error) if error.kind() == ErrorKind::Interrupted => return self.reply(),
             other => other.expect("neither a reply nor the end"),
         };
         let mut lines = (&mut self.0).lines().map(Result::unwrap);
