@@ -97,7 +97,7 @@ impl Service {
 
     async fn take(&self, token: Token, now: Millis) -> Result<Challenge, Refusal> {
         let taken = self.store.take_challenge(token.key(), now).await;
-        let decoded = taken.and_then(|data| data.map(|data| record::decode(&data)).transpose());
+        let decoded = taken.and_then(record::decode_taken);
         let challenge = decoded.map_err(|error| self.store_failed(error))?;
         if challenge.is_none()
             && self.mint.suspects_replicas(token, now)

@@ -109,7 +109,7 @@ impl Service {
         }
         let id = VerificationId::parse(id, site).ok_or(Rejection::InvalidResponse)?;
         let taken = self.store.take_id(id.key(), retry, self.clock.now()).await;
-        let pass = taken.and_then(|data| data.map(|data| record::decode(&data)).transpose());
+        let pass = taken.and_then(record::decode_taken);
         pass.inspect_err(|error| self.telemetry.store_failed(error))
             .map_err(|_| Rejection::StoreFailed)?
             .ok_or(Rejection::Spent)
