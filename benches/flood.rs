@@ -1,9 +1,5 @@
 //! Latencies during a flood of `/challenge`, against the real binary on loopback: `cargo bench --bench flood`
 
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/api/support/mod.rs"]
-mod support;
-
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
@@ -12,7 +8,7 @@ use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use support::{SECRET, Server, Wire, right_answer, two_sites};
+use test_support::{Connection, SECRET, Server, right_answer, two_sites};
 
 /// Twice `max_pending`, each asking again as soon as it has a reply.
 const FLOODERS: usize = 512;
@@ -22,7 +18,7 @@ const BETWEEN_VISITORS: Duration = Duration::from_millis(10);
 type Timings = Sender<(&'static str, Duration)>;
 
 async fn flood(address: String, timings: Timings) -> std::io::Result<()> {
-    let request = Wire::post_text("/challenge", &json!({ "sitekey": "flooded" }));
+    let request = Connection::post_text("/challenge", &json!({ "sitekey": "flooded" }));
     let mut stream = BufReader::new(TcpStream::connect(address).await?);
     let (mut head, mut body) = (String::new(), Vec::new());
     loop {
@@ -48,8 +44,14 @@ fn main() {
     let flooded = "[limits]\nenabled = false
         [[site]]\nkey = \"flooded\"\nsecrets = [\"a site with the defaults\"]\nhostnames = [\"a.test\"]";
     let server = Server::start(&two_sites(flooded));
-    let mut wire = Wire::to(&server.address);
-    let solve = |_| right_answer(&wire.post("/challenge", &json!({ "sitekey": "first" })).ok());
+    let mut connection = Connection::to(&server.address);
+    let solve = |_| {
+        right_answer(
+            &connection
+                .post("/challenge", &json!({ "sitekey": "first" }))
+                .ok(),
+        )
+    };
     let answers: Vec<_> = (0..VISITORS).map(solve).collect();
 
     let (timings, received) = channel();
@@ -66,15 +68,16 @@ fn main() {
         std::thread::sleep(BETWEEN_VISITORS);
         let mut timed = |route, request: String| {
             let start = Instant::now();
-            let reply = wire.ask(request);
+            let reply = connection.ask(request);
             timings.send((route, start.elapsed())).unwrap();
             reply
         };
         let id =
-            timed("/answer", Wire::post_text("/answer", &answer)).ok()["verification_id"].take();
+            timed("/answer", Connection::post_text("/answer", &answer)).ok()["verification_id"]
+                .take();
         let claim = json!({ "secret": SECRET, "response": id });
         assert_eq!(
-            timed("/verify", Wire::post_text("/verify", &claim)).verdict(),
+            timed("/verify", Connection::post_text("/verify", &claim)).verdict(),
             "success"
         );
         assert_eq!(

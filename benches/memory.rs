@@ -2,16 +2,12 @@
 //!
 //! SECONDS is the life of a challenge in the waves, 20 by default. Raise it if a wave does not fill up.
 
-#[allow(dead_code, unused_imports)]
-#[path = "../tests/api/support/mod.rs"]
-mod support;
-
 use std::thread::{scope, sleep};
 use std::time::Duration;
 
 use serde_json::json;
 
-use support::{Server, Wire, two_sites};
+use test_support::{Connection, Server, two_sites};
 
 const MILLION: usize = 1_000_000;
 const WAVE: usize = 250_000;
@@ -34,13 +30,13 @@ fn start(ttl: u32) -> Server {
 
 fn issue(server: &Server, count: usize) {
     let body = json!({ "method": "work", "action": "signup", "cdata": "x".repeat(PADDING) });
-    let request =
-        Wire::post_text("/challenge", &body).replace("Host: a", "Origin: https://www.example.com");
+    let request = Connection::post_text("/challenge", &body)
+        .replace("Host: a", "Origin: https://www.example.com");
     let client = || {
-        let mut wire = Wire::to(&server.address);
+        let mut connection = Connection::to(&server.address);
         for _ in 0..count / CLIENTS / BATCH {
-            wire.send(request.repeat(BATCH)).unwrap();
-            assert!((0..BATCH).all(|_| wire.reply().unwrap().status == 200));
+            connection.send(request.repeat(BATCH)).unwrap();
+            assert!((0..BATCH).all(|_| connection.reply().unwrap().status == 200));
         }
     };
     scope(|scope| (0..CLIENTS).for_each(|_| drop(scope.spawn(client))));
@@ -78,17 +74,19 @@ fn idle() {
     );
     let server = start(300);
     println!("idle: {:.1} MB", resident(&server));
-    let mut wire = Wire::to(&server.address);
-    (0..1000).for_each(|_| drop(wire.post("/challenge", &json!({})).ok()));
+    let mut connection = Connection::to(&server.address);
+    (0..1000).for_each(|_| drop(connection.post("/challenge", &json!({})).ok()));
     let before = resident(&server);
     println!("after 1,000 puzzles: {before:.1} MB");
 
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
-    let mut wires: Vec<_> = (0..4000).map(|_| Wire::to(&server.address)).collect();
-    wires.iter_mut().for_each(|wire| drop(wire.get("/healthz")));
+    let mut connections: Vec<_> = (0..4000).map(|_| Connection::to(&server.address)).collect();
+    connections
+        .iter_mut()
+        .for_each(|connection| drop(connection.get("/healthz")));
     println!(
         "an idle connection: {:.1} kB",
-        (resident(&server) - before) * 1000.0 / wires.len() as f64
+        (resident(&server) - before) * 1000.0 / connections.len() as f64
     );
 }
 

@@ -6,8 +6,8 @@ mod cli;
 mod clock;
 mod config;
 mod digest;
-#[cfg(any(test, fuzzing))]
-pub mod fuzzing;
+#[cfg(any(test, feature = "unstable-internals"))]
+mod fuzzing;
 mod guard;
 mod http;
 mod puzzle;
@@ -20,3 +20,18 @@ pub use captcha::{Captcha, StartError, Verified, VerifyError};
 /// The binary's entry point, and no part of the library's interface.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+
+/// What the programs in `tools/` need. It may change in any release.
+#[cfg(feature = "unstable-internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub mod fuzzing {
+        pub use crate::fuzzing::*;
+    }
+    pub mod puzzle {
+        pub use crate::puzzle::*;
+    }
+    pub mod render {
+        pub use crate::render::*;
+    }
+}

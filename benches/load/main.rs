@@ -1,38 +1,22 @@
 //! The service under load, on loopback: `cargo bench --bench load`. docs/load.md has the method.
 //! `-- --quick` makes one short round with few live tokens. Needs Linux and redis-server.
 
+mod baseline;
 mod client;
 mod measure;
 mod report;
 mod subject;
 mod visitor;
-mod yardstick;
-
-#[allow(dead_code)]
-#[path = "../../tests/api/support/eyes.rs"]
-mod eyes;
-#[allow(dead_code)]
-#[path = "../../tests/api/support/process.rs"]
-mod process;
-#[allow(dead_code, unused_imports)]
-#[path = "../../src/puzzle/mod.rs"]
-mod puzzle;
-#[allow(dead_code)]
-#[path = "../../tests/redis/rig/server.rs"]
-mod redis_server;
-#[allow(dead_code, unused_imports)]
-#[path = "../../src/render/mod.rs"]
-mod render;
 
 use std::rc::Rc;
 
+use baseline::Bare;
 use client::Client;
 use measure::{CONNECTIONS, measure};
-use redis_server::Redis;
 use report::{Load, Report};
 use subject::Subject;
+use test_support::Redis;
 use visitor::Site;
-use yardstick::Bare;
 
 struct Plan {
     live: [usize; 2],
@@ -94,7 +78,6 @@ async fn main() {
         for subject in &subjects {
             eprintln!("round {round} of {}: {}", plan.rounds, subject.setting);
             visit(plan, subject, &mut report).await;
-            report.in_process.push(yardstick::in_process());
         }
         for &workers in &workers {
             compare(plan, &subjects[0], workers, &mut report).await;

@@ -52,8 +52,6 @@ impl Display for Setting {
 #[derive(Default)]
 pub struct Report {
     samples: BTreeMap<Load, BTreeMap<Setting, Vec<Sample>>>,
-    /// Microseconds for a challenge.
-    pub in_process: Vec<f64>,
     /// Of a challenge, and of a verdict.
     pub reply_bytes: [usize; 2],
     /// For each live challenge.
@@ -103,7 +101,7 @@ impl Report {
         writeln!(f)
     }
 
-    fn ratios(&self, f: &mut Formatter, in_process: f64) -> fmt::Result {
+    fn ratios(&self, f: &mut Formatter) -> fmt::Result {
         writeln!(f, "### Ratios\n")?;
         writeln!(
             f,
@@ -111,9 +109,9 @@ impl Report {
         )?;
         writeln!(
             f,
-            "| Store | Workers | `/challenge` to in-process | `/verify` to bare axum | More live tokens to fewer: `/challenge` | `/verify` | Full flow |"
+            "| Store | Workers | `/verify` to bare axum | More live tokens to fewer: `/challenge` | `/verify` | Full flow |"
         )?;
-        writeln!(f, "|---|--:|--:|--:|--:|--:|--:|")?;
+        writeln!(f, "|---|--:|--:|--:|--:|--:|")?;
         let all = self.samples[&Load::Flow].keys();
         for &[fewer, more] in all.copied().collect::<Vec<_>>().as_chunks().0 {
             let ratio = |load, of, to| {
@@ -125,9 +123,8 @@ impl Report {
             let label = fewer.to_string();
             writeln!(
                 f,
-                "| {} | {:.2} | {} | {} |",
+                "| {} | {} | {} |",
                 label.rsplit_once(" | ").unwrap().0,
-                in_process / self.median(Load::Challenge, fewer).server_us,
                 ratio(Load::Verify, fewer, bare),
                 [Load::Challenge, Load::Verify, Load::Flow]
                     .map(|load| ratio(load, more, fewer))
@@ -140,11 +137,10 @@ impl Report {
 
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let in_process = median(self.in_process.iter().copied());
         let [challenge, verdict] = self.reply_bytes.map(|bytes| grouped(bytes as f64));
         writeln!(
             f,
-            "In process, a challenge takes {in_process:.0} µs. Its reply has {challenge} bytes, and a verdict {verdict}.\n\
+            "A challenge's reply has {challenge} bytes, and a verdict {verdict}.\n\
              Redis holds {} bytes for each live challenge.\n",
             self.redis_bytes
         )?;
@@ -156,7 +152,7 @@ impl Display for Report {
             Load::FlowWithWork,
             "Full flow, with 8 parts of work to check",
         )?;
-        self.ratios(f, in_process)
+        self.ratios(f)
     }
 }
 

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use crate::client::Client;
 use crate::measure::{Clocks, measure, threads_of};
-use crate::process::Server;
-use crate::redis_server::Redis;
 use crate::report::{Backing, Setting};
 use crate::visitor::{self, Site};
+use test_support::Redis;
+use test_support::Server;
 
 /// Limits are on, as in production. Work is as easy as it can be, so that the generator need do
 /// none; checking a part of it costs the server the same.

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::client::{Client, between};
-use crate::eyes::{decode_data_url, fill};
+use test_support::{decode_data_url, fill};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Site {

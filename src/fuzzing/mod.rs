@@ -1,4 +1,4 @@
-//! What must hold for any input to our parsers. `fuzz/run` searches for exceptions, and `cargo test`
+//! What must hold for any input to our parsers. `tools/fuzz/run` searches for exceptions, and `cargo test`
 //! tries seeded mutations of the same examples. No other build has this module.
 
 mod config;

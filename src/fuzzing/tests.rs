@@ -24,7 +24,10 @@ fn examples(name: &str) -> Vec<Vec<u8>> {
             rest = &rest[length..];
         }
     };
-    let path = format!("{}/fuzz/examples/{name}.txt", env!("CARGO_MANIFEST_DIR"));
+    let path = format!(
+        "{}/src/fuzzing/seeds/{name}.txt",
+        env!("CARGO_MANIFEST_DIR")
+    );
     std::fs::read_to_string(path)
         .unwrap()
         .lines()

@@ -1,7 +1,7 @@
 //! A zlib encoder for rows of line art (RFC 1950 and 1951).
 //!
 //! Nine bytes in ten equal the byte above them, so the only match it tries is the previous row.
-//! That needs no hash table and no PNG filter. `benches/peers` compares it with the `png` crate.
+//! That needs no hash table and no PNG filter. `tools/peers` compares it with the `png` crate.
 
 use wide::u8x16;
 

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
-use crate::support::{SECRET, TestApp, right_answer};
+use crate::app::TestApp;
+use test_support::{SECRET, right_answer};
 
 #[tokio::test]
 async fn a_right_answer_gets_one_id() {

@@ -1,6 +1,7 @@
 use serde_json::json;
 
-use crate::support::{SECRET, TestApp, decode_data_url, post, two_sites};
+use crate::app::{TestApp, post};
+use test_support::{SECRET, decode_data_url, two_sites};
 
 #[tokio::test]
 async fn a_challenge_has_these_fields_and_no_others() {
@@ -168,7 +169,7 @@ async fn a_flood_touches_neither_another_site_nor_an_issued_id() {
         app.challenge(json!({})).await;
     }
     assert_eq!(
-        app.post("/answer", &crate::support::right_answer(&oldest))
+        app.post("/answer", &test_support::right_answer(&oldest))
             .await
             .error(),
         "410 expired"

@@ -2,7 +2,7 @@
 
 use tempfile::TempDir;
 
-use crate::support::{Server, command, two_sites};
+use test_support::{Server, command, two_sites};
 
 /// Whether it succeeded, and all that it printed.
 fn run(command: &mut std::process::Command) -> (bool, String) {

@@ -1,7 +1,8 @@
 use serde_json::json;
 use url::form_urlencoded::Serializer;
 
-use crate::support::{OTHER_SECRET, Reply, SECOND_SECRET, SECRET, TestApp, post, two_sites};
+use crate::app::{TestApp, post};
+use test_support::{OTHER_SECRET, Reply, SECOND_SECRET, SECRET, two_sites};
 
 const READABLE: &str = "demo.sudoku.digits.off";
 

@@ -1,6 +1,6 @@
 //! Failures that the framework would otherwise answer in plain text.
 
-use crate::support::{TestApp, post};
+use crate::app::{TestApp, post};
 
 #[tokio::test]
 async fn unknown_routes_and_methods() {

@@ -1,7 +1,8 @@
 use serde_json::json;
 use sudoku_captcha::{Captcha, VerifyError};
 
-use crate::support::{TestApp, post, right_answer, two_sites};
+use crate::app::{TestApp, post};
+use test_support::{right_answer, two_sites};
 
 #[expect(dead_code, reason = "its main function")]
 #[path = "../../examples/axum_signup.rs"]

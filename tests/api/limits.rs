@@ -1,6 +1,7 @@
 use serde_json::json;
 
-use crate::support::{SECRET, TestApp, post, two_sites};
+use crate::app::{TestApp, post};
+use test_support::{SECRET, two_sites};
 
 #[tokio::test]
 async fn the_limit_falls_on_challenges_alone_and_says_how_long() {

@@ -1,6 +1,7 @@
 //! The service from outside: the real router, and the real binary. Puzzles are solved from their pixels.
 
 mod answer;
+mod app;
 mod challenge;
 mod cli;
 mod demo;
@@ -10,8 +11,7 @@ mod limits;
 mod openapi;
 mod pictures;
 mod play;
+mod protocol;
 mod running;
-mod support;
 mod test_keys;
 mod verify;
-mod wire;

@@ -1,4 +1,4 @@
-use crate::support::TestApp;
+use crate::app::TestApp;
 
 const SNAPSHOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/openapi.json");
 

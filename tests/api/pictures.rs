@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::support::command;
+use test_support::command;
 
 /// Runs a command line, and gives what it printed: as `Ok` if it succeeded.
 fn run(folder: &TempDir, line: &str) -> Result<String, String> {

@@ -2,7 +2,8 @@ use axum::Router;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{SECRET, TestApp, post, two_sites};
+use crate::app::{TestApp, post};
+use test_support::{SECRET, two_sites};
 
 async fn app(settings: &str) -> TestApp {
     TestApp::with(&two_sites(settings)).await

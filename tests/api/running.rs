@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{SECOND_SECRET, SECRET, Server, right_answer, two_sites};
+use test_support::{SECOND_SECRET, SECRET, Server, right_answer, two_sites};
 
 fn solve(server: &Server, challenge: &Value) -> String {
     server.post("/answer", &right_answer(challenge))["verification_id"]

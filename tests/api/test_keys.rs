@@ -1,6 +1,7 @@
 use serde_json::json;
 
-use crate::support::{SECRET, TestApp, two_sites};
+use crate::app::TestApp;
+use test_support::{SECRET, two_sites};
 
 const PASSING_KEYS: [&str; 4] = [
     "00000000-0000-4000-8000-000000000001",

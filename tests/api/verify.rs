@@ -2,7 +2,8 @@ use std::time::SystemTime;
 
 use serde_json::json;
 
-use crate::support::{OTHER_SECRET, SECOND_SECRET, SECRET, TestApp, post};
+use crate::app::{TestApp, post};
+use test_support::{OTHER_SECRET, SECOND_SECRET, SECRET};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 const JSON: &str = "application/json";

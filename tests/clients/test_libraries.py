@@ -28,7 +28,7 @@ LIBRARIES = {
     "better-auth as hCaptcha": ([*NODE, "better-auth/hcaptcha"], "VERIFICATION_FAILED"),
     "better-auth as Turnstile": ([*NODE, "better-auth/turnstile"], "VERIFICATION_FAILED"),
     "recaptcha2": ([*NODE, "recaptcha2"], "timeout-or-duplicate"),
-    "hcaptcha crate": ([ROOT / "target/clients/debug/hcaptcha-crate"], "timeout-or-duplicate"),
+    "hcaptcha crate": ([ROOT / "target/debug/hcaptcha-crate"], "timeout-or-duplicate"),
 }
 
 pytestmark = pytest.mark.parametrize("library", LIBRARIES)

@@ -2,19 +2,19 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use crate::support::{Server, Wire};
 use crate::{SLOW_BODY, SLOW_HEAD, config, open_files, run, start, visit, wait_until};
+use test_support::{Connection, Server};
 
 /// The server's own files, and a connection that waits for room.
 const OTHER_FILES: usize = 20;
 
-fn hold(server: &Server, count: usize, opening: &str) -> Vec<Wire> {
+fn hold(server: &Server, count: usize, opening: &str) -> Vec<Connection> {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let open = |_| {
-        let mut wire = Wire::to(&server.address);
+        let mut connection = Connection::to(&server.address);
         // It may have been closed already.
-        let _ = wire.send(opening);
-        wire
+        let _ = connection.send(opening);
+        connection
     };
     (0..count).map(open).collect()
 }
@@ -58,10 +58,10 @@ fn busy_connections_take_turns_with_a_newcomer() {
     let (done, served) = (AtomicBool::new(false), AtomicUsize::new(0));
     let keep_busy = || {
         while !done.load(Relaxed) {
-            let mut wire = Wire::to(&server.address);
+            let mut connection = Connection::to(&server.address);
             while !done.load(Relaxed)
-                && wire.send("GET /healthz HTTP/1.1\r\n\r\n").is_ok()
-                && wire.reply().is_some()
+                && connection.send("GET /healthz HTTP/1.1\r\n\r\n").is_ok()
+                && connection.reply().is_some()
             {
                 served.fetch_add(1, Relaxed);
             }
@@ -74,8 +74,9 @@ fn busy_connections_take_turns_with_a_newcomer() {
         // A test's own stall can get it evicted, but no reply within a minute is a panic.
         let newcomer = scope.spawn(|| {
             wait_until("the newcomer is served", || {
-                let mut wire = Wire::to(&server.address);
-                wire.send("GET /healthz HTTP/1.1\r\n\r\n").is_ok() && wire.reply().is_some()
+                let mut connection = Connection::to(&server.address);
+                connection.send("GET /healthz HTTP/1.1\r\n\r\n").is_ok()
+                    && connection.reply().is_some()
             })
         });
         let outcome = newcomer.join();
@@ -92,7 +93,10 @@ fn a_low_soft_limit_on_open_files_is_raised() {
         &config("max_connections = 500"),
     );
     let mut held = hold(&server, 400, "GET /healthz HTTP/1.1\r\n\r\n");
-    assert!(held.iter_mut().all(|wire| wire.reply().is_some()));
+    assert!(
+        held.iter_mut()
+            .all(|connection| connection.reply().is_some())
+    );
     assert!(open_files(&server) > 400);
 }
 

@@ -4,27 +4,31 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use serde_json::json;
 
-use crate::support::Wire;
 use crate::{redeem, start, visit, wait_until};
+use test_support::Connection;
 
 #[test]
 fn the_excess_is_shed_while_the_other_routes_are_served() {
     let server = start("workers = 1\nmax_pending = 4");
     let address = &server.address;
-    let challenges = [(); 10].map(|()| Wire::to(address).post("/challenge", &json!({})).ok());
+    let challenges = [(); 10].map(|()| Connection::to(address).post("/challenge", &json!({})).ok());
     let (done, shed, issued) = (
         AtomicBool::new(false),
         AtomicUsize::new(0),
         AtomicUsize::new(0),
     );
     let flood = || {
-        let mut wires = [(); 64].map(|()| Wire::to(address));
+        let mut connections = [(); 64].map(|()| Connection::to(address));
         while !done.load(Relaxed) {
-            for wire in &mut wires {
-                wire.send(Wire::post_text("/challenge", &json!({})))
+            for connection in &mut connections {
+                connection
+                    .send(Connection::post_text("/challenge", &json!({})))
                     .unwrap();
             }
-            for reply in wires.iter_mut().map(|wire| wire.reply().unwrap()) {
+            for reply in connections
+                .iter_mut()
+                .map(|connection| connection.reply().unwrap())
+            {
                 if reply.status == 200 {
                     issued.fetch_add(1, Relaxed);
                 } else {
@@ -42,7 +46,7 @@ fn the_excess_is_shed_while_the_other_routes_are_served() {
                 shed.load(Relaxed) > shed_before && issued.load(Relaxed) > issued_before
             });
             redeem(address, challenge);
-            assert_eq!(Wire::to(address).get("/healthz").status, 200);
+            assert_eq!(Connection::to(address).get("/healthz").status, 200);
         }
     };
     std::thread::scope(|scope| {

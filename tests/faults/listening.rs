@@ -1,7 +1,7 @@
 //! Every interface, with and without IPv6.
 
-use crate::support::{Server, Wire};
 use crate::{config, run, visit};
+use test_support::{Connection, Server};
 
 /// In a network of its own, "every interface" reaches no further than the test, and the test does
 /// not depend on this machine's IPv6.
@@ -66,7 +66,7 @@ fn without_ipv6_every_interface_means_ipv4() {
 fn a_restart_gets_its_port_back_at_once() {
     // No other test uses this address, so none can take the port in between.
     let first = Server::launch(&[], "127.0.0.77:0", &config(""));
-    let (address, mut client) = (first.address.clone(), Wire::to(&first.address));
+    let (address, mut client) = (first.address.clone(), Connection::to(&first.address));
     client.get("/healthz");
     drop(first);
     visit(&Server::launch(&[], &address, &config("")).address);

@@ -5,16 +5,11 @@ mod flood;
 mod listening;
 mod nginx;
 mod stopping;
-#[allow(dead_code, unused_imports)]
-#[path = "../api/support/mod.rs"]
-mod support;
 mod timeouts;
-
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use support::{SECRET, Server, Wire, right_answer, two_sites};
+use test_support::{Connection, SECRET, Server, right_answer, two_sites, wait_until};
 
 const SLOW_HEAD: &str = "POST /challenge HTTP/1.1\r\nCookie: ";
 const SLOW_BODY: &str = "POST /challenge HTTP/1.1\r\nContent-Length: 9999\r\n\r\n{";
@@ -31,23 +26,16 @@ fn start(settings: &str) -> Server {
 fn visit(address: &str) {
     redeem(
         address,
-        &Wire::to(address).post("/challenge", &json!({})).ok(),
+        &Connection::to(address).post("/challenge", &json!({})).ok(),
     );
 }
 
 fn redeem(address: &str, challenge: &Value) {
     let answer = right_answer(challenge);
-    let id = Wire::to(address).post("/answer", &answer).ok()["verification_id"].take();
-    let verdict = Wire::to(address).post("/verify", &json!({ "secret": SECRET, "response": id }));
+    let id = Connection::to(address).post("/answer", &answer).ok()["verification_id"].take();
+    let verdict =
+        Connection::to(address).post("/verify", &json!({ "secret": SECRET, "response": id }));
     assert_eq!(verdict.verdict(), "success");
-}
-
-fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !condition() {
-        assert!(Instant::now() < deadline, "waited in vain until {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 fn run(program: &str, arguments: &[&str]) {

@@ -5,8 +5,8 @@ use std::process::{Child, Command};
 
 use serde_json::json;
 
-use crate::support::{SECRET, Server, Wire, right_answer, two_sites};
 use crate::wait_until;
+use test_support::{Connection, SECRET, Server, right_answer, two_sites};
 
 struct Nginx {
     address: String,
@@ -38,7 +38,9 @@ impl Nginx {
             .spawn()
             .expect("nginx");
         let nginx = Self { address, child };
-        wait_until("nginx listens", || Wire::connect(&nginx.address).is_ok());
+        wait_until("nginx listens", || {
+            Connection::connect(&nginx.address).is_ok()
+        });
         nginx
     }
 }
@@ -54,19 +56,19 @@ impl Drop for Nginx {
 fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
     let server = Server::start(&two_sites(""));
     let nginx = Nginx::before(&server, "127.0.0.78");
-    let wire = || Wire::to(&nginx.address);
+    let connection = || Connection::to(&nginx.address);
     for path in ["widget.js", "widget/de.json", "recaptcha/api.js", "readyz"] {
         assert_eq!(
-            wire().get(&format!("/captcha/{path}")).status,
+            connection().get(&format!("/captcha/{path}")).status,
             200,
             "{path}"
         );
     }
-    let answer = right_answer(&wire().post("/captcha/challenge", &json!({})).ok());
-    let id = wire().post("/captcha/answer", &answer).ok()["verification_id"].take();
+    let answer = right_answer(&connection().post("/captcha/challenge", &json!({})).ok());
+    let id = connection().post("/captcha/answer", &answer).ok()["verification_id"].take();
     let verify = |response: &str| {
         let query = format!("secret={}&response={response}", SECRET.replace(' ', "+"));
-        wire()
+        connection()
             .get(&format!("/captcha/recaptcha/api/siteverify?{query}"))
             .verdict()
     };
@@ -76,12 +78,17 @@ fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
     assert_eq!(verify(&"a".repeat(100_000)), "invalid-input-response");
     let swollen = json!({ "secret": SECRET, "response": "a".repeat(2_000_000) });
     assert_eq!(
-        wire().post("/captcha/verify", &swollen).verdict(),
+        connection().post("/captcha/verify", &swollen).verdict(),
         "invalid-input-response"
     );
-    assert_eq!(wire().get(&format!("/?{}", "a".repeat(10_000))).status, 414);
+    assert_eq!(
+        connection()
+            .get(&format!("/?{}", "a".repeat(10_000)))
+            .status,
+        414
+    );
 
-    wire().get("/elsewhere");
+    connection().get("/elsewhere");
     let log = || std::fs::read_to_string(server.folder.path().join("access.log")).unwrap();
     wait_until("the last request is logged", || {
         log().contains("/elsewhere")
@@ -112,7 +119,7 @@ fn a_visitor_cannot_choose_their_address() {
                     .into(),
             )
             .unwrap();
-        Wire::over(socket.into()).unwrap().ask(request).status
+        Connection::over(socket.into()).unwrap().ask(request).status
     };
     assert_eq!(status_from([127, 0, 0, 80]), 429);
     assert_eq!(status_from([127, 0, 0, 81]), 200);

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::{Server, Wire};
 use crate::{SLOW_BODY, SLOW_HEAD, config, run, start, wait_until};
+use test_support::{Connection, Server};
 
 fn signal(name: &str, process: &str) -> Instant {
     run("sh", &["-c", &format!("kill -{name} {process}")]);
@@ -22,21 +22,21 @@ fn assert_clean_exit(server: &mut Server, asked: Instant) {
 }
 
 /// The `100 Continue` shows that a route has the request, and waits for its body.
-fn request_in_flight(address: &str) -> Wire {
-    let mut wire = Wire::to(address);
+fn request_in_flight(address: &str) -> Connection {
+    let mut connection = Connection::to(address);
     let head = "POST /challenge HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n";
-    assert_eq!(wire.ask(head).status, 100);
-    wire
+    assert_eq!(connection.ask(head).status, 100);
+    connection
 }
 
 fn stop_under_load(mut server: Server, process: &str) {
     let (address, served) = (&server.address, AtomicUsize::new(0));
     let load = || {
-        let mut wire = Wire::to(address);
-        while let Some(reply) = wire
-            .send(Wire::post_text("/challenge", &json!({})))
+        let mut connection = Connection::to(address);
+        while let Some(reply) = connection
+            .send(Connection::post_text("/challenge", &json!({})))
             .ok()
-            .and_then(|()| wire.reply())
+            .and_then(|()| connection.reply())
         {
             assert_eq!(reply.ok()["kind"], "sudoku");
             served.fetch_add(1, Relaxed);
@@ -50,12 +50,12 @@ fn stop_under_load(mut server: Server, process: &str) {
         let mut in_flight = [(); 16].map(|()| request_in_flight(address));
         let asked = signal("TERM", process);
         wait_until("new clients are refused", || {
-            Wire::connect(address).is_err()
+            Connection::connect(address).is_err()
         });
-        for wire in &mut in_flight {
-            wire.send("{}").unwrap();
+        for connection in &mut in_flight {
+            connection.send("{}").unwrap();
         }
-        for reply in in_flight.map(|mut wire| wire.reply().unwrap()) {
+        for reply in in_flight.map(|mut connection| connection.reply().unwrap()) {
             assert_eq!(reply.ok()["kind"], "sudoku");
             assert_eq!(reply.header("connection"), "close");
         }
@@ -88,16 +88,16 @@ fn clients_that_connected_before_the_signal_are_served() {
     let mut server = start("");
     let process = server.child.id().to_string();
     signal("STOP", &process);
-    let mut queued = [(); 200].map(|()| Wire::to(&server.address));
-    for wire in &mut queued {
-        wire.send("GET /healthz HTTP/1.1\r\n\r\n").unwrap();
+    let mut queued = [(); 200].map(|()| Connection::to(&server.address));
+    for connection in &mut queued {
+        connection.send("GET /healthz HTTP/1.1\r\n\r\n").unwrap();
     }
     signal("TERM", &process);
     let asked = signal("CONT", &process);
     assert!(
         queued
             .iter_mut()
-            .all(|wire| wire.reply().unwrap().status == 200)
+            .all(|connection| connection.reply().unwrap().status == 200)
     );
     assert_clean_exit(&mut server, asked);
 }
@@ -105,7 +105,7 @@ fn clients_that_connected_before_the_signal_are_served() {
 #[test]
 fn idle_connections_are_not_waited_for() {
     let mut server = start("metrics_listen = \"127.0.0.1:0\"");
-    let mut idle = [(); 2].map(|()| Wire::to(&server.address));
+    let mut idle = [(); 2].map(|()| Connection::to(&server.address));
     idle[0].get("/healthz");
     let asked = signal("INT", &server.child.id().to_string());
     assert_clean_exit(&mut server, asked);
@@ -116,9 +116,9 @@ fn idle_connections_are_not_waited_for() {
 fn stalled_clients_are_cut_off_at_the_deadline() {
     let mut server = start("");
     let _stalled = [SLOW_HEAD, SLOW_BODY].map(|opening| {
-        let mut wire = Wire::to(&server.address);
-        wire.send(opening).unwrap();
-        wire
+        let mut connection = Connection::to(&server.address);
+        connection.send(opening).unwrap();
+        connection
     });
     let asked = signal("TERM", &server.child.id().to_string());
     assert_clean_exit(&mut server, asked);

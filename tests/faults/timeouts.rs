@@ -3,14 +3,14 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::support::Wire;
 use crate::{SLOW_BODY, SLOW_HEAD, start, visit, wait_until};
+use test_support::Connection;
 
 #[test]
 fn trickling_gains_no_time() {
     for opening in [SLOW_HEAD, SLOW_BODY] {
         let server = start("");
-        let mut slow = Wire::to(&server.address);
+        let mut slow = Connection::to(&server.address);
         slow.send(opening).unwrap();
         visit(&server.address);
         wait_until("the connection is closed", || slow.send(" ").is_err());
@@ -21,7 +21,7 @@ fn trickling_gains_no_time() {
 fn a_body_that_never_comes_is_refused() {
     let server = start("");
     assert_eq!(
-        Wire::to(&server.address).ask(SLOW_BODY).error(),
+        Connection::to(&server.address).ask(SLOW_BODY).error(),
         "400 bad-request"
     );
 }
@@ -29,17 +29,17 @@ fn a_body_that_never_comes_is_refused() {
 #[test]
 fn a_silent_connection_is_closed_long_before_a_used_one() {
     let server = start("idle_timeout = 600");
-    let mut used = Wire::to(&server.address);
+    let mut used = Connection::to(&server.address);
     used.get("/healthz");
     sleep(Duration::from_secs(2));
-    assert!(Wire::to(&server.address).reply().is_none());
+    assert!(Connection::to(&server.address).reply().is_none());
     assert_eq!(used.get("/healthz").status, 200);
 }
 
 #[test]
 fn an_idle_connection_is_closed_without_a_word_in_the_log() {
     let server = start("idle_timeout = 3");
-    let mut idle = Wire::to(&server.address);
+    let mut idle = Connection::to(&server.address);
     idle.get("/healthz");
     assert!(idle.reply().is_none());
     assert!(!server.log().contains("timed-out"));
@@ -48,7 +48,7 @@ fn an_idle_connection_is_closed_without_a_word_in_the_log() {
 #[test]
 fn a_client_that_never_reads_is_dropped() {
     let server = start("idle_timeout = 600");
-    let mut deaf = Wire::to(&server.address);
+    let mut deaf = Connection::to(&server.address);
     // The replies are several times what the kernel's buffers hold.
     deaf.send("GET /widget.js HTTP/1.1\r\n\r\n".repeat(1000))
         .unwrap();

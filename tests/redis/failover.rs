@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use crate::rig::{Certificates, Redis, Replica, until};
+use crate::certificates::Certificates;
+use crate::replica::Replica;
+use test_support::{Redis, wait_until};
 
 const URL: &str = "redis://captcha";
 
@@ -17,7 +19,7 @@ impl Group {
         let master = Redis::start("repl-diskless-sync-delay 0");
         let port = master.port;
         let standby = Redis::start(&format!("replicaof 127.0.0.1 {port}"));
-        until("the standby is in step", || {
+        wait_until("the standby is in step", || {
             master
                 .ask::<String>(&["INFO", "replication"])
                 .contains("state=online")
@@ -31,7 +33,7 @@ impl Group {
             ))
         });
         for sentinel in &sentinels {
-            until("the sentinels know the group", || {
+            wait_until("the sentinels know the group", || {
                 sentinel
                     .ask::<String>(&["INFO"])
                     .contains("slaves=1,sentinels=3")
@@ -58,7 +60,7 @@ impl Group {
             keys.sort();
             keys
         };
-        until("the standby has it all", || {
+        wait_until("the standby has it all", || {
             keys(&self.master) == keys(&self.standby)
         });
     }
@@ -100,7 +102,7 @@ fn a_deposed_master_is_left_while_it_still_takes_writes() {
     group
         .master
         .ask::<()>(&["ACL", "SETUSER", "default", "-slaveof", "-replicaof"]);
-    until("the failover starts", || {
+    wait_until("the failover starts", || {
         let failover = ["SENTINEL", "FAILOVER", "captcha"];
         group.sentinels[0].try_ask::<()>(&failover).is_ok()
     });

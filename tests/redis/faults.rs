@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::rig::{Fault, NO_LIMITS, Redis, Relay, Replica, until, verification};
+use crate::replica::{NO_LIMITS, Replica, verification};
+use test_support::{Fault, FaultyProxy, Redis, wait_until};
 
 #[test]
 fn redis_killed() {
@@ -58,8 +59,8 @@ fn redis_down_at_start() {
 #[test]
 fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
     let redis = Redis::start("");
-    let relay = Relay::to(redis.port);
-    let replica = Replica::ready(&relay.url, NO_LIMITS);
+    let proxy = FaultyProxy::to(redis.port);
+    let replica = Replica::ready(&proxy.url, NO_LIMITS);
     replica.assert_serves();
     for (fault, has_run) in [
         (Fault::CutCommand, false),
@@ -71,12 +72,12 @@ fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
             ("/answer", &answer, ":c:"),
             ("/verify", &verification(&id), ":i:"),
         ] {
-            relay.commands();
-            relay.strike(key, fault);
+            proxy.commands();
+            proxy.inject(key, fault);
             let took = replica.refused(path, body);
             let back = replica.until_ready();
             println!("{fault:?} in {path}: 503 after {took:.1?}, back after {back:.1?}");
-            assert_eq!(relay.commands(), 1);
+            assert_eq!(proxy.commands(), 1);
         }
         let second_tries = (
             replica.post("/answer", &answer).status,
@@ -94,13 +95,13 @@ fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
 #[test]
 fn an_idempotency_key_recovers_a_lost_verdict() {
     let redis = Redis::start("");
-    let relay = Relay::to(redis.port);
-    let replica = Replica::ready(&relay.url, "");
+    let proxy = FaultyProxy::to(redis.port);
+    let replica = Replica::ready(&proxy.url, "");
     replica.assert_serves();
     let id = replica.id();
     let mut claim = verification(&id);
     claim["idempotency_key"] = "1".repeat(32).into();
-    relay.strike(":i:", Fault::CutReply);
+    proxy.inject(":i:", Fault::CutReply);
     replica.refused("/verify", &claim);
     replica.until_ready();
     assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
@@ -110,12 +111,12 @@ fn an_idempotency_key_recovers_a_lost_verdict() {
 #[test]
 fn two_slow_calls_and_a_lost_one_still_end_within_2_s() {
     let redis = Redis::start("");
-    let relay = Relay::to(redis.port);
-    let replica = Replica::ready(&relay.url, "");
+    let proxy = FaultyProxy::to(redis.port);
+    let replica = Replica::ready(&proxy.url, "");
     let answer = replica.solved_puzzle();
     let slow = Fault::Delay(Duration::from_millis(400));
     for (key, fault) in [(":c:", slow), (":m:", slow), (":i:", Fault::Silence)] {
-        relay.strike(key, fault);
+        proxy.inject(key, fault);
     }
     println!("503 after {:.1?}", replica.refused("/answer", &answer));
 }
@@ -123,13 +124,13 @@ fn two_slow_calls_and_a_lost_one_still_end_within_2_s() {
 #[test]
 fn the_first_request_after_an_idle_disconnect_succeeds() {
     let redis = Redis::start("");
-    let relay = Relay::to(redis.port);
-    let url = relay.url.clone() + "/1";
+    let proxy = FaultyProxy::to(redis.port);
+    let url = proxy.url.clone() + "/1";
     let replica = Replica::ready(&url, "redis.timeout = 60");
     for losses in 1..=3 {
         let id = replica.id();
         // The request then arrives while the next connection is still being made.
-        relay.strike("SELECT", Fault::Delay(Duration::from_millis(300)));
+        proxy.inject("SELECT", Fault::Delay(Duration::from_millis(300)));
         assert!(redis.ask::<u32>(&["CLIENT", "KILL", "TYPE", "normal"]) > 0);
         replica.0.wait_for("lost the connection", losses);
         assert_eq!(replica.verdict(&id), "success");
@@ -165,7 +166,7 @@ fn a_full_redis_drops_challenges_before_ids_and_goes_on_serving() {
     flood();
     let room = figure("used_memory") + 200_000;
     redis.ask::<()>(&["CONFIG", "SET", "maxmemory", &room.to_string()]);
-    until("Redis has evicted", || {
+    wait_until("Redis has evicted", || {
         flood();
         figure("evicted_keys") > 500
     });

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::{NO_LIMITS, Redis, Replica, verification};
-use crate::support::{Reply, Wire};
+use crate::replica::{NO_LIMITS, Replica, verification};
+use test_support::Redis;
+use test_support::{Connection, Reply};
 
 /// These tests are not about timeouts, and a race keeps the machine busy.
 const PATIENT: &str = "redis.timeout = 60";
@@ -13,8 +14,8 @@ fn replicas<const N: usize>(redis: &Redis, settings: &str) -> [Replica; N] {
 }
 
 /// Sends the request on every connection before it reads any reply.
-fn race(racers: &mut [Wire], path: &str, body: &Value) -> Vec<Reply> {
-    let request = Wire::post_text(path, body);
+fn race(racers: &mut [Connection], path: &str, body: &Value) -> Vec<Reply> {
+    let request = Connection::post_text(path, body);
     racers.rotate_left(1);
     for racer in &mut *racers {
         racer.send(&request).unwrap();
@@ -30,7 +31,7 @@ fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_1000_tokens_and_ids()
     let redis = Redis::start("");
     let replicas: [_; 3] = replicas(&redis, NO_LIMITS);
     let mut racers: Vec<_> = (0..64)
-        .map(|racer| Wire::to(&replicas[racer % 3].0.address))
+        .map(|racer| Connection::to(&replicas[racer % 3].0.address))
         .collect();
     for token in 0..1000 {
         let answer = replicas[token % 3].solved_work();
@@ -81,7 +82,7 @@ fn replicas_share_one_allowance() {
     let redis = Redis::start("");
     let replicas: [_; 3] = replicas(&redis, "limits.burst = 5\nlimits.per_hour = 1");
     let mut racers: Vec<_> = (0..30)
-        .map(|racer| Wire::to(&replicas[racer % 3].0.address))
+        .map(|racer| Connection::to(&replicas[racer % 3].0.address))
         .collect();
     let replies = race(&mut racers, "/challenge", &json!({}));
     let count = |status| {

@@ -4,8 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::json;
 
-use crate::rig::{Certificates, Redis, Replica, verification};
-use crate::support::{SECRET, command};
+use crate::certificates::Certificates;
+use crate::replica::{Replica, verification};
+use test_support::Redis;
+use test_support::{SECRET, command};
 
 const PASSWORD: &str = "hunter2/@";
 

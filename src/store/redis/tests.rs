@@ -5,11 +5,7 @@ use crate::config::{Config, Source};
 use crate::digest::SiteId;
 use crate::store::conformance::{self, key};
 
-#[allow(dead_code)]
-#[path = "../../../tests/redis/rig/server.rs"]
-mod server;
-
-fn open(redis: &server::Redis) -> RedisStore {
+fn open(redis: &test_support::Redis) -> RedisStore {
     let source = Source {
         text: format!("store = '{}'\nredis.timeout = 60", redis.url()),
         ..Source::default()
@@ -28,7 +24,7 @@ fn record(expires: Millis) -> Record {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
 async fn conforms() {
-    let redis = server::Redis::start("");
+    let redis = test_support::Redis::start("");
     conformance::run(Arc::new(open(&redis))).await;
 }
 
@@ -36,7 +32,7 @@ async fn conforms() {
 #[ignore = "needs redis-server: tests/redis/run runs it"]
 async fn version_1_stays_as_it_was_released() {
     const NOW: Millis = 0x0190_0000_0000;
-    let redis = server::Redis::start("");
+    let redis = test_support::Redis::start("");
     let (store, key) = (open(&redis), Digest(*b"\x00\x01 sixteen bytes"));
     let expires = NOW + 0x10_0000;
     let charge = Charge {
@@ -73,7 +69,7 @@ async fn version_1_stays_as_it_was_released() {
 #[tokio::test]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
 async fn a_later_version_is_not_guessed_at() {
-    let redis = server::Redis::start("");
+    let redis = test_support::Redis::start("");
     let store = open(&redis);
     let charge = Charge {
         meter: key(1),

@@ -1,0 +1,89 @@
+//! Requests that fail before they reach a route.
+
+use serde_json::json;
+
+use test_support::{Connection, SECRET, Server, two_sites};
+
+/// Each request goes over a new connection, and over one that has been used.
+fn connections(server: &Server) -> [Connection; 2] {
+    let mut used = Connection::to(&server.address);
+    used.get("/healthz");
+    used.post("/challenge", &json!({})).ok();
+    [Connection::to(&server.address), used]
+}
+
+#[test]
+fn a_head_that_cannot_be_parsed_gets_the_envelope() {
+    let server = Server::start(&two_sites(""));
+    let long = "a".repeat(100_000);
+    for (head, expected) in [
+        ("\x16\x03\x01 is how TLS begins".into(), "400 bad-request"),
+        ("GET /healthz HTTP/9.9".into(), "400 bad-request"),
+        ("GET /<healthz>?<> HTTP/1.1".into(), "400 bad-request"),
+        (
+            "POST /answer HTTP/1.1\r\nContent-Length: many".into(),
+            "400 bad-request",
+        ),
+        (format!("GET /healthz?{long} HTTP/1.1"), "414 too-large"),
+        (format!("GET /verify-not?{long} HTTP/1.1"), "414 too-large"),
+        (
+            format!("POST /challenge HTTP/1.1\r\nCookie: {long}"),
+            "431 too-large",
+        ),
+        (
+            format!("GET / HTTP/1.1{}", "\r\nA: b".repeat(101)),
+            "431 too-large",
+        ),
+    ] {
+        for mut connection in connections(&server) {
+            let reply = connection.ask(format!("{head}\r\n\r\n"));
+            assert_eq!(reply.error(), expected, "{head:.40}");
+            assert_eq!(reply.header("access-control-allow-origin"), "*");
+            assert_eq!(reply.header("cache-control"), "no-store");
+            assert!(connection.reply().is_none());
+        }
+    }
+}
+
+#[test]
+fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
+    let server = Server::start(&two_sites("[limits]\nenabled = false"));
+    let secret = SECRET.replace(' ', "+");
+    // The line alone fits into 32 KiB at the second length, but not with its headers.
+    let swollen = [20_000, 32_650, 70_000, 8_000_000].map(|length| "a".repeat(length));
+    let unescaped = ["a b", "<a>", "\0"].map(String::from);
+    for start in [
+        "GET /verify",
+        "POST /siteverify",
+        "GET /recaptcha/api/siteverify/",
+    ] {
+        for response in swollen.iter().chain(&unescaped) {
+            for mut connection in connections(&server) {
+                let headers = format!("User-Agent: {}\r\n", "a".repeat(200));
+                let reply = connection.ask(format!(
+                    "{start}?secret={secret}&response={response} HTTP/1.1\r\n{headers}\r\n"
+                ));
+                assert_eq!(
+                    reply.ok(),
+                    json!({ "success": false, "error-codes": ["invalid-input-response"] })
+                );
+            }
+        }
+    }
+    let malformed =
+        Connection::to(&server.address).ask("POST /verify HTTP/1.1\r\nno colon\r\n\r\n");
+    assert_eq!(malformed.verdict(), "bad-request");
+    assert!(!server.log().contains(&secret));
+}
+
+#[test]
+fn pipelined_requests_are_answered_in_order_up_to_a_malformed_one() {
+    let server = Server::start(&two_sites(""));
+    let mut connection = Connection::to(&server.address);
+    connection
+        .send("GET /healthz HTTP/1.1\r\n\r\nGET /nothing HTTP/1.1\r\n\r\n?\r\n\r\n")
+        .unwrap();
+    assert_eq!(connection.reply().unwrap().status, 200);
+    assert_eq!(connection.reply().unwrap().error(), "404 not-found");
+    assert_eq!(connection.reply().unwrap().error(), "400 bad-request");
+}

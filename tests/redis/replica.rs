@@ -1,0 +1,104 @@
+//! The service, as visitors and back ends see it.
+
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use test_support::wait_until;
+use test_support::{Connection, Reply, SECRET, Server, right_answer, two_sites};
+
+pub const NO_LIMITS: &str = "limits.enabled = false";
+
+/// The no-puzzle route then takes any eight numbers at once, and draws no picture.
+const FREE_WORK: &str =
+    "limits.no_puzzle_wait = 0\nlimits.no_puzzle_work = 0.001\nlimits.base_work = 0.001";
+
+pub struct Replica(pub Server);
+
+pub fn verification(id: &str) -> Value {
+    json!({ "secret": SECRET, "response": id })
+}
+
+impl Replica {
+    /// Returns once it listens.
+    pub fn start(url: &str, settings: &str) -> Self {
+        let settings = format!("store = '{url}'\n{FREE_WORK}\n{settings}");
+        Self(Server::start(&two_sites(&settings)))
+    }
+
+    pub fn ready(url: &str, settings: &str) -> Self {
+        let replica = Self::start(url, settings);
+        replica.until_ready();
+        replica
+    }
+
+    pub fn until_ready(&self) -> Duration {
+        wait_until("the service is ready", || self.status("/readyz") == 200)
+    }
+
+    pub fn status(&self, path: &str) -> u16 {
+        Connection::to(&self.0.address).get(path).status
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Reply {
+        Connection::to(&self.0.address).post(path, body)
+    }
+
+    /// The right answer to a fresh puzzle.
+    pub fn solved_puzzle(&self) -> Value {
+        right_answer(&self.post("/challenge", &json!({})).ok())
+    }
+
+    /// The right answer to a fresh challenge without a puzzle.
+    pub fn solved_work(&self) -> Value {
+        let challenge = self.post("/challenge", &json!({ "method": "work" })).ok();
+        json!({ "token": challenge["token"], "work": vec![0; 8] })
+    }
+
+    pub fn id_for(&self, answer: &Value) -> String {
+        let reply = self.post("/answer", answer).ok();
+        reply["verification_id"].as_str().unwrap().into()
+    }
+
+    pub fn id(&self) -> String {
+        self.id_for(&self.solved_puzzle())
+    }
+
+    pub fn verdict(&self, id: &str) -> String {
+        self.post("/verify", &verification(id)).verdict()
+    }
+
+    pub fn assert_serves(&self) {
+        let id = self.id();
+        assert_eq!(self.verdict(&id), "success");
+        assert_eq!(self.verdict(&id), "timeout-or-duplicate");
+    }
+
+    /// Checks that the request gets its route's 503 within 2 s, and returns how long it took.
+    pub fn refused(&self, path: &str, body: &Value) -> Duration {
+        let start = Instant::now();
+        let reply = self.post(path, body);
+        let took = start.elapsed();
+        if path == "/verify" {
+            let failure = json!({ "success": false, "error-codes": ["internal-error"] });
+            assert_eq!((reply.status, reply.json()), (503, failure));
+        } else {
+            assert_eq!(reply.error(), "503 unavailable");
+        }
+        assert!(took < Duration::from_secs(2), "{path} took {took:?}");
+        took
+    }
+
+    /// Checks that not even a right answer and a live id pass. Returns the longest wait.
+    pub fn assert_down(&self, answer: &Value, id: &str) -> Duration {
+        let slowest = self
+            .refused("/verify", &verification(id))
+            .max(self.refused("/answer", answer))
+            .max(self.refused("/challenge", &json!({})));
+        assert_eq!(
+            [self.status("/healthz"), self.status("/readyz")],
+            [200, 503]
+        );
+        slowest
+    }
+}

@@ -1,0 +1,105 @@
+//! A real redis-server, or the program that `REDIS_SERVER` names, on a free port.
+
+use std::fs::{self, File};
+use std::net::TcpListener;
+use std::process::{Child, Command};
+
+use redis::FromRedisValue;
+use tempfile::TempDir;
+
+use crate::wait_until;
+
+/// What docs/redis.md recommends.
+const SETTINGS: &str = "save \"\"\nmaxmemory 1gb\nmaxmemory-policy volatile-ttl";
+
+pub struct Redis {
+    pub port: u16,
+    folder: TempDir,
+    flags: &'static [&'static str],
+    child: Option<Child>,
+}
+
+impl Redis {
+    /// `PORT` in the settings stands for the port.
+    pub fn start(settings: &str) -> Self {
+        Self::launch(&format!("{SETTINGS}\n{settings}"), &[])
+    }
+
+    pub fn sentinel(settings: &str) -> Self {
+        Self::launch(settings, &["--sentinel"])
+    }
+
+    fn launch(settings: &str, flags: &'static [&'static str]) -> Self {
+        let free = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr());
+        let (port, folder) = (free.unwrap().port(), TempDir::new().unwrap());
+        let config = format!("bind 127.0.0.1\nport PORT\n{settings}\n");
+        let config = config.replace("PORT", &port.to_string());
+        fs::write(folder.path().join("redis.conf"), config).unwrap();
+        let mut redis = Self {
+            port,
+            folder,
+            flags,
+            child: None,
+        };
+        redis.revive();
+        redis
+    }
+
+    /// Starts it on its port, and returns once it listens.
+    pub fn revive(&mut self) {
+        let program = std::env::var("REDIS_SERVER").unwrap_or("redis-server".into());
+        let path = self.folder.path().join("log");
+        let log = File::create(&path).unwrap();
+        let child = Command::new(&program)
+            .arg(self.folder.path().join("redis.conf"))
+            .args(self.flags)
+            .current_dir(&self.folder)
+            .stderr(log.try_clone().unwrap())
+            .stdout(log)
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
+        let child = self.child.insert(child);
+        wait_until("Redis listens", || {
+            let has_ended = child.try_wait().unwrap().is_some();
+            let log = fs::read_to_string(&path).unwrap();
+            assert!(!has_ended, "{program} has ended:\n{log}");
+            log.contains("Ready to accept") || log.contains("+monitor")
+        });
+    }
+
+    pub fn kill(&mut self) {
+        if let Some(mut child) = self.child.take() {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.child.as_ref().unwrap().id()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.pid());
+        let status = Command::new("sh").args(["-c", &kill]).status();
+        assert!(status.unwrap().success());
+    }
+
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    pub fn ask<T: FromRedisValue>(&self, words: &[&str]) -> T {
+        self.try_ask(words).unwrap()
+    }
+
+    pub fn try_ask<T: FromRedisValue>(&self, words: &[&str]) -> redis::RedisResult<T> {
+        let mut connection = redis::Client::open(self.url())?.get_connection()?;
+        redis::Cmd::new().arg(words).query(&mut connection)
+    }
+}
+
+impl Drop for Redis {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}

@@ -1,0 +1,133 @@
+//! The real binary, on a free port.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The path of the service's binary, which Cargo gives to the tests and benchmarks that it runs.
+pub fn binary() -> String {
+    std::env::var("CARGO_BIN_EXE_sudoku-captcha").expect("run this through Cargo")
+}
+
+/// With no environment, and away from the repository: the binary must need neither.
+pub fn command(folder: &TempDir) -> Command {
+    let mut command = Command::new(binary());
+    command.env_clear().current_dir(folder);
+    command
+}
+
+pub struct Server {
+    pub folder: TempDir,
+    pub address: String,
+    pub child: Child,
+}
+
+impl Server {
+    pub fn start(config: &str) -> Self {
+        Self::launch(&[], "127.0.0.1:0", config)
+    }
+
+    /// `wrapper` is the start of a command line, such as `["nice"]`.
+    pub fn launch(wrapper: &[&str], listen: &str, config: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        std::fs::write(folder.path().join("captcha.toml"), config).unwrap();
+        let log = std::fs::File::create(folder.path().join("log")).unwrap();
+        let binary = binary();
+        let line = [wrapper, &[&binary]].concat();
+        let child = Command::new(line[0])
+            .env_clear()
+            .current_dir(&folder)
+            .args(&line[1..])
+            .args(["--config", "captcha.toml", "--listen", listen])
+            .stderr(log)
+            .spawn()
+            .unwrap();
+        let mut server = Self {
+            folder,
+            address: String::new(),
+            child,
+        };
+        server.address = server.address_after("listening on http://");
+        server
+    }
+
+    pub fn address_after(&self, words: &str) -> String {
+        let log = self.wait_for(words, 1);
+        log.split_once(words)
+            .unwrap()
+            .1
+            .chars()
+            .take_while(|c| c.is_ascii_digit() || ".:[]".contains(*c))
+            .collect()
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.path("log")).unwrap()
+    }
+
+    pub fn wait_for(&self, words: &str, times: usize) -> String {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while self.log().matches(words).count() < times {
+            assert!(
+                Instant::now() < deadline,
+                "{words:?} is not in the log:\n{}",
+                self.log()
+            );
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.log()
+    }
+
+    pub fn reload(&self, config: &str) {
+        let reloads = self.log().matches(" reload").count();
+        std::fs::write(self.path("captcha.toml"), config).unwrap();
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -HUP {}", self.child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.wait_for(" reload", reloads + 1);
+    }
+
+    /// Over HTTP/1.0, as the oldest clients do. `headers` end in CRLF.
+    pub fn exchange(address: &str, line: &str, headers: &str, body: &str) -> String {
+        let mut stream = TcpStream::connect(address).unwrap();
+        write!(
+            stream,
+            "{line} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        reply.split_once("\r\n\r\n").unwrap().1.into()
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> Value {
+        let reply = Self::exchange(
+            &self.address,
+            &format!("POST {path}"),
+            "Content-Type: application/json\r\n",
+            &body.to_string(),
+        );
+        serde_json::from_str(&reply).unwrap()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

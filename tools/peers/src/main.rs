@@ -1,0 +1,116 @@
+//! Times a challenge beside other CAPTCHA crates, on one thread:
+//! `cargo run --release -p peers`.
+
+mod plain;
+mod timing;
+
+use std::{hint::black_box, io::Cursor, path::Path, sync::Arc};
+
+use base64::{
+    Engine,
+    engine::{Simd, general_purpose::PAD},
+};
+use captcha::Difficulty;
+use captcha_rs::CaptchaBuilder;
+use image::{ImageFormat, Rgba, RgbaImage};
+use png::{Compression, Filter};
+
+use sudoku_captcha::internals::puzzle::{Kind, Puzzle};
+use sudoku_captcha::internals::render::{self, Distortion, Pack};
+use timing::Case;
+
+const OUR_PIXELS: &str = "666×666";
+
+fn main() {
+    let mut cases = vec![
+        Case::new("`captcha-rs` 0.5, default", "130×40", || {
+            decoded_length(&CaptchaBuilder::new().build().to_base64())
+        }),
+        Case::new("`captcha` 1.0, Easy", "220×120", || {
+            decoded_length(&captcha::generate(Difficulty::Easy).as_base64().unwrap())
+        }),
+        Case::new("our picture, plainly", OUR_PIXELS, plain::challenge()),
+    ];
+    for (kind, pack) in [
+        (Kind::Sudoku, "digits"),
+        (Kind::Sudoku6, "digits"),
+        (Kind::Match, "icons"),
+    ] {
+        cases.extend(Distortion::ALL.map(|level| ours(kind, built_in(pack), level)));
+    }
+    let other_packs = ["letters", "shapes", "icons"].map(built_in);
+    for pack in other_packs.into_iter().chain([colour_sheet()]) {
+        cases.push(ours(Kind::Sudoku, pack, Distortion::Normal));
+    }
+    cases.extend([
+        encoding_alone("fast", Compression::Fast),
+        encoding_alone("balanced", Compression::Balanced),
+    ]);
+    timing::report(&mut cases);
+}
+
+fn built_in(name: &str) -> Arc<Pack> {
+    Pack::open(name, Path::new("")).unwrap()
+}
+
+/// Four shapes, each in a colour.
+fn colour_sheet() -> Arc<Pack> {
+    let shapes = image::load_from_memory(include_bytes!("../../../assets/shapes.png"));
+    let shapes = shapes.unwrap().into_luma8();
+    let sheet = RgbaImage::from_fn(640, 160, |x, y| {
+        let step = (x / 160 * 70) as u8;
+        Rgba([220 - step, 90, step, shapes[(x, y)][0]])
+    });
+    let mut png = Cursor::new(Vec::new());
+    sheet.write_to(&mut png, ImageFormat::Png).unwrap();
+    Arc::new(Pack::from_png(Path::new("a colour sheet"), png.get_ref()).unwrap())
+}
+
+/// All that the service does to make a challenge's pictures: puzzle, drawing, PNG and base64.
+fn ours(kind: Kind, pack: Arc<Pack>, level: Distortion) -> Case {
+    let base64 = Simd::standard(PAD);
+    let name = format!("{kind}, {}, {level}", pack.name());
+    Case::new(&name, OUR_PIXELS, move || {
+        let rng = &mut rand::rng();
+        let puzzle = Puzzle::generate(kind, kind.default_blanks(), rng);
+        let picture = render::draw(&puzzle, &pack, level, rng);
+        black_box((base64.encode(&picture.png), picture.strip));
+        picture.png.len()
+    })
+}
+
+/// What the `png` crate makes of the rows of default pictures, which shows what our encoder saves.
+fn encoding_alone(name: &str, compression: Compression) -> Case {
+    let (pack, rng) = (built_in("digits"), &mut rand::rng());
+    let decode = |_| {
+        let puzzle = Puzzle::generate(Kind::Sudoku, Kind::Sudoku.default_blanks(), rng);
+        let png = render::draw(&puzzle, &pack, Distortion::Normal, rng).png;
+        let mut reader = png::Decoder::new(Cursor::new(png)).read_info().unwrap();
+        let mut rows = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut rows).unwrap();
+        (reader.info().clone(), rows)
+    };
+    let pictures: Vec<_> = (0..31).map(decode).collect();
+    let mut turn = 0;
+    let name = format!("encoding alone with `png`, {name}");
+    Case::new(&name, OUR_PIXELS, move || {
+        turn += 1;
+        let (info, rows) = &pictures[turn % pictures.len()];
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::with_info(&mut png, info.clone()).unwrap();
+        encoder.set_compression(compression);
+        encoder.set_filter(Filter::Up);
+        encoder
+            .write_header()
+            .unwrap()
+            .write_image_data(rows)
+            .unwrap();
+        png.len()
+    })
+}
+
+/// The bytes of the image in base64 text or a data URL.
+fn decoded_length(text: &str) -> usize {
+    let start = text[..32].find(',').map_or(0, |comma| comma + 1);
+    black_box(&text[start..]).trim_end_matches('=').len() * 3 / 4
+}
