@@ -4,6 +4,7 @@
 mod certificates;
 mod failover;
 mod faults;
+mod release;
 mod replica;
 mod replicas;
 mod secrecy;

@@ -1,0 +1,280 @@
+//! The config's values and defaults take effect, from the file and from variables alike.
+
+use std::fs::{self, File};
+
+use serde_json::{Value, json};
+use test_support::{Connection, Reply, Server, command, decode_data_url, right_answer};
+
+use crate::support::{config_folder, path, request, text};
+
+const FROM_FILE: [&str; 2] = ["--config", "every-key.toml"];
+
+fn every_variable() -> Vec<(String, String)> {
+    let split = |line: &str| {
+        let (name, value) = line.split_once('=').unwrap();
+        (name.into(), value.into())
+    };
+    text("config/every-key.env").lines().map(split).collect()
+}
+
+/// On a free port and with the memory store, whatever the config says.
+fn serve(flags: &[&str], variables: &[(String, String)]) -> Server {
+    let folder = config_folder();
+    let child = command(&folder)
+        .args(["serve", "--listen", "127.0.0.1:0"])
+        .args(flags)
+        .envs(variables.to_vec())
+        .env("SUDOKU_CAPTCHA_STORE", "memory")
+        .stderr(File::create(folder.path().join("log")).unwrap())
+        .spawn()
+        .unwrap();
+    let mut server = Server {
+        folder,
+        address: String::new(),
+        child,
+    };
+    server.address = server.address_after("listening on http://");
+    server
+}
+
+fn from_file_and_from_variables(test: impl Fn(&Server)) {
+    test(&serve(&FROM_FILE, &[]));
+    test(&serve(&[], &every_variable()));
+}
+
+fn challenge(server: &Server, client: &str, body: Value) -> Reply {
+    let header = format!("CF-Connecting-IP: {client}");
+    request(server, "POST /challenge", &[header], &body.to_string())
+}
+
+fn puzzle(server: &Server, client: &str) -> Reply {
+    challenge(server, client, json!({}))
+}
+
+fn no_puzzle(server: &Server, client: &str) -> Reply {
+    challenge(server, client, json!({ "method": "work" }))
+}
+
+/// In the release, one second of work is 5,300 tries of 1,000 iterations.
+#[track_caller]
+fn assert_work(challenge: &Value, seconds: f64) {
+    let factor = |name| challenge["work"][name].as_f64().unwrap();
+    let asked = factor("parts") * factor("difficulty") * factor("iterations") / 5_300_000.0;
+    assert!((asked - seconds).abs() < 0.1, "{asked} s of work");
+}
+
+/// The wait has shrunk from `seconds` by as long as the test has run.
+#[track_caller]
+fn assert_limited(reply: &Reply, seconds: u32) {
+    assert_eq!(reply.error(), "429 rate-limited");
+    let wait: u32 = reply.header("retry-after").parse().unwrap();
+    assert!((seconds / 2 + 1..=seconds).contains(&wait), "{wait} s");
+}
+
+fn status(server: &Server, path: &str) -> u16 {
+    Connection::to(&server.address).get(path).status
+}
+
+#[test]
+fn the_top_level_keys_take_effect() {
+    from_file_and_from_variables(|server| {
+        assert_eq!([status(server, "/"), status(server, "/play")], [200, 404]);
+        let test_key = json!({ "sitekey": "00000000-0000-4000-8000-000000000001" });
+        let challenge = server.post("/challenge", &test_key);
+        assert_eq!(challenge["kind"], "test");
+        assert_eq!(challenge["expires_in"], 123);
+        let pass = server.post("/answer", &json!({ "token": challenge["token"] }));
+        assert_eq!(pass["expires_in"], 456);
+        server.wait_for(r#""level":"DEBUG""#, 1);
+
+        for _ in 0..40 {
+            server.post("/challenge", &test_key);
+        }
+        let metrics =
+            Connection::to(&server.address_after("metrics are at http://")).get("/metrics");
+        let metrics = String::from_utf8_lossy(&metrics.body);
+        let at_max_live = "sudoku_captcha_live_entries{entry=\"challenge\"} 20\n";
+        assert!(metrics.contains(at_max_live), "{metrics}");
+    });
+}
+
+/// With the default of 75 s, the client would give up first.
+#[test]
+fn idle_timeout_takes_effect() {
+    let server = serve(&FROM_FILE, &[]);
+    let mut connection = Connection::to(&server.address);
+    connection.get("/healthz");
+    assert!(connection.reply().is_none());
+}
+
+#[test]
+fn the_first_sites_keys_take_effect() {
+    let sheet = image::open(path("config/sheet.png")).unwrap().into_luma8();
+    from_file_and_from_variables(|server| {
+        for (origin, secret) in [
+            ("https://example.com", "the secret from the config"),
+            ("https://a.xn--bcher-kva.example", "the secret from a file"),
+            ("http://[::1]:3000", "the secret from a UTF-16 file"),
+        ] {
+            let headers = [
+                format!("Origin: {origin}"),
+                "CF-Connecting-IP: 203.0.113.1".into(),
+            ];
+            let challenge = request(server, "POST /challenge", &headers, "").ok();
+            assert_eq!(challenge["blanks"].as_array().unwrap().len(), 7);
+            assert_shows_the_sheet(&challenge, &sheet);
+            let mut answer = right_answer(&challenge);
+            answer["work"] = json!(vec![0; 8]);
+            let id = &server.post("/answer", &answer)["verification_id"];
+            let fields = json!({ "secret": secret, "response": id, "sitekey": "first" });
+            assert_eq!(server.post("/verify", &fields)["success"], true, "{secret}");
+        }
+    });
+}
+
+/// Undistorted candidates differ from the sheet only along the edges of its letters.
+fn assert_shows_the_sheet(challenge: &Value, sheet: &image::GrayImage) {
+    let strip = decode_data_url(&challenge["candidates"]);
+    assert_eq!(strip.dimensions(), sheet.dimensions());
+    let differs = |(x, y, pixel): &(u32, u32, &image::LumaA<u8>)| {
+        (pixel[0] < 128 && pixel[1] > 128) != (sheet[(*x, *y)][0] < 128)
+    };
+    let differing = strip.enumerate_pixels().filter(differs).count();
+    assert!(differing < sheet.len() / 50, "{differing} pixels differ");
+}
+
+#[test]
+fn the_other_sites_keys_take_effect() {
+    let server = serve(&FROM_FILE, &[]);
+    let six = server.post("/challenge", &json!({ "sitekey": "six" }));
+    assert_eq!(six["size"], 6);
+    assert_eq!(six["blanks"].as_array().unwrap().len(), 12);
+    assert_eq!(
+        [&six["work"], &six["no_puzzle"]],
+        [&json!(null), &json!(false)]
+    );
+    let matching = server.post("/challenge", &json!({ "sitekey": "match" }));
+    assert_eq!(matching["kind"], "match");
+}
+
+#[test]
+fn a_clients_limits_take_effect() {
+    from_file_and_from_variables(|server| {
+        for seconds in [0.0, 0.0, 2.0, 4.5] {
+            assert_work(&puzzle(server, "192.0.2.1").ok(), seconds);
+        }
+        assert_limited(&puzzle(server, "192.0.2.1"), 1800);
+
+        no_puzzle(server, "192.0.2.2").ok();
+        assert_limited(&no_puzzle(server, "192.0.2.2"), 900);
+        no_puzzle(server, "2001:db8:1:1::1").ok();
+        no_puzzle(server, "2001:db8:1:2::1").ok();
+        assert_limited(&no_puzzle(server, "2001:db8:1:3::1"), 450);
+
+        for denied in ["203.0.113.2", "2001:db8:dead::1"] {
+            assert_limited(&puzzle(server, denied), 3600);
+        }
+        for _ in 0..2 {
+            no_puzzle(server, "203.0.113.1").ok();
+        }
+    });
+}
+
+#[test]
+fn a_sites_limits_take_effect() {
+    from_file_and_from_variables(|server| {
+        let token = &no_puzzle(server, "192.0.2.1").ok()["token"];
+        let pass = server.post("/answer", &json!({ "token": token, "work": vec![0; 8] }));
+        assert!(pass["verification_id"].is_string(), "{pass}");
+
+        assert_work(&puzzle(server, "192.0.2.2").ok(), 3.0);
+        let challenge = no_puzzle(server, "192.0.2.3").ok();
+        assert_work(&challenge, 4.5);
+        assert_eq!(challenge["wait"], 33);
+    });
+}
+
+/// This reaches the variables whose effect no reply shows.
+#[test]
+fn every_variable_is_read() {
+    let folder = config_folder();
+    let others = [
+        "SITEKEY",
+        "SECRET",
+        "SECRET_FILE",
+        "REDIS_PASSWORD",
+        "REDIS_SENTINEL_PASSWORD",
+    ];
+    let others = others.map(|name| format!("SUDOKU_CAPTCHA_{name}"));
+    let names = every_variable().into_iter().map(|(name, _)| name);
+    for name in names.chain(others).chain(["PORT".into()]) {
+        let output = command(&folder).arg("check").env(&name, "@\u{1}").output();
+        let stderr = String::from_utf8(output.unwrap().stderr).unwrap();
+        assert!(stderr.contains(&format!("{name}: ")), "{name}: {stderr}");
+    }
+}
+
+#[test]
+fn a_files_paths_start_from_its_folder() {
+    let folder = config_folder();
+    let elsewhere = folder.path().join("elsewhere");
+    fs::create_dir(&elsewhere).unwrap();
+    let mut check = command(&folder);
+    check.current_dir(elsewhere);
+    let output = check
+        .args(["check", "--config", "../every-key.toml"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn a_configured_site_has_the_released_defaults() {
+    let site =
+        "[[site]]\nkey = 'a'\nsecrets = 'a secret of 20 characters'\nhostnames = 'a.example'";
+    let server = Server::start(site);
+    assert_eq!([status(&server, "/"), status(&server, "/play")], [404, 404]);
+    let test_key = json!({ "sitekey": "00000000-0000-4000-8000-000000000001" });
+    let refusal = challenge(&server, "192.0.2.1", test_key);
+    assert_eq!(refusal.error(), "400 unknown-sitekey");
+    server.wait_for(r#"INFO refused step="challenge""#, 1);
+
+    let challenge = server.post("/challenge", &json!({}));
+    assert_eq!(challenge["size"], 4);
+    assert_eq!(challenge["blanks"].as_array().unwrap().len(), 6);
+    assert_eq!(challenge["expires_in"], 300);
+    assert_work(&challenge, 1.0);
+
+    // No proxy is trusted, so all of these are one client.
+    let forwarded = |number| {
+        let header = format!("X-Forwarded-For: 192.0.2.{number}");
+        request(
+            &server,
+            "POST /challenge",
+            &[header],
+            r#"{"method":"work"}"#,
+        )
+    };
+    for number in 0..5 {
+        let challenge = forwarded(number).ok();
+        assert_eq!(challenge["wait"], 10);
+        assert_work(&challenge, 10.0);
+    }
+    assert_limited(&forwarded(5), 1200);
+}
+
+#[test]
+fn a_client_has_the_released_default_limits() {
+    let server = serve(&[], &[("SUDOKU_CAPTCHA_DISTORTION".into(), "off".into())]);
+    let challenges: Vec<_> = (0..70).map(|_| puzzle(&server, "").ok()).collect();
+    for (heat, seconds) in [(5, 1.0), (21, 6.8), (69, 7.0)] {
+        assert_work(&challenges[heat], seconds);
+    }
+    assert_limited(&puzzle(&server, ""), 80);
+}
+
+#[test]
+fn with_no_site_the_demo_is_on() {
+    let server = serve(&[], &[]);
+    assert_eq!([status(&server, "/"), status(&server, "/play")], [200, 200]);
+}
