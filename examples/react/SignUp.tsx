@@ -1,4 +1,4 @@
-// A sign-up form in React 19. The page loads the widget, and types/react.d.ts types it:
+// A sign-up form in React 19. The page loads the widget, and static/types/react.d.ts types it:
 //
 //     <script src="https://captcha.example.com/widget.js" defer></script>
 

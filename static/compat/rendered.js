@@ -1,6 +1,6 @@
 import { Modal } from "./modal.js";
 
-/** @import { SudokuCaptchaElement, SudokuCaptchaEventMap } from "../../types/index.js" */
+/** @import { SudokuCaptchaElement, SudokuCaptchaEventMap } from "../types/index.js" */
 
 /**
  * What a vendor's options come to.

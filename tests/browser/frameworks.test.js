@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { application, inReact, inVue } from "./frameworks/bundle.js";
@@ -18,6 +19,11 @@ const EXAMPLES = {
   React: `import { SignUp } from "./examples/react/SignUp.tsx"; ${inReact(`<SignUp sitekey="${SITEKEY}" />`)}`,
   Vue: `import SignUp from "./examples/vue/SignUp.vue"; ${inVue(`h(SignUp, { sitekey: "${SITEKEY}" })`)}`,
 };
+
+test("the TypeScript declarations fit the element, the React example and types.tsx", () => {
+  const tsc = spawnSync("node_modules/.bin/tsc", ["--project", "frameworks"], { cwd: new URL(".", import.meta.url), encoding: "utf8" });
+  assert.equal(tsc.status, 0, tsc.error ?? tsc.stdout + tsc.stderr);
+});
 
 async function signUp(page, widget) {
   const send = page.getByRole("button", { name: "Sign up" });

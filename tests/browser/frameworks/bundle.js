@@ -21,6 +21,7 @@ const vueFiles = {
 export async function application(site, source) {
   const { outputFiles } = await build({
     stdin: { contents: source, loader: "jsx", resolveDir: fileURLToPath(new URL("../../..", import.meta.url)) },
+    nodePaths: [fileURLToPath(new URL("../node_modules", import.meta.url))],
     bundle: true,
     write: false,
     jsx: "automatic",

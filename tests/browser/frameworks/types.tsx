@@ -1,7 +1,7 @@
-// Never run: tsc checks that the declarations take right uses, refuse wrong ones, and fit the element.
+// Never run. tsc checks that the declarations accept right uses, refuse wrong ones, and match the element.
 
 import type { SudokuCaptcha } from "../../../static/widget/element.js";
-import type { State, SudokuCaptchaElement } from "../../../types/index.js";
+import type { State, SudokuCaptchaElement } from "../../../static/types/index.js";
 
 type Members = "value" | "state" | "strings" | "reset" | "execute";
 declare const real: SudokuCaptcha;

@@ -1,14 +1,15 @@
+// Paths start at the repository's root, where `npm run lint` runs ESLint.
 import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "**/.venv/"] },
+  { ignores: ["**/target/", "**/.venv/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
   },
   { files: ["static/**"], languageOptions: { ecmaVersion: 2022 } },
-  // Tests run in Node, and hand functions to the browser.
+  // Tests run in Node, but also contain functions that run in the page.
   { ignores: ["static/**"], languageOptions: { globals: globals.node } },
 ];

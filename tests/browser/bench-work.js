@@ -1,12 +1,12 @@
-// How long the widget's proof of work takes in Chromium. Needs `npm ci`, but no server.
+// How long the widget's proof of work takes in Chromium. Needs `npm ci --prefix tests/browser`, but no server.
 //
-//   node benches/work.js [--parts 8] [--difficulty 500] [--iterations 1000] [--runs 5] [--fallback]
+//   node tests/browser/bench-work.js [--parts 8] [--difficulty 500] [--iterations 1000] [--runs 5] [--fallback]
 //
 // --fallback measures the JavaScript that pages on plain HTTP use in place of WebCrypto.
 import { parseArgs } from "node:util";
 import { chromium } from "playwright-core";
-import { launchOptions } from "../tests/browser/support/browser.js";
-import { serveWidgetSource, startSite } from "../tests/browser/support/site.js";
+import { launchOptions } from "./support/browser.js";
+import { serveWidgetSource, startSite } from "./support/site.js";
 
 const defaults = { parts: "8", difficulty: "500", iterations: "1000", runs: "5" };
 const options = Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, { type: "string", default: value }]));
