@@ -1,8 +1,8 @@
 import { invoke, query } from "./options.js";
 
 /**
- * Calls back when the script's load event is past and the page's markup is there: wrappers count on
- * the first, and inline callbacks on the second.
+ * Calls back after the script's load event, which wrapper libraries expect, and after the page is
+ * parsed, which inline callbacks expect.
  *
  * @param {unknown} callback
  */
@@ -13,15 +13,15 @@ export function ready(callback) {
 }
 
 /**
- * Makes `api` the global of that name, unless an earlier copy of the script has. A page's stub does
- * not count, and neither does an element with that id.
+ * Sets `window[name]` to `api`, unless an earlier copy of this script has set it. A page's own stub
+ * is replaced, and so is an element with that id.
  *
  * @template {{render: (container: HTMLElement) => unknown}} Api
  * @param {string} name
  * @param {Api} api
  * @returns {Api} the global
  */
-export function expose(name, api) {
+export function defineGlobal(name, api) {
   if (typeof Reflect.get(window, name)?.render !== "function") Reflect.set(window, name, api);
   return Reflect.get(window, name);
 }

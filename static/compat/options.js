@@ -1,4 +1,4 @@
-/** @typedef {Record<string, any>} Options the options of a vendor's `render`, under its names */
+/** @typedef {Record<string, any>} Options what a site passes to a vendor's `render` */
 
 /** The query of this script's URL. */
 export const query = new URLSearchParams(
@@ -21,7 +21,7 @@ export function optionsFor(container, given) {
 }
 
 /**
- * Calls a function, or the global one of that name. A missing one is no error.
+ * Calls a function, or the global one of that name. A missing one is ignored.
  *
  * @param {unknown} callback
  * @param {...unknown} values
@@ -32,12 +32,12 @@ export function invoke(callback, ...values) {
 }
 
 /**
- * The part of a setup that the three vendors spell alike.
+ * Reads the options that all three vendors name alike.
  *
  * @param {Options} options
  * @param {{theme: string, lang?: string}} defaults
  */
-export function sharedSetup(options, { theme, lang }) {
+export function sharedConfig(options, { theme, lang }) {
   return {
     attributes: {
       sitekey: options.sitekey,

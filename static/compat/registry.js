@@ -1,8 +1,8 @@
 import { optionsFor } from "./options.js";
-import { Rendered } from "./rendered.js";
+import { VendorWidget } from "./widget.js";
 
 /** @import { Options } from "./options.js" */
-/** @import { Setup } from "./rendered.js" */
+/** @import { WidgetConfig } from "./widget.js" */
 
 /** @typedef {HTMLElement | string} Container an element, its id, or a selector */
 /** @typedef {Container | number | null | undefined} Target a widget id or a container; none means the first widget */
@@ -13,23 +13,23 @@ import { Rendered } from "./rendered.js";
  * @template {string | number} Id
  */
 export class Registry {
-  /** @type {Map<Id, Rendered>} */
+  /** @type {Map<Id, VendorWidget>} */
   #widgets = new Map();
   #count = 0;
   #idFor;
-  #setupFor;
+  #configFor;
 
   /**
    * @param {(count: number) => Id} idFor
-   * @param {(options: Options, id: Id) => Setup} setupFor
+   * @param {(options: Options, id: Id) => WidgetConfig} configFor
    */
-  constructor(idFor, setupFor) {
+  constructor(idFor, configFor) {
     this.#idFor = idFor;
-    this.#setupFor = setupFor;
+    this.#configFor = configFor;
   }
 
   /**
-   * Rendering a container again gives the widget that it has.
+   * Rendering into the same container again returns the id of its existing widget.
    *
    * @param {Container} target
    * @param {Options} [options]
@@ -40,11 +40,11 @@ export class Registry {
     if (!container) throw new Error(`sudoku-captcha: there is no container "${target}" to render into.`);
 
     const existing = this.idOf(container);
-    if (existing !== undefined && this.find(container)?.intact) return existing;
+    if (existing !== undefined && this.find(container)?.isMounted) return existing;
     this.remove(container);
 
     const id = this.#idFor(this.#count++);
-    this.#widgets.set(id, new Rendered(container, this.#setupFor(optionsFor(container, options), id)));
+    this.#widgets.set(id, new VendorWidget(container, this.#configFor(optionsFor(container, options), id)));
     return id;
   };
 
@@ -82,7 +82,7 @@ export class Registry {
   idOf(target) {
     const all = [...this.#widgets];
     if (target === undefined || target === null) {
-      // A single-page application leaves widgets behind that it never removed.
+      // Prefer one that is still on the page: single-page applications often drop a container without `remove`.
       return (all.find(([, widget]) => widget.container.isConnected) ?? all[0])?.[0];
     }
     const byId = all.find(([id]) => String(id) === String(target));

@@ -1,6 +1,6 @@
 // Keeps the widget, the snippets and the address bar in step with the options.
 
-import { appearance, configSnippet, htmlSnippet, show, verifySnippet } from "./snippets.js";
+import { appearance, configSnippet, htmlSnippet, showCode, verifySnippet } from "./snippets.js";
 
 /** @typedef {import("./snippets.js").Options} Options */
 
@@ -11,7 +11,7 @@ const signup = /** @type {HTMLFormElement} */ (byId("signup"));
 const form = /** @type {HTMLFormElement} */ (byId("options"));
 const firstSite = byId("steps").dataset;
 
-/** Takes from the address only what the form offers. */
+/** Sets the form from the URL's query, ignoring values that the form does not offer. */
 function restoreOptions() {
   const query = new URLSearchParams(location.search);
   for (const input of form.querySelectorAll("input")) {
@@ -27,7 +27,7 @@ function readOptions() {
   return /** @type {Options} */ (Object.fromEntries(new FormData(form)));
 }
 
-/** Each language by its own name. */
+/** Labels each language in that language, such as "Deutsch". */
 function nameLanguages() {
   for (const option of /** @type {HTMLSelectElement} */ (form.elements.namedItem("lang")).options) {
     const tag = option.value;
@@ -39,7 +39,7 @@ function nameLanguages() {
 
 /** @param {Options} options */
 function apply(options) {
-  // No request chooses its puzzle: each combination is a site of its own.
+  // A request cannot choose its puzzle, so the demo has a site key for each combination.
   const sitekey = `demo.${options.puzzle}.${options.symbols}.${options.distortion}`;
   const widget = document.createElement("sudoku-captcha");
   for (const [name, value] of [["sitekey", sitekey], ["action", "signup"], ...appearance(options)]) {
@@ -49,9 +49,9 @@ function apply(options) {
   /** @type {HTMLInputElement} */ (signup.elements.namedItem("sitekey")).value = sitekey;
   signup.dataset.theme = options.theme;
 
-  show(byId("html-snippet"), htmlSnippet(firstSite.sitekey ?? "", options));
-  show(byId("verify-snippet"), verifySnippet(firstSite.trialSecret));
-  show(byId("config-snippet"), configSnippet(options));
+  showCode(byId("html-snippet"), htmlSnippet(firstSite.sitekey ?? "", options));
+  showCode(byId("verify-snippet"), verifySnippet(firstSite.trialSecret));
+  showCode(byId("config-snippet"), configSnippet(options));
 }
 
 /** @param {Element} button */

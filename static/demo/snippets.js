@@ -47,11 +47,11 @@ export function configSnippet({ puzzle, symbols, distortion }) {
 }
 
 /**
- * Shows code with its strings and comments marked.
+ * Shows code with its strings and comments highlighted.
  * @param {HTMLElement} element
  * @param {string} code
  */
-export function show(element, code) {
+export function showCode(element, code) {
   const pieces = code.split(/("[^"]*"|^#.*)/m).map((text, index) => {
     if (index % 2 === 0) return text;
     const mark = document.createElement(text.startsWith("#") ? "i" : "b");

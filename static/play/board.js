@@ -69,7 +69,7 @@ export class Board {
       element.setAttribute("aria-label", this.#describe(cell, clashes.has(cell)));
       element.classList.toggle("clash", clashes.has(cell));
       element.classList.toggle("peer", !over && game.arePeers(cell, this.selected));
-      element.classList.toggle("twin", !over && value !== 0 && value === values[this.selected]);
+      element.classList.toggle("same-value", !over && value !== 0 && value === values[this.selected]);
       if (notes[cell].length > 0) element.replaceChildren(this.#buildNotes(notes[cell]));
       else element.textContent = value === 0 ? "" : String(value);
     });

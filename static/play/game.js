@@ -19,8 +19,8 @@ export class Game {
   /** Every position so far, for undo. @type {Position[]} */
   #history;
 
-  /** Whether the solution was ever shown; undo does not take that back. */
-  peeked = false;
+  /** Whether the solution was ever shown; undo does not clear this. */
+  wasRevealed = false;
 
   /** @param {Puzzle} puzzle */
   constructor(puzzle) {
@@ -73,7 +73,7 @@ export class Game {
     return first !== second && (a.row === b.row || a.column === b.column || sameBox);
   }
 
-  /** The cells whose value a peer has too. */
+  /** The cells whose value is repeated in their row, column or box. */
   clashes() {
     const { values } = this.position;
     /** @param {number} cell */
@@ -83,7 +83,7 @@ export class Game {
   }
 
   /**
-   * Writes a value, and strikes it from the notes around it. 0 empties the cell.
+   * Writes a value, and removes it from the notes of the cell's peers. 0 empties the cell.
    * @param {number} cell
    * @param {number} value
    */
@@ -119,7 +119,7 @@ export class Game {
   reveal() {
     if (this.over) return;
     const { solution } = this.puzzle;
-    this.peeked = true;
+    this.wasRevealed = true;
     this.#history.push({ values: solution, notes: solution.map(() => []), revealed: true });
   }
 

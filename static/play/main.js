@@ -14,13 +14,13 @@ const timer = new Timer(byId("timer"));
 let current;
 /** @type {AbortController | undefined} */
 let loading;
-let noting = false;
+let notesMode = false;
 
 /**
  * @param {string} text
  * @param {"" | "good" | "bad"} [tone]
  */
-function say(text, tone = "") {
+function setStatus(text, tone = "") {
   const status = byId("status");
   if (status.textContent !== text) status.textContent = text;
   status.dataset.tone = tone;
@@ -49,7 +49,7 @@ async function newGame() {
   } catch {
     if (signal.aborted) return;
     if (current) showSettings(current.query);
-    say("No new puzzle came. Try again in a moment.", "bad");
+    setStatus("No new puzzle came. Try again in a moment.", "bad");
   }
   byId("board").setAttribute("aria-busy", "false");
 }
@@ -66,12 +66,12 @@ function start(game, query) {
   byId("pad").replaceChildren(...Array.from({ length: size }, (_, index) => padButton(index + 1)));
   history.replaceState(null, "", `?${query}`);
 
-  const focusIsFree = document.activeElement === document.body || byId("board").contains(document.activeElement);
+  const mayTakeFocus = document.activeElement === document.body || byId("board").contains(document.activeElement);
   current = { game, board: new Board(byId("board"), game, draw), query };
   timer.reset();
   draw();
-  if (focusIsFree) current.board.focus({ preventScroll: true });
-  say(`Put 1 to ${size} in every row, column and box.`);
+  if (mayTakeFocus) current.board.focus({ preventScroll: true });
+  setStatus(`Put 1 to ${size} in every row, column and box.`);
 }
 
 /** @param {number} value */
@@ -98,15 +98,15 @@ function draw() {
   });
 }
 
-/** Judges by the rules alone, never by the stored solution. */
+/** Reports clashes only. Comparing with the stored solution would give it away. */
 function check() {
   if (!current) return;
   const { game } = current;
   const clashes = game.clashes().size;
-  if (game.solved) say(`Solved in ${timer.text}${game.peeked ? ", with a peek." : ". Well done!"}`, "good");
-  else if (game.over) say("The solution. Undo takes you back.");
-  else if (clashes > 0) say(`${cells(clashes)} clash.`, "bad");
-  else say(`No clashes so far. ${cells(game.blanksLeft)} to go.`, "good");
+  if (game.solved) setStatus(`Solved in ${timer.text}${game.wasRevealed ? ", with a peek." : ". Well done!"}`, "good");
+  else if (game.over) setStatus("The solution. Undo takes you back.");
+  else if (clashes > 0) setStatus(`${cells(clashes)} clash.`, "bad");
+  else setStatus(`No clashes so far. ${cells(game.blanksLeft)} to go.`, "good");
 }
 
 /** @param {(game: Game, cell: number) => void} move */
@@ -116,19 +116,19 @@ function play(move) {
   move(game, board.selected);
   draw();
   if (game.over || game.clashes().size > 0) check();
-  else say(`${cells(game.blanksLeft)} to go.`);
+  else setStatus(`${cells(game.blanksLeft)} to go.`);
 }
 
 /** @param {number} value */
-const enter = (value) => play((game, cell) => (noting ? game.toggleNote(cell, value) : game.fill(cell, value)));
+const enter = (value) => play((game, cell) => (notesMode ? game.toggleNote(cell, value) : game.fill(cell, value)));
 const erase = () => play((game, cell) => game.fill(cell, 0));
 const undo = () => play((game) => game.undo());
 
 function toggleNotes() {
-  noting = !noting;
-  byId("notes").setAttribute("aria-pressed", String(noting));
-  byId("pad").classList.toggle("noting", noting);
-  say(noting ? "Numbers now go in as notes." : "Numbers now fill the cell.");
+  notesMode = !notesMode;
+  byId("notes").setAttribute("aria-pressed", String(notesMode));
+  byId("pad").classList.toggle("notes-mode", notesMode);
+  setStatus(notesMode ? "Numbers now go in as notes." : "Numbers now fill the cell.");
 }
 
 /**
@@ -153,8 +153,8 @@ byId("board").addEventListener("keydown", (event) => {
   if (command || (!event.metaKey && current?.board.navigate(event))) event.preventDefault();
 });
 
-// Keys act on the board only, so a pointer hands the focus back to it. A keyboard's clicks have
-// no `detail`, and leave the focus where it is.
+// Keys work only on the board, so return the focus to it after a mouse click or a tap. A click from
+// the keyboard has `detail` 0, and leaves the focus where it is.
 document.addEventListener("click", ({ detail }) => {
   if (detail > 0) current?.board.focus({ preventScroll: true });
 });

@@ -1,12 +1,12 @@
-// The time played. It stands still while the tab is hidden.
+// The time played. It pauses while the tab is hidden.
 
 export class Timer {
   #element;
   #running = false;
   #elapsed = 0;
 
-  /** When the current stretch began. @type {number | null} */
-  #since = null;
+  /** The time of the last tick, or null while paused. @type {number | null} */
+  #lastTick = null;
 
   /** @param {HTMLElement} element */
   constructor(element) {
@@ -28,13 +28,13 @@ export class Timer {
 
   reset() {
     this.#elapsed = 0;
-    this.#since = null;
+    this.#lastTick = null;
   }
 
   #tick() {
     const now = performance.now();
-    this.#elapsed += now - (this.#since ?? now);
-    this.#since = this.#running && !document.hidden ? now : null;
+    this.#elapsed += now - (this.#lastTick ?? now);
+    this.#lastTick = this.#running && !document.hidden ? now : null;
     if (this.#element.textContent !== this.text) this.#element.textContent = this.text;
   }
 }

@@ -30,7 +30,7 @@ export interface SudokuCaptchaAttributes {
 export interface SudokuCaptchaEventMap extends Omit<HTMLElementEventMap, "error" | "input"> {
   input: Event;
   verified: CustomEvent<{ id: string }>;
-  /** The id ran out, and `value` is empty again. */
+  /** The id expired, and `value` is empty again. */
   expired: Event;
   statechange: CustomEvent<{ state: State; previous: State }>;
   /** Does not bubble. */

@@ -8,7 +8,7 @@ import { ROOT, VERSION } from "./built.js";
 
 const TIMEOUT_MS = 30_000;
 
-// Set only while the script first runs, and never for a module.
+// `currentScript` is set only while the script first runs, and never in a module.
 const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src;
 
 /**
@@ -17,9 +17,9 @@ const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScrip
  * @param {number} [retryAfter] Seconds.
  * @returns {Failure}
  */
-export const failure = (code, message, retryAfter) => Object.assign(new Error(message), { code, retryAfter });
+export const createFailure = (code, message, retryAfter) => Object.assign(new Error(message), { code, retryAfter });
 
-/** The CAPTCHA service, as one element reaches it. */
+/** Calls the service, with the endpoint and site key of one element. */
 export class Service {
   #element;
 
@@ -33,11 +33,11 @@ export class Service {
     const endpoint = this.#element.getAttribute("endpoint");
     if (endpoint) return new URL(endpoint.replace(/\/*$/, "/") + path, document.baseURI).href;
     if (scriptUrl) return new URL(ROOT + path, scriptUrl).href;
-    throw failure("no-endpoint", "Set the endpoint attribute to the service's address.");
+    throw createFailure("no-endpoint", "Set the endpoint attribute to the service's address.");
   }
 
   /**
-   * The address of a language or a lazy script.
+   * The URL of a file that is loaded on demand: a translation, or a script in lazy/.
    * @param {string} name
    */
   fileUrl(name) {
@@ -77,7 +77,7 @@ export class Service {
     const abort = () => request.abort();
     const timer = setTimeout(abort, TIMEOUT_MS);
     signal.addEventListener("abort", abort);
-    // A string goes as text/plain, which needs no preflight.
+    // A string body is sent as text/plain, which needs no CORS preflight.
     const options = { method: "POST", body: JSON.stringify(body), signal: request.signal };
     const response = await fetch(url, { ...options, credentials: "omit" }).catch(() => {});
     const reply = await response?.json().catch(() => {});
@@ -85,9 +85,9 @@ export class Service {
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token || reply?.verification_id)) return reply;
-    // A proxy in between answers with a status alone.
+    // An error from a proxy has a status, but not our JSON.
     const code = reply?.error?.code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline");
     const message = reply?.error?.message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`;
-    throw failure(code, message, Number(response?.headers.get("Retry-After")) || undefined);
+    throw createFailure(code, message, Number(response?.headers.get("Retry-After")) || undefined);
   }
 }

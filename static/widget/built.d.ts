@@ -1,7 +1,7 @@
-// The build script supplies this module.
+// This module has no file: the build script in static/bundler generates it.
 
 export const ENGLISH: typeof import("../lang/en.json");
-/** The tags of the files in static/lang. */
+/** The language tags of the files in static/lang. */
 export const LANGUAGES: string[];
 /** style.css, minified. */
 export const STYLE: string;

@@ -1,30 +1,30 @@
 /** @import { Flow, State } from "./flow.js" */
-/** @import { Puzzle } from "./kinds/index.js" */
-/** @import { Phrase, Say } from "./language.js" */
+/** @import { StringKey, Translate } from "./language.js" */
+/** @import { Puzzle } from "./puzzle/registry.js" */
 import { STYLE } from "./built.js";
-import { TICK, assign, button, create, icon, write } from "./dom.js";
-import { inWords } from "./language.js";
+import { TICK, button, create, icon, setAttributes, setText } from "./dom.js";
+import { relativeTime } from "./language.js";
 
 /**
- * What the page, rather than the flow, decides about the card.
- * @typedef {object} Look
- * @property {Say} say
+ * What the card shows apart from the flow's state.
+ * @typedef {object} CardOptions
+ * @property {Translate} translate
  * @property {string} language
- * @property {boolean} translating The language is still on its way.
+ * @property {boolean} translating The translation is still loading.
  * @property {boolean} dark
- * @property {boolean} quiet It shows nothing while it rests.
- * @property {boolean} demanded The visitor tried to send the form without it.
+ * @property {boolean} hiddenAtRest Set by the `open` attribute.
+ * @property {boolean} submitBlocked The visitor tried to send the form before verifying.
  * @property {string | null} helpUrl
  */
 
-/** @type {Partial<Record<State, Phrase>>} */
+/** @type {Partial<Record<State, StringKey>>} */
 const LABELS = { loading: "loading", working: "checking", checking: "checking", verified: "verified" };
 
 /** @type {CSSStyleSheet | undefined} */
-let sheet;
+let styleSheet;
 
 /**
- * Builds what the visitor sees and presses.
+ * Builds the widget's visible part: the start row, and the panel that opens below it.
  * @param {ShadowRoot} root
  * @param {Flow} flow
  * @param {{ open: () => void, close: () => void, redraw: () => void }} host
@@ -36,7 +36,7 @@ export function createCard(root, flow, host) {
   let shownPuzzle;
   let shownMisses = 0;
   let exampleOpen = false;
-  let unfinished = false;
+  let submittedEarly = false;
 
   const label = create("span", { class: "label" });
   const testMark = create("span", { part: "test" });
@@ -48,11 +48,11 @@ export function createCard(root, flow, host) {
   const close = button({ part: "close", class: "tool" }, host.close, icon("m6 6 12 12M6 18 18 6"));
   const notice = create("p", { part: "message", id: "message" });
   const progress = create("progress", { part: "progress" });
-  const task = create("p", { part: "instruction", id: "task" });
+  const instruction = create("p", { part: "instruction", id: "instruction" });
   const noPuzzle = button({ part: "no-puzzle", id: "no-puzzle" }, () => flow.start("work"));
-  const example = create("div", { part: "example", class: "sheet", role: "img", "aria-describedby": "task" });
-  const boardSlot = create("div", { part: "board", class: "sheet", role: "group", "aria-describedby": "task no-puzzle" });
-  const pickerSlot = create("div", { class: "sheet" });
+  const example = create("div", { part: "example", class: "puzzle", role: "img", "aria-describedby": "instruction" });
+  const boardSlot = create("div", { part: "board", class: "puzzle", role: "group", "aria-describedby": "instruction no-puzzle" });
+  const pickerSlot = create("div", { class: "puzzle" });
   const refresh = button({ part: "refresh" }, () => {
     if (refresh.hasAttribute("aria-disabled")) return;
     if (offersRetry()) flow.retry();
@@ -62,23 +62,23 @@ export function createCard(root, flow, host) {
   const hint = create("p", { part: "hint" });
   const help = create("a", { part: "help", target: "_blank", rel: "noreferrer" });
   const controls = create("div", { class: "controls" }, pickerSlot, create("div", { class: "actions" }, refresh, submitButton));
-  const panel = create("div", { part: "panel" }, notice, progress, task, noPuzzle, example, boardSlot, controls, hint, help);
+  const panel = create("div", { part: "panel" }, notice, progress, instruction, noPuzzle, example, boardSlot, controls, hint, help);
   const card = create("div", { part: "card", tabindex: -1 }, create("div", { class: "row" }, start, exampleToggle, close), panel);
-  // Outside the card, because a live region is only heard if it was there before its text.
+  // Outside the card, which may be hidden: a live region is announced only if it was shown before its text changed.
   const status = create("div", { role: "status" });
 
   card.onkeydown = (event) => {
     if (event.key !== "Escape" || close.hidden) return;
-    // A dialog around the widget stays open.
+    // Escape must not also close a dialog around the widget.
     event.stopPropagation();
     if (!event.defaultPrevented) host.close();
     event.preventDefault();
   };
-  if (!sheet) (sheet = new CSSStyleSheet()).replaceSync(STYLE);
-  root.adoptedStyleSheets = [sheet];
+  if (!styleSheet) (styleSheet = new CSSStyleSheet()).replaceSync(STYLE);
+  root.adoptedStyleSheets = [styleSheet];
   root.append(card, status);
 
-  /** While only the no-puzzle route is rate-limited, a puzzle is the next step. */
+  /** After an error the button retries, unless the no-puzzle route is rate-limited. Then it fetches a puzzle. */
   const offersRetry = () => flow.state === "error" && !(flow.method === "work" && flow.secondsLeft);
 
   function submit() {
@@ -86,11 +86,11 @@ export function createCard(root, flow, host) {
     const solution = flow.puzzle?.solution();
     if (solution) return flow.answer(solution);
     flow.puzzle?.focus();
-    unfinished = true;
+    submittedEarly = true;
     host.redraw();
   }
 
-  /** Goes to whatever the visitor should use next. */
+  /** Focuses the control that the visitor needs next. */
   function focus() {
     if (flow.state === "solving") {
       flow.puzzle?.focus();
@@ -99,17 +99,17 @@ export function createCard(root, flow, host) {
     else start.focus({ preventScroll: flow.busy });
   }
 
-  /** @param {Look} look */
-  function render({ say, language, translating, dark, quiet, demanded, helpUrl }) {
+  /** @param {CardOptions} options */
+  function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, helpUrl }) {
     const { state, puzzle, busy } = flow;
     const focused = root.activeElement;
     const stateChanged = state !== shownState;
     const failed = state === "error";
-    const stalled = failed || flow.notice === "timedOut";
-    const open = busy || stalled || !!puzzle;
-    const phrase = demanded && !busy && !stalled ? "required" : flow.notice;
-    const message = phrase && say(phrase, { when: inWords(flow.secondsLeft, language) });
-    const warning = state === "solving" && (unfinished ? puzzle?.unfinished : puzzle?.warning?.());
+    const needsRestart = failed || flow.notice === "timedOut";
+    const open = busy || needsRestart || !!puzzle;
+    const messageKey = submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
+    const message = messageKey && translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
+    const warning = state === "solving" && (submittedEarly ? puzzle?.unfinished : puzzle?.warning?.());
 
     if (puzzle !== shownPuzzle) {
       boardSlot.replaceChildren(puzzle?.board ?? "");
@@ -119,45 +119,45 @@ export function createCard(root, flow, host) {
       shownMisses = flow.misses;
       shownPuzzle = puzzle;
     }
-    puzzle?.render(say);
+    puzzle?.render(translate);
 
-    assign(card, {
+    setAttributes(card, {
       lang: language,
-      dir: say("dir"),
+      dir: translate("dir"),
       class: [state, dark && "dark", translating && "translating", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
-      hidden: quiet && !open && state !== "verified",
+      hidden: hiddenAtRest && !open && state !== "verified",
     });
-    write(label, say(LABELS[state] ?? "start"));
-    write(testMark, flow.challenge?.kind === "test" && say("test"));
-    assign(start, { "aria-expanded": state !== "verified" && `${open}`, "aria-disabled": busy || state === "verified", "aria-describedby": "message" });
-    assign(exampleToggle, { hidden: !puzzle, title: say("example"), "aria-label": say("example"), "aria-expanded": `${exampleOpen}` });
-    assign(close, { hidden: !open, title: say("close"), "aria-label": say("close") });
+    setText(label, translate(LABELS[state] ?? "start"));
+    setText(testMark, flow.challenge?.kind === "test" && translate("test"));
+    setAttributes(start, { "aria-expanded": state !== "verified" && `${open}`, "aria-disabled": busy || state === "verified", "aria-describedby": "message" });
+    setAttributes(exampleToggle, { hidden: !puzzle, title: translate("example"), "aria-label": translate("example"), "aria-expanded": `${exampleOpen}` });
+    setAttributes(close, { hidden: !open, title: translate("close"), "aria-label": translate("close") });
 
-    write(notice, message);
-    assign(notice, { class: (failed || phrase === "required") && "alarm" });
-    assign(progress, { hidden: state !== "working", value: flow.progress, "aria-label": say("checking") });
-    write(task, puzzle && say(puzzle.task));
-    write(noPuzzle, flow.challenge?.no_puzzle && flow.method !== "work" && (puzzle || flow.notice === "timedOut") && say("noPuzzle"));
-    assign(noPuzzle, { class: flow.misses < 2 && "link" });
-    assign(example, { hidden: !puzzle || !exampleOpen, "aria-label": say("example") });
-    assign(boardSlot, { hidden: !puzzle, inert: busy, "aria-label": say("board") });
-    assign(pickerSlot, { hidden: !puzzle?.picker, inert: busy });
-    write(refresh, (puzzle || stalled) && say(offersRetry() ? "retry" : "refresh"));
-    assign(refresh, { "aria-disabled": busy || (offersRetry() && flow.secondsLeft > 0), class: stalled && "ready" });
-    write(submitButton, puzzle && say("submit"));
-    assign(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "ready" });
-    write(hint, warning && say(warning));
-    write(help, helpUrl && (puzzle || stalled || state === "working") && say("help"));
-    assign(help, { href: helpUrl });
+    setText(notice, message);
+    setAttributes(notice, { class: (failed || messageKey === "required") && "problem" });
+    setAttributes(progress, { hidden: state !== "working", value: flow.progress, "aria-label": translate("checking") });
+    setText(instruction, puzzle && translate(puzzle.instruction));
+    setText(noPuzzle, flow.challenge?.no_puzzle && flow.method !== "work" && (puzzle || flow.notice === "timedOut") && translate("noPuzzle"));
+    setAttributes(noPuzzle, { class: flow.misses < 2 && "link" });
+    setAttributes(example, { hidden: !puzzle || !exampleOpen, "aria-label": translate("example") });
+    setAttributes(boardSlot, { hidden: !puzzle, inert: busy, "aria-label": translate("board") });
+    setAttributes(pickerSlot, { hidden: !puzzle?.picker, inert: busy });
+    setText(refresh, (puzzle || needsRestart) && translate(offersRetry() ? "retry" : "refresh"));
+    setAttributes(refresh, { "aria-disabled": busy || (offersRetry() && flow.secondsLeft > 0), class: needsRestart && "primary" });
+    setText(submitButton, puzzle && translate("submit"));
+    setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "primary" });
+    setText(hint, warning && translate(warning));
+    setText(help, helpUrl && (puzzle || needsRestart || state === "working") && translate("help"));
+    setAttributes(help, { href: helpUrl });
     controls.hidden = refresh.hidden;
     panel.hidden = !message && !puzzle;
 
-    // A countdown is announced as it starts and ends, and progress by quarters.
+    // Screen readers hear a countdown only at its start and end, and progress in steps of 25%.
     if (stateChanged || !failed || !flow.secondsLeft) {
       const quarters = state === "working" && Math.floor(flow.progress * 4);
-      const share = quarters && (quarters / 4).toLocaleString(language, { style: "percent" });
-      const news = share || (warning && say(warning)) || message || (LABELS[state] && label.textContent) || "";
-      if (status.textContent !== news) status.textContent = news;
+      const percentage = quarters && (quarters / 4).toLocaleString(language, { style: "percent" });
+      const announcement = percentage || (warning && translate(warning)) || message || (LABELS[state] && label.textContent) || "";
+      if (status.textContent !== announcement) status.textContent = announcement;
       status.lang = language;
     }
 
@@ -172,7 +172,7 @@ export function createCard(root, flow, host) {
     submit,
     focusSubmit: () => submitButton.focus(),
     changed() {
-      unfinished = false;
+      submittedEarly = false;
       host.redraw();
     },
   };

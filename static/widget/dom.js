@@ -1,4 +1,4 @@
-// No markup is ever parsed, so the widget needs no Trusted Types policy and text stays text.
+// Builds elements without parsing HTML, so no text can become markup and no Trusted Types policy is needed.
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 
@@ -8,7 +8,7 @@
  * @param {E} element
  * @param {Attributes} attributes
  */
-export function assign(element, attributes) {
+export function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === false || value == null) element.removeAttribute(name);
     else if (element.getAttribute(name) !== `${value}`) element.setAttribute(name, `${value}`);
@@ -23,7 +23,7 @@ export function assign(element, attributes) {
  * @param {(Node | string)[]} children
  */
 export function create(tag, attributes = {}, ...children) {
-  const element = assign(document.createElement(tag), attributes);
+  const element = setAttributes(document.createElement(tag), attributes);
   element.append(...children);
   return element;
 }
@@ -38,11 +38,12 @@ export const button = (attributes, onclick, ...children) =>
   Object.assign(create("button", { tabindex: 0, ...attributes }, ...children), { onclick });
 
 /**
- * Shows a text, and hides the element when there is none. An unchanged text is not announced again.
+ * Sets the text, or hides the element if there is none. The same text is not set twice, since a
+ * screen reader would repeat it.
  * @param {HTMLElement} element
  * @param {string | false | null | undefined} text
  */
-export function write(element, text) {
+export function setText(element, text) {
   element.hidden = !text;
   if (element.textContent !== (text || "")) element.textContent = text || "";
 }
@@ -51,8 +52,8 @@ export function write(element, text) {
 export function icon(d) {
   /** @param {string} tag */
   const shape = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-  const svg = assign(shape("svg"), { viewBox: "0 0 24 24", "aria-hidden": true });
-  svg.append(assign(shape("path"), { d }));
+  const svg = setAttributes(shape("svg"), { viewBox: "0 0 24 24", "aria-hidden": true });
+  svg.append(setAttributes(shape("path"), { d }));
   return svg;
 }
 

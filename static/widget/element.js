@@ -2,19 +2,19 @@
 /** @import { Strings } from "./language.js" */
 import { Service } from "./api.js";
 import { createCard } from "./card.js";
-import { assign } from "./dom.js";
+import { setAttributes } from "./dom.js";
 import { Flow } from "./flow.js";
 import { linkForm, openMode } from "./form.js";
-import { chooseLanguage, loadStrings, speaker } from "./language.js";
+import { chooseLanguage, loadStrings, translator } from "./language.js";
 
-/** An id is good only for the values that these had when it was asked for. */
-const BINDING = ["sitekey", "action", "cdata", "endpoint"];
+/** A challenge and its id depend on these, so changing one resets the widget. */
+const CHALLENGE_ATTRIBUTES = ["sitekey", "action", "cdata", "endpoint"];
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 export class SudokuCaptcha extends HTMLElement {
   static formAssociated = true;
-  static observedAttributes = [...BINDING, "name", "form", "lang", "theme", "open", "help-url", "strings"];
+  static observedAttributes = [...CHALLENGE_ATTRIBUTES, "name", "form", "lang", "theme", "open", "help-url", "strings"];
 
   #service = new Service(this);
   /** @type {Flow} */
@@ -30,8 +30,8 @@ export class SudokuCaptcha extends HTMLElement {
   });
   #form = linkForm(this, this.#flow, this.#card.start, {
     open: () => this.#open(),
-    demand: () => {
-      this.#demanded = true;
+    showRequired: () => {
+      this.#submitBlocked = true;
       this.#render();
       this.#card.focus();
     },
@@ -39,19 +39,19 @@ export class SudokuCaptcha extends HTMLElement {
 
   /** @type {AbortController | undefined} */
   #connection;
-  #wantedLanguage = "en";
+  #requestedLanguage = "en";
   #language = "en";
   /** @type {Strings} */
   #translation = {};
   /** @type {Strings} */
   #overrides = {};
-  #demanded = false;
+  #submitBlocked = false;
   /** @type {Element | null | undefined} What had the focus before the widget opened. */
   #opener;
-  /** @type {{ resolve: (id: string) => void, reject: (reason: unknown) => void }[]} */
-  #callers = [];
-  /** @type {{ state: State, id: string }} What the page was last told. */
-  #told = { state: "idle", id: "" };
+  /** @type {{ resolve: (id: string) => void, reject: (reason: unknown) => void }[]} The promises of execute(). */
+  #pendingExecutes = [];
+  /** @type {{ state: State, id: string }} What the latest events reported. */
+  #reported = { state: "idle", id: "" };
 
   /** The verification id, or "". Assigning "" resets a solved widget. */
   get value() {
@@ -82,22 +82,22 @@ export class SudokuCaptcha extends HTMLElement {
   }
 
   reset() {
-    this.#demanded = false;
+    this.#submitBlocked = false;
     this.#flow.reset();
   }
 
-  /** @returns {Promise<string>} The id, once the visitor has earned it. */
+  /** @returns {Promise<string>} Resolves with the id once the visitor has passed. */
   execute() {
     return new Promise((resolve, reject) => {
       this.#flow.checkExpiry();
       if (this.value) return resolve(this.value);
-      this.#callers.push({ resolve, reject });
+      this.#pendingExecutes.push({ resolve, reject });
       this.#open();
     });
   }
 
   connectedCallback() {
-    // A framework may have set these before the script ran, which hides the accessors.
+    // A property that was set before this class was defined shadows its accessor, so set it again.
     for (const name of /** @type {const} */ (["value", "strings"])) {
       if (!Object.hasOwn(this, name)) continue;
       const early = /** @type {any} */ (this[name]);
@@ -108,15 +108,15 @@ export class SudokuCaptcha extends HTMLElement {
     const { signal } = (this.#connection = new AbortController());
     this.#form.connect(signal);
     prefersDark.addEventListener("change", () => this.#render(), { signal });
-    const pageLanguage = new MutationObserver(() => this.#translate());
+    const pageLanguage = new MutationObserver(() => this.#loadLanguage());
     pageLanguage.observe(document.documentElement, { attributeFilter: ["lang"] });
     signal.addEventListener("abort", () => pageLanguage.disconnect());
-    this.#translate();
+    this.#loadLanguage();
   }
 
   disconnectedCallback() {
     this.#connection?.abort();
-    // An element that is only being moved is back by then. An id is kept either way.
+    // Reset unless it is solved. Wait a microtask first, because moving an element also disconnects it.
     queueMicrotask(() => this.isConnected || this.value || this.reset());
   }
 
@@ -128,8 +128,8 @@ export class SudokuCaptcha extends HTMLElement {
   attributeChangedCallback(name, before, after) {
     if (before === after) return;
     if (name === "strings") this.strings = after;
-    if (BINDING.includes(name)) this.reset();
-    if (this.#connection) this.#translate();
+    if (CHALLENGE_ATTRIBUTES.includes(name)) this.reset();
+    if (this.#connection) this.#loadLanguage();
   }
 
   formResetCallback() {
@@ -141,7 +141,7 @@ export class SudokuCaptcha extends HTMLElement {
     const focused = /** @type {Document} */ (this.getRootNode()).activeElement;
     if (focused !== this) this.#opener = focused;
     if (flow.state !== "solving" && !flow.busy && !flow.id) {
-      this.#translate();
+      this.#loadLanguage();
       flow.start();
     }
     this.#card.focus();
@@ -152,52 +152,52 @@ export class SudokuCaptcha extends HTMLElement {
     if (openMode(this)) /** @type {HTMLElement | null} */ (this.#opener)?.focus();
   }
 
-  async #translate() {
-    const language = (this.#wantedLanguage = chooseLanguage(this));
+  async #loadLanguage() {
+    const language = (this.#requestedLanguage = chooseLanguage(this));
     this.#render();
     if (language === this.#language) return;
     const translation = await loadStrings(language, this.#service).catch(() => {});
-    if (language !== this.#wantedLanguage) return;
-    // English stands in for a language that did not arrive, until the next start.
-    this.#language = this.#wantedLanguage = translation ? language : "en";
+    if (language !== this.#requestedLanguage) return;
+    // If the download failed, show English. The next start tries again.
+    this.#language = this.#requestedLanguage = translation ? language : "en";
     this.#translation = translation ?? {};
     this.#render();
   }
 
   #render() {
-    const say = speaker({ ...this.#translation, ...this.#overrides });
+    const translate = translator({ ...this.#translation, ...this.#overrides });
     const theme = this.getAttribute("theme");
-    assign(this, { state: this.state });
+    setAttributes(this, { state: this.state });
     this.#card.render({
-      say,
+      translate,
       language: this.#language,
-      translating: this.#language !== this.#wantedLanguage,
+      translating: this.#language !== this.#requestedLanguage,
       dark: theme === "dark" || (theme !== "light" && prefersDark.matches),
-      quiet: !!openMode(this),
-      demanded: this.#demanded,
+      hiddenAtRest: !!openMode(this),
+      submitBlocked: this.#submitBlocked,
       helpUrl: this.getAttribute("help-url"),
     });
-    this.#form.render(say("required"));
+    this.#form.render(translate("required"));
   }
 
   #update() {
-    if (this.state !== this.#told.state) this.#demanded = false;
+    if (this.state !== this.#reported.state) this.#submitBlocked = false;
     this.#render();
     const { state, id, failure } = this.#flow;
-    const before = this.#told;
+    const before = this.#reported;
     if (state === before.state) return;
-    const told = (this.#told = { state, id });
+    const reported = (this.#reported = { state, id });
 
     if (id || state === "error" || state === "idle") {
-      for (const { resolve, reject } of this.#callers.splice(0)) {
+      for (const { resolve, reject } of this.#pendingExecutes.splice(0)) {
         if (id) resolve(id);
         else reject(state === "error" ? failure : new DOMException("The widget was closed.", "AbortError"));
       }
     }
     /** @type {(type: string, detail?: object) => unknown} */
     const emit = (type, detail) =>
-      // A listener may have reset the widget, and then the rest is no longer true.
-      this.#told === told && this.dispatchEvent(new CustomEvent(type, { detail, bubbles: type !== "error", composed: type !== "error" }));
+      // If a listener has reset the widget, the remaining events are out of date.
+      this.#reported === reported && this.dispatchEvent(new CustomEvent(type, { detail, bubbles: type !== "error", composed: type !== "error" }));
     if (id !== before.id) {
       emit("input");
       emit("change");
@@ -206,6 +206,6 @@ export class SudokuCaptcha extends HTMLElement {
     if (state === "expired" && before.id) emit("expired");
     if (state === "error") emit("error", { ...failure, message: failure?.message });
     if (id) emit("verified", { id });
-    if (this.value) this.#form.release();
+    if (this.value) this.#form.resumeSubmit();
   }
 }

@@ -1,13 +1,13 @@
 /** @import { Challenge, Failure, Service } from "./api.js" */
-/** @import { Player, Puzzle } from "./kinds/index.js" */
-/** @import { Phrase } from "./language.js" */
-import { KINDS } from "./kinds/index.js";
+/** @import { StringKey } from "./language.js" */
+/** @import { Puzzle, PuzzleHost } from "./puzzle/registry.js" */
+import { KINDS } from "./puzzle/registry.js";
 import { prove } from "./work.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 
-/** @type {Record<string, Phrase | undefined>} */
-const EXPLANATIONS = {
+/** @type {Record<string, StringKey | undefined>} */
+const ERROR_MESSAGES = {
   offline: "offline",
   unavailable: "unavailable",
   "rate-limited": "limited",
@@ -15,11 +15,11 @@ const EXPLANATIONS = {
   "origin-not-allowed": "badOrigin",
 };
 
-/** The way from a start to a verification id. It knows nothing of the card or the form. */
+/** The state machine that fetches a challenge, answers it and holds the id. It does not know the card or the form. */
 export class Flow {
   /** @type {State} */
   state = "idle";
-  /** @type {Phrase | undefined} What to tell the visitor. */
+  /** @type {StringKey | undefined} The message to show. */
   notice;
   /** @type {Challenge | undefined} The latest one. */
   challenge;
@@ -29,17 +29,18 @@ export class Flow {
   failure;
   id = "";
   method = "puzzle";
+  /** Wrong answers since the last pass or reset. */
   misses = 0;
   /** When the puzzle or the id expires, or when a rate limit ends. */
   deadline = 0;
 
   #service;
-  #player;
+  #puzzleHost;
   #onChange;
   #attempt = new AbortController();
   /** @type {Promise<number[] | undefined | void> | undefined} */
   #proof;
-  #workShare = 0;
+  #workProgress = 0;
   #receivedAt = 0;
   #retry = () => {};
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -47,12 +48,12 @@ export class Flow {
 
   /**
    * @param {Service} service
-   * @param {Player} player
-   * @param {() => void} onChange May call back into the flow.
+   * @param {PuzzleHost} puzzleHost
+   * @param {() => void} onChange Called after every change. It may call the flow's methods.
    */
-  constructor(service, player, onChange) {
+  constructor(service, puzzleHost, onChange) {
     this.#service = service;
-    this.#player = player;
+    this.#puzzleHost = puzzleHost;
     this.#onChange = onChange;
   }
 
@@ -67,38 +68,38 @@ export class Flow {
   /** From 0 to 1: the work or the server's minimum wait, whichever is further behind. */
   get progress() {
     const wait = this.challenge?.wait;
-    return Math.min(this.#workShare, wait ? (Date.now() - this.#receivedAt) / (wait * 1000) : 1);
+    return Math.min(this.#workProgress, wait ? (Date.now() - this.#receivedAt) / (wait * 1000) : 1);
   }
 
   reset() {
-    this.#abandon();
+    this.#cancel();
     this.challenge = undefined;
     this.misses = 0;
-    this.#enter("idle");
+    this.#setState("idle");
   }
 
   /**
    * @param {string} method
-   * @param {Phrase} [notice]
+   * @param {StringKey} [notice]
    */
   start(method = "puzzle", notice) {
-    this.#abandon();
+    this.#cancel();
     this.method = method;
-    const again = () => this.start(method);
-    this.#run(again, async (signal) => {
-      this.#enter("loading", notice);
+    const restart = () => this.start(method);
+    this.#run(restart, async (signal) => {
+      this.#setState("loading", notice);
       const challenge = await this.#service.challenge(method, signal);
-      const puzzle = await KINDS[challenge.kind]?.(challenge, this.#player);
+      const puzzle = await KINDS[challenge.kind]?.(challenge, this.#puzzleHost);
       signal.throwIfAborted();
       this.challenge = challenge;
       this.puzzle = puzzle;
       this.#receivedAt = Date.now();
       this.#proof = this.#work(challenge, signal).catch((error) => {
         if (signal.aborted) return;
-        this.#abandon();
-        this.#fail(error, again);
+        this.#cancel();
+        this.#fail(error, restart);
       });
-      if (puzzle) this.#enter("solving", notice, challenge.expires_in);
+      if (puzzle) this.#setState("solving", notice, challenge.expires_in);
       else this.answer();
     });
   }
@@ -106,19 +107,19 @@ export class Flow {
   /** @param {unknown} [solution] */
   answer(solution) {
     const { token, kind } = /** @type {Challenge} */ (this.challenge);
-    // A lost connection costs no second puzzle: the retry sends the same answer.
+    // After a lost connection the retry sends the same answer, so the visitor needs no second puzzle.
     this.#run(() => this.answer(solution), async (signal) => {
-      if (this.progress < 1) this.#enter("working", "working");
+      if (this.progress < 1) this.#setState("working", "working");
       const work = (await this.#proof) ?? undefined;
       signal.throwIfAborted();
-      this.#enter("checking");
+      this.#setState("checking");
       const sentAt = Date.now();
       try {
         const reply = await this.#service.answer({ token, solution, work }, signal);
         this.id = reply.verification_id;
         this.misses = 0;
-        // A little early, so that the id is still good when the site's back end redeems it.
-        this.#enter("verified", undefined, reply.expires_in * 0.99 - (Date.now() - sentAt) / 1000);
+        // Expire a little early, so that the id is still valid when the site's back end redeems it.
+        this.#setState("verified", undefined, reply.expires_in * 0.99 - (Date.now() - sentAt) / 1000);
       } catch (error) {
         const { code } = /** @type {Failure} */ (error);
         if (signal.aborted || (code !== "expired" && code !== "wrong-answer")) throw error;
@@ -133,7 +134,7 @@ export class Flow {
     this.#retry();
   }
 
-  /** Goes by the clock, since timers stand still in a frozen tab and on a sleeping device. */
+  /** Compares with the clock, because timers stop in a frozen tab and on a sleeping device. */
   checkExpiry() {
     if (Date.now() < this.deadline) return;
     if (this.state === "solving") this.#expire("timedOut");
@@ -145,16 +146,17 @@ export class Flow {
    * @param {AbortSignal} signal
    */
   async #work({ work, wait }, signal) {
-    this.#workShare = work ? 0 : 1;
+    this.#workProgress = work ? 0 : 1;
     const waited = wait && new Promise((resolve) => setTimeout(resolve, wait * 1000 + 200));
-    const proof = work ? await prove(work, this.#service, signal, (share) => (this.#workShare = share)) : undefined;
+    const proof = work ? await prove(work, this.#service, signal, (progress) => (this.#workProgress = progress)) : undefined;
     signal.throwIfAborted();
-    this.#workShare = 1;
+    this.#workProgress = 1;
     await waited;
     return proof;
   }
 
   /**
+   * Runs a step. If it fails before it is cancelled, shows the error and offers `retry`.
    * @param {() => void} retry
    * @param {(signal: AbortSignal) => Promise<void>} step
    */
@@ -163,16 +165,16 @@ export class Flow {
     step(signal).catch((error) => signal.aborted || this.#fail(error, retry));
   }
 
-  #abandon() {
+  #cancel() {
     this.#attempt.abort();
     this.#attempt = new AbortController();
     this.id = "";
   }
 
-  /** @param {Phrase} notice */
+  /** @param {StringKey} notice */
   #expire(notice) {
-    this.#abandon();
-    this.#enter("expired", notice);
+    this.#cancel();
+    this.#setState("expired", notice);
   }
 
   /**
@@ -180,23 +182,24 @@ export class Flow {
    * @param {() => void} retry
    */
   #fail({ code, message, retryAfter }, retry) {
-    // The browser's own errors have a number for a code, or none.
+    // The browser's own errors have a numeric code, or none.
     if (typeof code !== "string") code = "unavailable";
     if (!["offline", "rate-limited", "wrong-answer"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
     this.failure = Object.assign(new Error(message), { code, retryAfter });
     this.#retry = retry;
-    this.#enter("error", EXPLANATIONS[code] ?? "failed", code === "rate-limited" ? retryAfter : 0);
+    this.#setState("error", ERROR_MESSAGES[code] ?? "failed", code === "rate-limited" ? retryAfter : 0);
   }
 
   /**
    * @param {State} state
-   * @param {Phrase} [notice]
+   * @param {StringKey} [notice]
+   * @param {number} [seconds] Time until the deadline.
    */
-  #enter(state, notice, seconds = 0) {
+  #setState(state, notice, seconds = 0) {
     this.state = state;
     this.notice = notice;
     this.deadline = Date.now() + seconds * 1000;
-    // A puzzle stays up while it is checked or replaced, so that the page does not jump.
+    // A puzzle stays visible while it is checked or replaced, so that the page does not jump.
     if (state !== "solving" && (!this.busy || this.method === "work")) this.puzzle = undefined;
     this.#tick();
   }

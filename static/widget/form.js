@@ -1,18 +1,18 @@
 /** @import { Flow } from "./flow.js" */
-import { assign, create } from "./dom.js";
+import { create, setAttributes } from "./dom.js";
 
 /**
- * What opens a widget that shows nothing at rest, or nothing for an ordinary one.
+ * The `open` attribute: "submit", "manual", or undefined for a widget that is always visible.
  * @param {Element} element
  */
 export const openMode = (element) => ["submit", "manual"].find((mode) => mode === element.getAttribute("open"));
 
 /**
- * Ties the element to its form: the field with the id, and no sending without it.
+ * Connects the element to its form: keeps the id in a hidden field, and blocks submits until there is one.
  * @param {HTMLElement} element
  * @param {Flow} flow
  * @param {HTMLElement} anchor Where the browser points its own validation message.
- * @param {{ open: () => void, demand: () => void }} host
+ * @param {{ open: () => void, showRequired: () => void }} host
  */
 export function linkForm(element, flow, anchor, host) {
   const internals = element.attachInternals();
@@ -21,13 +21,13 @@ export function linkForm(element, flow, anchor, host) {
   const note = create("p", { role: "alert", class: "sudoku-captcha-note" });
   const mode = () => openMode(element);
   /** @type {SubmitEvent | undefined} The submit that waits for the puzzle. */
-  let held;
+  let pendingSubmit;
   /** @type {HTMLButtonElement | null | undefined} The button whose click is being handled. */
-  let pressed;
+  let clickedButton;
   let sentId = "";
 
   /**
-   * In a closed dialog or a hidden tab the widget cannot speak for itself, so a note by the button does.
+   * In a closed dialog or a hidden tab the widget's message cannot be seen, so put a note by the button.
    * @param {Element | null} submitter
    */
   function explainIfHidden(submitter) {
@@ -46,44 +46,45 @@ export function linkForm(element, flow, anchor, host) {
     event.stopImmediatePropagation();
     if (mode() === "submit") {
       host.open();
-      held = event;
-    } else host.demand(); // The form has `novalidate`, or the id ran out just now.
+      pendingSubmit = event;
+    } else host.showRequired(); // The form has `novalidate`, or the id has just expired.
     explainIfHidden(event.submitter);
   }
 
   element.addEventListener("invalid", (event) => {
-    // Without a press this is a script's checkValidity(), which should stay silent.
-    if (!pressed) return;
-    if (/submit|image/.test(pressed.type)) {
-      // The browser's bubble would say the same, and cover the puzzle.
+    // Without a click, a script has called checkValidity(), which should show nothing.
+    if (!clickedButton) return;
+    if (/submit|image/.test(clickedButton.type)) {
+      // The browser's validation bubble would repeat our message and cover the puzzle.
       event.preventDefault();
-      host.demand();
+      host.showRequired();
     }
-    explainIfHidden(pressed);
+    explainIfHidden(clickedButton);
   });
 
   return {
-    /** @param {AbortSignal} signal Ends when the element leaves the page. */
+    /** @param {AbortSignal} signal Aborts when the element leaves the page. */
     connect(signal) {
       // Capturing at the root runs ahead of the site's own handlers.
       const root = element.getRootNode();
       const options = { signal, capture: true };
       root.addEventListener("submit", /** @type {EventListener} */ (onSubmit), options);
       root.addEventListener("click", ({ target }) => {
-        pressed = /** @type {any} */ (target).closest?.("button,[type=submit],[type=image]");
-        setTimeout(() => (pressed = null));
+        clickedButton = /** @type {any} */ (target).closest?.("button,[type=submit],[type=image]");
+        setTimeout(() => (clickedButton = null));
       }, options);
-      // form.submit() fires this, but no submit event.
+      // form.submit() fires `formdata`, but not `submit`.
       root.addEventListener("formdata", ({ target }) => target === internals.form && (sentId = flow.id), options);
+      // A page restored by the Back button must not offer an id that it has already sent.
       addEventListener("pageshow", ({ persisted }) => persisted && flow.id && flow.id === sentId && flow.reset(), options);
       signal.onabort = () => note.remove();
     },
 
-    /** @param {string} required The reason that an unsolved widget gives. */
+    /** @param {string} required The validation message while it is unsolved. */
     render(required) {
       const name = element.getAttribute("name") ?? "sudoku-captcha-response";
-      assign(field, { name, value: flow.id, form: element.getAttribute("form") });
-      // A copy of the element made from its markup brings the original's field along.
+      setAttributes(field, { name, value: flow.id, form: element.getAttribute("form") });
+      // A clone of the element has a copy of the original's field, which must go.
       if (field.parentNode !== element) {
         element.querySelector(":scope>[type=hidden]")?.remove();
         element.append(field);
@@ -91,14 +92,14 @@ export function linkForm(element, flow, anchor, host) {
       internals.setValidity({ valueMissing: !flow.id && !mode() }, required, anchor);
       if (note.textContent !== required) note.textContent = required;
       if (flow.id || element.shadowRoot?.activeElement) note.remove();
-      if (flow.state === "idle") held = undefined;
+      if (flow.state === "idle") pendingSubmit = undefined;
     },
 
-    /** Sends the form on, if a submit was waiting for the id. */
-    release() {
-      const event = held;
+    /** Submits the form, if a submit was waiting for the id. */
+    resumeSubmit() {
+      const event = pendingSubmit;
       const { form } = internals;
-      held = undefined;
+      pendingSubmit = undefined;
       const submitter = /** @type {HTMLButtonElement | null | undefined} */ (event?.submitter);
       if (event) form?.requestSubmit(submitter?.form === form ? submitter : null);
     },

@@ -2,16 +2,16 @@
 import { ENGLISH, LANGUAGES } from "./built.js";
 
 /**
- * @typedef {keyof typeof ENGLISH} Phrase
- * @typedef {Partial<Record<Phrase, string>>} Strings
- * @typedef {(phrase: Phrase, values?: Record<string, string | number>) => string} Say
+ * @typedef {keyof typeof ENGLISH} StringKey
+ * @typedef {Partial<Record<StringKey, string>>} Strings
+ * @typedef {(key: StringKey, values?: Record<string, string | number>) => string} Translate
  */
 
 /** @type {Map<string, Promise<Strings>>} */
 const downloads = new Map();
 
 /**
- * The tag of our file for a language, if there is one.
+ * The closest translation that exists, such as "zh-Hant" for "zh-TW".
  * @param {string} tag
  */
 function translationFor(tag) {
@@ -25,16 +25,16 @@ function translationFor(tag) {
 }
 
 /**
- * The first language that we have: the element's, its ancestors', then the browser's.
+ * The first language that has a translation: the element's, its ancestors', then the browser's.
  * @param {Element} element
  */
 export function chooseLanguage(element) {
-  const wishes = [];
+  const preferences = [];
   for (let node = /** @type {any} */ (element); node; node = node.assignedSlot ?? node.parentNode ?? node.host) {
-    // Not `lang`, which on a form may be a field of that name.
-    wishes.push(node.getAttribute?.("lang"));
+    // Not `node.lang`: on a form, a field named "lang" shadows that property.
+    preferences.push(node.getAttribute?.("lang"));
   }
-  return [...wishes, ...navigator.languages].filter(Boolean).map(translationFor).find(Boolean) ?? "en";
+  return [...preferences, ...navigator.languages].filter(Boolean).map(translationFor).find(Boolean) ?? "en";
 }
 
 /**
@@ -51,18 +51,19 @@ export async function loadStrings(tag, service) {
 }
 
 /**
+ * A key that `strings` lacks falls back to English.
  * @param {Strings} strings
- * @returns {Say}
+ * @returns {Translate}
  */
-export const speaker = (strings) => (phrase, values) =>
-  `${strings[phrase] ?? ENGLISH[phrase]}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
+export const translator = (strings) => (key, values) =>
+  `${strings[key] ?? ENGLISH[key]}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
 
 /**
  * Such as "in 30 seconds", "in 5 minutes" or "now".
  * @param {number} seconds
  * @param {string} language
  */
-export function inWords(seconds, language) {
+export function relativeTime(seconds, language) {
   const format = new Intl.RelativeTimeFormat(language, { numeric: seconds ? "always" : "auto" });
   return seconds > 90 ? format.format(Math.ceil(seconds / 60), "minute") : format.format(seconds, "second");
 }

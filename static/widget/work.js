@@ -1,9 +1,9 @@
 /** @import { Service, Work } from "./api.js" */
-import { failure } from "./api.js";
+import { createFailure } from "./api.js";
 
 /** @typedef {(salt: Uint8Array<ArrayBuffer>) => Promise<number>} Hash The first four bytes of PBKDF2-HMAC-SHA256, big-endian. */
 
-/** Enough to keep the browser's crypto threads busy while results travel to the page. */
+/** Hashes to run at once, so that the browser's crypto threads never wait for the page. */
 const IN_FLIGHT = 4;
 
 let failedImports = 0;
@@ -17,7 +17,7 @@ const utf8 = (text) => new TextEncoder().encode(text);
  * @returns {Promise<Hash>}
  */
 export async function hashFor({ algorithm, seed, iterations }, service) {
-  if (algorithm !== "pbkdf2-sha256") throw failure("unavailable", `Unknown algorithm ${algorithm}.`);
+  if (algorithm !== "pbkdf2-sha256") throw createFailure("unavailable", `Unknown algorithm ${algorithm}.`);
   const { subtle } = crypto;
   if (subtle) {
     const key = await subtle.importKey("raw", utf8(seed), "PBKDF2", false, ["deriveBits"]);
@@ -26,7 +26,7 @@ export async function hashFor({ algorithm, seed, iterations }, service) {
       return new DataView(bits).getUint32(0);
     };
   }
-  // Browsers remember a failed import, so a retry needs another address.
+  // Browsers remember a failed import, so a retry needs a different URL.
   const url = `${service.fileUrl("pbkdf2.js")}#${failedImports}`;
   /** @type {typeof import("./lazy/pbkdf2.js")} */
   const { pbkdf2 } = await import(/* webpackIgnore: true */ /* @vite-ignore */ url).catch((error) => {
@@ -37,11 +37,11 @@ export async function hashFor({ algorithm, seed, iterations }, service) {
 }
 
 /**
- * Finds the number that each part of a proof of work asks for.
+ * Solves a proof of work: for each part, finds a number whose hash is below the target.
  * @param {Work} work
  * @param {Service} service
  * @param {AbortSignal} signal
- * @param {(share: number) => void} onProgress Gets an estimate that rises from 0 towards 1.
+ * @param {(progress: number) => void} onProgress Gets an estimate that rises from 0 towards 1.
  */
 export async function prove(work, service, signal, onProgress) {
   const { parts, difficulty } = work;
@@ -56,7 +56,7 @@ export async function prove(work, service, signal, onProgress) {
       const part = proof.length;
       const n = tries++;
       const value = await hash(utf8(`${part}:${n}`));
-      // Another search may have finished this part meanwhile.
+      // A concurrent search may have finished this part meanwhile.
       if (value < Math.floor(2 ** 32 / difficulty) && part === proof.length) {
         proof.push(n);
         tries = 0;

@@ -1,12 +1,12 @@
 // The browser API of hCaptcha.
 
-import { expose, ready, start } from "../install.js";
-import { hiddenTextarea, invoke, query, sharedSetup } from "../options.js";
+import { defineGlobal, ready, start } from "../install.js";
+import { hiddenTextarea, invoke, query, sharedConfig } from "../options.js";
 import { Registry } from "../registry.js";
 
 /** @import { Target } from "../registry.js" */
 
-// hCaptcha stands in for reCAPTCHA unless told not to, and sites that came from there rely on it.
+// By default hCaptcha's script also provides reCAPTCHA's global and field, and some sites rely on that.
 const asRecaptcha = query.get("recaptchacompat") !== "off";
 const FIELDS = asRecaptcha ? ["h-captcha-response", "g-recaptcha-response"] : ["h-captcha-response"];
 
@@ -23,7 +23,7 @@ const errorFor = (/** @type {string} */ code) => ERRORS[code] ?? "challenge-erro
 const widgets = new Registry(
   (count) => `hcaptcha${count}`,
   (options, id) => ({
-    ...sharedSetup(options, { theme: "light" }),
+    ...sharedConfig(options, { theme: "light" }),
     fields: FIELDS.map((name) => hiddenTextarea(name, `${name}-${id}`)),
     onError: (code) => invoke(options["error-callback"], errorFor(code)),
     onOpened: () => invoke(options["open-callback"]),
@@ -33,7 +33,7 @@ const widgets = new Registry(
 );
 
 /**
- * hCaptcha's key names a challenge in its logs. Here the widget's id fills that place.
+ * hCaptcha returns the challenge's key in its own logs. We have no such key, so this returns the widget's id.
  *
  * @param {Target} [target]
  */
@@ -55,7 +55,7 @@ function execute(target, options) {
   result.catch(() => {});
 }
 
-const hcaptcha = expose("hcaptcha", {
+const hcaptcha = defineGlobal("hcaptcha", {
   ready,
   render: widgets.render,
   getResponse: widgets.getResponse,
@@ -64,9 +64,9 @@ const hcaptcha = expose("hcaptcha", {
   remove: widgets.remove,
   execute,
   close: (/** @type {Target} */ target) => widgets.find(target)?.close(),
-  // Signals for hCaptcha's risk score. There is no score here, but wrappers call this.
+  // Feeds hCaptcha's risk score. There is no score here, but wrapper libraries call it.
   setData() {},
 });
-if (asRecaptcha) expose("grecaptcha", hcaptcha);
+if (asRecaptcha) defineGlobal("grecaptcha", hcaptcha);
 
 start(hcaptcha, asRecaptcha ? ".h-captcha, .g-recaptcha" : ".h-captcha");

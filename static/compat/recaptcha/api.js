@@ -1,7 +1,7 @@
 // The browser API of reCAPTCHA v2, checkbox and invisible.
 
-import { expose, ready, start } from "../install.js";
-import { hiddenTextarea, invoke, query, sharedSetup } from "../options.js";
+import { defineGlobal, ready, start } from "../install.js";
+import { hiddenTextarea, invoke, query, sharedConfig } from "../options.js";
 import { Registry } from "../registry.js";
 
 /** @import { Target } from "../registry.js" */
@@ -11,13 +11,13 @@ const FIELD = "g-recaptcha-response";
 const widgets = new Registry(
   (count) => count,
   (options, id) => ({
-    ...sharedSetup(options, { theme: "light" }),
+    ...sharedConfig(options, { theme: "light" }),
     fields: [hiddenTextarea(FIELD, id ? `${FIELD}-${id}` : FIELD)],
     onError: () => invoke(options["error-callback"]),
   }),
 );
 
-const grecaptcha = expose("grecaptcha", {
+const grecaptcha = defineGlobal("grecaptcha", {
   ready,
   render: widgets.render,
   getResponse: widgets.getResponse,
@@ -35,5 +35,5 @@ if (!["explicit", "onload"].includes(query.get("render") || "onload")) {
 
 start(grecaptcha, ".g-recaptcha");
 
-// Where the stub of `ready` that Google documents keeps the callbacks of an early caller.
+// Google documents a stub of `ready` for use before the script loads. It queues its callbacks here.
 for (const callback of Reflect.get(window, "___grecaptcha_cfg")?.fns?.splice(0) ?? []) ready(callback);

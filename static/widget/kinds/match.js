@@ -1,18 +1,21 @@
-/** @import { Player, Puzzle } from "./index.js" */
-import { TICK, assign, button, create, icon, times } from "../dom.js";
-import { followArrow } from "./arrows.js";
-import { boardOf, grid } from "./picture.js";
+/** @import { Puzzle, PuzzleHost } from "../puzzle/registry.js" */
+import { TICK, button, create, icon, setAttributes, times } from "../dom.js";
+import { followArrow } from "../puzzle/arrows.js";
+import { createBoard, grid } from "../puzzle/picture.js";
+import { KINDS } from "../puzzle/registry.js";
+
+KINDS.match = match;
 
 const TRIANGLE = "m12 5 8 14H4z";
 const EXAMPLE_TILES = ["M6 6h12v12H6z", "m5 8 15-3-5 15z", "M12 5v14M5 12h14", "m6 5 13 7-13 7z"];
 
 /**
- * "Pick the same kind": the sample has the picture's top row, and the tiles the rest.
+ * "Pick every picture of the same kind". The image's top row is the sample, and the rest are tiles.
  * @param {{ rows: number, columns: number, image: string, monochrome: boolean }} challenge
- * @param {Player} player
+ * @param {PuzzleHost} host
  * @returns {Promise<Puzzle>}
  */
-export async function match({ rows, columns, image, monochrome }, player) {
+async function match({ rows, columns, image, monochrome }, host) {
   /** @type {Set<number>} */
   const picked = new Set();
   let selected = 0;
@@ -20,7 +23,7 @@ export async function match({ rows, columns, image, monochrome }, player) {
   /** @param {number} tile */
   function select(tile) {
     selected = tile;
-    player.changed();
+    host.changed();
     tiles[tile].focus();
   }
 
@@ -30,7 +33,7 @@ export async function match({ rows, columns, image, monochrome }, player) {
       select(tile);
     }, icon(TICK)),
   );
-  const board = await boardOf(image, columns, [create("div", { class: "sample" }), ...tiles]);
+  const board = await createBoard(image, columns, [create("div", { class: "sample" }), ...tiles]);
   board.onkeydown = (event) => {
     const destination = followArrow(event.key, selected, [...tiles.keys()], columns);
     if (destination === undefined || event.altKey || event.metaKey) return;
@@ -39,21 +42,21 @@ export async function match({ rows, columns, image, monochrome }, player) {
   };
 
   return {
-    task: "match",
+    instruction: "match",
     unfinished: "pickOne",
     monochrome,
     board,
     example: [
-      grid(1, "figure", [create("div", { class: "given" }, icon(TRIANGLE))]),
+      grid(1, "diagram", [create("div", { class: "given" }, icon(TRIANGLE))]),
       icon("M4 12h16m-6-6 6 6-6 6"),
-      grid(2, "figure", EXAMPLE_TILES.map((path, tile) => create("div", { class: tile % 2 > 0 && "answer" }, icon(path)))),
+      grid(2, "diagram", EXAMPLE_TILES.map((path, tile) => create("div", { class: tile % 2 > 0 && "answer" }, icon(path)))),
     ],
-    render(say) {
+    render(translate) {
       tiles.forEach((element, tile) =>
-        assign(element, {
+        setAttributes(element, {
           tabindex: tile === selected ? 0 : -1,
           "aria-pressed": `${picked.has(tile)}`,
-          "aria-label": say("cell", { row: Math.floor(tile / columns) + 1, column: (tile % columns) + 1 }),
+          "aria-label": translate("cell", { row: Math.floor(tile / columns) + 1, column: (tile % columns) + 1 }),
         }),
       );
     },

@@ -1,6 +1,7 @@
 // PBKDF2-HMAC-SHA256 (RFC 8018, FIPS 180-4) for pages on plain HTTP, which have no WebCrypto.
 // A cached widget of an older version may load this file, so `pbkdf2` keeps its signature.
 
+/** How long to compute before letting the page run. */
 const SLICE_MS = 8;
 
 /** @type {number[]} */
@@ -49,7 +50,7 @@ function compress(from, to) {
 }
 
 /**
- * Big-endian words, filled up with zeros.
+ * Big-endian words, padded with zeros.
  * @param {Iterable<number>} bytes
  * @param {number} length
  */
@@ -74,11 +75,11 @@ function digest(rest, state = INITIAL, done = 0) {
   return result;
 }
 
-/** What follows a digest in the second block of a 96-byte message. */
+/** SHA-256's padding for a 96-byte message: a 64-byte key block, then a 32-byte digest. */
 const PADDING = Int32Array.of(1 << 31, 0, 0, 0, 0, 0, 0, 96 * 8);
 
 /**
- * Replaces `value` by the hash of a key block and `value`.
+ * Half of an HMAC: replaces `value` by the hash of a key block followed by `value`.
  * @param {Int32Array} keyed The state after the key block.
  * @param {Int32Array} value
  */
@@ -93,7 +94,7 @@ let sliceEnd = 0;
 let pause;
 
 /** Lets the page draw and take input. A timer would be slowed to once a second in a hidden tab. */
-const breathe = () =>
+const yieldToPage = () =>
   (pause ??= new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
@@ -122,7 +123,7 @@ export async function pbkdf2(password, salt, iterations) {
   const value = digest([...salt, 0, 0, 0, 1], inner, 64);
   const result = new Int32Array(8);
   for (let round = 0; round < iterations; round++) {
-    if (round % 256 === 0 && performance.now() > sliceEnd) await breathe();
+    if (round % 256 === 0 && performance.now() > sliceEnd) await yieldToPage();
     if (round) rehash(inner, value);
     rehash(outer, value);
     for (let i = 0; i < 8; i++) result[i] ^= value[i];

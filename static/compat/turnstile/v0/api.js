@@ -1,7 +1,7 @@
 // The browser API of Cloudflare Turnstile.
 
-import { expose, ready, start } from "../../install.js";
-import { invoke, query, sharedSetup } from "../../options.js";
+import { defineGlobal, ready, start } from "../../install.js";
+import { invoke, query, sharedConfig } from "../../options.js";
 import { Registry } from "../../registry.js";
 
 /** @import { Options } from "../../options.js" */
@@ -29,7 +29,7 @@ function fieldsFor(options, id) {
 const widgets = new Registry(
   (count) => `cf-chl-widget-${count}`,
   (options, id) => {
-    const shared = sharedSetup(options, { theme: "auto", lang: options.language === "auto" ? "" : options.language });
+    const shared = sharedConfig(options, { theme: "auto", lang: options.language === "auto" ? "" : options.language });
     return {
       ...shared,
       attributes: { ...shared.attributes, action: options.action, cdata: options.cData ?? options.cdata },
@@ -46,7 +46,7 @@ const widgets = new Registry(
   },
 );
 
-const turnstile = expose("turnstile", {
+const turnstile = defineGlobal("turnstile", {
   ready,
   render: widgets.render,
   getResponse: (/** @type {Target} */ target) => widgets.getResponse(target) || undefined,
@@ -62,6 +62,6 @@ const turnstile = expose("turnstile", {
     widgets.execute(target).catch(() => {});
   },
 });
-if (asRecaptcha) expose("grecaptcha", turnstile);
+if (asRecaptcha) defineGlobal("grecaptcha", turnstile);
 
 start(turnstile, asRecaptcha ? ".cf-turnstile, .g-recaptcha" : ".cf-turnstile");

@@ -1,11 +1,11 @@
 /**
- * Where an arrow key leads among the open cells of a grid. Left and right go in reading order, so
- * that every cell can be reached; up and down prefer the same column.
+ * The cell that an arrow key moves to, among a grid's selectable `cells`. Left and right go in reading
+ * order, so that every cell can be reached; up and down prefer the same column.
  * @param {string} key
  * @param {number} from
  * @param {number[]} cells In ascending order.
  * @param {number} columns
- * @returns {number | undefined} Nothing for any other key.
+ * @returns {number | undefined} Undefined for any other key.
  */
 export function followArrow(key, from, cells, columns) {
   const direction = /Right|Down/.test(key) ? 1 : -1;

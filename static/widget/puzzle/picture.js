@@ -1,24 +1,24 @@
 // Pictures go onto canvases, which need no img-src in a page's Content Security Policy.
 import { create } from "../dom.js";
 
-/** The cells fill this square of the picture, inside a margin. */
+/** In pixels: the margin of the server's picture, and the side of the board inside it. */
 const MARGIN = 9;
 const SIDE = 648;
 
 /** @param {string} dataUrl */
-export function decode(dataUrl) {
+export function decodePng(dataUrl) {
   const bytes = Uint8Array.from(atob(dataUrl.split(",")[1]), (character) => character.charCodeAt(0));
   return createImageBitmap(new Blob([bytes], { type: "image/png" }));
 }
 
 /**
- * A square of a picture, on a canvas of `size` pixels.
+ * Copies a square of a picture to a canvas that is `size` pixels wide.
  * @param {ImageBitmap} picture
  * @param {number} x
  * @param {number} y
  * @param {number} side
  */
-export function cut(picture, x, y, side, size = side) {
+export function crop(picture, x, y, side, size = side) {
   const canvas = create("canvas", { width: size, height: size, "aria-hidden": true });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.imageSmoothingQuality = "high";
@@ -43,6 +43,6 @@ export function grid(columns, className, children) {
  * @param {number} columns
  * @param {Node[]} cells
  */
-export async function boardOf(image, columns, cells) {
-  return grid(columns, "board", [cut(await decode(image), MARGIN, MARGIN, SIDE), ...cells]);
+export async function createBoard(image, columns, cells) {
+  return grid(columns, "board", [crop(await decodePng(image), MARGIN, MARGIN, SIDE), ...cells]);
 }

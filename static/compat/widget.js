@@ -3,9 +3,9 @@ import { Modal } from "./modal.js";
 /** @import { SudokuCaptchaElement, SudokuCaptchaEventMap } from "../types/index.js" */
 
 /**
- * What a vendor's options come to.
+ * A vendor's options, translated into a form that is the same for all vendors.
  *
- * @typedef {object} Setup
+ * @typedef {object} WidgetConfig
  * @property {Record<string, string | undefined>} attributes of the element
  * @property {boolean} invisible show nothing until executed
  * @property {HTMLInputElement[] | HTMLTextAreaElement[]} fields hold the id for the form
@@ -20,39 +20,39 @@ import { Modal } from "./modal.js";
 const AT_REST = ["idle", "verified", "expired", "error"];
 
 /** One widget in the container that a site gave to a vendor's `render`. */
-export class Rendered {
+export class VendorWidget {
   #element = /** @type {SudokuCaptchaElement} */ (document.createElement("sudoku-captcha"));
   #root = document.createElement("div");
   #listening = new AbortController();
   #resetting = false;
   /** @type {Modal | undefined} */
   #modal;
-  /** Whether the last id ran out, with no new one since. */
+  /** Whether the last id expired, with no new one since. */
   expired = false;
 
   /**
    * @param {HTMLElement} container
-   * @param {Setup} setup
+   * @param {WidgetConfig} config
    */
-  constructor(container, setup) {
+  constructor(container, config) {
     this.container = container;
     const element = this.#element;
     const isButton = container.matches("button, input");
 
     element.setAttribute("name", "");
-    for (const [name, value] of Object.entries(setup.attributes)) {
+    for (const [name, value] of Object.entries(config.attributes)) {
       if (value) element.setAttribute(name, value);
     }
-    this.#root.append(...setup.fields);
-    this.#relayEvents(setup);
+    this.#root.append(...config.fields);
+    this.#relayEvents(config);
 
-    if (setup.invisible || isButton) {
+    if (config.invisible || isButton) {
       element.setAttribute("open", "manual");
       this.#modal = new Modal(element, () => this.close());
       this.#root.hidden = true;
     } else {
       this.#root.append(element);
-      // Sites and wrappers fix the height of a vendor's row, and the puzzle opens within ours.
+      // Sites often fix the container's height to that of the vendor's checkbox, but our puzzle opens inside it.
       container.style.minHeight ||= "min-content";
     }
 
@@ -65,13 +65,13 @@ export class Rendered {
   }
 
   /** False once the page has emptied the container itself. */
-  get intact() {
+  get isMounted() {
     return this.#root.parentNode !== null;
   }
 
   /** @returns {Promise<string>} the id; rejects as the element's `execute` does */
   execute() {
-    // Sites execute an invisible widget once per request, so the id it holds is a spent one.
+    // Sites execute an invisible widget once per request, so an id from before is already spent.
     if (this.#modal && this.response) this.reset();
     this.#modal?.show();
     return this.#element.execute();
@@ -110,32 +110,32 @@ export class Rendered {
     button.addEventListener("click", press, { signal: this.#listening.signal });
   }
 
-  /** @param {Setup} setup */
-  #relayEvents(setup) {
-    const fill = () => setup.fields.forEach((field) => (field.value = this.response));
+  /** @param {WidgetConfig} config */
+  #relayEvents(config) {
+    const fill = () => config.fields.forEach((field) => (field.value = this.response));
     this.#on("input", fill);
     this.#on("change", fill);
-    this.#on("error", ({ detail }) => setup.onError(detail.code));
+    this.#on("error", ({ detail }) => config.onError(detail.code));
     this.#on("verified", ({ detail }) => {
       this.expired = false;
       this.#modal?.hide();
-      setup.onVerified(detail.id);
+      config.onVerified(detail.id);
     });
     this.#on("expired", () => {
       this.expired = true;
-      setup.onExpired();
+      config.onExpired();
     });
     this.#on("statechange", ({ detail: { state, previous } }) => {
       if (state === "idle") this.#modal?.hide();
       if (AT_REST.includes(previous)) {
-        if (!AT_REST.includes(state)) setup.onOpened?.();
-      } else if (state === "expired") setup.onTimedOut?.();
-      else if (state === "idle" && !this.#resetting) setup.onDismissed?.();
+        if (!AT_REST.includes(state)) config.onOpened?.();
+      } else if (state === "expired") config.onTimedOut?.();
+      else if (state === "idle" && !this.#resetting) config.onDismissed?.();
     });
   }
 
   /**
-   * Takes an event for the adapter alone: Vue would hand it to a wrapper's listener of the same name.
+   * Listens, and stops the event from bubbling: Vue would pass it to a wrapper's listener of the same name.
    *
    * @template {keyof SudokuCaptchaEventMap} Type
    * @param {Type} type
