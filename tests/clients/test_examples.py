@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from support.process import ROOT, TIMEOUT, serving
+from support.process import ROOT, TIMEOUT, run_server
 from support.service import SITEKEY, http
 
 EXAMPLES = {
@@ -40,7 +40,7 @@ def example(request):
 
 @pytest.fixture(scope="module")
 def site(example, service):
-    with serving(example, PORT="0", **service.variables()) as url:
+    with run_server(example, PORT="0", **service.variables()) as url:
         yield url
 
 
@@ -80,5 +80,5 @@ def test_what_is_carried_over_stays_text(site):
 
 def test_nobody_signs_up_when_verifying_fails(example, service):
     lost = service.variables() | {"CAPTCHA_URL": f"{service.url}/nothing-here"}
-    with serving(example, PORT="0", **lost) as site:
+    with run_server(example, PORT="0", **lost) as site:
         assert sign_up(site, GOOD_PASSWORD, service.solve()).status == 503

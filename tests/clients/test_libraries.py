@@ -11,7 +11,7 @@ import time
 import pytest
 
 from support.process import ROOT, TIMEOUT, environment
-from support.service import running
+from support.service import run_service
 
 PYTHON = [sys.executable, ROOT / "tests/clients/libraries/verify.py"]
 NODE = ["node", ROOT / "tests/clients/libraries/verify.js"]
@@ -52,15 +52,15 @@ def refusal_as_spent(library):
 
 
 def forged(genuine):
-    """As near to a genuine id as a forgery gets: one character differs."""
+    """A genuine id with one character changed."""
     middle = len(genuine) // 2
     return genuine[:middle] + ("b" if genuine[middle] == "a" else "a") + genuine[middle + 1 :]
 
 
 @pytest.fixture(scope="module")
 def expired(tmp_path_factory):
-    """A service with an id for each library, none ever used and all past their time."""
-    with running(tmp_path_factory.mktemp("brief"), verification_ttl=1) as service:
+    """A service with an id for each library, each unused and expired."""
+    with run_service(tmp_path_factory.mktemp("short-ttl"), verification_ttl=1) as service:
         ids = {library: service.solve() for library in LIBRARIES}
         time.sleep(2)
         yield service, ids

@@ -10,7 +10,7 @@ from itertools import repeat
 from pathlib import Path
 
 import trial
-from product import Variant, build, serve
+from programs import Variant, build, serve
 from readers import READERS
 from readers.tesseract import ALPHABETS
 
@@ -27,12 +27,12 @@ OTHERS = [
     ]
     for level in ("normal", "strong")
 ]
-GUESSES = {
+BLIND_GUESSES = {
     Variant("sudoku", "digits", "normal"): 30_000,
     Variant("sudoku6", "digits", "normal"): 1000,
     Variant("match", "icons", "normal"): 10_000,
 }
-QUICK_EFFORT = 0.3
+QUICK_TRAINING_SCALE = 0.3
 
 
 def variant(name):
@@ -48,8 +48,8 @@ def parse_options():
         type=variant,
         help="such as sudoku6.letters.strong or match.icons.normal.raw",
     )
-    add("--quick", action="store_true", help="the default 4×4, 100 puzzles a figure, no network")
-    add("--puzzles", type=int, help="puzzles a figure, in place of 1000")
+    add("--quick", action="store_true", help="the default 4×4, 100 puzzles each, no neural network")
+    add("--puzzles", type=int, help="puzzles for each variant, in place of 1000")
     add("--solvers", nargs="+", choices=["blind", *READERS])
     add("--offline", action="store_true", help="judge labelled sudokus, with no server")
     add("--server", type=Path, help="a binary to run, in place of a release build")
@@ -76,9 +76,9 @@ def measure(variants, options):
             names = [name for name in names if name != "tesseract"]
         if not names:
             continue
-        effort = QUICK_EFFORT if options.quick else 1
+        training_scale = QUICK_TRAINING_SCALE if options.quick else 1
         with nullcontext() if options.offline else serve(options.server, variant) as api:
-            solvers = trial.run(variant, names, options.puzzles, effort, api)
+            solvers = trial.run(variant, names, options.puzzles, training_scale, api)
         rows[variant] = {name: solver.figures() for name, solver in solvers.items()}
         rows[variant]["refused"] = str(solvers[names[0]].refused())
         for name, solver in solvers.items():
@@ -88,7 +88,7 @@ def measure(variants, options):
 
 
 def guess(variant, options):
-    count = GUESSES[variant]
+    count = BLIND_GUESSES[variant]
     with serve(options.server, variant) as api:
         passes = trial.blind(count, api)
     line = f"{variant.kind}: {passes} of {count:,} blind guesses passed ({passes / count:.3%})"
@@ -119,7 +119,7 @@ def main():
     groups = defaultdict(list)
     for variant in options.variants:
         groups[variant.pack, variant.view].append(variant)
-    guessed = [v for v in options.variants if v in GUESSES and "blind" in options.solvers]
+    guessed = [v for v in options.variants if v in BLIND_GUESSES and "blind" in options.solvers]
     with ProcessPoolExecutor(options.jobs) as pool:
         tables = pool.map(measure, groups.values(), repeat(options))
         guesses = pool.map(guess, guessed, repeat(options))

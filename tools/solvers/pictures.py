@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from cleanup import clean, darkness, symbol_tone
+from cleanup import clean, darkness, symbol_mask
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,7 +20,7 @@ MATCH_CORNERS = [(253, 10)] + [(10 + 162 * (t % 4), 172 + 162 * (t // 4)) for t 
 @dataclass
 class Clues:
     cells: np.ndarray  # [clue, y, x]; in a match, the sample and then the tiles
-    symbols: tuple[int, ...]  # the sheet's columns that the cells may show, by value
+    symbols: tuple[int, ...]  # for each value, its symbol's column in the sheet
 
 
 def clues(challenge, variant):
@@ -31,7 +31,7 @@ def clues(challenge, variant):
     else:
         size = challenge["size"]
         pitch = 4 * (SQUARE + GAP) // size
-        rows, columns = np.divmod(clue_numbers(challenge), size)
+        rows, columns = np.divmod(clue_cells(challenge), size)
         corners, side = (
             zip(MARGIN + pitch * columns, MARGIN + pitch * rows, strict=True),
             pitch - GAP,
@@ -41,12 +41,13 @@ def clues(challenge, variant):
     indices = np.asarray(picture)
     column = np.concatenate([indices[y : y + side, x : x + side] for x, y in corners])
     palette = np.reshape(picture.getpalette(), (-1, 3))
-    ink = darkness(palette) if variant.view == "raw" else symbol_tone(palette)
+    ink = darkness(palette) if variant.view == "raw" else symbol_mask(palette)
     cells = cv2.LUT(column, np.resize(ink, 256).astype(np.uint8)).reshape(-1, side, side)
     return Clues(cells if variant.view == "raw" else clean(cells, pack), symbols)
 
 
-def clue_numbers(challenge):
+def clue_cells(challenge):
+    """The indices of the cells that are not blank."""
     return [cell for cell in range(challenge["size"] ** 2) if cell not in challenge["blanks"]]
 
 
@@ -60,6 +61,7 @@ def sheet(pack):
 
 @lru_cache(maxsize=8)
 def strip_symbols(url, pack):
+    """Recognises the symbols of a `candidates` strip, as columns of the sheet."""
     opacity = np.asarray(decode(url).convert("RGBA"))[..., 3]
     squares = np.stack(np.hsplit(opacity, opacity.shape[1] // SQUARE))
     return tuple((thumbnails(squares) @ first_faces(pack).T).argmax(1).tolist())
@@ -71,7 +73,7 @@ def first_faces(pack):
 
 
 def thumbnails(squares):
-    return unit(shrink(squares, 20).reshape(len(squares), -1))
+    return normalise(shrink(squares, 20).reshape(len(squares), -1))
 
 
 def shrink(cells, side):
@@ -82,7 +84,7 @@ def shrink(cells, side):
     return cv2.resize(column, (side, side * len(cells))).reshape(-1, side, side)
 
 
-def unit(vectors):
+def normalise(vectors):
     """Centres and scales rows so that the product of two is their normalised correlation."""
     centred = vectors - vectors.mean(-1, keepdims=True)
     return centred / np.sqrt(np.einsum("...i,...i", centred, centred) + 1e-9)[..., None]

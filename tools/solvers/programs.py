@@ -1,4 +1,4 @@
-"""The two programs that the bench runs: the server, and the maker of labelled puzzles."""
+"""The two programs that the bench runs: the server, and the generator of labelled puzzles."""
 
 import http.client
 import json
@@ -37,17 +37,17 @@ def build(name):
 
 def labelled(variant, count, seed):
     """Yields challenges that no server issued, each with `clues`, the true values from 1."""
-    # A match's tiles are drawn as a 4×4's clues are, but it has no strip to name them by.
+    # A match's tiles are drawn as a 4×4's clues are, so a 4×4 can provide the training data.
     kind = "sudoku" if variant.kind == "match" else variant.kind
     arguments = kind, variant.pack, variant.level, str(count), str(seed)
     command = [TARGET / "release" / "labelled", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as maker:
-        yield from map(json.loads, maker.stdout)
-    if maker.returncode:
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
+        yield from map(json.loads, generator.stdout)
+    if generator.returncode:
         raise RuntimeError(f"no labelled puzzles for {variant}")
 
 
-def examples(variant, count):
+def training_examples(variant, count):
     """Yields the cells of training puzzles, with each cell's column of the sheet."""
     for challenge in labelled(variant, count, TRAINING_SEED):
         shown = clues(challenge, variant)
@@ -90,14 +90,14 @@ def serve(binary, variant):
         symbols = ["{variant.pack}"]
         distortion = "{variant.level}"
     """
-    # Variables would overrule the file.
+    # The service's environment variables would override the file.
     env = {name: value for name, value in os.environ.items() if "SUDOKU_CAPTCHA" not in name}
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "config.toml")
         config.write_text(settings)
         command = [binary, "serve", "--config", config]
         with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as server:
-            # The server logs wrong answers, and would stop once the pipe was full.
+            # The server logs wrong answers, and would block if nothing read the pipe.
             drain = Thread(target=server.stderr.read)
             try:
                 port = port_in(server.stderr)

@@ -1,14 +1,14 @@
-"""From scores to an answer: the valid board that fits them best, which corrects misreadings.
+"""Turns scores into an answer: the valid board that fits them best, which corrects misread clues.
 
 Scores are [clue, symbol], higher for likelier. A board is a sudoku's values from 0, cell by cell,
-or which of a match's tiles are picked. Its lead over the runner-up is the solver's confidence.
+or which of a match's tiles are picked. Its margin over the second best is the solver's confidence.
 """
 
 from functools import cache
 from itertools import combinations, permutations, product
 
 import numpy as np
-from pictures import clue_numbers
+from pictures import clue_cells
 
 
 def best_board(challenge, scores):
@@ -16,16 +16,16 @@ def best_board(challenge, scores):
         return best_tiles(scores)
     size = challenge["size"]
     cells = np.zeros((size * size, size), np.float32)
-    cells[clue_numbers(challenge)] = scores
-    return best_of_four(cells) if size == 4 else best_of_six(cells)
+    cells[clue_cells(challenge)] = scores
+    return best_4x4(cells) if size == 4 else best_6x6(cells)
 
 
-def any_board(challenge, rng):
+def random_board(challenge, rng):
     if challenge["kind"] == "match":
         return rng.permutation(12) < 3
     if challenge["size"] == 4:
-        return grids_of_four()[rng.integers(288)]
-    return best_of_six(rng.random((36, 6), np.float32))[0]
+        return all_4x4_grids()[rng.integers(288)]
+    return best_6x6(rng.random((36, 6), np.float32))[0]
 
 
 def solution(challenge, board):
@@ -35,16 +35,16 @@ def solution(challenge, board):
     return {str(cell): int(board[cell]) + 1 for cell in challenge["blanks"]}
 
 
-def read_right(challenge, scores, board):
+def clue_accuracy(challenge, scores, board):
     """The share of clues whose best score agrees with the board, with no help from the rules."""
     readings = scores.argmax(1)
     if challenge["kind"] == "match":
         return np.mean((readings[1:] == readings[0]) == board)
-    return np.mean(readings == board[clue_numbers(challenge)])
+    return np.mean(readings == board[clue_cells(challenge)])
 
 
-def winner(totals):
-    """Takes the best total out of `totals`. Gives its index and its lead."""
+def pop_best(totals):
+    """Removes the best total from `totals`, and returns its index and its margin over the next."""
     best = np.unravel_index(totals.argmax(), totals.shape)
     top, totals[best] = totals[best], -np.inf
     return best, float(top - totals.max())
@@ -64,47 +64,51 @@ def bands(size):
 
 
 @cache
-def grids_of_four():
+def all_4x4_grids():
     grids = np.array([np.vstack(pair) for pair in product(bands(4), repeat=2)])
     return grids[((1 << grids).sum(1) == 0b1111).all(1)].reshape(288, 16)
 
 
-def best_of_four(cells):
-    best, lead = winner(cells[np.arange(16), grids_of_four()].sum(1))
-    return grids_of_four()[best], lead
+def best_4x4(cells):
+    best, margin = pop_best(cells[np.arange(16), all_4x4_grids()].sum(1))
+    return all_4x4_grids()[best], margin
 
 
 @cache
-def tables_of_six():
-    """Bands fit together or not by how each box deals its six symbols to its three columns.
+def tables_6x6():
+    """Lookup tables for `best_6x6`.
 
-    There are 90 such deals, and 900 triples of them that make a stack of boxes.
+    A box's split is how its six symbols are divided among its three columns. Whether three bands
+    fit together depends only on their splits. There are 90 splits, and 900 triples of them that
+    make a valid stack of boxes.
     """
     pairs = (1 << bands(6)).sum(1).reshape(-1, 3)
-    deals, deal_of_box = np.unique(pairs, axis=0, return_inverse=True)
-    stacks = np.argwhere((deals[:, None, None] | deals[:, None] | deals == 0b111111).all(-1))
+    splits, split_of_box = np.unique(pairs, axis=0, return_inverse=True)
+    stacks = np.argwhere((splits[:, None, None] | splits[:, None] | splits == 0b111111).all(-1))
     rows, rows_of_band = np.unique(bands(6).reshape(-1, 6), axis=0, return_inverse=True)
-    return deal_of_box.reshape(-1, 2) @ [90, 1], stacks.T, rows, rows_of_band.reshape(-1, 2).T
+    return split_of_box.reshape(-1, 2) @ [90, 1], stacks.T, rows, rows_of_band.reshape(-1, 2).T
 
 
-def best_of_six(cells):
-    """Exact over all 28,200,960 grids: the best band for each two deals, then the best stacks."""
-    deals_of_band, stacks, rows, (top, bottom) = tables_of_six()
+def best_6x6(cells):
+    """The best of all 28,200,960 grids: the best band for each two splits, then the best stacks."""
+    splits_of_band, stacks, rows, (top, bottom) = tables_6x6()
     row_fits = cells.reshape(6, 6, 6)[:, np.arange(6), rows].sum(-1)
     band_fits = row_fits[0::2].take(top, 1) + row_fits[1::2].take(bottom, 1)
     totals = np.zeros((900, 900), np.float32)
-    for fits, deals in zip(band_fits, stacks, strict=True):
+    for fits, splits in zip(band_fits, stacks, strict=True):
         best = np.full(90 * 90, -np.inf, np.float32)
-        np.maximum.at(best, deals_of_band, fits)
-        totals += best.reshape(90, 90).take(deals, 1).take(deals, 0)
-    (left, right), lead = winner(totals)
+        np.maximum.at(best, splits_of_band, fits)
+        totals += best.reshape(90, 90).take(splits, 1).take(splits, 0)
+    (left, right), margin = pop_best(totals)
     wanted = 90 * stacks[:, left, None] + stacks[:, right, None]
-    return bands(6)[np.where(deals_of_band == wanted, band_fits, -np.inf).argmax(1)].ravel(), lead
+    return bands(6)[
+        np.where(splits_of_band == wanted, band_fits, -np.inf).argmax(1)
+    ].ravel(), margin
 
 
 @cache
-def casts(count):
-    """Every choice of four symbols, with each of them first, as the sample's."""
+def symbol_choices(count):
+    """Every set of four symbols, once with each of them first. The first is the sample's."""
     fours = combinations(range(count), 4)
     return np.array([four[turn:] + four[:turn] for four in fours for turn in range(4)])
 
@@ -113,12 +117,12 @@ def best_tiles(scores):
     """A match shows four symbols, and the sample's is on two to four tiles."""
     shortfall = scores - scores.max(1, keepdims=True)
     likely = np.argsort(-np.sort(shortfall, 0)[-2:].sum(0))[:8]
-    fits = scores[:, likely[casts(len(likely))]]
+    fits = scores[:, likely[symbol_choices(len(likely))]]
     sample, tiles, others = fits[0, :, 0], fits[1:, :, 0], fits[1:, :, 1:].max(-1)
     order = np.argsort(others - tiles, 0)
     gains = np.take_along_axis(tiles - others, order, 0).cumsum(0)
     totals = (sample + others.sum(0) + gains)[1:4]
     picks = (1 << order).cumsum(0)[1:4]
     best = picks.flat[totals.argmax()]
-    lead = totals.max() - totals[picks != best].max()
-    return best >> np.arange(12) & 1 == 1, float(lead)
+    margin = totals.max() - totals[picks != best].max()
+    return best >> np.arange(12) & 1 == 1, float(margin)

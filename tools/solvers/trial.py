@@ -1,4 +1,4 @@
-"""Puts the same puzzles to several solvers, and keeps their scores.
+"""Gives the same puzzles to several solvers, and records how each does.
 
 A token gets one try, so the answer that most solvers give is sent. A puzzle has one right answer:
 once the server accepts it, every solver's answer is judged, and the clues are known too.
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import rules
 from pictures import clues
-from product import TEST_SEED, labelled
+from programs import TEST_SEED, labelled
 from readers import READERS
 
 rng = np.random.default_rng()
@@ -20,49 +20,53 @@ rng = np.random.default_rng()
 class Attempt(NamedTuple):
     scores: np.ndarray
     board: np.ndarray
-    lead: float
+    margin: float
     solution: dict | list
 
 
 @dataclass
 class Solver:
     reader: object
-    verdicts: list = field(default_factory=list)  # lead, and whether it passed
-    read_right: list = field(default_factory=list)  # for the puzzles whose clues are known
+    verdicts: list = field(default_factory=list)  # margin, and whether it passed
+    clue_accuracy: list = field(default_factory=list)  # for the puzzles whose clues are known
     seconds: float = 0
 
     def attempt(self, challenge, shown):
         start = time.process_time()
         scores = self.reader.read(shown)
         scores = scores + 1e-4 * rng.random(scores.shape)  # breaks ties
-        board, lead = rules.best_board(challenge, scores)
+        board, margin = rules.best_board(challenge, scores)
         self.seconds += time.process_time() - start
-        return Attempt(scores, board, lead, rules.solution(challenge, board))
+        return Attempt(scores, board, margin, rules.solution(challenge, board))
 
     def record(self, challenge, attempt, truth):
         passed = truth is not None and attempt.solution == rules.solution(challenge, truth)
-        self.verdicts.append((attempt.lead, passed))
+        self.verdicts.append((attempt.margin, passed))
         if truth is not None:
-            self.read_right.append(rules.read_right(challenge, attempt.scores, truth))
+            self.clue_accuracy.append(rules.clue_accuracy(challenge, attempt.scores, truth))
 
     def refused(self):
-        return len(self.verdicts) - len(self.read_right)
+        """How many puzzles stayed unsolved, because the server refused the answer sent."""
+        return len(self.verdicts) - len(self.clue_accuracy)
 
     def figures(self):
+        """Percentages: passed / passed of the most confident tenth / clues read right."""
         passed = [100 * passed for _, passed in sorted(self.verdicts, key=lambda v: -v[0])]
         tenth = passed[: max(1, len(passed) // 10)]
-        # Leaving out more of the hardest puzzles than this would flatter the reading.
+        # A refused puzzle's clues are unknown. Leaving out over 1% would overstate the accuracy.
         is_fair = self.refused() <= len(passed) / 100
-        per_clue = f"{100 * np.mean(self.read_right):.1f}" if is_fair else "?"
+        per_clue = f"{100 * np.mean(self.clue_accuracy):.1f}" if is_fair else "?"
         return f"{np.mean(passed):.1f} / {np.mean(tenth):.0f} / {per_clue}"
 
 
-def run(variant, names, count, effort, api):
-    """Gives the named solvers after `count` puzzles: the server's, or labelled ones if no `api`."""
-    solvers = {name: Solver(READERS[name](variant, effort)) for name in names}
-    # All the solvers may fail on a raw picture, and then one that cleans it finds the answer.
+def run(variant, names, count, training_scale, api):
+    """Runs the named solvers on `count` puzzles: the server's, or labelled ones if no `api`."""
+    solvers = {name: Solver(READERS[name](variant, training_scale)) for name in names}
+    # All solvers may fail on a raw picture, so a referee that cleans it first finds the answer.
     cleaned = variant._replace(view="cleaned")
-    referee = Solver(READERS["edges"](cleaned, effort)) if api and variant != cleaned else None
+    referee = (
+        Solver(READERS["edges"](cleaned, training_scale)) if api and variant != cleaned else None
+    )
 
     issued = api and (api.challenge() for _ in range(count))
     for challenge in issued or labelled(variant, count, TEST_SEED):
@@ -82,7 +86,7 @@ def run(variant, names, count, effort, api):
 
 
 def vote(attempts):
-    """The commonest answer, as given by the last solver, since they come weakest first."""
+    """The commonest answer. A tie goes to the later solver, since they are listed weakest first."""
     solutions = [attempt.solution for attempt in attempts]
     return max(reversed(attempts), key=lambda attempt: solutions.count(attempt.solution))
 
@@ -90,4 +94,4 @@ def vote(attempts):
 def blind(count, api):
     """How many of `count` guesses the server accepts."""
     challenges = (api.challenge() for _ in range(count))
-    return sum(api.accepts(c, rules.solution(c, rules.any_board(c, rng))) for c in challenges)
+    return sum(api.accepts(c, rules.solution(c, rules.random_board(c, rng))) for c in challenges)

@@ -13,23 +13,23 @@ TIMEOUT = 120
 
 
 def environment(**variables):
-    """Only what a test sets: no proxy and no stray setting reaches a child."""
+    """PATH and `variables` alone, so that a child inherits no proxy or other setting."""
     return {"PATH": os.environ["PATH"], **variables}
 
 
 @contextmanager
-def serving(command, **variables):
-    """Runs a server, and gives the URL that it says it is listening on."""
+def run_server(command, **variables):
+    """Runs a server, and yields the URL from its "listening on" line."""
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(command, env=environment(**variables), stdout=log, stderr=log)
         try:
-            yield _announced_url(process, Path(log.name))
+            yield _wait_for_url(process, Path(log.name))
         finally:
             process.kill()
             process.wait()
 
 
-def _announced_url(process, log):
+def _wait_for_url(process, log):
     deadline = time.monotonic() + TIMEOUT
     while process.poll() is None and time.monotonic() < deadline:
         if found := re.search(r"listening on (http://127\.0\.0\.1:\d+)\D", log.read_text()):

@@ -5,13 +5,13 @@ import io
 
 from PIL import Image, ImageChops, ImageStat
 
-SIZE, CELL, MARGIN, STEP = 4, 160, 10, 162
+SIZE, CELL, MARGIN, PITCH = 4, 160, 10, 162
 
 
 def solve(challenge):
-    """The `solution` of the answer to `challenge`."""
+    """The `solution` to send to /answer."""
     blanks = challenge["blanks"]
-    grid = _fill(_read_clues(challenge), blanks)
+    grid = _complete(_read_clues(challenge), blanks)
     assert grid, "the clues were misread: they fit no grid"
     return {str(cell): grid[cell] for cell in blanks}
 
@@ -22,7 +22,7 @@ def _read_clues(challenge):
 
     def read(cell):
         row, column = divmod(cell, SIZE)
-        clue = _square(picture, MARGIN + STEP * column, MARGIN + STEP * row)
+        clue = _square(picture, MARGIN + PITCH * column, MARGIN + PITCH * row)
         return min(symbols, key=lambda value: _distance(clue, symbols[value]))
 
     return {cell: read(cell) for cell in range(SIZE * SIZE) if cell not in challenge["blanks"]}
@@ -41,15 +41,17 @@ def _distance(one, other):
     return ImageStat.Stat(ImageChops.difference(one, other)).sum2[0]
 
 
-def _fill(grid, blanks):
+def _complete(grid, blanks):
+    """The completed grid, found by backtracking, or None."""
     if not blanks:
         return grid
     cell, *rest = blanks
     taken = {value for other, value in grid.items() if _units(other) & _units(cell)}
-    grids = (_fill({**grid, cell: value}, rest) for value in set(range(1, SIZE + 1)) - taken)
+    grids = (_complete({**grid, cell: value}, rest) for value in set(range(1, SIZE + 1)) - taken)
     return next(filter(None, grids), None)
 
 
 def _units(cell):
+    """The row, column and box that a cell is in."""
     row, column = divmod(cell, SIZE)
     return {("row", row), ("column", column), ("box", row // 2, column // 2)}

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import requests
 
 from support import puzzle
-from support.process import ROOT, TIMEOUT, serving
+from support.process import ROOT, TIMEOUT, run_server
 from support.tls import tls_proxy
 
 SITEKEY = "3b8f1c0e-52a4-4d7b-9c16-7e0a4f2d8b95"
@@ -47,7 +47,7 @@ class Service:
         return reply["verification_id"]
 
     def variables(self):
-        """What tells a client or an example where the service is."""
+        """The environment variables that point a client or an example at the service."""
         return {
             "CAPTCHA_URL": self.url,
             "CAPTCHA_HTTPS_HOST": self.https_host,
@@ -66,13 +66,13 @@ class Service:
 
 
 @contextmanager
-def running(folder, verification_ttl):
+def run_service(folder, verification_ttl):
     config = folder / "config.toml"
     config.write_text(
         CONFIG.format(verification_ttl=verification_ttl, sitekey=SITEKEY, secret=SECRET)
     )
     with (
-        serving([ROOT / "target/debug/sudoku-captcha", "serve", "--config", config]) as url,
+        run_server([ROOT / "target/debug/sudoku-captcha", "serve", "--config", config]) as url,
         tls_proxy(folder, urlsplit(url).port) as (https_host, certificate),
     ):
         yield Service(url, https_host, certificate)

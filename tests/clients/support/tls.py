@@ -16,7 +16,7 @@ SELF_SIGN = (
 
 @contextmanager
 def tls_proxy(folder, port):
-    """Gives the proxy's `host:port`, and the certificate that its clients must trust."""
+    """Yields the proxy's `host:port`, and the certificate that its clients must trust."""
     subprocess.run(SELF_SIGN.split(), cwd=folder, check=True, capture_output=True)
     certificate = folder / "certificate.pem"
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -41,7 +41,7 @@ def _copy_both_ways(client, service):
     other = {client: service, service: client}
     while True:
         for source in select.select(list(other), [], [])[0]:
-            # More than a TLS record holds, so that nothing stays buffered where select cannot see.
+            # Read more than a whole TLS record: select cannot see data left in the TLS buffer.
             if not (data := source.recv(1 << 16)):
                 return
             other[source].sendall(data)

@@ -1,14 +1,14 @@
-"""Knows a cell only if it has seen exactly those pixels before."""
+"""Recognises a cell only if it has seen exactly those pixels before."""
 
 import numpy as np
-from product import examples
+from programs import training_examples
 
 
 class Lookup:
-    def __init__(self, variant, effort):
+    def __init__(self, variant, training_scale):
         self.seen = {
             hash(cell.tobytes()): symbol
-            for cells, symbols in examples(variant, int(500 * effort))
+            for cells, symbols in training_examples(variant, int(500 * training_scale))
             for cell, symbol in zip(cells, symbols, strict=True)
         }
 

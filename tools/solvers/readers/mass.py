@@ -1,18 +1,19 @@
-"""Sees only how much ink a cell has, the upright and the tightest box around it, and where in
-the box it balances."""
+"""Reads a cell by coarse measurements: its amount of ink, its upright and its smallest rotated
+bounding box, and its centre of mass."""
 
 import cv2
 import numpy as np
 from pictures import shrink
-from product import examples
+from programs import training_examples
 
 
 class Mass:
     """Scores by a kernel density for each symbol, over measurements of labelled cells."""
 
-    def __init__(self, variant, effort):
+    def __init__(self, variant, training_scale):
         known = [
-            (measure(cells), symbols) for cells, symbols in examples(variant, int(500 * effort))
+            (measure(cells), symbols)
+            for cells, symbols in training_examples(variant, int(500 * training_scale))
         ]
         points, symbols = map(np.concatenate, zip(*known, strict=True))
         groups = {symbol: points[symbols == symbol] for symbol in set(symbols.tolist())}
@@ -21,13 +22,13 @@ class Mass:
         bandwidth = (len(points) / len(groups)) ** (-1 / (points.shape[1] + 4))
         self.centre = points.mean(0)
         self.whiten = np.linalg.cholesky(np.linalg.inv(spread)) / bandwidth
-        self.groups = {symbol: self.place(group) for symbol, group in groups.items()}
+        self.groups = {symbol: self.standardise(group) for symbol, group in groups.items()}
 
-    def place(self, points):
+    def standardise(self, points):
         return (points - self.centre) @ self.whiten
 
     def read(self, clues):
-        points = self.place(measure(clues.cells))
+        points = self.standardise(measure(clues.cells))
         return np.stack([log_density(points, self.groups[s]) for s in clues.symbols], 1)
 
 
@@ -43,8 +44,8 @@ def measure(cells):
         left, top, width, height = cv2.boundingRect(ink)
         moments = cv2.moments(ink[top : top + height, left : left + width])
         mass = moments["m00"]
-        balance = moments["m10"] / mass / width, moments["m01"] / mass / height
+        centroid = moments["m10"] / mass / width, moments["m01"] / mass / height
         outlines, _ = cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         tightest = sorted(cv2.minAreaRect(np.concatenate(outlines))[1])
-        rows.append([*np.log([mass, width, height, *tightest]), *balance])
+        rows.append([*np.log([mass, width, height, *tightest]), *centroid])
     return np.array(rows)

@@ -1,11 +1,11 @@
-"""A small convolutional network, trained here and now on labelled puzzles of one pack."""
+"""A small convolutional network, trained at each run on labelled puzzles of one pack."""
 
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pictures import sheet, shrink
-from product import Variant, examples
+from programs import Variant, training_examples
 
 SIDE = 40
 LAYERS = [(4, 2, 16), (3, 2, 32), (3, 1, 48), (3, 2, 64), (3, 1, 128)]  # kernel, stride, channels
@@ -21,9 +21,9 @@ JITTER = 2
 
 
 class Network:
-    def __init__(self, variant, effort):
+    def __init__(self, variant, training_scale):
         is_easy = variant.view == "cleaned" and len(sheet(variant.pack)) < 10
-        self.layers = trained(variant.pack, variant.view, effort * (0.4 if is_easy else 1))
+        self.layers = trained(variant.pack, variant.view, training_scale * (0.4 if is_easy else 1))
 
     def read(self, clues):
         return forward(self.layers, shrink(clues.cells, SIDE))[:, clues.symbols]
@@ -44,7 +44,7 @@ class Convolution:
         return (self.patches @ self.weights.value + self.bias.value).reshape(*self.shape[:3], -1)
 
     def backward(self, gradient):
-        """The gradient before the rectifier that made this layer's input."""
+        """The gradient for the previous layer's output, through the ReLU between them."""
         by_patch = (gradient @ self.weights.value.T).reshape(self.shape)
         by_pixel = np.zeros_like(self.images)
         span = self.stride * self.shape[1]
@@ -66,7 +66,7 @@ class Adam:
 
     def step(self, gradient, rate):
         self.steps += 1
-        # The small constants keep idle weights' averages out of the slow, subnormal range.
+        # The small constants keep the averages from becoming subnormal floats, which are slow.
         self.mean += 0.1 * (gradient + 1e-20 - self.mean)
         self.square += 0.01 * (gradient * gradient + 1e-16 - self.square)
         unbiased = (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
@@ -80,24 +80,26 @@ def forward(layers, cells):
     return layers[-1].forward(images).reshape(len(cells), -1)
 
 
-def training_set(pack, view, effort):
+def training_set(pack, view, training_scale):
     puzzles = [
         (shrink(cells, SIDE), symbols)
         for (kind, level), count in PUZZLES.items()
-        for cells, symbols in examples(Variant(kind, pack, level, view), int(count * effort))
+        for cells, symbols in training_examples(
+            Variant(kind, pack, level, view), int(count * training_scale)
+        )
     ]
     return map(np.concatenate, zip(*puzzles, strict=True))
 
 
 @cache
-def trained(pack, view, effort):
+def trained(pack, view, training_scale):
     rng = np.random.default_rng(0)
     layers, inputs = [], 1
     for kernel, stride, outputs in [*LAYERS, (1, 1, len(sheet(pack)))]:
         layers.append(Convolution(inputs, kernel, stride, outputs, rng))
         inputs = outputs
 
-    cells, symbols = training_set(pack, view, effort)
+    cells, symbols = training_set(pack, view, training_scale)
     cells = np.pad(cells, [(0, 0), (JITTER, JITTER), (JITTER, JITTER)], "edge")
     order = np.concatenate([rng.permutation(len(cells)) for _ in range(EPOCHS)])
     batches = np.array_split(order, len(order) // BATCH)
@@ -105,8 +107,8 @@ def trained(pack, view, effort):
     for batch, rate in zip(batches, rates.tolist(), strict=True):
         y, x = rng.integers(2 * JITTER + 1, size=2)
         logits = forward(layers, cells[batch, y : y + SIDE, x : x + SIDE])
-        odds = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -20))
-        gradient = odds / odds.sum(1, keepdims=True)
+        exponentials = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -20))
+        gradient = exponentials / exponentials.sum(1, keepdims=True)
         gradient[np.arange(len(batch)), symbols[batch]] -= 1
         for layer in reversed(layers):
             earlier = None if layer is layers[0] else layer.backward(gradient)

@@ -1,6 +1,6 @@
-"""Stock OCR: Tesseract's English model through its C API, held to the puzzle's characters.
+"""Stock OCR: Tesseract's English model through its C API, restricted to the puzzle's characters.
 
-It reads a line of upright type far better than lone symbols, so the clues are set as one.
+It reads a line of upright text far better than single symbols, so the clues are joined into one.
 """
 
 import ctypes.util
@@ -18,7 +18,7 @@ STROKE = 0.15  # of the height; heavier symbols are thinned
 
 
 class Tesseract:
-    def __init__(self, variant, effort):
+    def __init__(self, variant, training_scale):
         self.alphabet = ALPHABETS[variant.pack][: 6 if variant.kind == "sudoku6" else 4]
         self.is_raw = variant.view == "raw"
         self.api = api = CDLL(ctypes.util.find_library("tesseract"))
@@ -35,10 +35,10 @@ class Tesseract:
 
     def read(self, clues):
         cells = shrink(clues.cells, 80)
-        sorts = [crop(cell if self.is_raw else thin(upright(cell))) for cell in cells]
-        found = [f for f in self.recognise(~np.hstack(sorts)) if f[0] in self.alphabet]
-        # Its boxes are rough, so they count only when it has dropped or added a character.
-        ends = np.cumsum([sort.shape[1] for sort in sorts[:-1]])
+        glyphs = [crop(cell if self.is_raw else thin(upright(cell))) for cell in cells]
+        found = [f for f in self.recognise(~np.hstack(glyphs)) if f[0] in self.alphabet]
+        # Its positions are rough, so use them only when it has dropped or added a character.
+        ends = np.cumsum([glyph.shape[1] for glyph in glyphs[:-1]])
         scores = np.zeros((len(cells), len(self.alphabet)), np.float32)
         for place, (character, middle, confidence) in enumerate(found):
             clue = place if len(found) == len(cells) else np.searchsorted(ends, middle)
