@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { form, hold, part, reaches, setUp, solve, start } from "./support/index.js";
+import { delayReply, form, part, setUp, solve, start, waitForState } from "./support/index.js";
 import { tour } from "./support/tour.js";
 
 // The wait keeps the widget in "working" for as long as it is looked at.
@@ -90,11 +90,11 @@ test("the test mark passes axe-core", async (t) => {
 
 test("a puzzle that arrives after the visitor has moved on leaves the focus alone", async (t) => {
   const { page, widget } = await visit(t);
-  const reply = await hold(page, "/challenge");
+  const reply = await delayReply(page, "/challenge");
   await part(widget, "start").click();
   await page.getByLabel("Name").focus();
   await reply.release();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   assert.equal(await page.evaluate(() => document.activeElement.name), "name");
 });
 
@@ -114,7 +114,7 @@ test("with forced colours, the picture shows through, and focus, selection and c
 for (const [reducedMotion, moves] of [["no-preference", true], ["reduce", false]]) {
   test(`the spinner ${moves ? "turns" : "stands still with reduced motion"}`, async (t) => {
     const { page, widget } = await visit(t, form(), { reducedMotion });
-    const reply = await hold(page, "/challenge");
+    const reply = await delayReply(page, "/challenge");
     await part(widget, "start").click();
     await reply.arrived;
     assert.equal(await widget.evaluate(({ shadowRoot }) => shadowRoot.getAnimations().length > 0), moves);

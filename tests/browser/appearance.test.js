@@ -5,7 +5,7 @@ import { form, part, setUp, solve, start } from "./support/index.js";
 const { visit, server } = await setUp();
 
 const styleOf = (locator, property) => locator.evaluate((element, property) => getComputedStyle(element)[property], property);
-const speaks = (widget, language) => widget.locator(`[part=card][lang="${language}"]`).waitFor();
+const waitForLanguage = (widget, language) => widget.locator(`[part=card][lang="${language}"]`).waitFor();
 
 /** Whether most of what a screenshot shows is dark. */
 async function looksDark(locator) {
@@ -57,11 +57,11 @@ test("custom properties and parts restyle it", async (t) => {
 
 test("the language comes from the element, the page, then the browser, and follows changes", async (t) => {
   const { page, widget } = await visit(t, form('<sudoku-captcha lang="zh_TW"></sudoku-captcha>'), { lang: "de-AT", locale: "fr-CA" });
-  await speaks(widget, "zh-Hant");
+  await waitForLanguage(widget, "zh-Hant");
   await widget.evaluate((element) => element.setAttribute("lang", "not a tag"));
-  await speaks(widget, "de");
+  await waitForLanguage(widget, "de");
   await page.evaluate(() => (document.documentElement.lang = "tlh"));
-  await speaks(widget, "fr");
+  await waitForLanguage(widget, "fr");
 });
 
 test("English stands in for a language that does not load, until the next start", async (t) => {
@@ -69,12 +69,12 @@ test("English stands in for a language that does not load, until the next start"
   const { widget } = await visit(t, form(), { lang: "de", before });
   await widget.locator("[part=card][lang=en]:not(.translating)").waitFor();
   await start(widget);
-  await speaks(widget, "de");
+  await waitForLanguage(widget, "de");
 });
 
 test("right to left, the row is mirrored and the grid is not", async (t) => {
   const { widget } = await visit(t, form(undefined, 'dir="rtl"'), { lang: "ar" });
-  await speaks(widget, "ar");
+  await waitForLanguage(widget, "ar");
   await start(widget);
   const directions = await Promise.all(["start", "board", "picker"].map((name) => styleOf(part(widget, name), "direction")));
   assert.deepEqual(directions, ["rtl", "ltr", "ltr"]);
@@ -82,7 +82,7 @@ test("right to left, the row is mirrored and the grid is not", async (t) => {
 
 test("a site's own strings win in any language, and stay text", async (t) => {
   const { page, widget } = await visit(t, form(`<sudoku-captcha strings='{"start": "<b>Play</b>"}'></sudoku-captcha>`), { lang: "de" });
-  await speaks(widget, "de");
+  await waitForLanguage(widget, "de");
   assert.equal(await part(widget, "start").innerText(), "<b>Play</b>");
   await widget.evaluate((element) => element.setAttribute("strings", "{broken"));
   assert.match(page.logs.join(), /<sudoku-captcha> strings: SyntaxError/);

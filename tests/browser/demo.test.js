@@ -3,11 +3,11 @@ import { exec } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
-import { SECRET, SITEKEY, form, part, setUp, solve, start } from "./support/index.js";
-import { LOOKS, assertSound, mount } from "./support/pages.js";
+import { SECRET, SITEKEY, form, part, pauseClock, setUp, solve, start } from "./support/index.js";
+import { SCREENS, assertPageIsClean, mountUnderSubPath } from "./support/pages.js";
 
 const { server, site, newPage, visit } = await setUp({ demo: true });
-const mounted = mount(site, server);
+const mounted = mountUnderSubPath(site, server);
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const snippet = (page, name) => page.locator(`#${name}-snippet`).textContent();
@@ -42,7 +42,7 @@ test("a visitor signs up once, and the same id is then refused, under a sub-path
   await page.getByRole("grid").waitFor();
   await page.getByRole("link", { name: "CAPTCHA demo" }).click();
   await page.waitForURL(`${mounted}/demo`);
-  await assertSound(page);
+  await assertPageIsClean(page);
 });
 
 for (const [label, puzzle, symbols, cells] of [["6×6", "sudoku6", "letters", 8], ["Match", "match", "icons", 12]]) {
@@ -67,13 +67,16 @@ test("theme and language reach the widget and its snippet", async (t) => {
   await widget.locator('[part="card"][lang="de"]').waitFor();
   assert.equal(await widget.getAttribute("theme"), "dark");
   assert.match(await snippet(page, "html"), / theme="dark" lang="de">/);
-  await assertSound(page);
+  await assertPageIsClean(page);
 });
 
 test("the snippets work as they are copied", async (t) => {
   const { page } = await open(t, "", { url: mounted, permissions: ["clipboard-read", "clipboard-write"] });
+  await pauseClock(page);
   await button(page, "Copy the HTML").click();
   await page.locator(".copy", { hasText: "Copied" }).waitFor();
+  await page.clock.fastForward(2000);
+  assert.equal(await page.locator(".copy", { hasText: "Copied" }).count(), 0);
   const html = await page.evaluate(() => navigator.clipboard.readText());
   assert.ok(html.includes(`${mounted}/widget.js`) && html.includes(SITEKEY));
 
@@ -89,15 +92,15 @@ test("options that the page does not offer are ignored", async (t) => {
   assert.doesNotMatch(await snippet(page, "html"), /lang|theme/);
 });
 
-for (const look of LOOKS) {
-  test(`the pages are accessible and fit: ${look.colorScheme}, ${look.viewport.width} px`, async (t) => {
-    const { page, widget } = await open(t, "?distortion=off", look);
+for (const screen of SCREENS) {
+  test(`the pages are accessible and fit: ${screen.colorScheme}, ${screen.viewport.width} px`, async (t) => {
+    const { page, widget } = await open(t, "?distortion=off", screen);
     await start(widget);
-    await assertSound(page);
+    await assertPageIsClean(page);
     await solve(widget);
     for (const name of ["Sign up", "Submit the same id again"]) {
       await send(page, name);
-      await assertSound(page);
+      await assertPageIsClean(page);
     }
   });
 }

@@ -17,7 +17,7 @@ function visitorOf(browser) {
       const html = `<!doctype html><html lang="en"><title>Sign up</title><script src="${server.url}/${script}" defer></script>${body}`;
       await browser.goto(site.serve(html).replace("localhost", "127.0.0.1"));
     },
-    reaches: (state) => eventually(`the state "${state}"`, () => browser.run(`() => ${WIDGET}?.state === "${state}"`)),
+    waitForState: (state) => eventually(`the state "${state}"`, () => browser.run(`() => ${WIDGET}?.state === "${state}"`)),
     async click(selector) {
       const centre = (selector) => {
         const target = document.querySelector(selector) ?? document.querySelector("sudoku-captcha").shadowRoot.querySelector(selector);
@@ -32,7 +32,7 @@ function visitorOf(browser) {
     },
     type: (keys) => browser.perform("key", keys.flatMap((value) => ["keyDown", "keyUp"].map((type) => ({ type, value })))),
     async choices() {
-      await visitor.reaches("solving");
+      await visitor.waitForState("solving");
       return browser.run(`() => (${readPuzzle})(${WIDGET})`);
     },
     async solve() {
@@ -60,7 +60,7 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit }
       await visitor.click("#send");
       await visitor.click("[part=start]");
       await visitor.solve();
-      await visitor.reaches("verified");
+      await visitor.waitForState("verified");
       await visitor.click("#send");
       assert.deepEqual(await visitor.verdict(), { success: true, method: "puzzle" });
     });
@@ -75,7 +75,7 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit }
     await t.test("passes by proof of work, without a puzzle", async () => {
       await visitor.open(form('<sudoku-captcha open="submit"></sudoku-captcha>'));
       await visitor.click("#send");
-      await visitor.reaches("solving");
+      await visitor.waitForState("solving");
       await visitor.click("[part=no-puzzle]");
       assert.deepEqual(await visitor.verdict(), { success: true, method: "work" });
     });

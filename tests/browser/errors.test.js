@@ -1,21 +1,22 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, fill, form, hold, part, reaches, record, setUp, solve, start, stateOf, valueOf } from "./support/index.js";
+import { FIELD, delayReply, fill, form, part, pauseClock, recordEvents, setUp, solve, start, stateOf, valueOf, waitForState } from "./support/index.js";
 
 const { visit, server } = await setUp();
 
 const withHelp = form('<sudoku-captcha help-url="/contact"></sudoku-captcha>');
 const messageOf = (widget) => part(widget, "message").textContent();
 const withClock = { before: (page) => page.clock.install() };
+const withPausedClock = { before: pauseClock };
 
 async function failToStart(widget) {
   await part(widget, "start").click();
-  await reaches(widget, "error");
+  await waitForState(widget, "error");
 }
 
 test("loading says so, and can be cancelled", async (t) => {
   const { page, widget } = await visit(t);
-  const reply = await hold(page, "/challenge");
+  const reply = await delayReply(page, "/challenge");
   await part(widget, "start").click();
   await reply.arrived;
   assert.equal(await part(widget, "start").innerText(), "Loading…");
@@ -25,7 +26,7 @@ test("loading says so, and can be cancelled", async (t) => {
 
 test("offline says so, links to help, and recovers", async (t) => {
   const { page, widget } = await visit(t, withHelp);
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await page.evaluate(() => addEventListener("error", () => (window.reachedOnError = true)));
   await page.context().setOffline(true);
   await failToStart(widget);
@@ -35,7 +36,7 @@ test("offline says so, links to help, and recovers", async (t) => {
   assert.equal(await page.evaluate(() => window.reachedOnError), undefined);
   await page.context().setOffline(false);
   await widget.getByRole("button", { name: "Try again" }).click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
 });
 
 test("a server that is down says so", async (t) => {
@@ -57,11 +58,11 @@ test("a proxy's error page, or a reply that is no challenge, counts as down", as
 
 test("a request that hangs is given up", async (t) => {
   const { page, widget } = await visit(t, form(), withClock);
-  const reply = await hold(page, "/challenge");
+  const reply = await delayReply(page, "/challenge");
   await part(widget, "start").click();
   await reply.arrived;
   await page.clock.fastForward(31_000);
-  await reaches(widget, "error");
+  await waitForState(widget, "error");
 });
 
 test("an answer that is lost on the way costs no second puzzle", async (t) => {
@@ -71,17 +72,16 @@ test("an answer that is lost on the way costs no second puzzle", async (t) => {
   await page.route("**/answer", (route) => route.abort(), { times: 1 });
   await part(widget, "submit").click();
   await widget.getByRole("button", { name: "Try again" }).click();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
 });
 
 test("a rate limit names the wait, counts it down, and then offers a retry", async (t) => {
-  const { page, widget, server } = await visit(t, withHelp, { config: { limits: { enabled: true } }, ...withClock });
+  const { page, widget, server } = await visit(t, withHelp, { config: { limits: { enabled: true, burst: 2 } }, ...withPausedClock });
   const ask = async () => (await fetch(`${server.url}/challenge`, { method: "POST" })).status;
   await page.route("**/challenge", async (route) => {
-    for (let asked = 0; (await ask()) !== 429; asked++) assert.ok(asked < 5000);
+    for (let asked = 0; (await ask()) !== 429; asked++) assert.ok(asked < 10);
     await route.fulfill({ response: await route.fetch() });
   });
-  await page.clock.pauseAt(Date.now() + 10_000);
   await failToStart(widget);
   assert.match(await messageOf(widget), /^Too many attempts.* in \d+ (second|minute)s?\.$/);
   assert.equal(await part(widget, "refresh").isDisabled(), true);
@@ -107,12 +107,12 @@ for (const [mistake, attributes, options, message, code] of [
 test("a puzzle that expires is replaced on request, without blame", async (t) => {
   const { page, widget } = await visit(t, form(), withClock);
   await start(widget);
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await page.clock.fastForward("10:00");
   assert.match(await messageOf(widget), /no longer valid/);
   assert.deepEqual(await events(), ["statechange expired"]);
   await widget.getByRole("button", { name: "New puzzle" }).click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
 });
 
 test("a puzzle that the server has dropped is treated the same", async (t) => {
@@ -123,14 +123,14 @@ test("a puzzle that the server has dropped is treated the same", async (t) => {
   await fetch(`${server.url}/answer`, { method: "POST", body: JSON.stringify({ token, solution: {} }) });
   await fill(widget);
   await part(widget, "submit").click();
-  await reaches(widget, "expired");
+  await waitForState(widget, "expired");
   assert.match(await messageOf(widget), /no longer valid/);
 });
 
 test("an id that expires is cleared without taking the focus, and one tap reopens", async (t) => {
   const { page, widget } = await visit(t, form(), withClock);
   const first = await solve(widget);
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await page.getByLabel("Name").focus();
   await page.clock.fastForward("15:00");
   assert.deepEqual(await events(), ["input", "change", "statechange expired", "expired"]);
@@ -140,10 +140,9 @@ test("an id that expires is cleared without taking the focus, and one tap reopen
 });
 
 test("an id that expired while the device slept is not sent", async (t) => {
-  const { page, widget } = await visit(t, form(), withClock);
+  const { page, widget } = await visit(t, form(), withPausedClock);
   await solve(widget);
-  await page.clock.pauseAt(Date.now() + 60_000);
-  await page.clock.setSystemTime(Date.now() + 3_600_000);
+  await page.clock.setSystemTime((await page.evaluate(() => Date.now())) + 3_600_000);
   assert.equal(await stateOf(widget), "verified");
   await page.click("#send");
   assert.equal(await stateOf(widget), "expired");

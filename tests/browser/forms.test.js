@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, fill, form, hold, part, reaches, record, sent, setUp, solve, start, stateOf, valueOf } from "./support/index.js";
+import { FIELD, delayReply, fill, form, part, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState } from "./support/index.js";
 
 const { visit, server, site } = await setUp();
 
@@ -59,7 +59,7 @@ for (const [name, body] of [
   test(`${name} lets the form go unsolved`, async (t) => {
     const { page } = await visit(t, body);
     await page.click("#send");
-    assert.equal((await sent(page)).name, "Ada");
+    assert.equal((await submittedFields(page)).name, "Ada");
   });
 }
 
@@ -70,7 +70,7 @@ test("two widgets in one form, one of them tied to it from outside", async (t) =
   await page.click("#send");
   const b = await solve(page.locator("sudoku-captcha").last());
   await page.click("#send");
-  assert.deepEqual(await sent(page), { name: "Ada", intent: "join", a, b });
+  assert.deepEqual(await submittedFields(page), { name: "Ada", intent: "join", a, b });
   assert.deepEqual([await passes(a), await passes(b)], [true, true]);
 });
 
@@ -80,7 +80,7 @@ test("widgets in two forms leave each other alone", async (t) => {
   const id = await solve(page.locator("sudoku-captcha").last());
   assert.equal(await stateOf(widget), "solving");
   await page.locator("#send").last().click();
-  assert.equal((await sent(page))[FIELD], id);
+  assert.equal((await submittedFields(page))[FIELD], id);
 });
 
 test('open="submit" takes no room, opens on submit, and sends the form on with the same submitter', async (t) => {
@@ -89,7 +89,7 @@ test('open="submit" takes no room, opens on submit, and sends the form on with t
   await page.click("#send");
   await fill(widget);
   await part(widget, "submit").click();
-  const fields = await sent(page);
+  const fields = await submittedFields(page);
   assert.equal(fields.intent, "join");
   assert.equal(await passes(fields[FIELD]), true);
 });
@@ -101,12 +101,12 @@ test('open="submit" waits for the other fields, and forgets a submit that was cl
   assert.equal(await stateOf(widget), "idle");
   await page.fill("#email", "ada@example.com");
   await page.click("#send");
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   await page.keyboard.press("Escape");
   assert.equal(await page.evaluate(() => document.activeElement.id), "send");
 
   const executed = widget.evaluate((element) => element.execute());
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   assert.equal(await solve(widget), await executed);
   assert.deepEqual(await submits(), []);
 });
@@ -135,7 +135,7 @@ test('form.reset() and value = "" clear it; any other value is ignored', async (
   for (const value of ["forged", null]) await assign(value);
   assert.equal(await valueOf(widget), id);
 
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await assign("");
   assert.deepEqual(await events(), ["input", "change", "statechange idle"]);
   await solve(widget);
@@ -150,10 +150,10 @@ test("a reply that comes after reset() does not tick it", async (t) => {
   const { page, widget } = await visit(t);
   await start(widget);
   await fill(widget);
-  const reply = await hold(page, "/answer");
+  const reply = await delayReply(page, "/answer");
   await part(widget, "submit").click();
   await reply.arrived;
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await widget.evaluate((element) => element.reset());
   await reply.release();
   await start(widget);
@@ -164,10 +164,10 @@ test("a listener that resets it stops the events that are no longer true", async
   const { widget } = await visit(t);
   await start(widget);
   await fill(widget);
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await widget.evaluate((element) => element.addEventListener("change", () => element.reset(), { once: true }));
   await part(widget, "submit").click();
-  await reaches(widget, "idle");
+  await waitForState(widget, "idle");
   assert.deepEqual(await events(), ["statechange checking", "input", "change", "input", "change", "statechange idle"]);
 });
 
@@ -212,7 +212,7 @@ for (const [how, leave, expected] of [
     const report = new Promise((resolve) => site.route("/shown", ({ url }, response) => resolve(url, response.end())));
     await widget.evaluate((element) => addEventListener("pageshow", ({ persisted }) => fetch(`/shown?${persisted}&${element.state}`)));
     await page.evaluate(leave);
-    await sent(page);
+    await submittedFields(page);
     await page.evaluate(() => history.back());
     assert.equal(await report, `/shown?true&${expected}`);
   });

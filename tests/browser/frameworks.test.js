@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { application, inReact, inVue } from "./frameworks/bundle.js";
-import { FIELD, SITEKEY, reaches, setUp, solve } from "./support/index.js";
+import { FIELD, SITEKEY, setUp, solve, waitForState } from "./support/index.js";
 
 const { server, site, visit } = await setUp();
 
@@ -31,7 +31,7 @@ async function signUp(page, widget) {
   assert.ok(await send.isDisabled(), "the framework has no id yet");
   const id = await solve(widget);
   await send.click();
-  await reaches(widget, "idle");
+  await waitForState(widget, "idle");
   await page.getByText("Welcome!").waitFor();
   assert.equal(accepted.at(-1), id);
 }

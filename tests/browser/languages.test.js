@@ -16,10 +16,10 @@ test("there are at least 20 translations, with both Chinese scripts and three th
   for (const tag of ["zh-Hans", "zh-Hant", "ar", "fa", "he"]) assert.ok(translations[tag], tag);
 });
 
-test("every translation has exactly the English keys and placeholders", () => {
+test("every translated string has an English key, and the same placeholders", () => {
   for (const [tag, strings] of Object.entries(translations)) {
-    assert.deepEqual(Object.keys(strings).sort(), Object.keys(english).sort(), tag);
     for (const [key, text] of Object.entries(strings)) {
+      assert.ok(Object.hasOwn(english, key), `${tag}: ${key} is not in en.json`);
       assert.match(text, /^\S(.*\S)?$/, `${tag}: ${key}`);
       assert.deepEqual(placeholders(text), placeholders(english[key]), `${tag}: ${key}`);
       if (english[key].endsWith(".")) assert.notEqual(text, english[key], `${tag}: ${key} is still English`);
@@ -33,6 +33,15 @@ test("every translation has a standard tag, and the direction of its script", ()
     assert.equal(locale.toString(), tag);
     assert.equal(dir, ["Arab", "Hebr"].includes(locale.maximize().script) ? "rtl" : "ltr", tag);
   }
+});
+
+test("a string that a translation lacks falls back to English", async (t) => {
+  const before = (page) => page.route("**/de.json*", (route) => route.fulfill({ json: { ...translations.de, sudoku: undefined } }));
+  const { widget } = await visit(t, form(), { lang: "de", before });
+  await part(widget, "start").getByText(translations.de.start).waitFor();
+  await start(widget);
+  assert.equal(await part(widget, "instruction").textContent(), english.sudoku);
+  assert.equal(await part(widget, "submit").textContent(), translations.de.submit);
 });
 
 test("every translation is served, and fits a container of 300 px", async (t) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { request as forward } from "node:http";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { FIELD, fill, form, hold, part, reaches, readPuzzle, record, sent, setUp, solve, start, stateOf, valueOf } from "./support/index.js";
+import { FIELD, delayReply, fill, form, part, readPuzzle, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState } from "./support/index.js";
 
 const { visit, server, site } = await setUp({ site: { work: "adaptive" }, limits: { base_work: 0.02 } });
 
@@ -12,7 +12,7 @@ const SCRIPT = `<script src="${server.url}/widget.js"></script>`;
 async function signUp({ page, widget }) {
   await solve(widget);
   await page.click("#send");
-  assert.equal((await server.verify((await sent(page))[FIELD])).success, true);
+  assert.equal((await server.verify((await submittedFields(page))[FIELD])).success, true);
 }
 
 test("the script included twice, ahead of the element", async (t) => {
@@ -25,7 +25,7 @@ test("the script in the site's own bundle, with endpoint for its language and fa
   const script = `<script type="module" src="${new URL(site.serve(outputFiles[0].text, { "content-type": "text/javascript" })).pathname}"></script>`;
   const opened = await visit(t, form('<sudoku-captcha lang="de"></sudoku-captcha>'), { script, host: "shop.test" });
   await part(opened.widget, "start").click();
-  await reaches(opened.widget, "error");
+  await waitForState(opened.widget, "error");
   assert.match(opened.page.logs.join(), /Set the endpoint attribute/);
   await opened.widget.evaluate((element, url) => element.setAttribute("endpoint", url), server.url);
   await opened.widget.locator("[lang=de]").first().waitFor();
@@ -52,11 +52,11 @@ test("added late, then moved in mid-solve and again when solved", async (t) => {
   await fill(widget);
   await move("prepend");
   await part(widget, "submit").click();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
   const id = await valueOf(widget);
   await move("append");
   await page.click("#send");
-  assert.equal((await sent(page))[FIELD], id);
+  assert.equal((await submittedFields(page))[FIELD], id);
 });
 
 test("a copy of a solved widget starts afresh, with one field", async (t) => {
@@ -69,14 +69,14 @@ test("a copy of a solved widget starts afresh, with one field", async (t) => {
 
 test("removed while a request is under way, it drops the request and frees the form", async (t) => {
   const { page, widget } = await visit(t);
-  const reply = await hold(page, "/challenge");
+  const reply = await delayReply(page, "/challenge");
   await part(widget, "start").click();
   await reply.arrived;
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await Promise.all([page.waitForEvent("requestfailed"), widget.evaluate((element) => element.remove())]);
   assert.deepEqual(await events(), ["statechange idle"]);
   await page.click("#send");
-  assert.deepEqual(await sent(page), { name: "Ada", intent: "join" });
+  assert.deepEqual(await submittedFields(page), { name: "Ada", intent: "join" });
 });
 
 test("inside another shadow root, whose host gives the language", async (t) => {
@@ -100,7 +100,7 @@ for (const [place, tag, attributes, reveal] of [
     const id = await solve(widget);
     assert.equal(await page.getByRole("alert").count(), 0);
     await page.locator("#send").evaluate((button) => button.click());
-    assert.equal((await sent(page))[FIELD], id);
+    assert.equal((await submittedFields(page))[FIELD], id);
   });
 }
 
@@ -129,7 +129,7 @@ test("a tab frozen in mid-solve goes on where it was, proof of work included", a
     element.addEventListener("verified", () => fetch(`/solved?${element.value}`));
     location.href = "/submit";
   }, await widget.evaluate(readPuzzle));
-  await sent(page);
+  await submittedFields(page);
   await page.evaluate(() => history.back());
   assert.equal((await server.verify(await report)).success, true);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setUp } from "./support/index.js";
-import { LOOKS, assertSound, mount } from "./support/pages.js";
+import { pauseClock, setUp } from "./support/index.js";
+import { SCREENS, assertPageIsClean, mountUnderSubPath } from "./support/pages.js";
 
 const { server, site, newPage } = await setUp({ play: true });
 
@@ -12,7 +12,7 @@ const status = (page) => page.getByRole("status").textContent();
 const blanksOf = ({ clues }) => [...clues.keys()].filter((index) => clues[index] === 0);
 
 /** Does something that brings a puzzle, and returns that once it is shown. */
-async function dealt(page, action) {
+async function loadPuzzle(page, action) {
   const [reply] = await Promise.all([page.waitForResponse("**/play/new?*"), action()]);
   await page.locator('#board[aria-busy="false"]').waitFor();
   return reply.json();
@@ -21,7 +21,7 @@ async function dealt(page, action) {
 async function open(t, query, { url = server.url, before, ...options } = {}) {
   const page = await newPage(t, options);
   await before?.(page);
-  return { page, puzzle: await dealt(page, () => page.goto(`${url}/play${query}`)) };
+  return { page, puzzle: await loadPuzzle(page, () => page.goto(`${url}/play${query}`)) };
 }
 
 /** A blank, and a clue in its row. */
@@ -45,13 +45,13 @@ test("a 6×6 is solved with the keyboard alone", async (t) => {
 });
 
 test("a 4×4 is solved by touch, under a sub-path", async (t) => {
-  const { page, puzzle } = await open(t, "/?size=4", { url: mount(site, server), hasTouch: true, ...LOOKS[0] });
+  const { page, puzzle } = await open(t, "/?size=4", { url: mountUnderSubPath(site, server), hasTouch: true, ...SCREENS[0] });
   for (const blank of blanksOf(puzzle)) {
     await cell(page, blank).tap();
     await button(page, String(puzzle.solution[blank])).tap();
   }
   assert.match(await status(page), /^Solved/);
-  await assertSound(page);
+  await assertPageIsClean(page);
 });
 
 test("clashes are marked at once, and check goes by the rules", async (t) => {
@@ -89,30 +89,26 @@ test("notes, erase, reveal and undo", async (t) => {
 test("size, level and new game deal a new puzzle, and a reload keeps the choice", async (t) => {
   const { page, puzzle } = await open(t, "?size=nonsense");
   assert.equal(puzzle.size, 9);
-  await dealt(page, () => page.getByLabel("6×6").check());
-  const hard = await dealt(page, () => page.getByLabel("Hard").check());
+  await loadPuzzle(page, () => page.getByLabel("6×6").check());
+  const hard = await loadPuzzle(page, () => page.getByLabel("Hard").check());
   assert.deepEqual(await values(page), hard.clues);
-  const next = await dealt(page, () => button(page, "New game").click());
+  const next = await loadPuzzle(page, () => button(page, "New game").click());
   assert.notDeepEqual(next.clues, hard.clues);
   assert.deepEqual(await values(page), next.clues);
 
-  assert.equal((await dealt(page, () => page.reload())).size, 6);
+  assert.equal((await loadPuzzle(page, () => page.reload())).size, 6);
   assert.ok(await page.getByLabel("Hard").isChecked());
 });
 
 test("the timer runs, stops at the end and restarts with a new game", async (t) => {
-  const before = async (page) => {
-    await page.clock.install({ time: 0 });
-    await page.clock.pauseAt(3_600_000);
-  };
-  const { page } = await open(t, "?size=4", { before });
+  const { page } = await open(t, "?size=4", { before: pauseClock });
   const timer = page.getByRole("timer");
   await page.clock.fastForward(65_500);
   assert.equal(await timer.textContent(), "1:05");
   await button(page, "Reveal").click();
   await page.clock.fastForward(10_000);
   assert.equal(await timer.textContent(), "1:05");
-  await dealt(page, () => button(page, "New game").click());
+  await loadPuzzle(page, () => button(page, "New game").click());
   assert.equal(await timer.textContent(), "0:00");
 });
 
@@ -125,14 +121,14 @@ test("when no puzzle comes, the page says so and keeps the game", async (t) => {
   assert.ok(await page.getByLabel("4×4").isChecked());
 });
 
-for (const look of LOOKS) {
-  test(`the page is accessible and fits: ${look.colorScheme}, ${look.viewport.width} px`, async (t) => {
-    const { page, puzzle } = await open(t, "", look);
+for (const screen of SCREENS) {
+  test(`the page is accessible and fits: ${screen.colorScheme}, ${screen.viewport.width} px`, async (t) => {
+    const { page, puzzle } = await open(t, "", screen);
     const { blank, clue } = clashIn(puzzle);
     await cell(page, blank).click();
     await page.keyboard.press(String(puzzle.clues[clue]));
     await cell(page, blanksOf(puzzle).findLast((other) => other !== blank)).click();
     await page.keyboard.type("n159");
-    await assertSound(page);
+    await assertPageIsClean(page);
   });
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, fill, form, miss, part, reaches, readPuzzle, record, sent, setUp, solve, start, stateOf, valueOf } from "./support/index.js";
+import { FIELD, answerWrongly, fill, form, part, readPuzzle, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState } from "./support/index.js";
 
 const { visit } = await setUp();
 
@@ -18,10 +18,10 @@ const withBlanks = (blanks) => (page) =>
 
 test("a visitor on another origin solves from the pixels, and the id is good once", async (t) => {
   const { page, widget, server } = await visit(t, form('<sudoku-captcha action="signup" cdata="plan-2"></sudoku-captcha>'));
-  const events = await record(widget);
+  const events = await recordEvents(widget);
   await start(widget);
   for (const selector of [...(await widget.evaluate(readPuzzle)), "[part=submit]"]) await widget.locator(selector).click();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
   const id = await valueOf(widget);
   assert.deepEqual(await events(), [
     "statechange loading", "statechange solving", "statechange checking", "input", "change", "statechange verified", "verified",
@@ -29,7 +29,7 @@ test("a visitor on another origin solves from the pixels, and the id is good onc
   assert.equal(await part(widget, "panel").isVisible(), false);
 
   await page.click("#send");
-  assert.deepEqual(await sent(page), { name: "Ada", intent: "join", [FIELD]: id });
+  assert.deepEqual(await submittedFields(page), { name: "Ada", intent: "join", [FIELD]: id });
   const { success, hostname, action, cdata, method } = await server.verify(id);
   assert.deepEqual([success, hostname, action, cdata, method], [true, "localhost", "signup", "plan-2", "puzzle"]);
   assert.deepEqual((await server.verify(id))["error-codes"], ["timeout-or-duplicate"]);
@@ -41,7 +41,7 @@ test("it rests as one row, and asks for nothing until it is started", async (t) 
   assert.ok((await widget.boundingBox()).height <= 56);
   assert.ok(!requests.includes("POST"));
   await part(widget, "start").dblclick();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   assert.deepEqual(requests.filter((method) => method !== "GET"), ["POST"]);
 });
 
@@ -51,7 +51,7 @@ test("six blanks take seven taps", async (t) => {
   const taps = [...(await widget.evaluate(readPuzzle)), "[part=submit]"];
   assert.equal(taps.length, 7);
   for (const selector of taps) await widget.locator(selector).tap();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
 });
 
 test("a choice can be changed", async (t) => {
@@ -63,7 +63,7 @@ test("a choice can be changed", async (t) => {
   assert.equal(await widget.locator("[aria-pressed=true]").getAttribute("data-value"), `${(first % 4) + 1}`);
   await widget.locator(`[data-value="${first}"]`).click();
   await part(widget, "submit").click();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
 });
 
 test("an unfinished puzzle is not sent", async (t) => {
@@ -81,7 +81,7 @@ test("a miss says so, brings a new puzzle and opens the example", async (t) => {
   await start(widget);
   const before = await pictureOf(widget);
   assert.equal(await part(widget, "example").isVisible(), false);
-  await miss(widget);
+  await answerWrongly(widget);
   assert.match(await part(widget, "message").textContent(), /^Not quite/);
   assert.notEqual(await pictureOf(widget), before);
   assert.equal(await part(widget, "example").isVisible(), true);
@@ -96,7 +96,7 @@ test("the example and a new puzzle come on request, and the puzzle can be closed
   assert.equal(await part(widget, "example").isVisible(), true);
   const before = await pictureOf(widget);
   await part(widget, "refresh").click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   assert.notEqual(await pictureOf(widget), before);
   await part(widget, "close").click();
   assert.equal(await stateOf(widget), "idle");
@@ -133,13 +133,13 @@ test("clashes in a row, a column or a box are marked as they happen", async (t) 
 test("digits, Backspace and Enter solve it, and leave the focus on the row", async (t) => {
   const { page, widget } = await visit(t);
   await part(widget, "start").press("Enter");
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   const digits = await digitsOf(widget);
   await page.keyboard.type(`9${(digits[0] % 4) + 1}`);
   await page.keyboard.press("Backspace");
   await page.keyboard.type(digits.join(""));
   await page.keyboard.press("Enter");
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
   assert.equal(await widget.locator(":focus").getAttribute("part"), "start");
 });
 
@@ -151,7 +151,7 @@ test("Enter and the arrows alone solve it, through the picker", async (t) => {
     for (const key of ["Enter", ...moves, "Enter"]) await page.keyboard.press(key);
   }
   await page.keyboard.press("Enter");
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
 });
 
 test("arrows move among the blanks, and Escape backs out a step at a time", async (t) => {
@@ -173,7 +173,7 @@ for (const site of [{ puzzle: "sudoku6" }, { puzzle: "match" }, { symbols: ["ico
     const { page, widget, server } = await visit(t, form(), { config: { site }, viewport: { width: 320, height: 568 } });
     await solve(widget);
     await page.click("#send");
-    assert.equal((await server.verify((await sent(page))[FIELD])).success, true);
+    assert.equal((await server.verify((await submittedFields(page))[FIELD])).success, true);
   });
 }
 
@@ -188,12 +188,12 @@ test("match: tiles toggle by keyboard, and a wrong pick brings a new puzzle", as
   // No kind has five tiles.
   for (const tile of [1, 2, 3]) await widget.locator(`[data-cell="${tile}"]`).click();
   await part(widget, "submit").click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   assert.match(await part(widget, "message").textContent(), /^Not quite/);
   assert.deepEqual(await picked(), []);
   await fill(widget);
   await part(widget, "submit").click();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
 });
 
 test("test keys pass or fail on one click, visibly marked", async (t) => {
@@ -202,7 +202,7 @@ test("test keys pass or fail on one click, visibly marked", async (t) => {
   for (const [index, state] of ["verified", "error"].entries()) {
     const widget = page.locator("sudoku-captcha").nth(index);
     await part(widget, "start").click();
-    await reaches(widget, state);
+    await waitForState(widget, state);
     assert.equal(await widget.getByText("Test only").isVisible(), true);
   }
 });

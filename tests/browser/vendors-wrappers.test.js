@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { application, inReact, inVue } from "./frameworks/bundle.js";
-import { SECRET, SITEKEY, fill, part, reaches, setUp, solve, start } from "./support/index.js";
+import { SECRET, SITEKEY, fill, part, setUp, solve, start, waitForState } from "./support/index.js";
 
 const { server, site, visit, newPage } = await setUp();
 
@@ -80,7 +80,7 @@ for (const [name, { script = "", source, reset, execute }] of Object.entries(WRA
     const first = await solve(widget);
     assert.equal((await server.verify(first)).success, true);
     await page.evaluate(reset);
-    await reaches(widget, "idle");
+    await waitForState(widget, "idle");
 
     const second = await solve(widget);
     await page.clock.fastForward("20:00");

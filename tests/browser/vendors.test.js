@@ -1,10 +1,10 @@
 // The browser APIs of reCAPTCHA, hCaptcha and Turnstile, used as their documentation shows.
 
-/* global grecaptcha, hcaptcha, turnstile, calls, note */
+/* global grecaptcha, hcaptcha, turnstile, calls, recorder */
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SITEKEY, fill, form, part, reaches, sent, setUp, solve, start, stateOf } from "./support/index.js";
+import { SITEKEY, fill, form, part, setUp, solve, start, stateOf, submittedFields, waitForState } from "./support/index.js";
 
 const { server, visit } = await setUp();
 
@@ -12,15 +12,15 @@ const RECAPTCHA = { path: "recaptcha/api.js", global: "grecaptcha", container: "
 const HCAPTCHA = { path: "1/api.js", global: "hcaptcha", container: "h-captcha", ids: ["hcaptcha0", "hcaptcha1"] };
 const TURNSTILE = { path: "turnstile/v0/api.js", global: "turnstile", container: "cf-turnstile", ids: ["cf-chl-widget-0", "cf-chl-widget-1"] };
 
-// `note(name)` makes a callback that records its arguments in `calls`.
-const NOTES = `<script>
+// `recorder(name)` makes a callback that records its arguments in `calls`.
+const RECORDER = `<script>
   var calls = [], sitekey = "${SITEKEY}";
-  var note = (name) => (...values) => { calls.push([name, ...values]) };
-  var onId = note("id"), onExpiry = note("expiry"), onFailure = note("failure");
+  var recorder = (name) => (...values) => { calls.push([name, ...values]) };
+  var onId = recorder("id"), onExpiry = recorder("expiry"), onFailure = recorder("failure");
 </script>`;
 
 const tag = (vendor, query = "") => `<script src="${server.url}/${vendor.path}?${query}"></script>`;
-const open = (t, vendor, body, { query, ...options } = {}) => visit(t, body, { script: NOTES + tag(vendor, query), ...options });
+const open = (t, vendor, body, { query, ...options } = {}) => visit(t, body, { script: RECORDER + tag(vendor, query), ...options });
 const box = (vendor, attributes = "") => `<div class="${vendor.container}" data-sitekey="${SITEKEY}" ${attributes}></div>`;
 const callsOf = (page) => page.evaluate(() => calls);
 
@@ -39,7 +39,7 @@ for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
     assert.equal(await page.locator("sudoku-captcha").count(), 1);
     assert.equal(await page.evaluate(`${global}.getResponse()`), id);
     await page.click("#send");
-    const fields = await sent(page);
+    const fields = await submittedFields(page);
     assert.equal(fields[field], id);
     assert.equal(fields["sudoku-captcha-response"], undefined);
     assert.equal((await server.verify(id)).success, true);
@@ -50,16 +50,16 @@ for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
     const { page, widget } = await open(t, vendor, body, { before: (page) => page.clock.install() });
     const id = await solve(widget);
     await page.clock.fastForward("20:00");
-    await reaches(widget, "expired");
+    await waitForState(widget, "expired");
     assert.deepEqual(await callsOf(page), [["id", id], ["expiry"]]);
     assert.equal(await page.locator(`[name=${field}]`).inputValue(), "");
     if (vendor === TURNSTILE) assert.equal(await page.evaluate(() => turnstile.isExpired()), true);
   });
 
   test(`${global}: the global is there at once, onload follows the load event, and explicit renders nothing`, async (t) => {
-    const { page } = await visit(t, box(vendor), { script: NOTES });
+    const { page } = await visit(t, box(vendor), { script: RECORDER });
     await page.evaluate(([src, global]) => {
-      window.loaded = note("onload");
+      window.loaded = recorder("onload");
       const onload = () => calls.push(["load event", typeof window[global].render, "enterprise" in window[global]]);
       document.head.append(Object.assign(document.createElement("script"), { src, onload, crossOrigin: "anonymous" }));
     }, [`${server.url}/${vendor.path}?onload=loaded&render=explicit&hl=`, global]);
@@ -105,7 +105,7 @@ for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
     assert.equal(await part(widget, "card").isVisible(), false);
 
     await page.click("#join");
-    await reaches(widget, "solving");
+    await waitForState(widget, "solving");
     await page.keyboard.press("Escape");
     await part(widget, "card").waitFor({ state: "hidden" });
     assert.equal(await page.evaluate(() => document.activeElement.id), "join");
@@ -117,7 +117,7 @@ for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
     }
     assert.deepEqual(await callsOf(page), ids.map((id) => ["id", id]));
     await page.click("#send");
-    assert.equal((await sent(page))[field], ids[1]);
+    assert.equal((await submittedFields(page))[field], ids[1]);
   });
 
   test(`${global}: an error reaches the callback, and a reset there leaves the visitor its message`, async (t) => {
@@ -136,7 +136,7 @@ for (const vendor of [HCAPTCHA, TURNSTILE]) {
     const { page, widget } = await open(t, vendor, '<div id="one"></div>');
     await page.evaluate((global) => {
       const { render, remove, reset } = window[global];
-      const id = render("one", { sitekey: window.sitekey, callback: () => [remove, remove, reset, note("done")].map((call) => call(id)) });
+      const id = render("one", { sitekey: window.sitekey, callback: () => [remove, remove, reset, recorder("done")].map((call) => call(id)) });
     }, vendor.global);
     await start(widget);
     await answer(widget);
@@ -154,7 +154,7 @@ test("grecaptcha: invisible in a hidden container, executed by the form's submit
   await page.locator("textarea#g-recaptcha-response").waitFor({ state: "attached" });
   await page.click("#send");
   await answer(widget);
-  assert.equal((await server.verify((await sent(page))["g-recaptcha-response"])).success, true);
+  assert.equal((await server.verify((await submittedFields(page))["g-recaptcha-response"])).success, true);
 });
 
 test("grecaptcha: ready works before the script, through Google's stub, and after it", async (t) => {
@@ -162,7 +162,7 @@ test("grecaptcha: ready works before the script, through Google's stub, and afte
     var grecaptcha = { ready: (callback) => ((window.___grecaptcha_cfg ??= {}).fns ??= []).push(callback) };
     grecaptcha.ready(() => calls.push(grecaptcha.render("one", { sitekey })));
   </script>`;
-  const { page } = await visit(t, '<div id="one"></div>', { script: NOTES + stub + tag(RECAPTCHA) });
+  const { page } = await visit(t, '<div id="one"></div>', { script: RECORDER + stub + tag(RECAPTCHA) });
   await page.waitForFunction(() => calls.length);
   await page.evaluate(() => new Promise(grecaptcha.ready));
   assert.deepEqual(await callsOf(page), [0]);
@@ -184,16 +184,16 @@ test("grecaptcha: takes the theme, and Google's language codes", async (t) => {
 test("hcaptcha: an async execute rejects when the visitor closes it, and resolves with id and key", async (t) => {
   const { page, widget } = await open(t, HCAPTCHA, '<div id="one"></div>');
   await page.evaluate(() => {
-    hcaptcha.render("one", { sitekey: window.sitekey, size: "invisible", "open-callback": note("open"), "close-callback": note("close") });
-    hcaptcha.execute({ async: true }).catch(note("rejected"));
+    hcaptcha.render("one", { sitekey: window.sitekey, size: "invisible", "open-callback": recorder("open"), "close-callback": recorder("close") });
+    hcaptcha.execute({ async: true }).catch(recorder("rejected"));
   });
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   await page.mouse.click(5, 5);
   await page.waitForFunction(() => calls.length === 3);
   assert.deepEqual(await callsOf(page), [["open"], ["close"], ["rejected", "challenge-closed"]]);
 
   const executed = page.evaluate(() => hcaptcha.execute("hcaptcha0", { async: true }));
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   const response = await solve(widget);
   assert.deepEqual(await executed, { response, key: "hcaptcha0" });
   assert.equal(await page.evaluate(() => hcaptcha.getRespKey()), "hcaptcha0");
@@ -215,13 +215,13 @@ test("hcaptcha and turnstile stand in for reCAPTCHA when their vendors' scripts 
 
 test("turnstile: execute renders a container, and action, cData and the field's name are honoured", async (t) => {
   // The element's id makes `window.turnstile` exist before the script does.
-  const script = `${NOTES}<script src="${server.url}/${TURNSTILE.path}" defer></script>`;
+  const script = `${RECORDER}<script src="${server.url}/${TURNSTILE.path}" defer></script>`;
   const { page, widget } = await visit(t, form('<div id="turnstile"></div>'), { script });
   await page.evaluate(() => turnstile.execute("#turnstile", { sitekey: window.sitekey, action: "login", cData: "cart-7", "response-field-name": "proof" }));
   assert.deepEqual(await page.evaluate(() => [turnstile.getResponse(), turnstile.isExpired()]), [undefined, false]);
   await solve(widget);
   await page.click("#send");
-  const { action, cdata } = await server.verify((await sent(page)).proof);
+  const { action, cdata } = await server.verify((await submittedFields(page)).proof);
   assert.deepEqual({ action, cdata }, { action: "login", cdata: "cart-7" });
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { pbkdf2Sync } from "node:crypto";
 import { test } from "node:test";
-import { fill, form, miss, part, reaches, setUp, solve, start, stateOf } from "./support/index.js";
+import { answerWrongly, fill, form, part, setUp, solve, start, stateOf, waitForState } from "./support/index.js";
 import { serveWidgetSource } from "./support/site.js";
 
 const { visit, newPage, server, site } = await setUp({
@@ -65,11 +65,11 @@ for (const [name, host] of Object.entries(HOSTS)) {
   test(`${name} works during the puzzle, leaves the page usable, shows progress, and stops on removal`, async (t) => {
     const { page, widget } = await visit(t, form(), { host, before: endlessWork });
     await page.evaluate(() => {
-      // Every try encodes its salt.
+      // Every try encodes its salt, such as "0:17".
       const { encode } = TextEncoder.prototype;
       window.tries = 0;
       TextEncoder.prototype.encode = function (text) {
-        window.tries++;
+        if (/^\d+:\d+$/.test(text)) window.tries++;
         return encode.call(this, text);
       };
     });
@@ -83,7 +83,10 @@ for (const [name, host] of Object.entries(HOSTS)) {
     const triesAfterRemoval = await widget.evaluate(async (element) => {
       element.remove();
       const before = window.tries;
-      await new Promise((resolve) => setTimeout(resolve, 300));
+      // A search that was still running would take its turns between these hashes.
+      const { hashFor } = await import("/source/work.js");
+      const hash = await hashFor({ algorithm: "pbkdf2-sha256", seed: "seed", iterations: 1000 }, { fileUrl: (file) => `/source/lazy/${file}` });
+      for (let n = 0; n < 50; n++) await hash(Uint8Array.of(n));
       return window.tries - before;
     });
     assert.equal(triesAfterRemoval, 0);
@@ -108,7 +111,7 @@ test("the no-puzzle route is next to the first blank, announces its progress, an
   });
   await page.keyboard.press("Shift+Tab");
   await page.keyboard.press("Enter");
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
   assert.match((await announced.jsonValue()).join("|"), /^Loading…\|Your device .*\|\d+%\|.*Verified$/);
   assert.equal(await widget.locator(":focus").getAttribute("part"), "start");
   const { success, method } = await server.verify(await widget.evaluate((element) => element.value));
@@ -119,9 +122,9 @@ for (const offered of [true, false]) {
   test(`after a second miss the no-puzzle route is ${offered ? "offered again" : "still absent where it is off"}`, async (t) => {
     const { widget } = await visit(t, form(), { config: { site: { no_puzzle: offered } } });
     await start(widget);
-    await miss(widget);
+    await answerWrongly(widget);
     assert.doesNotMatch(await part(widget, "message").textContent(), /without a puzzle/);
-    await miss(widget);
+    await answerWrongly(widget);
     assert.equal(/without a puzzle/.test(await part(widget, "message").textContent()), offered);
     assert.equal(await part(widget, "no-puzzle").isVisible(), offered);
   });
@@ -133,8 +136,8 @@ test("a rate-limited no-puzzle route leads back to the puzzle", async (t) => {
   const headers = { "retry-after": "600", "access-control-expose-headers": "retry-after" };
   await page.route("**/challenge", (route) => route.fulfill({ status: 429, headers }), { times: 1 });
   await part(widget, "no-puzzle").click();
-  await reaches(widget, "error");
+  await waitForState(widget, "error");
   assert.match(await part(widget, "message").textContent(), /in 10 minutes/);
   await widget.getByRole("button", { name: "New puzzle" }).click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
 });

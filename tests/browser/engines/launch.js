@@ -21,8 +21,8 @@ export async function eventually(what, attempt) {
   throw new Error(`gave up waiting for ${what}`, { cause });
 }
 
-/** Child processes with a home of their own, all ended by `close`. */
-async function workplace() {
+/** Starts child processes with a temporary home folder. `close` ends them all and removes it. */
+async function createSandbox() {
   const home = await mkdtemp(join(tmpdir(), "sudoku-captcha-"));
   const children = [];
   return {
@@ -47,22 +47,22 @@ async function workplace() {
   };
 }
 
-/** Runs `open` in a workplace, which is closed at once if that fails. */
+/** Makes a browser's launch function from `open`, and cleans up at once if `open` fails. */
 const launcher = (open) => async () => {
-  const place = await workplace();
+  const sandbox = await createSandbox();
   try {
-    const { version, send } = await open(place);
+    const { version, send } = await open(sandbox);
     return {
       version,
       goto: (url) => send("goto", { url }),
       /** Runs a function in the page, and waits for its promise. */
       run: (code, ...args) => send("run", { script: `return (${code})(...arguments)`, args }),
-      /** Real input: one source's list of WebDriver actions. */
+      /** Sends real input: WebDriver actions of one type, "pointer" or "key". */
       perform: (type, actions) => send("perform", { actions: [{ type, id: type, actions }] }),
-      close: place.close,
+      close: sandbox.close,
     };
   } catch (error) {
-    await place.close();
+    await sandbox.close();
     throw error;
   }
 };

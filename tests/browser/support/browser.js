@@ -11,13 +11,13 @@ function findChromium() {
   return path;
 }
 
-/** This list replaces Playwright's own. */
+/** Passing --disable-features replaces Playwright's own list, so this includes those that the tests need. */
 const DISABLED_FEATURES = [
   // Each of these starts a renderer for every window, which is a third of a short test's cost.
   "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "SpareRendererForSitePerProcess",
-  // Requests of the browser's own.
+  // These make background requests.
   "AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch",
-  // These get in a driver's way.
+  // These interfere with automation.
   "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
   "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "PaintHolding",
 ];

@@ -10,6 +10,7 @@ export { SECRET, SITEKEY } from "./server.js";
 
 export const FIELD = "sudoku-captcha-response";
 
+/** The HTML of a sign-up form around `widget`. */
 export const form = (widget = "<sudoku-captcha></sudoku-captcha>", attributes = "") =>
   `<form method="post" action="/submit" ${attributes}>
     <p><label>Name <input name="name" value="Ada"></label></p>
@@ -41,11 +42,11 @@ export async function setUp(config) {
 
   /**
    * Opens a page of the site that has `body` and the widget's script.
-   * `config` gives the test a server of its own, and `before(page)` runs ahead of the visit.
+   * `config` starts a separate server for this test, and `before(page)` runs before the page loads.
    */
-  async function visit(t, body = form(), { config: own, script, head = "", lang = "en", headers, host = "localhost", before, ...options } = {}) {
-    const service = own ? await startServer(own) : server;
-    if (own) t.after(service.stop);
+  async function visit(t, body = form(), { config: ownConfig, script, head = "", lang = "en", headers, host = "localhost", before, ...options } = {}) {
+    const service = ownConfig ? await startServer(ownConfig) : server;
+    if (ownConfig) t.after(service.stop);
     const page = await newPage(t, options);
     await before?.(page);
     const html = `<!doctype html><html lang="${lang}"><title>Sign up</title><meta name="viewport" content="width=device-width">
@@ -57,12 +58,18 @@ export async function setUp(config) {
   return { server, site, browser, newPage, visit };
 }
 
+/** Stops the page's clock and timers. From then on only `page.clock` moves them. */
+export async function pauseClock(page) {
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(3_600_000);
+}
+
 export const part = (widget, name) => widget.locator(`[part="${name}"]`);
 export const valueOf = (widget) => widget.evaluate((element) => element.value);
 export const stateOf = (widget) => widget.evaluate((element) => element.state);
 
 /** Waits until the widget is in a state. */
-export const reaches = (widget, state) =>
+export const waitForState = (widget, state) =>
   widget.evaluate((element, wanted) => new Promise((resolve, reject) => {
     setTimeout(() => reject(new Error(`Waited for "${wanted}", but it is "${element.state}"`)), 60_000);
     const check = () => element.state === wanted && resolve();
@@ -72,7 +79,7 @@ export const reaches = (widget, state) =>
 
 export async function start(widget) {
   await part(widget, "start").click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
 }
 
 /** Clicks from inside the page, which is many times quicker than moving the mouse. */
@@ -81,31 +88,31 @@ const clickAll = (widget, selectors) =>
 
 /** Enters the right solution of the open puzzle, without sending it. */
 export async function fill(widget) {
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
   await clickAll(widget, await widget.evaluate(readPuzzle));
 }
 
-/** Solves the widget, starting it if it rests, and returns the id. */
+/** Solves the widget, starting it if need be, and returns the id. */
 export async function solve(widget) {
   if (!["loading", "solving"].includes(await stateOf(widget))) await start(widget);
   await fill(widget);
   await part(widget, "submit").click();
-  await reaches(widget, "verified");
+  await waitForState(widget, "verified");
   return valueOf(widget);
 }
 
 /** Answers the open sudoku wrongly, and waits for the next one. */
-export async function miss(widget) {
+export async function answerWrongly(widget) {
   await clickAll(widget, Array(await widget.locator("[data-cell]").count()).fill('[data-value="1"]'));
   await part(widget, "submit").click();
-  await reaches(widget, "solving");
+  await waitForState(widget, "solving");
 }
 
-/** The fields that the site's back end got. */
-export const sent = async (page) => JSON.parse(await page.locator("#sent").textContent());
+/** The form fields that the site's back end received. */
+export const submittedFields = async (page) => JSON.parse(await page.locator("#sent").textContent());
 
 /** Records the widget's events from now on. The returned function lists them. */
-export async function record(widget) {
+export async function recordEvents(widget) {
   const events = await widget.evaluateHandle((element) => {
     const seen = [];
     for (const type of ["input", "change", "verified", "expired", "statechange", "error"]) {
@@ -116,8 +123,8 @@ export async function record(widget) {
   return () => events.jsonValue();
 }
 
-/** Keeps back the next reply from a route: `arrived` resolves when it is in hand, and `release()` sends it on. */
-export async function hold(page, path) {
+/** Delays the next reply from a route. `arrived` resolves once the server has replied, and `release()` passes it to the page. */
+export async function delayReply(page, path) {
   let arrive;
   const arrived = new Promise((resolve) => (arrive = resolve));
   await page.route(`**${path}`, async (route) => arrive({ route, response: await route.fetch() }), { times: 1 });

@@ -2,12 +2,13 @@ import assert from "node:assert/strict";
 import { request } from "node:http";
 import axe from "axe-core";
 
-export const LOOKS = [["light", 320], ["dark", 1280]].map(([colorScheme, width]) => (
+/** A light phone screen and a dark desktop one. */
+export const SCREENS = [["light", 320], ["dark", 1280]].map(([colorScheme, width]) => (
   { colorScheme, viewport: { width, height: 800 }, reducedMotion: "reduce" }
 ));
 
-/** Nothing for axe to report, nothing wider than the screen, and nothing in the console but a refused sign-up. */
-export async function assertSound(page) {
+/** Checks that the page passes axe-core, fits the screen, and has logged nothing except the 403 of a refused sign-up. */
+export async function assertPageIsClean(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
   assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`)), []);
@@ -16,7 +17,7 @@ export async function assertSound(page) {
 }
 
 /** Mounts the service under a sub-path of the site, as a reverse proxy would, and returns that address. */
-export function mount(site, server) {
+export function mountUnderSubPath(site, server) {
   site.route("/tools/captcha/", (incoming, outgoing) => {
     const { method, headers, url } = incoming;
     const forwarded = request(server.url + url.slice("/tools/captcha".length), { method, headers }, (reply) =>

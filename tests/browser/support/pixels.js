@@ -1,14 +1,15 @@
 /**
- * Solves an open puzzle as a person does: by what its canvases show. It needs `distortion = "off"`.
+ * Solves an open puzzle from the pixels of its canvases. It needs `distortion = "off"`.
  * Runs in the page and uses nothing outside itself, so that any browser driver can send it there.
  * Returns the selectors to click, in order.
  */
 export function readPuzzle(element) {
   const root = element.shadowRoot;
   const board = root.querySelector("[part=board] canvas");
-  const open = [...root.querySelectorAll("[data-cell]")].map((cell) => Number(cell.dataset.cell));
+  const cells = [...root.querySelectorAll("[data-cell]")].map((cell) => Number(cell.dataset.cell));
 
-  const glance = (canvas, x, y, side) => {
+  /** The pixels of one square of a canvas, scaled to 32×32 on white. */
+  const thumbnail = (canvas, x, y, side) => {
     const context = Object.assign(document.createElement("canvas"), { width: 32, height: 32 }).getContext("2d");
     context.fillStyle = "#fff";
     context.fillRect(0, 0, 32, 32);
@@ -17,21 +18,22 @@ export function readPuzzle(element) {
     return context.getImageData(0, 0, 32, 32).data;
   };
   const difference = (a, b) => a.reduce((sum, value, i) => sum + (value - b[i]) ** 2, 0);
-  const square = (row, column, pitch) => glance(board, column * pitch + 1, row * pitch + 1, pitch - 2);
+  const square = (row, column, pitch) => thumbnail(board, column * pitch + 1, row * pitch + 1, pitch - 2);
 
-  const symbols = [...root.querySelectorAll("[data-value] canvas")].map((canvas) => glance(canvas, 0, 0, canvas.width));
+  const symbols = [...root.querySelectorAll("[data-value] canvas")].map((canvas) => thumbnail(canvas, 0, 0, canvas.width));
   if (!symbols.length) {
+    // No picker, so this is a match: pick the tiles that look like the sample.
     const pitch = board.width / 4;
     const sample = square(0, 1.5, pitch);
-    const distances = open.map((tile) => difference(sample, square(1 + (tile >> 2), tile % 4, pitch)));
-    return open.filter((tile) => distances[tile] < Math.max(...distances) / 20).map((tile) => `[data-cell="${tile}"]`);
+    const distances = cells.map((tile) => difference(sample, square(1 + (tile >> 2), tile % 4, pitch)));
+    return cells.filter((tile) => distances[tile] < Math.max(...distances) / 20).map((tile) => `[data-cell="${tile}"]`);
   }
 
   const size = symbols.length;
   const [row, column] = [(cell) => Math.floor(cell / size), (cell) => cell % size];
   const box = (cell) => `${row(cell) >> 1} ${Math.floor(column(cell) / (size / 2))}`;
   const grid = Array.from({ length: size * size }, (_, cell) => {
-    if (open.includes(cell)) return 0;
+    if (cells.includes(cell)) return 0;
     const seen = square(row(cell), column(cell), board.width / size);
     const distances = symbols.map((symbol) => difference(symbol, seen));
     return distances.indexOf(Math.min(...distances)) + 1;
@@ -47,6 +49,6 @@ export function readPuzzle(element) {
     }
     return false;
   };
-  if (!fill(open)) throw new Error(`The clues as read have no solution: ${grid}`);
-  return open.map((cell) => `[data-value="${grid[cell]}"]`);
+  if (!fill(cells)) throw new Error(`The clues as read have no solution: ${grid}`);
+  return cells.map((cell) => `[data-value="${grid[cell]}"]`);
 }

@@ -39,7 +39,7 @@ export async function startServer({ site, limits, ...top } = {}) {
 
   return {
     url,
-    /** What a site's back end does with an id. */
+    /** Redeems an id, as a site's back end does. */
     async verify(response, secret = SECRET) {
       const reply = await fetch(`${url}/verify`, { method: "POST", body: new URLSearchParams({ secret, response }) });
       return reply.json();

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
-/** A site on an origin of its own. A form posted to /submit gets its fields back, as JSON in #sent. */
+/** A web site to embed the widget in, on a different origin from the service. A form posted to /submit gets its fields back, as JSON in #sent. */
 export async function startSite() {
   const routes = new Map();
   const server = createServer(async (request, response) => {

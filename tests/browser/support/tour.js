@@ -1,52 +1,52 @@
-import { fill, hold, miss, part, reaches, start } from "./index.js";
+import { answerWrongly, delayReply, fill, part, start, waitForState } from "./index.js";
 
 /**
- * Takes a sudoku widget through everything that it can show, and calls `look(name)` at each stop.
+ * Takes a sudoku widget through everything that it can show, and calls `onStep(name)` at each step.
  * The page needs Playwright's clock, and the form of `form()`.
  */
-export async function tour(page, widget, look) {
+export async function tour(page, widget, onStep) {
   const press = (name) => part(widget, name).click();
-  async function lookDuring(path, name, control) {
-    const reply = await hold(page, path);
+  async function stepDuring(path, name, control) {
+    const reply = await delayReply(page, path);
     await press(control);
     await reply.arrived;
-    await look(name);
+    await onStep(name);
     await reply.release();
   }
 
-  await look("idle");
+  await onStep("idle");
   await page.click("#send");
-  await look("required");
-  await lookDuring("/challenge", "loading", "start");
-  await reaches(widget, "solving");
-  await look("solving");
+  await onStep("required");
+  await stepDuring("/challenge", "loading", "start");
+  await waitForState(widget, "solving");
+  await onStep("solving");
   await page.keyboard.type("11111");
-  await look("clash");
-  await miss(widget);
-  await look("first miss");
-  await miss(widget);
-  await look("second miss");
+  await onStep("clash");
+  await answerWrongly(widget);
+  await onStep("first miss");
+  await answerWrongly(widget);
+  await onStep("second miss");
   await page.clock.fastForward("10:00");
-  await look("puzzle expired");
+  await onStep("puzzle expired");
   await press("no-puzzle");
-  await reaches(widget, "working");
-  await look("working");
+  await waitForState(widget, "working");
+  await onStep("working");
   await press("close");
 
   await start(widget);
   await fill(widget);
-  await look("filled");
-  await lookDuring("/answer", "checking", "submit");
-  await reaches(widget, "verified");
-  await look("verified");
+  await onStep("filled");
+  await stepDuring("/answer", "checking", "submit");
+  await waitForState(widget, "verified");
+  await onStep("verified");
   await page.clock.fastForward("20:00");
-  await look("id expired");
+  await onStep("id expired");
 
   for (const [name, status] of [["down", 502], ["rate-limited", 429]]) {
     const headers = { "retry-after": "45", "access-control-expose-headers": "retry-after" };
     await page.route("**/challenge", (route) => route.fulfill({ status, headers }), { times: 1 });
     await press("start");
-    await reaches(widget, "error");
-    await look(name);
+    await waitForState(widget, "error");
+    await onStep(name);
   }
 }
