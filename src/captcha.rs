@@ -9,7 +9,7 @@ use axum::Router;
 
 use crate::config::{Config, Source};
 use crate::http;
-use crate::service::{Rejection, Service};
+use crate::service::{Service, VerifyFailure};
 
 /// The service, inside your own process. Clones share it.
 ///
@@ -45,7 +45,6 @@ impl Captcha {
             text: config.into(),
             ..Source::default()
         })
-        .await
     }
 
     /// Like [`from_toml`](Self::from_toml). Paths in the file start from its folder.
@@ -54,14 +53,12 @@ impl Captcha {
             file: Some(path.as_ref().into()),
             ..Source::default()
         })
-        .await
     }
 
-    async fn start(source: Source) -> Result<Self, StartError> {
+    fn start(source: Source) -> Result<Self, StartError> {
         let config = Config::load(&source).map_err(|problems| StartError(problems.to_string()))?;
         config.log_warnings();
         Service::start(config)
-            .await
             .map(Self)
             .map_err(|error| StartError(error.to_string()))
     }
@@ -80,11 +77,11 @@ impl Captcha {
             self.0
                 .verify_for_sitekey(sitekey, id)
                 .await
-                .map_err(|rejection| match rejection {
-                    Rejection::MissingResponse => VerifyError::Missing,
-                    Rejection::Spent => VerifyError::ExpiredOrSpent,
-                    Rejection::SitekeyMismatch => VerifyError::UnknownSitekey,
-                    Rejection::StoreFailed => VerifyError::Unavailable,
+                .map_err(|failure| match failure {
+                    VerifyFailure::MissingResponse => VerifyError::Missing,
+                    VerifyFailure::Spent => VerifyError::ExpiredOrSpent,
+                    VerifyFailure::SitekeyMismatch => VerifyError::UnknownSitekey,
+                    VerifyFailure::StoreFailed => VerifyError::Unavailable,
                     _ => VerifyError::Invalid,
                 })?;
         Ok(Verified {

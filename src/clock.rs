@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-/// Milliseconds: a span, or a moment counted from the Unix epoch, which replicas agree on.
+/// Milliseconds, as stored: a duration, or a time since the Unix epoch.
 pub type Millis = u64;
 
 pub const SECOND: Millis = 1000;
@@ -30,13 +30,13 @@ impl Clock {
     }
 }
 
-/// Lets a warning through at most once an hour.
+/// Limits a warning to one an hour.
 #[derive(Default)]
-pub struct Hourly {
+pub struct OncePerHour {
     next: AtomicU64,
 }
 
-impl Hourly {
+impl OncePerHour {
     pub fn is_due(&self, now: Millis) -> bool {
         let advance = |next| (now >= next).then_some(now + HOUR);
         let order = Ordering::Relaxed;
@@ -50,7 +50,7 @@ mod tests {
 
     #[test]
     fn an_hourly_warning_comes_at_once_and_then_every_hour() {
-        let hourly = Hourly::default();
+        let hourly = OncePerHour::default();
         let due = [5, 6, HOUR + 4, HOUR + 5, HOUR + 6].map(|now| hourly.is_due(now));
         assert_eq!(due, [true, false, false, true, false]);
     }

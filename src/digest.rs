@@ -1,4 +1,4 @@
-//! One-way names for tokens, ids, secrets and clients.
+//! Hashes of tokens, ids, secrets and clients.
 
 use std::fmt;
 
@@ -26,16 +26,5 @@ impl Digest {
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:032x}", u128::from_be_bytes(self.0))
-    }
-}
-
-/// A site's short name in records: the same on every replica and after every reload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub struct SiteId(pub [u8; 8]);
-
-impl SiteId {
-    pub fn of(sitekey: &str) -> Self {
-        let Digest(bytes) = Digest::of("site", &[sitekey.as_bytes()]);
-        Self(std::array::from_fn(|index| bytes[index]))
     }
 }

@@ -14,6 +14,7 @@ mod puzzle;
 mod render;
 mod server;
 mod service;
+mod site;
 mod store;
 
 pub use captcha::{Captcha, StartError, Verified, VerifyError};

@@ -22,7 +22,7 @@ pub fn run(args: ConfigArg) -> Result {
             "It names no site, so the service would make one up for localhost."
         )?;
     }
-    for site in &config.sites {
+    for site in &config.sites.configured {
         let hostnames: Vec<_> = site.hostnames.iter().map(ToString::to_string).collect();
         writeln!(out, "site {}", site.key)?;
         writeln!(out, "  hostnames: {}", hostnames.join(", "))?;

@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::{Result, serve};
 use crate::config::Config;
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 pub fn run(args: serve::Args) -> Result {
     let address = serve::reachable(Config::listen_address(&args.source())?);
     let ask = || {
-        let mut stream = TcpStream::connect_timeout(&address, PATIENCE)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
+        let mut stream = TcpStream::connect_timeout(&address, TIMEOUT)?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
         stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n")?;
         let mut reply = String::new();
         stream.take(4096).read_to_string(&mut reply).map(|_| reply)

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Result;
-use crate::config::{Hostname, Secret, new_sitekey};
+use crate::site::{Hostname, Secret, new_sitekey};
 
 #[derive(clap::Args)]
 pub struct Args {

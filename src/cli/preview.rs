@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{ConfigArg, Result};
-use crate::config::{Config, Site};
-use crate::puzzle::{Kind, Puzzle};
-use crate::render::{self, ContactSheet, Distortion, Pack};
+use crate::config::{Config, open_pack};
+use crate::puzzle::Kind;
+use crate::render::{ContactSheet, Distortion, Pack};
+use crate::site::Site;
 
 /// The page is held in memory, at up to 1.4 MB a picture.
-const MOST_PICTURES: usize = 400;
+const MAX_PICTURES: usize = 400;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -60,8 +61,8 @@ pub fn run(args: Args) -> Result {
         variants.extend(variants_of(site, &args)?);
     }
     let total = variants.len() * args.count as usize;
-    if total > MOST_PICTURES {
-        let problem = format!("that would be {total} pictures, and a sheet holds {MOST_PICTURES}");
+    if total > MAX_PICTURES {
+        let problem = format!("that would be {total} pictures, and a sheet holds {MAX_PICTURES}");
         return Err(format!("{problem}; lower --count, or choose a --sitekey").into());
     }
 
@@ -72,8 +73,8 @@ pub fn run(args: Args) -> Result {
     let rng = &mut rand::rng();
     for (variant, first) in variants.iter().zip((0..).step_by(args.count as usize)) {
         for place in first..first + args.count {
-            let puzzle = Puzzle::generate(variant.kind, variant.blanks, rng);
-            let picture = render::draw(&puzzle, &variant.pack, variant.distortion, rng);
+            let puzzle = variant.kind.generate(variant.blanks, rng);
+            let picture = variant.pack.draw(&puzzle, variant.distortion, rng);
             sheet.add(place / columns, place % columns, &puzzle, &picture);
         }
         legend += &format!(
@@ -93,23 +94,23 @@ pub fn run(args: Args) -> Result {
 
 fn sites<'a>(config: &'a Config, args: &Args) -> Result<&'a [Arc<Site>]> {
     match &args.sitekey {
-        Some(key) => match config.site_by_key(key) {
+        Some(key) => match config.sites.by_key(key) {
             Some(site) => Ok(std::slice::from_ref(site)),
             None => Err(format!("no site has the key {key:?}").into()),
         },
-        None if args.all => Ok(&config.sites[..1]),
-        None => Ok(&config.sites),
+        None if args.all => Ok(&config.sites.configured[..1]),
+        None => Ok(&config.sites.configured),
     }
 }
 
 fn variants_of(site: &Site, args: &Args) -> Result<Vec<Variant>> {
-    let kinds = first_given(&args.puzzle, args.all.then_some(&Kind::ALL), &[site.kind]);
+    let kinds = first_given(&args.puzzle, args.all.then_some(Kind::ALL), &[site.kind]);
     let every_level = args.all.then_some(&Distortion::ALL[..]);
     let levels = first_given(&args.distortion, every_level, &[site.distortion]);
     let built_in = Pack::BUILT_IN.map(String::from);
     let mut packs = Vec::new();
     for name in first_given(&args.symbols, args.all.then_some(&built_in), &[]) {
-        packs.push(Pack::open(&name, Path::new(""))?);
+        packs.push(open_pack(&name, Path::new(""))?);
     }
     let packs = first_given(&packs, None, &site.packs);
 
@@ -118,7 +119,7 @@ fn variants_of(site: &Site, args: &Args) -> Result<Vec<Variant>> {
         let blanks = if kind == site.kind {
             site.blanks
         } else {
-            kind.default_blanks()
+            kind.spec().default_blanks
         };
         for pack in &packs {
             pack.check(kind)?;

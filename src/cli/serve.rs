@@ -17,7 +17,7 @@ use crate::server::Server;
 use crate::service::Service;
 use crate::{http, server};
 
-/// Scrapers are few.
+/// Only scrapers connect to the metrics port.
 const METRICS_CONNECTIONS: usize = 16;
 
 #[derive(clap::Args)]
@@ -41,12 +41,14 @@ impl Args {
 pub fn run(args: Args) -> Result {
     let source = args.source();
     let config = Config::load(&source)?;
-    log::start(&config.startup)?;
+    let log_guard = log::start(&config.startup);
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(config.startup.workers)
         .enable_all()
         .build()?;
     let outcome = runtime.block_on(serve(source, config));
+    // Flushing can block on a full pipe, so it happens under the same timeout.
+    runtime.spawn_blocking(move || drop(log_guard));
     runtime.shutdown_timeout(Duration::from_millis(500));
     outcome
 }
@@ -60,16 +62,17 @@ async fn serve(source: Source, config: Config) -> Result {
         .map(|address| bind("metrics_listen", address))
         .transpose()?;
     config.log_warnings();
-    let max_connections = server::make_room_for(startup.max_connections);
-    let service = tokio::select! {
-        started = Service::start(config) => started?,
-        () = signals.stop() => return Ok(()),
-    };
+    let max_connections = server::raise_file_limit(startup.server.max_connections);
+    let service = Service::start(config)?;
 
     let (stop, stopped) = watch::channel(());
     let mut servers = JoinSet::new();
     let mut start = |listener, router, max_connections| {
-        let server = Server::new(router, Arc::clone(&service), max_connections);
+        let settings = server::Settings {
+            max_connections,
+            ..startup.server
+        };
+        let server = Server::new(router, service.clone(), settings);
         let mut stopped = stopped.clone();
         servers.spawn(server.run(listener, async move { drop(stopped.changed().await) }));
     };
@@ -116,9 +119,9 @@ fn reload(source: &Source, service: &Service) {
                     "a changed key needs a restart: addresses, the store, sizes, idle_timeout, workers, logging, demo and play are set at start"
                 );
                 config.startup = running.startup.clone();
-                config.demo_sites = running.demo_sites.clone();
+                config.sites.demo = running.sites.demo.clone();
             }
-            let sites = config.sites.len();
+            let sites = config.sites.configured.len();
             service.replace_config(config);
             info!(sites, "reloaded the config");
         }

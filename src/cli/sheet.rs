@@ -1,18 +1,19 @@
 //! `sudoku-captcha sheet`
 
-use std::fs::{self, File};
-use std::io::{self, Cursor, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::io::{self, Cursor, Write};
+use std::path::PathBuf;
 
 use image::{ImageFormat, imageops};
 
 use super::Result;
+use crate::config::read_up_to;
 use crate::puzzle::Kind;
 use crate::render::{self, MAX_SQUARES, Pack};
 
-/// Pixels that the largest character takes of its square.
+/// The width or height of the largest character, in pixels.
 const EXTENT: f32 = 124.0;
-const MOST_FONT_BYTES: u64 = 256 << 20;
+const MAX_FONT_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,15 +32,15 @@ pub fn run(args: Args) -> Result {
     // Variation selectors come along unseen when an emoji is pasted.
     let is_symbol = |c: &char| !c.is_whitespace() && !('\u{fe00}'..='\u{fe0f}').contains(c);
     let text: Vec<char> = args.text.chars().filter(is_symbol).collect();
-    let (count, fewest) = (text.len(), Kind::Sudoku.symbols());
+    let (count, fewest) = (text.len(), Kind::Sudoku.spec().symbols);
     if !(fewest..=MAX_SQUARES as usize).contains(&count) {
         let needs = format!("a sheet needs from {fewest} to {MAX_SQUARES}");
         return Err(format!("--text has {count} characters, and {needs}").into());
     }
 
     let (font, out) = (args.font.display(), args.out.display());
-    let bytes =
-        read(&args.font).map_err(|cause| format!("cannot read the font {font}: {cause}"))?;
+    let bytes = read_up_to(&args.font, MAX_FONT_BYTES)
+        .map_err(|cause| format!("cannot read the font {font}: {cause}"))?;
     let mut strip = render::typeset(&bytes, &text, EXTENT)
         .map_err(|cause| format!("the font {font} cannot be used: {cause}"))?;
     imageops::invert(&mut strip);
@@ -47,18 +48,10 @@ pub fn run(args: Args) -> Result {
     strip.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
 
     // What the service would refuse at start-up is refused here, before it is written.
-    Pack::from_png(&args.out, &png)?;
+    Pack::from_png(out.to_string(), &png)?;
     fs::write(&args.out, png).map_err(|cause| format!("cannot write {out}: {cause}"))?;
     Ok(writeln!(
         io::stdout(),
         "Wrote {out} with {count} symbols. Name it in a site's `symbols`."
     )?)
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?
-        .take(MOST_FONT_BYTES)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -1,4 +1,4 @@
-//! What the operating system asks of the service.
+//! The signals that stop and reload the service.
 
 use std::io;
 
@@ -45,12 +45,5 @@ impl Signals {
     pub async fn next(&mut self) -> Signal {
         let _ = tokio::signal::ctrl_c().await;
         Signal::Stop
-    }
-}
-
-impl Signals {
-    /// Passes over reloads.
-    pub async fn stop(&mut self) {
-        while let Signal::Reload = self.next().await {}
     }
 }

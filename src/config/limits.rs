@@ -1,45 +1,64 @@
-//! The `[limits]` table and its defaults, which the service's simulation holds to their promises.
+//! The `[limits]` table, and the keys about proxies.
 
 use std::ops::RangeInclusive;
 
 use super::reader::Reader;
-use crate::guard::{Limits, Ranges};
+use crate::guard::{Limits, Proxies, Ranges};
 
 const COUNT: RangeInclusive<u32> = 1..=1_000_000;
 const WORK: RangeInclusive<f64> = 0.001..=120.0;
 const WAIT: RangeInclusive<u32> = 0..=600;
 
 pub fn read(mut table: Reader) -> Limits {
+    let default = Limits::default();
     let limits = Limits {
-        enabled: table.flag("enabled").unwrap_or(true),
-        allow: table
-            .list("allow", Ranges::parse)
-            .into_iter()
-            .flatten()
-            .collect(),
-        deny: table
-            .list("deny", Ranges::parse)
-            .into_iter()
-            .flatten()
-            .collect(),
-        burst: table.whole("burst", COUNT).unwrap_or(70),
-        per_hour: table.whole("per_hour", COUNT).unwrap_or(45),
-        network_factor: table.whole("network_factor", 1..=65_536).unwrap_or(10),
-        base_work: table.seconds("base_work", WORK).unwrap_or(1.0),
-        busy_work: table.seconds("busy_work", WORK).unwrap_or(6.8),
-        max_work: table.seconds("max_work", WORK).unwrap_or(11.0),
-        calm_heat: table.whole("calm_heat", 0..=*COUNT.end()).unwrap_or(5),
-        busy_heat: table.whole("busy_heat", COUNT).unwrap_or(20),
-        max_heat: table.whole("max_heat", COUNT).unwrap_or(240),
-        cooling_per_hour: table.whole("cooling_per_hour", COUNT).unwrap_or(10),
-        surge_per_hour: table.whole("surge_per_hour", COUNT).unwrap_or(1200),
-        surge_work: table.seconds("surge_work", WORK).unwrap_or(5.0),
-        no_puzzle_work: table.seconds("no_puzzle_work", WORK).unwrap_or(10.0),
-        no_puzzle_wait: table.whole("no_puzzle_wait", WAIT).unwrap_or(10),
-        no_puzzle_max_wait: table.whole("no_puzzle_max_wait", WAIT).unwrap_or(60),
-        no_puzzle_burst: table.whole("no_puzzle_burst", COUNT).unwrap_or(5),
-        no_puzzle_per_hour: table.whole("no_puzzle_per_hour", COUNT).unwrap_or(3),
-        no_puzzle_site_per_hour: table.whole("no_puzzle_site_per_hour", COUNT).unwrap_or(60),
+        enabled: table.flag("enabled").unwrap_or(default.enabled),
+        allow: read_ranges(&mut table, "allow"),
+        deny: read_ranges(&mut table, "deny"),
+        burst: table.whole("burst", COUNT).unwrap_or(default.burst),
+        per_hour: table.whole("per_hour", COUNT).unwrap_or(default.per_hour),
+        network_factor: table
+            .whole("network_factor", 1..=65_536)
+            .unwrap_or(default.network_factor),
+        base_work: table
+            .seconds("base_work", WORK)
+            .unwrap_or(default.base_work),
+        busy_work: table
+            .seconds("busy_work", WORK)
+            .unwrap_or(default.busy_work),
+        max_work: table.seconds("max_work", WORK).unwrap_or(default.max_work),
+        calm_heat: table
+            .whole("calm_heat", 0..=*COUNT.end())
+            .unwrap_or(default.calm_heat),
+        busy_heat: table.whole("busy_heat", COUNT).unwrap_or(default.busy_heat),
+        max_heat: table.whole("max_heat", COUNT).unwrap_or(default.max_heat),
+        cooling_per_hour: table
+            .whole("cooling_per_hour", COUNT)
+            .unwrap_or(default.cooling_per_hour),
+        surge_per_hour: table
+            .whole("surge_per_hour", COUNT)
+            .unwrap_or(default.surge_per_hour),
+        surge_work: table
+            .seconds("surge_work", WORK)
+            .unwrap_or(default.surge_work),
+        no_puzzle_work: table
+            .seconds("no_puzzle_work", WORK)
+            .unwrap_or(default.no_puzzle_work),
+        no_puzzle_wait: table
+            .whole("no_puzzle_wait", WAIT)
+            .unwrap_or(default.no_puzzle_wait),
+        no_puzzle_max_wait: table
+            .whole("no_puzzle_max_wait", WAIT)
+            .unwrap_or(default.no_puzzle_max_wait),
+        no_puzzle_burst: table
+            .whole("no_puzzle_burst", COUNT)
+            .unwrap_or(default.no_puzzle_burst),
+        no_puzzle_per_hour: table
+            .whole("no_puzzle_per_hour", COUNT)
+            .unwrap_or(default.no_puzzle_per_hour),
+        no_puzzle_site_per_hour: table
+            .whole("no_puzzle_site_per_hour", COUNT)
+            .unwrap_or(default.no_puzzle_site_per_hour),
     };
     let Limits {
         calm_heat,
@@ -52,4 +71,32 @@ pub fn read(mut table: Reader) -> Limits {
     }
     table.finish();
     limits
+}
+
+pub fn read_proxies(top: &mut Reader) -> Proxies {
+    Proxies {
+        trusted: read_ranges(top, "trusted_proxies"),
+        header: top
+            .text("client_ip_header", header_name)
+            .unwrap_or(Proxies::default().header),
+    }
+}
+
+fn read_ranges(table: &mut Reader, key: &'static str) -> Ranges {
+    table
+        .list(key, Ranges::parse)
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn header_name(text: &str) -> Result<String, String> {
+    let is_name = !text.is_empty()
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let name = is_name.then(|| text.to_ascii_lowercase());
+    name.ok_or_else(|| {
+        format!("{text:?} is not a header's name; write one such as \"X-Forwarded-For\"")
+    })
 }

@@ -1,15 +1,19 @@
-//! Reads keys from a table and from the environment above it.
+//! Reads the keys of a TOML table. An environment variable overrides its key.
+//!
+//! It is hand-written because serde stops at the first problem, and `check` reports them all.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
 
 use toml::{Table, Value};
 
 use super::report::{Report, suggestion};
 use super::source::PREFIX;
 
-/// Other names of variables: one site has a site key and usually one secret.
+/// Keys whose variable has a second name, such as `SUDOKU_CAPTCHA_SITEKEY` for `key`.
 const ALIASES: [(&str, &str); 3] = [
     ("key", "SITEKEY"),
     ("secrets", "SECRET"),
@@ -19,9 +23,9 @@ const ALIASES: [(&str, &str); 3] = [
 pub struct Reader<'a> {
     pub report: &'a Report<'a>,
     table: Table,
-    /// What goes before a key in a message.
+    /// The table's name in messages, such as `limits.`.
     path: String,
-    /// What goes before a key in its variable's name, where variables apply.
+    /// The start of its variables' names. `None` if variables do not apply to this table.
     prefix: Option<String>,
     known: Vec<&'static str>,
 }
@@ -55,7 +59,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// At least one, since variables alone may make it. They apply to the first only.
+    /// An array of tables. Variables apply to its first, so there is always at least one.
     pub fn tables(&mut self, key: &'static str) -> Vec<Self> {
         self.known.push(key);
         let mut tables: Vec<Table> = match self.table.remove(key).map(Value::try_into) {
@@ -88,16 +92,18 @@ impl<'a> Reader<'a> {
         self.table.contains_key(key) || self.has_variable(key)
     }
 
-    pub fn has_variable(&self, key: &str) -> bool {
+    fn has_variable(&self, key: &str) -> bool {
         self.variable(key).is_some()
     }
 
-    /// Drops what the file says for a key.
-    pub fn overrule(&mut self, key: &str) {
-        self.table.remove(key);
+    /// For two keys that give the same setting: a variable for either overrides both in the file.
+    pub fn override_together(&mut self, keys: [&str; 2]) {
+        if keys.iter().any(|key| self.has_variable(key)) {
+            self.table.retain(|key, _| !keys.contains(&key));
+        }
     }
 
-    /// A file's paths start from the file, a variable's from the working directory.
+    /// Where a key's relative path starts: the config's folder or, for a variable, the working directory.
     pub fn folder(&self, key: &str) -> PathBuf {
         if self.has_variable(key) {
             Path::new("")
@@ -117,8 +123,17 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn whole(&mut self, key: &'static str, range: RangeInclusive<u32>) -> Option<u32> {
+    pub fn whole<T: FromStr + PartialOrd + Display>(
+        &mut self,
+        key: &'static str,
+        range: RangeInclusive<T>,
+    ) -> Option<T> {
         self.within(key, "a whole number", range)
+    }
+
+    /// Whole seconds, up to a day.
+    pub fn duration(&mut self, key: &'static str) -> Option<Duration> {
+        self.whole::<u64>(key, 1..=86_400).map(Duration::from_secs)
     }
 
     pub fn seconds(&mut self, key: &'static str, range: RangeInclusive<f64>) -> Option<f64> {
@@ -180,7 +195,7 @@ impl<'a> Reader<'a> {
         )
     }
 
-    /// Reports a problem, and returns a stand-in so that the reading can go on.
+    /// Reports a problem, and returns a default value so that the reading can go on.
     pub fn refuse<T: Default>(&self, key: &str, problem: impl Display) -> T {
         match self.variable(key) {
             Some((name, _)) => self.report.add(name, problem),
@@ -209,7 +224,7 @@ impl<'a> Reader<'a> {
 
     fn within<T>(&mut self, key: &'static str, what: &str, range: RangeInclusive<T>) -> Option<T>
     where
-        T: std::str::FromStr + PartialOrd + Display,
+        T: FromStr + PartialOrd + Display,
     {
         self.read(key, |value| {
             let number = scalar(&value)
@@ -226,7 +241,7 @@ impl<'a> Reader<'a> {
         parse: impl FnOnce(Value) -> Result<T, String>,
     ) -> Option<T> {
         self.known.push(key);
-        self.report.note_variables(self.variable_names(key));
+        self.report.add_known_variables(self.variable_names(key));
         let in_file = self.table.remove(key);
         let value = self
             .variable(key)

@@ -2,10 +2,36 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
+use super::Source;
 use super::source::CONFIG_VARIABLE;
-use super::{Problems, Source};
+
+/// Every problem of a config, each with its key and its fix.
+#[derive(Debug)]
+pub struct Problems(pub Vec<String>);
+
+impl Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0.as_slice() {
+            [only] => f.write_str(only),
+            all => write!(
+                f,
+                "the config has {} problems:\n  - {}",
+                all.len(),
+                all.join("\n  - ")
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Problems {}
+
+impl From<String> for Problems {
+    fn from(problem: String) -> Self {
+        Self(vec![problem])
+    }
+}
 
 pub struct Report<'a> {
     pub source: &'a Source,
@@ -33,7 +59,7 @@ impl<'a> Report<'a> {
         self.problems.borrow().len()
     }
 
-    pub fn note_variables(&self, names: Vec<String>) {
+    pub fn add_known_variables(&self, names: Vec<String>) {
         self.known_variables.borrow_mut().extend(names);
     }
 

@@ -2,45 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::keys::parse_sitekey;
+use super::files::{open_pack, read_text};
 use super::reader::Reader;
-use super::source::read_text;
-use super::{Hostname, Secret};
-use crate::digest::SiteId;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
-
-/// The key of a site that is made from variables, or made up, and names none.
-const DEFAULT_KEY: &str = "5d0c0ca9-7c4a-4000-8000-000000000288";
+use crate::site::{DEFAULT_SITEKEY, Hostname, Secret, Site, parse_sitekey};
 
 /// One for the life of the process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
-
-#[derive(Clone)]
-pub struct Site {
-    pub key: String,
-    pub id: SiteId,
-    /// What limits and `max_live` are counted under: `id`, but the demo's variants share one.
-    pub allowance: SiteId,
-    pub secrets: Vec<Secret>,
-    pub hostnames: Vec<Hostname>,
-    pub kind: Kind,
-    pub blanks: u8,
-    /// The names or paths of `packs`, as configured.
-    pub symbols: Vec<String>,
-    pub packs: Vec<Arc<Pack>>,
-    pub distortion: Distortion,
-    pub work: bool,
-    pub no_puzzle: bool,
-}
-
-impl Site {
-    pub fn allows(&self, hostname: &str) -> bool {
-        self.hostnames
-            .iter()
-            .any(|allowed| allowed.matches(hostname))
-    }
-}
 
 /// The sites, and whether the only one is made up because none is configured.
 pub fn read_all(top: &mut Reader) -> (Vec<Arc<Site>>, bool) {
@@ -91,12 +60,12 @@ fn read(table: &mut Reader, is_trial: bool) -> Site {
     } else {
         table
             .text("key", parse_sitekey)
-            .unwrap_or(DEFAULT_KEY.into())
+            .unwrap_or(DEFAULT_SITEKEY.into())
     };
     let read_hostnames =
         |table: &mut Reader| table.list("hostnames", Hostname::parse).unwrap_or_default();
     let (secrets, hostnames) = if is_trial {
-        // Both are empty, but reading them makes their variables known, for a hint at a typing error.
+        // Neither is set. Reading them still registers their variables, for "did you mean" hints.
         let (mut secrets, mut hostnames) = (read_secrets(table), read_hostnames(table));
         secrets.push(TRIAL_SECRET.clone());
         hostnames
@@ -118,30 +87,25 @@ fn read(table: &mut Reader, is_trial: bool) -> Site {
             ),
         )
     };
-    let kind = table
-        .choice("puzzle", &Kind::ALL.map(|kind| (kind.name(), kind)))
-        .unwrap_or(Kind::Sudoku);
+    let kinds: Vec<_> = Kind::ALL.iter().map(|&kind| (kind.name(), kind)).collect();
+    let kind = table.choice("puzzle", &kinds).unwrap_or(Site::DEFAULT_KIND);
     let (symbols, packs) = read_packs(table, kind).into_iter().unzip();
+    let levels = Distortion::ALL.map(|level| (level.name(), level));
+    let default = Site::new(key, kind);
     Site {
-        id: SiteId::of(&key),
-        allowance: SiteId::of(&key),
-        key,
         secrets,
         hostnames,
-        kind,
-        blanks: read_blanks(table, kind).unwrap_or(kind.default_blanks()),
         symbols,
         packs,
+        blanks: read_blanks(table, kind).unwrap_or(default.blanks),
         distortion: table
-            .choice(
-                "distortion",
-                &Distortion::ALL.map(|level| (level.name(), level)),
-            )
-            .unwrap_or(Distortion::Normal),
+            .choice("distortion", &levels)
+            .unwrap_or(default.distortion),
         work: table
             .choice("work", &[("off", false), ("adaptive", true)])
-            .unwrap_or(true),
-        no_puzzle: table.flag("no_puzzle").unwrap_or(true),
+            .unwrap_or(default.work),
+        no_puzzle: table.flag("no_puzzle").unwrap_or(default.no_puzzle),
+        ..default
     }
 }
 
@@ -161,26 +125,20 @@ fn required<T>(
 }
 
 fn read_secrets(table: &mut Reader) -> Vec<Secret> {
-    // A secret from the environment replaces all of the file's, whichever key gave them.
-    if table.has_variable("secrets") || table.has_variable("secret_files") {
-        table.overrule("secrets");
-        table.overrule("secret_files");
-    }
+    table.override_together(["secrets", "secret_files"]);
     let folder = table.folder("secret_files");
     let from_file = |path: &str| {
-        Secret::strong(read_text(&folder.join(path))?.trim())
+        Secret::for_site(read_text(&folder.join(path))?.trim())
             .map_err(|problem| format!("{path}: {problem}"))
     };
-    let mut secrets = table.list("secrets", Secret::strong).unwrap_or_default();
+    let mut secrets = table.list("secrets", Secret::for_site).unwrap_or_default();
     secrets.extend(table.list("secret_files", from_file).unwrap_or_default());
     secrets
 }
 
 fn read_blanks(table: &mut Reader, kind: Kind) -> Option<u8> {
-    match kind.blanks() {
-        Some(range) => table
-            .whole("blanks", (*range.start()).into()..=(*range.end()).into())
-            .map(|blanks| blanks as u8),
+    match kind.spec().blanks.clone() {
+        Some(range) => table.whole("blanks", range),
         None => table.text("blanks", |_| {
             Err(format!("{:?} has no blanks; remove this key", kind.name()))
         }),
@@ -190,14 +148,9 @@ fn read_blanks(table: &mut Reader, kind: Kind) -> Option<u8> {
 fn read_packs(table: &mut Reader, kind: Kind) -> Vec<(String, Arc<Pack>)> {
     let folder = table.folder("symbols");
     let open = |name: &str| {
-        let pack = Pack::open(name, &folder).and_then(|pack| pack.check(kind).map(|()| pack));
-        pack.map(|pack| (name.to_owned(), pack))
-            .map_err(|error| error.to_string())
-    };
-    let default = if kind == Kind::Match {
-        "icons"
-    } else {
-        "digits"
+        let pack = open_pack(name, &folder)?;
+        pack.check(kind).map_err(|error| error.to_string())?;
+        Ok((name.to_owned(), pack))
     };
     let fix = format!(
         "name a sheet's path or one of {}",
@@ -206,6 +159,6 @@ fn read_packs(table: &mut Reader, kind: Kind) -> Vec<(String, Arc<Pack>)> {
     required(table, "symbols", &fix, |table| {
         table
             .list("symbols", open)
-            .unwrap_or_else(|| open(default).into_iter().collect())
+            .unwrap_or_else(|| open(kind.spec().default_pack).into_iter().collect())
     })
 }

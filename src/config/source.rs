@@ -1,15 +1,12 @@
 //! Where a config comes from.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use super::files::read_text;
 
 pub const PREFIX: &str = "SUDOKU_CAPTCHA_";
 pub const CONFIG_VARIABLE: &str = "SUDOKU_CAPTCHA_CONFIG";
-
-/// Far more than any config or secret needs. It stops a path such as `/dev/zero`.
-const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Default)]
 pub struct Source {
@@ -44,7 +41,7 @@ impl Source {
         }
     }
 
-    /// What the file's relative paths start from.
+    /// Where the file's relative paths start.
     pub fn folder(&self) -> &Path {
         self.file
             .as_deref()
@@ -75,36 +72,5 @@ impl Source {
                 error.message()
             )
         })
-    }
-}
-
-/// Reads UTF-8, or the UTF-16 that `>` writes in Windows PowerShell. Drops a byte order mark.
-pub fn read_text(path: &Path) -> Result<String, String> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?
-            .take(MAX_FILE_BYTES + 1)
-            .read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(io::Error::other("it is larger than 16 MiB"));
-        }
-        decode(&bytes).ok_or_else(|| io::Error::other("it is not UTF-8 text; save it as UTF-8"))
-    };
-    read().map_err(|error| format!("cannot read {}: {error}", path.display()))
-}
-
-fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, []) = bytes.as_chunks() else {
-            return None;
-        };
-        char::decode_utf16(pairs.iter().copied().map(unit))
-            .collect::<Result<_, _>>()
-            .ok()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
     }
 }

@@ -1,12 +1,14 @@
 //! The keys that only a restart can change.
 
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
-use std::time::Duration;
 
 use tracing::Level;
 
 use super::reader::Reader;
-use super::store;
+use super::redis;
+use crate::{server, store};
+
+const DEFAULT_MAX_PENDING: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LogFormat {
@@ -18,13 +20,10 @@ pub enum LogFormat {
 pub struct Startup {
     pub listen: SocketAddr,
     pub metrics_listen: Option<SocketAddr>,
-    /// `None` for the memory store.
-    pub redis: Option<store::Redis>,
-    pub max_live: usize,
-    pub max_meters: usize,
+    pub store: store::Settings,
+    pub server: server::Settings,
+    /// How many challenges may wait to be drawn.
     pub max_pending: usize,
-    pub max_connections: usize,
-    pub idle_timeout: Duration,
     pub workers: usize,
     pub demo: bool,
     pub play: bool,
@@ -46,21 +45,12 @@ impl Startup {
         Self {
             listen: listen(top),
             metrics_listen: top.text("metrics_listen", socket_address),
-            redis: store::read(top),
-            max_live: top
-                .whole("max_live", 1..=1_000_000_000)
-                .unwrap_or(1_000_000) as usize,
-            max_meters: top
-                .whole("max_meters", 100..=1_000_000_000)
-                .unwrap_or(400_000) as usize,
-            max_pending: top.whole("max_pending", 1..=1_000_000).unwrap_or(256) as usize,
-            max_connections: top.whole("max_connections", 1..=1_000_000).unwrap_or(4096) as usize,
-            idle_timeout: Duration::from_secs(
-                top.whole("idle_timeout", 1..=86_400).unwrap_or(75).into(),
-            ),
-            workers: top
-                .whole("workers", 1..=1024)
-                .map_or(cores, |workers| workers as usize),
+            store: read_store(top),
+            max_pending: top
+                .whole("max_pending", 1..=1_000_000)
+                .unwrap_or(DEFAULT_MAX_PENDING),
+            server: read_server(top),
+            workers: top.whole("workers", 1..=1024).unwrap_or(cores),
             demo,
             play: top.flag("play").unwrap_or(demo),
             log_format: top
@@ -71,6 +61,35 @@ impl Startup {
     }
 }
 
+fn read_store(top: &mut Reader) -> store::Settings {
+    let default = store::Settings::default();
+    store::Settings {
+        redis: redis::read(top),
+        max_live: top
+            .whole("max_live", 1..=1_000_000_000)
+            .unwrap_or(default.max_live),
+        max_buckets: top
+            .whole("max_meters", 100..=1_000_000_000)
+            .unwrap_or(default.max_buckets),
+    }
+}
+
+fn read_server(top: &mut Reader) -> server::Settings {
+    let default = server::Settings::default();
+    server::Settings {
+        max_connections: top
+            .whole("max_connections", 1..=1_000_000)
+            .unwrap_or(default.max_connections),
+        timeouts: server::Timeouts {
+            idle: top
+                .duration("idle_timeout")
+                .unwrap_or(default.timeouts.idle),
+            ..default.timeouts
+        },
+    }
+}
+
+/// The flag comes first, then the key or its variable, and then a hosting platform's `PORT`.
 pub(super) fn listen(top: &mut Reader) -> SocketAddr {
     let (configured, report) = (top.text("listen", socket_address), top.report);
     let checked = |place, address: Result<SocketAddr, String>| {
@@ -99,7 +118,7 @@ fn socket_address(text: &str) -> Result<SocketAddr, String> {
     if let Some(Ok(port)) = text.strip_prefix(':').map(str::parse) {
         return Ok(every_interface(port));
     }
-    // For `localhost`, take the address that every client tries.
+    // For `localhost`, prefer IPv4, which every client tries.
     let resolved = text
         .to_socket_addrs()
         .ok()

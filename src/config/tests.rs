@@ -1,5 +1,6 @@
 use super::*;
 use crate::render::Distortion;
+use crate::site::Secret;
 
 const SECRET: &str = "a secret of good length";
 const SITE: &str = "[[site]]\nkey = \"one\"\nsecrets = [\"a secret of good length\"]\nhostnames = [\"example.com\"]\n";
@@ -39,8 +40,8 @@ fn nothing_at_all_gives_a_trial_site_and_the_demo() {
     let config = load("", &[]);
     assert!(config.is_trial && config.startup.demo && config.startup.play);
     assert_eq!(config.startup.listen.to_string(), "127.0.0.1:8080");
-    let allowed =
-        ["localhost", "127.0.0.1", "[::1]", "example.com"].map(|name| config.sites[0].allows(name));
+    let allowed = ["localhost", "127.0.0.1", "[::1]", "example.com"]
+        .map(|name| config.sites.configured[0].allows(name));
     assert_eq!(allowed, [true, true, true, false]);
 }
 
@@ -50,8 +51,8 @@ fn two_variables_make_a_site() {
         "",
         &[("SECRET", SECRET), ("HOSTNAMES", "a.test, *.b.test,")],
     );
-    assert!(!config.is_trial && !config.startup.demo && config.demo_sites.is_empty());
-    let site = config.site_by_secret(&Secret::new(SECRET)).unwrap();
+    assert!(!config.is_trial && !config.startup.demo && config.sites.demo.is_empty());
+    let site = config.sites.by_secret(&Secret::new(SECRET)).unwrap();
     assert!(site.allows("a.test") && site.allows("x.b.test") && !site.allows("localhost"));
     assert_eq!(
         site.key, "5d0c0ca9-7c4a-4000-8000-000000000288",
@@ -114,10 +115,13 @@ fn variables_reach_the_limits_and_the_first_site() {
     );
     assert!(!config.limits.enabled);
     assert_eq!(
-        [config.sites[0].distortion, config.sites[1].distortion],
+        [
+            config.sites.configured[0].distortion,
+            config.sites.configured[1].distortion
+        ],
         [Distortion::Off, Distortion::Normal]
     );
-    assert!(config.site_by_secret(&Secret::new(SECRET)).is_none());
+    assert!(config.sites.by_secret(&Secret::new(SECRET)).is_none());
 }
 
 #[test]
@@ -209,7 +213,8 @@ fn files_work_as_editors_and_secret_stores_write_them() {
         .unwrap();
         assert!(
             config
-                .site_by_secret(&Secret::new(SECRET))
+                .sites
+                .by_secret(&Secret::new(SECRET))
                 .unwrap()
                 .allows("example.com")
         );
@@ -222,7 +227,7 @@ fn files_work_as_editors_and_secret_stores_write_them() {
             ("HOSTNAMES", "a.test"),
         ],
     );
-    assert!(config.site_by_secret(&Secret::new(SECRET)).is_some());
+    assert!(config.sites.by_secret(&Secret::new(SECRET)).is_some());
     assert!(
         problems(SITE, &[("SECRET_FILE", "absent")])[0]
             .starts_with("SUDOKU_CAPTCHA_SECRET_FILE: cannot read absent")
@@ -232,4 +237,28 @@ fn files_work_as_editors_and_secret_stores_write_them() {
 #[test]
 fn a_secret_does_not_show_in_debug_output() {
     assert_eq!(format!("{:?}", Secret::new(SECRET)), "Secret");
+}
+
+#[test]
+fn a_misspelt_pack_lists_the_real_ones() {
+    let folder = std::path::Path::new("config");
+    let message = open_pack("digit", folder).unwrap_err();
+    assert!(
+        message.contains("digits, letters, shapes, icons"),
+        "{message}"
+    );
+    assert!(message.contains(&*folder.join("digit").to_string_lossy()));
+}
+
+#[test]
+fn a_file_that_is_not_unicode_is_refused_and_not_misread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for bytes in [&b"# caf\xe9 in Latin-1"[..], b"\xff\xfehalf of UTF-16!"] {
+        std::fs::write(&file, bytes).unwrap();
+        assert!(
+            files::read_text(file.path())
+                .unwrap_err()
+                .ends_with("save it as UTF-8")
+        );
+    }
 }

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use crate::config::{Config, Source};
 
-/// The examples hold it where a secret belongs.
+/// The seeds hold it where a secret belongs.
 const CANARY: &str = "canary";
 
 /// The input is TOML, in which a line `$NAME=value` sets the variable `SUDOKU_CAPTCHA_NAME`.
@@ -22,19 +22,22 @@ pub fn config(input: &[u8]) {
         }
     }
     let settings = settings(&source);
-    if settings.iter().any(|(key, value)| reaches_out(key, value)) {
+    if settings
+        .iter()
+        .any(|(key, value)| is_unsafe_to_load(key, value))
+    {
         return;
     }
 
     let loaded = Config::load(&source);
     let messages = match &loaded {
         Ok(config) => {
-            assert!(!config.sites.is_empty());
-            for site in &config.sites {
-                assert_eq!(config.site_by_key(&site.key).unwrap().id, site.id);
+            assert!(!config.sites.configured.is_empty());
+            for site in &config.sites.configured {
+                assert_eq!(config.sites.by_key(&site.key).unwrap().id, site.id);
                 for secret in &site.secrets {
                     assert!(secret.expose().chars().count() >= 20);
-                    assert_eq!(config.site_by_secret(secret).unwrap().id, site.id);
+                    assert_eq!(config.sites.by_secret(secret).unwrap().id, site.id);
                 }
             }
             config.warnings.concat()
@@ -94,7 +97,7 @@ fn settings(source: &Source) -> Vec<(String, String)> {
 }
 
 /// Whether loading it could look up a made-up host, or open a file outside the working directory.
-fn reaches_out(key: &str, value: &str) -> bool {
+fn is_unsafe_to_load(key: &str, value: &str) -> bool {
     let is_port = value
         .strip_prefix(':')
         .is_some_and(|port| port.parse::<u16>().is_ok());

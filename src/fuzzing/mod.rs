@@ -1,5 +1,5 @@
 //! What must hold for any input to our parsers. `tools/fuzz/run` searches for exceptions, and `cargo test`
-//! tries seeded mutations of the same examples. No other build has this module.
+//! tries seeded mutations of the inputs in `seeds/`. The product is built without this module.
 
 mod config;
 mod requests;
@@ -8,11 +8,10 @@ mod tests;
 
 use std::net::IpAddr;
 
-use crate::config::{Hostname, origin_hostname};
-use crate::digest::SiteId;
 use crate::guard::{Proxies, Ranges};
 use crate::http::verify::Verdict;
 use crate::service::record::{self, Challenge, Pass};
+use crate::site::{Hostname, SiteId, origin_hostname};
 use crate::store::redis::layout::{self, Entry};
 pub use config::config;
 pub use requests::{answer, verify};
@@ -59,7 +58,7 @@ pub fn origin(input: &[u8]) {
             Hostname::parse(&name).unwrap().matches(&name),
             "no config allows it"
         );
-        let below = Hostname::Below("example.com".into());
+        let below = Hostname::Subdomains("example.com".into());
         assert_eq!(below.matches(&name), name.ends_with(".example.com"));
     }
     if let Ok(hostname) = Hostname::parse(&text) {

@@ -9,23 +9,23 @@ use crate::http::challenge::ChallengeRequest;
 use crate::http::json;
 use crate::http::verify::fields::Fields;
 use crate::puzzle::Answer;
-use crate::service::{Attempt, Rejection};
+use crate::service::{AnswerInput, VerifyFailure};
 
 /// The input is a JSON body. What we read from it must be what a general parser reads.
 pub fn answer(input: &[u8]) {
     if let Err(error) = json::parse::<ChallengeRequest>(input) {
         assert_eq!(error.code, "bad-request");
     }
-    let attempt = match json::parse::<AnswerRequest>(input) {
-        Ok(request) => Attempt::from(request),
+    let read = match json::parse::<AnswerRequest>(input) {
+        Ok(request) => AnswerInput::from(request),
         Err(error) => return assert_eq!(error.code, "bad-request"),
     };
     // An ignored field may hold what a `Value` cannot.
     let Ok(body) = serde_json::from_slice::<Value>(input) else {
         return;
     };
-    assert_eq!(json!(attempt.token), body["token"]);
-    assert_eq!(json!(attempt.work), body["work"]);
+    assert_eq!(json!(read.token), body["token"]);
+    assert_eq!(json!(read.work), body["work"]);
     let number = |value: &Value| value.as_u64().unwrap();
     let solution = match &body["solution"] {
         Value::Null => None,
@@ -37,7 +37,7 @@ pub fn answer(input: &[u8]) {
             ))
         }
     };
-    assert_eq!(attempt.solution, solution);
+    assert_eq!(read.solution, solution);
 }
 
 /// The input is a query, a line break, a content type, a line break and a body. Then all of it is a
@@ -47,8 +47,8 @@ pub fn verify(input: &[u8]) {
     let mut line = || String::from_utf8_lossy(parts.next().unwrap_or_default());
     let (query, content_type) = (line(), line());
     match parse(&query, &content_type, parts.next().unwrap_or_default()) {
-        Ok(fields) => assert_eq!(fields.claim().secret, fields.claim().secret.trim()),
-        Err(rejection) => assert_eq!(rejection, Rejection::BadRequest),
+        Ok(fields) => assert_eq!(fields.input().secret, fields.input().secret.trim()),
+        Err(failure) => assert_eq!(failure, VerifyFailure::BadRequest),
     }
 
     let response = String::from_utf8_lossy(input);
@@ -82,15 +82,15 @@ pub fn verify(input: &[u8]) {
         ),
     ] {
         let fields = parse(query, content_type, body.as_bytes()).unwrap();
-        let claim = fields.claim();
+        let read = fields.input();
         assert_eq!(
-            (claim.secret, claim.response, claim.sitekey, claim.retry),
+            (read.secret, read.response, read.sitekey, read.retry),
             ("ours", response.trim(), "", None)
         );
     }
 }
 
-fn parse(query: &str, content_type: &str, body: &[u8]) -> Result<Fields, Rejection> {
+fn parse(query: &str, content_type: &str, body: &[u8]) -> Result<Fields, VerifyFailure> {
     let parsed = Fields::parse(query, content_type, body.into()).now_or_never();
     parsed.expect("the whole body is there, so there is nothing to wait for")
 }

@@ -4,8 +4,8 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-/// One example a line, in which `\n`, `\r`, `\\` and `\xHH` are escapes, as for `printf %b`.
-fn examples(name: &str) -> Vec<Vec<u8>> {
+/// One seed a line, in which `\n`, `\r`, `\\` and `\xHH` are escapes, as for `printf %b`.
+fn seeds(name: &str) -> Vec<Vec<u8>> {
     let unescape = |line: &str| {
         let (mut bytes, mut rest) = (Vec::new(), line.as_bytes());
         loop {
@@ -35,15 +35,15 @@ fn examples(name: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
-/// Replaces a few short stretches with nothing, a random byte, or a piece of any example.
-fn mutant(examples: &[Vec<u8>], rng: &mut StdRng) -> Vec<u8> {
+/// Replaces a few short stretches with nothing, a random byte, or a piece of any seed.
+fn mutant(seeds: &[Vec<u8>], rng: &mut StdRng) -> Vec<u8> {
     let stretch = |bytes: &[u8], most: usize, rng: &mut StdRng| {
         let start = rng.random_range(0..=bytes.len());
         start..bytes.len().min(start + rng.random_range(0..=most))
     };
-    let mut input = examples.choose(rng).unwrap().clone();
+    let mut input = seeds.choose(rng).unwrap().clone();
     for _ in 0..rng.random_range(1..=3) {
-        let donor = examples.choose(rng).unwrap();
+        let donor = seeds.choose(rng).unwrap();
         let new = match rng.random_range(0..4) {
             0 => Vec::new(),
             1 => vec![rng.random()],
@@ -54,10 +54,10 @@ fn mutant(examples: &[Vec<u8>], rng: &mut StdRng) -> Vec<u8> {
     input
 }
 
-fn holds(name: &str, check: fn(&[u8]), mutants: usize) {
-    let (examples, mut rng) = (examples(name), StdRng::seed_from_u64(288));
-    let mutants = (0..mutants).map(|_| mutant(&examples, &mut rng));
-    for input in examples.iter().cloned().chain(mutants) {
+fn check_seeds_and_mutants(name: &str, check: fn(&[u8]), mutants: usize) {
+    let (seeds, mut rng) = (seeds(name), StdRng::seed_from_u64(288));
+    let mutants = (0..mutants).map(|_| mutant(&seeds, &mut rng));
+    for input in seeds.iter().cloned().chain(mutants) {
         assert!(
             catch_unwind(|| check(&input)).is_ok(),
             "on {}",
@@ -68,30 +68,30 @@ fn holds(name: &str, check: fn(&[u8]), mutants: usize) {
 
 #[test]
 fn any_answer_body() {
-    holds("answer", super::answer, 5000);
+    check_seeds_and_mutants("answer", super::answer, 5000);
 }
 
 #[test]
 fn any_verify_request() {
-    holds("verify", super::verify, 1000);
+    check_seeds_and_mutants("verify", super::verify, 1000);
 }
 
 #[test]
 fn any_forwarding_header() {
-    holds("address", super::address, 5000);
+    check_seeds_and_mutants("address", super::address, 5000);
 }
 
 #[test]
 fn any_origin() {
-    holds("origin", super::origin, 5000);
+    check_seeds_and_mutants("origin", super::origin, 5000);
 }
 
 #[test]
 fn any_stored_record() {
-    holds("record", super::record, 5000);
+    check_seeds_and_mutants("record", super::record, 5000);
 }
 
 #[test]
 fn any_config() {
-    holds("config", super::config, 1000);
+    check_seeds_and_mutants("config", super::config, 1000);
 }

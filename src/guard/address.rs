@@ -3,6 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
 
 const PRIVATE: [&str; 9] = [
     "127.0.0.0/8",
@@ -41,7 +42,7 @@ impl Ranges {
         let range = range.ok_or_else(|| {
             format!("{text:?} is not an address, a range such as \"10.0.0.0/8\", or \"private\"")
         })?;
-        // Addresses are unmapped before they are looked up, so a range of mapped ones must be too.
+        // IPv4-mapped addresses are looked up as IPv4, so a range of them must be converted too.
         let unmapped = match (range.addr().to_canonical(), range) {
             (v4 @ IpAddr::V4(_), IpNet::V6(v6)) if v6.prefix_len() >= 96 => {
                 IpNet::new(v4, v6.prefix_len() - 96).ok()
@@ -62,6 +63,23 @@ impl FromIterator<Ranges> for Ranges {
     }
 }
 
+/// Whom limits count against: an IPv4 address or an IPv6 /64, which is what one subscriber gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Client {
+    V4([u8; 4]),
+    V6([u8; 8]),
+}
+
+impl From<IpAddr> for Client {
+    fn from(address: IpAddr) -> Self {
+        match address.to_canonical() {
+            IpAddr::V4(v4) => Self::V4(v4.octets()),
+            IpAddr::V6(v6) => Self::V6(std::array::from_fn(|index| v6.octets()[index])),
+        }
+    }
+}
+
+/// The reverse proxies whose word on a client's address is believed.
 #[derive(Clone, Debug)]
 pub struct Proxies {
     pub trusted: Ranges,
@@ -69,9 +87,18 @@ pub struct Proxies {
     pub header: String,
 }
 
+impl Default for Proxies {
+    fn default() -> Self {
+        Self {
+            trusted: Ranges::default(),
+            header: "x-forwarded-for".into(),
+        }
+    }
+}
+
 impl Proxies {
-    /// Each proxy appends the address that it heard from, so an entry is as good as the hop to its
-    /// right. The walk ends at the first hop that is not trusted, or that names nobody.
+    /// Each proxy appends the address of its own peer. So the header is read from the right, for as
+    /// long as each entry was written by a trusted proxy and is an address.
     pub fn client<'a>(
         &self,
         peer: IpAddr,

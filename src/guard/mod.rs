@@ -1,10 +1,13 @@
-//! What makes bots pay: who is asking, how much they may ask, and the work that they owe.
+//! What makes bots pay: who is asking, how often they may ask, and the work that they owe.
 
 mod address;
+mod limiter;
 mod limits;
-mod pressure;
+pub mod policy;
 mod work;
 
-pub use address::{Proxies, Ranges};
-pub use limits::{Client, Demand, Guard, Limits, Method, Terms};
+pub use address::{Client, Proxies, Ranges};
+pub use limiter::{Admission, Guard};
+pub use limits::Limits;
+pub use policy::Method;
 pub use work::Work;

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 const ITERATIONS: NonZeroU32 = NonZeroU32::new(1000).unwrap();
 
-/// What `node benches/work.js` measures on the reference desktop. It turns the config's seconds into tries.
+/// What Chromium does on the reference machine of docs/widget.md. It turns the config's seconds into tries.
 const TRIES_PER_SECOND: f64 = 5300.0;
 
-/// A single search may take many times its average; the sum of many stays close to it. Each part
-/// costs the server one try, so only long work, where bad luck would hurt, gets many.
+/// Work is split into parts, because one search may take many times its average and the sum of many
+/// does not. Checking a part costs the server one try, so only long work gets many parts.
 const PARTS_PER_SECOND: f64 = 16.0;
-const PARTS: (f64, f64) = (8.0, 160.0);
+const MIN_PARTS: f64 = 8.0;
+const MAX_PARTS: f64 = 160.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Work {
@@ -24,7 +25,9 @@ pub struct Work {
 
 impl Work {
     pub fn lasting(seconds: f64) -> Self {
-        let parts = (seconds * PARTS_PER_SECOND).clamp(PARTS.0, PARTS.1).floor();
+        let parts = (seconds * PARTS_PER_SECOND)
+            .clamp(MIN_PARTS, MAX_PARTS)
+            .floor();
         let difficulty = (seconds * TRIES_PER_SECOND / parts).round().max(1.0);
         Self {
             iterations: ITERATIONS,
@@ -33,7 +36,7 @@ impl Work {
         }
     }
 
-    /// The average time on the reference desktop.
+    /// The average time on the reference machine.
     pub fn seconds(self) -> f64 {
         f64::from(self.parts) * f64::from(self.difficulty) / TRIES_PER_SECOND
     }

@@ -14,7 +14,7 @@ use utoipa::ToSchema;
 use super::error::{ApiError, ErrorReply};
 use super::{App, json};
 use crate::puzzle::Answer;
-use crate::service::Attempt;
+use crate::service::AnswerInput;
 
 #[derive(Deserialize, ToSchema)]
 pub struct AnswerRequest {
@@ -38,7 +38,7 @@ enum Solution {
 #[schema(value_type = String, pattern = "^(0|[1-9][0-9]{0,18})$")]
 struct CellNumber(u64);
 
-/// Serde's untagged enums can neither read numbers from keys nor say what is wrong.
+/// Hand-written, because an untagged enum cannot read numbers from keys, and its errors name no cause.
 impl<'de> Deserialize<'de> for Solution {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Shape;
@@ -65,7 +65,7 @@ impl<'de> Deserialize<'de> for Solution {
     }
 }
 
-impl From<AnswerRequest> for Attempt {
+impl From<AnswerRequest> for AnswerInput {
     fn from(
         AnswerRequest {
             token,
@@ -93,7 +93,8 @@ pub struct AnswerReply {
     #[schema(pattern = "^[A-Za-z0-9_-]{100,256}$")]
     verification_id: String,
     /// Seconds.
-    expires_in: u32,
+    #[schema(value_type = u32)]
+    expires_in: u64,
 }
 
 /// Answer a challenge, once
@@ -119,7 +120,7 @@ pub(super) async fn answer(
         let granted = app.service.answer(request.into()).await?;
         Ok(Json(AnswerReply {
             verification_id: granted.id,
-            expires_in: granted.expires_in,
+            expires_in: granted.expires_in.as_secs(),
         }))
     })
     .await

@@ -4,6 +4,11 @@ use axum::Router;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use headers::{HeaderMapExt, IfNoneMatch};
+use negotiator::preferred_encodings;
+
+/// Smallest first.
+const ENCODINGS: &[&str] = &["br", "gzip"];
 
 struct Asset {
     route: &'static str,
@@ -26,13 +31,18 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 impl Asset {
     fn reply(&self, uri: &Uri, request: &HeaderMap) -> Response {
-        let (encoding, body) = [("br", self.brotli), ("gzip", self.gzip)]
-            .into_iter()
-            .find(|(name, _)| accepts(request, name))
-            .map_or((None, self.plain), |(name, body)| (Some(name), body));
+        let accepted = request
+            .get(header::ACCEPT_ENCODING)
+            .and_then(|value| value.to_str().ok());
+        let encodings = preferred_encodings(accepted, Some(ENCODINGS), Some(ENCODINGS));
+        let (encoding, body) = match encodings.first().map(String::as_str) {
+            Some("br") => (Some("br"), self.brotli),
+            Some("gzip") => (Some("gzip"), self.gzip),
+            _ => (None, self.plain),
+        };
         let etag = format!("\"{}-{}\"", self.hash, encoding.unwrap_or("plain"));
-        let is_fresh = list(request, header::IF_NONE_MATCH)
-            .any(|tag| tag == "*" || tag.trim_start_matches("W/") == etag);
+        let cached = request.typed_get::<IfNoneMatch>().zip(etag.parse().ok());
+        let is_fresh = cached.is_some_and(|(cached, etag)| !cached.precondition_passes(&etag));
         let headers = [
             (header::ETAG, etag.as_str()),
             (header::CACHE_CONTROL, self.cache_control(uri)),
@@ -60,8 +70,8 @@ impl Asset {
         }
     }
 
-    /// During an upgrade a widget may ask a replica of another version for a file. It gets that
-    /// replica's, which no cache may then keep under the widget's version.
+    /// A file is cached for good only if the URL names this version. During an upgrade, a widget
+    /// may ask a replica of another version.
     fn cache_control(&self, uri: &Uri) -> &'static str {
         if !self.route.starts_with("/widget/") {
             "public, max-age=600"
@@ -71,32 +81,6 @@ impl Asset {
             "no-cache"
         }
     }
-}
-
-/// The items of a comma-separated header, over all of its lines.
-fn list(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item = &str> {
-    let lines = headers
-        .get_all(name)
-        .into_iter()
-        .filter_map(|line| line.to_str().ok());
-    lines.flat_map(|line| line.split(',')).map(str::trim)
-}
-
-fn accepts(headers: &HeaderMap, encoding: &str) -> bool {
-    let verdict_on = |wanted: &str| {
-        list(headers, header::ACCEPT_ENCODING).find_map(|item| {
-            let (name, weight) = item.split_once(';').unwrap_or((item, ""));
-            let weight = weight
-                .split_once('=')
-                .and_then(|(_, q)| q.trim().parse::<f32>().ok());
-            name.trim()
-                .eq_ignore_ascii_case(wanted)
-                .then_some(weight != Some(0.0))
-        })
-    };
-    verdict_on(encoding)
-        .or_else(|| verdict_on("*"))
-        .unwrap_or(false)
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ pub const MAX_BYTES: usize = 16 * 1024;
 /// A client that is cut off while it sends sees a broken connection instead of our reply. So a body
 /// that is too large is still read, and dropped, up to this size.
 const MAX_DISCARDED_BYTES: usize = 256 << 20;
-const TIME_LIMIT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub enum BodyError {
     /// With the body's first bytes.
@@ -21,7 +21,11 @@ pub enum BodyError {
     Incomplete,
 }
 
-pub async fn read(mut body: Body) -> Result<Vec<u8>, BodyError> {
+pub async fn read(body: Body) -> Result<Vec<u8>, BodyError> {
+    read_within(TIMEOUT, body).await
+}
+
+async fn read_within(timeout: Duration, mut body: Body) -> Result<Vec<u8>, BodyError> {
     let (mut kept, mut length) = (Vec::new(), 0);
     let reading = async {
         while let Some(frame) = body.frame().await.filter(|_| length <= MAX_DISCARDED_BYTES) {
@@ -31,7 +35,7 @@ pub async fn read(mut body: Body) -> Result<Vec<u8>, BodyError> {
         }
         Ok::<_, axum::Error>(())
     };
-    match tokio::time::timeout(TIME_LIMIT, reading).await {
+    match tokio::time::timeout(timeout, reading).await {
         _ if length > MAX_BYTES => Err(BodyError::TooLarge(kept)),
         Ok(Ok(())) => Ok(kept),
         _ => Err(BodyError::Incomplete),
@@ -50,5 +54,26 @@ impl From<BodyError> for ApiError {
                 Self::bad_request("the body broke off, or took over 10 s to arrive")
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use axum::response::IntoResponse;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_body_that_trickles_is_refused_at_the_timeout() {
+        let trickle = futures_util::stream::unfold((), async |()| {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+            Some((Ok::<_, Infallible>(" "), ()))
+        });
+        let body = read_within(Duration::from_millis(50), Body::from_stream(trickle)).await;
+        let error = ApiError::from(body.unwrap_err());
+        assert_eq!(error.code, "bad-request");
+        assert_eq!(error.into_response().status(), 400);
     }
 }

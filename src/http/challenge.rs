@@ -1,26 +1,18 @@
 //! `POST /challenge`
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::header::ORIGIN;
-use axum::response::Response;
-use base64::Engine;
-use base64::engine::general_purpose::PAD;
-use base64::engine::simd::Simd;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::error::{ApiError, ErrorReply};
-use super::json::{self, Verbatim};
-use super::{App, client};
+use super::{App, client, json};
 use crate::guard::Method;
-use crate::puzzle::{Match, Puzzle};
-use crate::render::Picture;
-use crate::service::{Ask, Issued, Task};
-
-static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
+use crate::service::{ChallengeInput, Issued, Task};
 
 #[derive(Deserialize, ToSchema)]
 pub struct ChallengeRequest {
@@ -52,51 +44,17 @@ fn label<'de, const MAX: usize, D: Deserializer<'de>>(deserializer: D) -> Result
 }
 
 #[derive(Serialize, ToSchema)]
-struct ChallengeReply<'a> {
+pub(super) struct ChallengeReply {
     token: Uuid,
     /// Seconds.
-    expires_in: u32,
+    #[schema(value_type = u32)]
+    expires_in: u64,
     #[serde(flatten)]
-    task: TaskReply<'a>,
+    task: Task,
     #[schema(required)]
     work: Option<WorkReply>,
     /// Whether the site offers `"method": "work"`.
     no_puzzle: bool,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-enum TaskReply<'a> {
-    Sudoku {
-        size: usize,
-        /// A box's rows and columns.
-        #[serde(rename = "box")]
-        #[schema(value_type = Vec<u32>)]
-        box_shape: [u8; 2],
-        /// Cell numbers, row by row from 0.
-        #[schema(value_type = Vec<u32>)]
-        blanks: Vec<u8>,
-        monochrome: bool,
-        /// A 666×666 PNG, as a data URL.
-        #[schema(value_type = String)]
-        image: Verbatim<'a>,
-        /// The symbols in the order of their values: a PNG strip of 160 px squares, as a data URL.
-        #[schema(value_type = String)]
-        candidates: Verbatim<'a>,
-    },
-    Match {
-        rows: usize,
-        columns: usize,
-        monochrome: bool,
-        /// A 666×666 PNG, as a data URL.
-        #[schema(value_type = String)]
-        image: Verbatim<'a>,
-    },
-    Work {
-        /// Seconds. An earlier answer is a wrong one.
-        wait: u32,
-    },
-    Test,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -126,79 +84,38 @@ struct WorkReply {
 pub(super) async fn challenge(
     State(app): State<Arc<App>>,
     request: Request,
-) -> Result<Response, ApiError> {
+) -> Result<Json<ChallengeReply>, ApiError> {
     let (head, body) = request.into_parts();
     app.timed("challenge", async {
-        let ChallengeRequest {
-            sitekey,
-            action,
-            cdata,
-            method,
-        } = json::read(&app, "challenge", body).await?;
-        let origin = head
-            .headers
-            .get(ORIGIN)
-            .map(|origin| String::from_utf8_lossy(origin.as_bytes()).into());
-        let address = client::address(&app, &head);
-        let ask = Ask {
-            sitekey,
-            action,
-            cdata,
-            method: method.unwrap_or_default(),
-            origin,
-            address,
+        let request: ChallengeRequest = json::read(&app, "challenge", body).await?;
+        let origin = head.headers.get(ORIGIN);
+        let input = ChallengeInput {
+            sitekey: request.sitekey.unwrap_or_default(),
+            action: request.action,
+            cdata: request.cdata,
+            method: request.method.unwrap_or_default(),
+            origin: origin.map(|origin| String::from_utf8_lossy(origin.as_bytes()).into()),
+            address: client::address(&app, &head),
         };
-        Ok(reply(&app.service.challenge(ask).await?))
+        Ok(Json(app.service.challenge(input).await?.into()))
     })
     .await
 }
 
-fn reply(issued: &Issued) -> Response {
-    let (mut image, mut strip) = (String::new(), "");
-    if let Task::Puzzle(_, picture) = &issued.task {
-        (image, strip) = (
-            data_url(picture),
-            picture.strip.as_deref().unwrap_or_default(),
-        );
+impl From<Issued> for ChallengeReply {
+    fn from(issued: Issued) -> Self {
+        Self {
+            token: issued.token.0,
+            expires_in: issued.expires_in.as_secs(),
+            task: issued.task,
+            work: issued.work.map(|work| WorkReply {
+                algorithm: "pbkdf2-sha256",
+                seed: issued.token.seed(),
+                iterations: work.iterations.get(),
+                parts: work.parts,
+                difficulty: work.difficulty,
+            }),
+            no_puzzle: issued.offers_no_puzzle,
+        }
     }
-    let task = match &issued.task {
-        Task::Puzzle(Puzzle::Sudoku(sudoku), picture) => TaskReply::Sudoku {
-            size: sudoku.size(),
-            box_shape: sudoku.box_shape(),
-            blanks: sudoku.blanks(),
-            monochrome: picture.monochrome,
-            image: Verbatim(&image),
-            candidates: Verbatim(strip),
-        },
-        Task::Puzzle(Puzzle::Match(_), picture) => TaskReply::Match {
-            rows: Match::ROWS,
-            columns: Match::COLUMNS,
-            monochrome: picture.monochrome,
-            image: Verbatim(&image),
-        },
-        Task::Wait { seconds } => TaskReply::Work { wait: *seconds },
-        Task::Test { .. } => TaskReply::Test,
-    };
-    let work = issued.work.map(|work| WorkReply {
-        algorithm: "pbkdf2-sha256",
-        seed: issued.token.seed(),
-        iterations: work.iterations.get(),
-        parts: work.parts,
-        difficulty: work.difficulty,
-    });
-    let reply = ChallengeReply {
-        token: issued.token.0,
-        expires_in: issued.expires_in,
-        task,
-        work,
-        no_puzzle: issued.offers_no_puzzle,
-    };
-    json::reply(&reply, image.len() + strip.len())
-}
-
-fn data_url(picture: &Picture) -> String {
-    let mut url = String::with_capacity(32 + picture.png.len().div_ceil(3) * 4);
-    url.push_str("data:image/png;base64,");
-    BASE64.encode_string(&picture.png, &mut url);
-    url
 }

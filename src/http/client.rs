@@ -1,4 +1,4 @@
-//! Who sent a request, and a word in the log when the set-up hides that.
+//! Who sent a request, and a warning when the set-up hides that.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;

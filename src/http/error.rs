@@ -1,4 +1,4 @@
-//! The error envelope of every route but the verify family.
+//! The error envelope of every route but `/verify` and its aliases.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use crate::service::Refusal;
 
-/// What an address on the deny list is told to wait.
+/// The `Retry-After` for an address on the deny list.
 const DENIED_SECONDS: u64 = 3600;
 
 #[derive(Serialize, ToSchema)]
@@ -104,7 +104,7 @@ impl From<Refusal> for ApiError {
             ),
             Refusal::RateLimited { seconds } => Self::rate_limited(seconds),
             Refusal::Denied => Self::rate_limited(DENIED_SECONDS),
-            Refusal::NothingToCheck => Self::bad_request("missing field `solution`"),
+            Refusal::EmptyAnswer => Self::bad_request("missing field `solution`"),
             Refusal::UnknownToken | Refusal::SiteRemoved => Self::new(
                 StatusCode::GONE,
                 "expired",
@@ -115,7 +115,7 @@ impl From<Refusal> for ApiError {
                 "wrong-answer",
                 "the answer is wrong; ask for a new challenge",
             ),
-            Refusal::Overloaded | Refusal::StoreFailed | Refusal::Crashed => Self::unavailable(),
+            Refusal::Overloaded | Refusal::StoreFailed | Refusal::Panicked => Self::unavailable(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The routes.
+//! The HTTP routes: a file for each. They parse a request, call the service and format its result.
 
 pub mod answer;
 mod assets;
@@ -9,10 +9,10 @@ mod demo;
 mod error;
 mod health;
 pub mod json;
+mod malformed;
 mod openapi;
 mod pages;
 mod play;
-pub mod unparsed;
 pub mod verify;
 
 use std::sync::Arc;
@@ -26,13 +26,14 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{Any, CorsLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::clock::Hourly;
+use crate::clock::OncePerHour;
 use crate::service::Service;
 use error::ApiError;
 
 struct App {
     service: Arc<Service>,
-    address_warning: Hourly,
+    /// For a set-up that hides the addresses of visitors.
+    address_warning: OncePerHour,
 }
 
 impl App {
@@ -47,7 +48,7 @@ impl App {
 pub fn router(service: Arc<Service>) -> Router {
     let app = Arc::new(App {
         service: Arc::clone(&service),
-        address_warning: Hourly::default(),
+        address_warning: OncePerHour::default(),
     });
     // Any page may read these replies, refusals above all; the service itself checks the origin.
     let cors = CorsLayer::new()

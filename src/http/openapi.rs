@@ -1,10 +1,11 @@
 //! `GET /openapi.json`, generated from the handlers and their types.
 
 use axum::Json;
-use utoipa::OpenApi;
-use utoipa::openapi::{self, RefOr, Required, Server};
+use utoipa::openapi::{self, Ref, RefOr, Required, Schema, Server};
+use utoipa::{OpenApi, ToSchema};
 
 use super::{answer, challenge, health, verify};
+use crate::service::{DrawnPuzzle, Task};
 
 #[derive(OpenApi)]
 #[openapi(paths(
@@ -20,6 +21,16 @@ pub async fn document() -> Json<openapi::OpenApi> {
     let mut api = Api::openapi();
     // Relative to the document, so that it holds under a sub-path.
     api.servers = Some(vec![Server::new(".")]);
+    // Utoipa ignores `untagged` on a variant, and would give the last one a `kind` of its own.
+    let task = api
+        .components
+        .as_mut()
+        .and_then(|all| all.schemas.get_mut(&*Task::name()));
+    if let Some(RefOr::T(Schema::OneOf(task))) = task {
+        task.items.pop();
+        task.items
+            .push(Ref::from_schema_name(DrawnPuzzle::name()).into());
+    }
     let paths = &mut api.paths.paths;
     // These bodies may be left out. Utoipa's `Option` would also allow `null`, which is refused.
     for path in ["/challenge", verify::PATHS[0]] {

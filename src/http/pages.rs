@@ -3,12 +3,15 @@
 //! Both pages lie at the root of the service and use relative URLs only, so they work under any
 //! sub-path.
 
+use std::sync::LazyLock;
+
 use axum::Router;
 use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
+use minijinja::Environment;
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 /// A name and its text.
@@ -40,53 +43,30 @@ pub fn files(folder: &str, own: &[File]) -> Router {
         })
 }
 
-/// Markup that is safe to send: ours, or text that was escaped.
+/// The pages' templates. Their names end in `.html`, which makes minijinja escape every value.
+static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
+    let mut templates = Environment::new();
+    for (name, source) in [
+        ("demo.html", include_str!("../../static/demo/index.html")),
+        ("result.html", include_str!("../../static/demo/result.html")),
+        ("play.html", include_str!("../../static/play/index.html")),
+    ] {
+        templates
+            .add_template(name, source)
+            .expect("our templates are valid");
+    }
+    templates
+});
+
 #[derive(Clone)]
 pub struct Html(String);
 
 impl Html {
-    pub fn markup(markup: &'static str) -> Self {
-        Self(markup.to_owned())
-    }
-
-    pub fn text(text: &str) -> Self {
-        let escapes = [
-            ('&', "&amp;"),
-            ('<', "&lt;"),
-            ('>', "&gt;"),
-            ('"', "&quot;"),
-            ('\'', "&#39;"),
-        ];
-        Self(
-            escapes
-                .iter()
-                .fold(text.to_owned(), |text, (plain, entity)| {
-                    text.replace(*plain, entity)
-                }),
-        )
-    }
-
-    /// Fills each `{{name}}` in one pass, so that a value is never read as a template.
-    pub fn fill(template: &'static str, values: &[(&str, Self)]) -> Self {
-        let mut pieces = template.split("{{");
-        let mut html = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let (name, rest) = piece
-                .split_once("}}")
-                .expect("our templates close their slots");
-            let (_, value) = values
-                .iter()
-                .find(|(key, _)| *key == name)
-                .expect("every slot has a value");
-            html.extend([&value.0, rest]);
-        }
-        Self(html)
-    }
-}
-
-impl FromIterator<Self> for Html {
-    fn from_iter<I: IntoIterator<Item = Self>>(pieces: I) -> Self {
-        Self(pieces.into_iter().map(|piece| piece.0).collect())
+    pub fn render(template: &str, values: minijinja::Value) -> Self {
+        let page = TEMPLATES
+            .get_template(template)
+            .and_then(|template| template.render(values));
+        Self(page.expect("our templates are valid"))
     }
 }
 
@@ -94,7 +74,7 @@ impl IntoResponse for Html {
     fn into_response(self) -> Response {
         let headers = [
             (header::CONTENT_TYPE, "text/html; charset=utf-8"),
-            (header::CONTENT_SECURITY_POLICY, POLICY),
+            (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
             (header::REFERRER_POLICY, "same-origin"),
         ];
         (headers, self.0).into_response()

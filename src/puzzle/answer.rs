@@ -8,9 +8,10 @@ const CELLS: u64 = 36;
 const VALUES: u64 = 6;
 const BITS_PER_CELL: u64 = 3;
 const CELL_MASK: u128 = (1 << BITS_PER_CELL) - 1;
-const TILES: u64 = super::Match::TILES as u64;
-/// Keeps a set of tiles from ever being equal to a set of cells.
-const TILES_TAG: u128 = 1 << 127;
+/// A bit for each tile, below the tag.
+const TILES: u64 = 127;
+/// Set in every answer of tiles, so that none equals an answer of cells.
+const TILES_TAG: u128 = 1 << TILES;
 
 /// Compared in constant time, and never printed.
 #[derive(Clone, Copy)]

@@ -36,7 +36,7 @@ impl Shape {
         self.size() * self.size()
     }
 
-    /// The row, column and box of a cell. Houses are numbered in that order, from 0 to 3 × size.
+    /// The houses of a cell: its row, column and box. Rows are numbered first, then columns, then boxes.
     pub fn houses(self, cell: usize) -> [usize; 3] {
         let size = self.size();
         let (row, column) = (cell / size, cell % size);

@@ -1,4 +1,4 @@
-//! Puzzles for the practice page. They use none of the challenges' tables.
+//! Puzzles for the practice page. They are found by search, independently of the CAPTCHA's puzzles.
 
 use rand::{Rng, seq::SliceRandom};
 
@@ -79,8 +79,8 @@ impl Practice {
             level,
         };
 
-        // One pass tends to get stuck above the harder targets. Putting a few clues back frees
-        // others, and accepting a tie lets the search wander out of a dead end.
+        // One round of removals often stops short of a hard level. So each round first puts two
+        // clues back, which lets others go, and a result with as many clues as before is kept.
         while best.count() > target && has_time() {
             let mut cells: Vec<usize> = (0..shape.cells()).collect();
             cells.shuffle(rng);
@@ -128,7 +128,7 @@ impl Practice {
     fn try_to_hide(&mut self, cell: usize) {
         let fewer = self.clues.with([(cell, 0)]);
         let fair = match self.level {
-            Level::Easy | Level::Medium => solver::yields_to_singles(&fewer),
+            Level::Easy | Level::Medium => solver::is_solvable_by_singles(&fewer),
             Level::Hard | Level::Expert => {
                 !solver::has_other_solution(&fewer, cell, self.solution()[cell])
             }

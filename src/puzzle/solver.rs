@@ -32,9 +32,9 @@ pub fn has_other_solution(grid: &Grid, cell: usize, value: u8) -> bool {
 
 /// Is there always a cell with one candidate, or a value with one place in a house, until the grid
 /// is full? Then it has one solution, and a person needs no notes to find it.
-pub fn yields_to_singles(grid: &Grid) -> bool {
+pub fn is_solvable_by_singles(grid: &Grid) -> bool {
     let mut solver = Solver::new(grid);
-    while let Some((place, candidates)) = solver.tightest() {
+    while let Some((place, candidates)) = solver.most_constrained() {
         if !candidates.is_power_of_two() {
             return false;
         }
@@ -70,7 +70,7 @@ struct Solver {
     grid: Grid,
     houses: [[usize; 3]; MAX_CELLS],
     /// For each house, the values that it does not have yet.
-    lacking: [Values; 3 * MAX_SIZE],
+    missing: [Values; 3 * MAX_SIZE],
     /// The empty cells, in no order.
     open: Vec<usize>,
 }
@@ -81,7 +81,7 @@ impl Solver {
         let mut solver = Self {
             grid: *grid,
             houses: array::from_fn(|cell| shape.houses(cell)),
-            lacking: [(2 << shape.size()) - 2; 3 * MAX_SIZE],
+            missing: [(2 << shape.size()) - 2; 3 * MAX_SIZE],
             open: Vec::with_capacity(shape.cells()),
         };
         for (cell, &value) in grid.values().iter().enumerate() {
@@ -95,18 +95,18 @@ impl Solver {
 
     fn toggle(&mut self, cell: usize, value: u8) {
         let [row, column, block] = self.houses[cell];
-        self.lacking[row] ^= 1 << value;
-        self.lacking[column] ^= 1 << value;
-        self.lacking[block] ^= 1 << value;
+        self.missing[row] ^= 1 << value;
+        self.missing[column] ^= 1 << value;
+        self.missing[block] ^= 1 << value;
     }
 
     fn candidates(&self, cell: usize) -> Values {
         let [row, column, block] = self.houses[cell];
-        self.lacking[row] & self.lacking[column] & self.lacking[block]
+        self.missing[row] & self.missing[column] & self.missing[block]
     }
 
     /// The place in `open` of the cell with the fewest values worth trying, and those values.
-    fn tightest(&self) -> Option<(usize, Values)> {
+    fn most_constrained(&self) -> Option<(usize, Values)> {
         // For each house, the values that fit at least one of its cells, and at least two.
         let mut once: [Values; _] = [0; 3 * MAX_SIZE];
         let mut twice = once;
@@ -141,7 +141,7 @@ impl Solver {
         pick: &mut impl FnMut(Values) -> u8,
         visit: &mut impl FnMut(&Grid) -> ControlFlow<T>,
     ) -> ControlFlow<T> {
-        let Some((place, mut untried)) = self.tightest() else {
+        let Some((place, mut untried)) = self.most_constrained() else {
             return visit(&self.grid);
         };
         let cell = self.open.swap_remove(place);

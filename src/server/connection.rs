@@ -19,10 +19,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tower::ServiceExt;
 
-use super::progress::{Phase, Progress};
-use super::watched::{RequestBody, Socket};
-use crate::http;
-use crate::service::Service;
+use super::Hooks;
+use super::phase::{Phase, PhaseTimer};
+use super::tracked_io::{RequestBody, Socket};
 
 /// It bounds what a connection can make the server hold, and leaves room for a site's cookies.
 const MAX_HEAD_BYTES: usize = 32 * 1024;
@@ -31,23 +30,23 @@ const MAX_DISCARDED_BYTES: u64 = 256 << 20;
 /// What the connections of one listener share.
 pub struct Shared {
     pub router: Router,
-    pub service: Arc<Service>,
-    /// While it is off, every reply is its connection's last, and says so.
+    pub hooks: Arc<dyn Hooks>,
+    /// While it is false, every reply has `Connection: close`.
     pub keep_alive: AtomicBool,
 }
 
 pub async fn serve(
     stream: TcpStream,
     peer: SocketAddr,
-    progress: Arc<Progress>,
+    timer: Arc<PhaseTimer>,
     shared: Arc<Shared>,
 ) {
     let _ = stream.set_nodelay(true);
-    let (progress, shared) = (&progress, &*shared);
+    let (timer, shared) = (&timer, &*shared);
     let handle = service_fn(|mut request: Request<Incoming>| {
-        progress.begin(Phase::Working);
+        timer.start(Phase::Working);
         request.extensions_mut().insert(ConnectInfo(peer));
-        let request = request.map(|body| RequestBody(body, Arc::clone(progress)));
+        let request = request.map(|body| RequestBody(body, Arc::clone(timer)));
         let reply = shared.router.clone().oneshot(request);
         async move {
             let Ok(mut reply) = reply.await;
@@ -56,7 +55,7 @@ pub async fn serve(
                     .headers_mut()
                     .insert(CONNECTION, HeaderValue::from_static("close"));
             }
-            progress.begin(Phase::Writing);
+            timer.start(Phase::Writing);
             Ok::<_, Infallible>(reply)
         }
     });
@@ -64,10 +63,7 @@ pub async fn serve(
         .header_read_timeout(None)
         .max_header_size(MAX_HEAD_BYTES)
         .max_buf_size(MAX_HEAD_BYTES)
-        .serve_connection(
-            TokioIo::new(Socket::new(stream, Arc::clone(progress))),
-            handle,
-        );
+        .serve_connection(TokioIo::new(Socket::new(stream, Arc::clone(timer))), handle);
     let Err(error) = (&mut connection).await else {
         return;
     };
@@ -75,14 +71,14 @@ pub async fn serve(
         io, read_buf: head, ..
     } = connection.into_parts();
     let socket = io.into_inner();
-    if socket.held_back {
+    if socket.has_suppressed_reply {
         let status = match error.is_parse_too_large() {
             false => StatusCode::BAD_REQUEST,
             true if head.contains(&b'\n') => StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE,
             true => StatusCode::URI_TOO_LONG,
         };
-        progress.begin(Phase::Writing);
-        let reply = http::unparsed::reply(&shared.service, status, &socket.opening);
+        timer.start(Phase::Writing);
+        let reply = shared.hooks.reply_to_malformed(status, &socket.first_bytes);
         let _ = send_last(socket.stream, reply).await;
     }
 }

@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use socket2::{Domain, Socket, Type};
 use tokio::net::TcpListener;
 
-/// With Rust's 128, a burst of clients would wait a second to try again. The kernel may lower it.
+/// With the standard library's 128, some of a burst of clients would have to retry. The kernel may lower it.
 pub const BACKLOG: u16 = 4096;
 /// For Redis, name lookups and reloads, which must work however many clients there are.
 const SPARE_DESCRIPTORS: u64 = 64;
@@ -35,8 +35,8 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     TcpListener::from_std(socket.into())
 }
 
-/// Raises the limit on open files as far as needed and allowed, and says how many connections fit.
-pub fn make_room_for(connections: usize) -> usize {
+/// Raises the limit on open files as far as needed and allowed, and returns how many connections fit.
+pub fn raise_file_limit(connections: usize) -> usize {
     let needed = connections as u64 + SPARE_DESCRIPTORS;
     match rlimit::increase_nofile_limit(needed) {
         Ok(limit) if limit < needed => {

@@ -1,10 +1,13 @@
-//! Listening, accepting and stopping.
+//! An HTTP/1.1 server for any router, with timeouts, a connection limit and graceful shutdown.
 
 mod connection;
+mod connections;
 mod listen;
-mod progress;
-mod roster;
-mod watched;
+mod phase;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod tracked_io;
 
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
@@ -12,46 +15,53 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::StatusCode;
+use axum::response::Response;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{self, MissedTickBehavior};
 use tracing::warn;
 
-use crate::clock::Hourly;
-use crate::service::Service;
+use crate::clock::{Clock, OncePerHour};
 use connection::Shared;
-pub use listen::{bind, make_room_for};
-use roster::Roster;
+use connections::Connections;
+pub use listen::{bind, raise_file_limit};
+pub use settings::{Settings, Timeouts};
 
-const CHECK_EVERY: Duration = Duration::from_secs(1);
-const RECHECK_AFTER: Duration = Duration::from_millis(20);
-/// Docker kills a container 10 s after it asked it to stop.
-const STOP_DEADLINE: Duration = Duration::from_secs(8);
-/// A connection in use may have a request in transit, which closing it would lose.
-const IDLE_TIMEOUT_AT_STOP: Duration = Duration::from_millis(500);
+/// Timeouts are checked this many times within the one for a head: by default, every second.
+const CHECKS_PER_HEAD_TIMEOUT: u32 = 10;
+const EVICTION_RETRY: Duration = Duration::from_millis(20);
+/// A connection in use may have a request in transit, which closing it at once would lose.
+const IDLE_TIMEOUT_AT_SHUTDOWN: Duration = Duration::from_millis(500);
+
+/// How the application hears of requests that never reach its router.
+pub trait Hooks: Send + Sync {
+    /// The reply to a head that is malformed or too large. `status` says which.
+    fn reply_to_malformed(&self, status: StatusCode, first_bytes: &[u8]) -> Response;
+
+    /// The server closed a connection in the middle of a request.
+    fn closed_in_request(&self, reason: &'static str);
+}
 
 pub struct Server {
     shared: Arc<Shared>,
-    roster: Roster,
-    max_connections: usize,
-    idle_timeout: Duration,
-    warning: Hourly,
+    connections: Connections,
+    settings: Settings,
+    warning: OncePerHour,
 }
 
 impl Server {
-    pub fn new(router: Router, service: Arc<Service>, max_connections: usize) -> Self {
-        let idle_timeout = service.config().startup.idle_timeout;
+    pub fn new(router: Router, hooks: Arc<dyn Hooks>, settings: Settings) -> Self {
         let shared = Arc::new(Shared {
             // Builds the routes now, and not for each request.
             router: router.with_state(()),
-            service,
+            hooks,
             keep_alive: AtomicBool::new(true),
         });
         Self {
-            roster: Roster::new(Arc::clone(&shared)),
+            connections: Connections::new(Arc::clone(&shared)),
             shared,
-            max_connections,
-            idle_timeout,
-            warning: Hourly::default(),
+            settings,
+            warning: OncePerHour::default(),
         }
     }
 
@@ -63,31 +73,35 @@ impl Server {
         }
         self.shared.keep_alive.store(false, Relaxed);
         let _ = self.accept_backlog(listener);
-        if time::timeout(STOP_DEADLINE, self.drain()).await.is_err() {
+        if time::timeout(self.settings.timeouts.shutdown, self.drain())
+            .await
+            .is_err()
+        {
             warn!(
-                connections = self.roster.len(),
+                connections = self.connections.len(),
                 "cut off at the deadline for stopping"
             );
         }
     }
 
     async fn accept(&mut self, listener: &TcpListener) {
-        let mut checks = time::interval(CHECK_EVERY);
+        let timeouts = self.settings.timeouts;
+        let mut checks = time::interval(timeouts.head / CHECKS_PER_HEAD_TIMEOUT);
         checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 biased;
-                _ = checks.tick() => self.roster.close_overdue(self.idle_timeout),
-                Some(()) = self.roster.next_ended() => {}
+                _ = checks.tick() => self.connections.close_overdue(&timeouts),
+                Some(()) = self.connections.next_ended() => {}
                 accepted = listener.accept() => match accepted {
                     Ok(client) => {
-                        while self.roster.len() >= self.max_connections {
+                        while self.connections.len() >= self.settings.max_connections {
                             self.make_room("max_connections is reached").await;
                         }
                         self.shared.keep_alive.store(true, Relaxed);
-                        self.roster.add(client);
+                        self.connections.add(client);
                     }
-                    Err(error) if is_about_one_client(&error) => {}
+                    Err(error) if is_connection_error(&error) => {}
                     Err(error) => self.make_room(&format!("cannot accept a connection: {error}")).await,
                 },
             }
@@ -95,14 +109,17 @@ impl Server {
     }
 
     async fn make_room(&mut self, why: &str) {
-        if self.warning.is_due(self.shared.service.clock.now()) {
+        if self.warning.is_due(Clock::system().now()) {
             warn!("{why}; closing the connections that have been idle or slow for longest");
         }
-        if !self.roster.evict() {
-            // All are busy, so they have to take turns.
+        if !self.connections.evict() {
+            // All are busy. Without keep-alive, each ends after its next reply.
             self.shared.keep_alive.store(false, Relaxed);
         }
-        self.pause().await;
+        tokio::select! {
+            Some(()) = self.connections.next_ended() => {}
+            () = time::sleep(EVICTION_RETRY) => {}
+        }
     }
 
     /// These clients are connected already. Closing the listener would reset them.
@@ -111,30 +128,26 @@ impl Server {
         for _ in 0..listen::BACKLOG {
             let (stream, peer) = listener.accept()?;
             stream.set_nonblocking(true)?;
-            self.roster.add((TcpStream::from_std(stream)?, peer));
+            self.connections.add((TcpStream::from_std(stream)?, peer));
         }
         Ok(())
     }
 
     async fn drain(&mut self) {
-        while self.roster.len() > 0 {
+        let timeouts = Timeouts {
+            idle: IDLE_TIMEOUT_AT_SHUTDOWN,
+            ..self.settings.timeouts
+        };
+        while self.connections.len() > 0 {
             // The wait comes first, so that requests that have arrived are seen.
-            let all_ended = async { while self.roster.next_ended().await.is_some() {} };
-            let _ = time::timeout(IDLE_TIMEOUT_AT_STOP, all_ended).await;
-            self.roster.close_overdue(IDLE_TIMEOUT_AT_STOP);
-        }
-    }
-
-    /// Until a connection ends, or it is time to look again.
-    async fn pause(&mut self) {
-        tokio::select! {
-            Some(()) = self.roster.next_ended() => {}
-            () = time::sleep(RECHECK_AFTER) => {}
+            let all_ended = async { while self.connections.next_ended().await.is_some() {} };
+            let _ = time::timeout(timeouts.idle, all_ended).await;
+            self.connections.close_overdue(&timeouts);
         }
     }
 }
 
-fn is_about_one_client(error: &io::Error) -> bool {
+fn is_connection_error(error: &io::Error) -> bool {
     matches!(
         error.kind(),
         ErrorKind::ConnectionAborted | ErrorKind::ConnectionReset | ErrorKind::Interrupted

@@ -1,12 +1,13 @@
 //! Verification ids: 62 random bytes and a checksum, as 104 characters.
 //!
-//! The checksum is no secret. It tells garbage and other sites' ids from spent ones, so that each
-//! gets its own error code; only the store makes an id valid.
+//! The checksum is no secret. It lets garbage and other sites' ids get a different error code
+//! from spent ones. Only the store makes an id valid.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
-use crate::digest::{Digest, SiteId};
+use crate::digest::Digest;
+use crate::site::SiteId;
 
 const RANDOM_BYTES: usize = 62;
 const LENGTH: usize = 104;

@@ -1,4 +1,7 @@
-//! The three steps, free of HTTP: challenge, answer, verify.
+//! The three steps, free of HTTP: challenge, answer and verify.
+//!
+//! The methods here are the entry points. Each sends test keys to `test_keys`, and all else to its
+//! step's file, and then records the outcome.
 
 mod answer;
 mod challenge;
@@ -8,7 +11,9 @@ pub mod record;
 mod refusal;
 #[cfg(test)]
 mod simulation;
+mod task;
 mod telemetry;
+mod test_keys;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -23,37 +28,39 @@ use tokio::sync::Semaphore;
 
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
-use crate::digest::SiteId;
 use crate::guard::Guard;
+use crate::site::Site;
 use crate::store::{self, Store, StoreError};
-pub use answer::Attempt;
-pub use challenge::{Ask, Issued, Task};
-use pool::Pool;
+pub use answer::{AnswerInput, Granted};
+pub use challenge::{ChallengeInput, Issued};
+use pool::ThreadPool;
 pub use record::Pass;
 pub use refusal::Refusal;
-use telemetry::Telemetry;
-use token::Mint;
-pub use verify::{Claim, Rejection};
+pub use task::{DrawnPuzzle, Task};
+use telemetry::{RequestLabels, Telemetry};
+use test_keys::TestKey;
+use token::TokenIssuer;
+pub use verify::{VerifyFailure, VerifyInput};
 
-const SWEEP_EVERY: Duration = Duration::from_secs(2);
+const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
 
 pub struct Service {
     config: ArcSwap<Config>,
     store: Arc<dyn Store>,
-    mint: Mint,
-    /// Places in the queue for drawing. A challenge that finds none is shed.
-    places: Arc<Semaphore>,
-    drawing: Pool,
-    /// Apart from `drawing`, so that answers never queue behind a flood of challenges.
-    checking: Pool,
+    tokens: TokenIssuer,
+    /// A permit for each challenge that may wait to be drawn. Without one, a request is shed.
+    drawing_queue: Arc<Semaphore>,
+    drawing_pool: ThreadPool,
+    /// Checks proof of work. It is a pool of its own, so that answers never wait behind a flood.
+    checking_pool: ThreadPool,
     pub clock: Clock,
     pub telemetry: Telemetry,
 }
 
 impl Service {
     /// Opens the configured store and sweeps it for as long as the service lives.
-    pub async fn start(config: Config) -> io::Result<Arc<Self>> {
-        let store = store::open(&config);
+    pub fn start(config: Config) -> io::Result<Arc<Self>> {
+        let store = store::open(&config.startup.store);
         let service = Arc::new(Self::new(config, store, Clock::system())?);
         tokio::spawn(sweep(Arc::downgrade(&service)));
         Ok(service)
@@ -61,15 +68,68 @@ impl Service {
 
     fn new(config: Config, store: Arc<dyn Store>, clock: Clock) -> io::Result<Self> {
         Ok(Self {
-            places: Arc::new(Semaphore::new(config.startup.max_pending)),
-            drawing: Pool::new("draw", config.startup.workers)?,
-            checking: Pool::new("check", config.startup.workers)?,
-            mint: Mint::new(clock.now()),
+            drawing_queue: Arc::new(Semaphore::new(config.startup.max_pending)),
+            drawing_pool: ThreadPool::new("draw", config.startup.workers)?,
+            checking_pool: ThreadPool::new("check", config.startup.workers)?,
+            tokens: TokenIssuer::new(clock.now()),
             telemetry: Telemetry::new(clock.clone()),
             config: ArcSwap::from_pointee(config),
             store,
             clock,
         })
+    }
+
+    pub async fn challenge(&self, input: ChallengeInput) -> Result<Issued, Refusal> {
+        let (config, mut labels) = (self.config(), RequestLabels::default());
+        let issued = match TestKey::of_sitekey(&config, input.sitekey.trim()) {
+            Some(key) => {
+                self.issue_test_challenge(&config, key, input, &mut labels)
+                    .await
+            }
+            None => self.issue_challenge(&config, input, &mut labels).await,
+        };
+        match &issued {
+            Ok(_) => self.telemetry.issued(&labels),
+            Err(refusal) => self.telemetry.refused("challenge", &labels, refusal),
+        }
+        issued
+    }
+
+    pub async fn answer(&self, input: AnswerInput) -> Result<Granted, Refusal> {
+        let (config, mut labels) = (self.config(), RequestLabels::default());
+        let granted = if input.is_empty() && !test_keys::allow_empty_answers(&config) {
+            Err(Refusal::EmptyAnswer)
+        } else {
+            self.check_answer(&config, input, &mut labels).await
+        };
+        granted.inspect_err(|refusal| self.telemetry.refused("answer", &labels, refusal))
+    }
+
+    pub async fn verify(&self, input: VerifyInput<'_>) -> Result<Pass, VerifyFailure> {
+        let config = self.config();
+        let (sitekey, verdict) = match TestKey::of_secret(&config, input.secret) {
+            Some(key) => self.verify_test_id(key, input.response).await,
+            None => self.verify_id(&config, input).await,
+        };
+        self.telemetry
+            .verified(sitekey, verdict.as_ref().err().copied());
+        verdict
+    }
+
+    /// For a caller in this process, who needs no secret to be trusted.
+    pub async fn verify_for_sitekey(&self, sitekey: &str, id: &str) -> Result<Pass, VerifyFailure> {
+        let config = self.config();
+        let (sitekey, verdict) = match (
+            TestKey::of_sitekey(&config, sitekey),
+            config.sites.by_key(sitekey),
+        ) {
+            (Some(key), _) => self.verify_test_id(key, id).await,
+            (None, Some(site)) => (sitekey, self.redeem(site.id, id, None).await),
+            (None, None) => ("", Err(VerifyFailure::SitekeyMismatch)),
+        };
+        self.telemetry
+            .verified(sitekey, verdict.as_ref().err().copied());
+        verdict
     }
 
     pub fn config(&self) -> Arc<Config> {
@@ -90,14 +150,14 @@ impl Service {
 
     /// In the OpenMetrics text format.
     pub fn metrics(&self) -> String {
-        self.telemetry.export(self.store.census())
+        self.telemetry.export(self.store.counts())
     }
 
-    fn guard<'a>(&'a self, config: &'a Config, site: SiteId, now: Millis) -> Guard<'a> {
+    fn guard<'a>(&'a self, config: &'a Config, site: &Site, now: Millis) -> Guard<'a> {
         Guard {
             limits: &config.limits,
             store: &*self.store,
-            site,
+            site: site.quota_id,
             now,
         }
     }
@@ -110,7 +170,7 @@ impl Service {
 
 async fn sweep(service: Weak<Service>) {
     loop {
-        tokio::time::sleep(SWEEP_EVERY).await;
+        tokio::time::sleep(SWEEP_INTERVAL).await;
         let Some(service) = service.upgrade() else {
             return;
         };

@@ -1,34 +1,22 @@
-//! A fixed number of threads for work that would stall the async workers.
+//! Threads for CPU work that would stall the async workers.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, mpsc};
+use std::panic::AssertUnwindSafe;
 
-use tokio::sync::oneshot;
+use futures_util::FutureExt;
+use futures_util::task::SpawnExt;
 
-type Job = Box<dyn FnOnce() + Send>;
+/// Its size is fixed. Tokio's blocking pool would start a thread for each request of a flood.
+pub struct ThreadPool(futures_executor::ThreadPool);
 
-/// Tokio's blocking pool would start a thread for each waiting job, and a flood would then crowd
-/// out the async workers. The threads end when the pool is dropped.
-pub struct Pool(mpsc::Sender<Job>);
-
-impl Pool {
+impl ThreadPool {
     pub fn new(name: &str, threads: usize) -> io::Result<Self> {
-        let (sender, receiver) = mpsc::channel::<Job>();
-        let receiver = Arc::new(Mutex::new(receiver));
-        for _ in 0..threads {
-            let receiver = Arc::clone(&receiver);
-            let next = move || receiver.lock().ok()?.recv().ok();
-            std::thread::Builder::new()
-                .name(name.into())
-                .spawn(move || {
-                    while let Some(job) = next() {
-                        // The caller sees the failure, and the thread lives on.
-                        let _ = catch_unwind(AssertUnwindSafe(job));
-                    }
-                })?;
-        }
-        Ok(Self(sender))
+        let mut builder = futures_executor::ThreadPool::builder();
+        builder
+            .name_prefix(name)
+            .pool_size(threads)
+            .create()
+            .map(Self)
     }
 
     /// `None` if the job panicked. A job whose caller has gone is skipped.
@@ -36,13 +24,32 @@ impl Pool {
         &self,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Option<T> {
-        let (sender, receiver) = oneshot::channel();
-        let job = move || {
-            if !sender.is_closed() {
-                let _ = sender.send(job());
-            }
-        };
-        self.0.send(Box::new(job)).ok()?;
-        receiver.await.ok()
+        let result = self.0.spawn_with_handle(async { job() }).ok()?;
+        AssertUnwindSafe(result).catch_unwind().await.ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_fails_its_own_job_alone() {
+        let pool = ThreadPool::new("test", 1).unwrap();
+        assert_eq!(pool.run(|| panic!("on purpose")).await, None::<()>);
+        assert_eq!(pool.run(|| 1).await, Some(1));
+    }
+
+    #[tokio::test]
+    async fn a_job_whose_caller_has_gone_is_skipped() {
+        let pool = ThreadPool::new("test", 1).unwrap();
+        let ((release, gate), (report, reports)) = (mpsc::channel(), mpsc::channel());
+        let mut first = Box::pin(pool.run(move || gate.recv()));
+        assert!((&mut first).now_or_never().is_none());
+        assert!(pool.run(move || report.send(())).now_or_never().is_none());
+        release.send(()).unwrap();
+        assert_eq!(reports.recv(), Err(mpsc::RecvError));
     }
 }

@@ -7,8 +7,8 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::clock::Millis;
-use crate::digest::SiteId;
 use crate::guard::{Client, Method, Work};
+use crate::site::SiteId;
 use crate::store::{Record, StoreError};
 
 const VERSION: u8 = 1;
@@ -18,24 +18,31 @@ const VERSION: u8 = 1;
 pub struct Challenge {
     pub site: SiteId,
     pub issued: Millis,
-    /// For metrics.
-    pub kind: String,
+    /// The label `kind` in metrics and logs, such as `sudoku6`.
+    pub kind_label: String,
     pub expected: Expected,
     pub work: Option<Work>,
+    /// Whom a wrong answer counts against. `None` if limits did not apply.
     pub client: Option<Client>,
-    pub context: Context,
+    pub context: PageContext,
 }
 
+/// What makes an answer right: the secret counterpart of a [`Task`](super::Task).
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expected {
     Solution([u8; 16]),
-    Wait { seconds: u32 },
-    Test { passes: bool },
+    Wait {
+        seconds: u32,
+    },
+    /// The outcome is fixed, as for a test key.
+    Nothing {
+        passes: bool,
+    },
 }
 
 /// Where a challenge was asked for, and what for.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Context {
+pub struct PageContext {
     pub hostname: String,
     pub action: String,
     pub cdata: String,
@@ -44,18 +51,18 @@ pub struct Context {
 /// What an id stands for.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pass {
-    #[serde(deserialize_with = "printable_moment")]
+    #[serde(deserialize_with = "printable_time")]
     pub solved: Millis,
     pub method: Method,
-    pub context: Context,
+    pub context: PageContext,
 }
 
-/// A verdict gives it as a date, and those end with the year 9999.
-fn printable_moment<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Millis, D::Error> {
+/// A verdict prints the time as an RFC 3339 date, which ends at the year 9999.
+fn printable_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Millis, D::Error> {
     const YEAR_10000: Millis = 253_402_300_800_000;
     match Millis::deserialize(deserializer)? {
         YEAR_10000.. => Err(de::Error::custom("a time is out of range")),
-        moment => Ok(moment),
+        time => Ok(time),
     }
 }
 
@@ -63,7 +70,7 @@ pub fn encode(value: &impl Serialize, site: SiteId, expires: Millis) -> Result<R
     let mut data = Vec::with_capacity(128);
     data.push(VERSION);
     let data = postcard::to_extend(value, data).map_err(|error| StoreError(error.to_string()))?;
-    // A copy of the exact size: shrinking in place would leave a hole beside every record.
+    // Copied at its exact size, since shrinking in place would fragment the heap.
     Ok(Record {
         site,
         expires,
@@ -90,8 +97,8 @@ pub fn decode_taken<T: DeserializeOwned>(data: Option<Box<[u8]>>) -> Result<Opti
 mod tests {
     use super::*;
 
-    fn context() -> Context {
-        Context {
+    fn context() -> PageContext {
+        PageContext {
             hostname: "a.test".into(),
             action: "up".into(),
             cdata: String::new(),
@@ -117,7 +124,7 @@ mod tests {
         let challenge = |expected, work, client| Challenge {
             site: SiteId(*b"the site"),
             issued: 300,
-            kind: "k".into(),
+            kind_label: "k".into(),
             expected,
             work,
             client,
@@ -136,7 +143,7 @@ mod tests {
             b"\x01the site\xac\x02\x01k\x01\x0a\x00\x01\x01a prefix\x06a.test\x02up\x00",
         );
         assert_format(
-            challenge(Expected::Test { passes: true }, None, None),
+            challenge(Expected::Nothing { passes: true }, None, None),
             b"\x01the site\xac\x02\x01k\x02\x01\x00\x00\x06a.test\x02up\x00",
         );
         assert_format(

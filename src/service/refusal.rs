@@ -11,14 +11,14 @@ pub enum Refusal {
     },
     Denied,
     Overloaded,
-    NothingToCheck,
+    EmptyAnswer,
     UnknownToken,
     SiteRemoved,
     WrongSolution,
     BadWork,
     TooEarly,
     StoreFailed,
-    Crashed,
+    Panicked,
 }
 
 impl Refusal {
@@ -30,14 +30,14 @@ impl Refusal {
             Self::RateLimited { .. } => "rate-limited",
             Self::Denied => "address-denied",
             Self::Overloaded => "overloaded",
-            Self::NothingToCheck => "no-solution",
+            Self::EmptyAnswer => "no-solution",
             Self::UnknownToken => "unknown-token",
             Self::SiteRemoved => "site-removed",
             Self::WrongSolution => "wrong-solution",
             Self::BadWork => "bad-work",
             Self::TooEarly => "too-early",
             Self::StoreFailed => "store-failed",
-            Self::Crashed => "internal-error",
+            Self::Panicked => "internal-error",
         }
     }
 }

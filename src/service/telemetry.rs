@@ -12,34 +12,36 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use super::{Refusal, Rejection};
+use super::{Refusal, VerifyFailure};
 use crate::clock::{Clock, Millis, SECOND};
 use crate::guard::Work;
-use crate::store::{Census, StoreError};
+use crate::site::Site;
+use crate::store::{StoreCounts, StoreError};
 
-/// A flood must not fill the disk. The counters miss nothing.
+/// A flood must not fill the disk. The metrics still count every request.
 const LOG_LINES_PER_SECOND: u64 = 50;
 
 type Labels<const N: usize> = [(&'static str, Cow<'static, str>); N];
 type Histograms<const N: usize> = Family<Labels<N>, Histogram>;
 
-/// What a request turned out to be about. Empty as long as that is unknown.
+/// A request's site and kind of challenge. Each is empty until it is known.
 #[derive(Default)]
-pub struct Subject<'a> {
-    pub site: &'a str,
-    pub kind: Cow<'static, str>,
+pub struct RequestLabels<'a> {
+    site: &'a str,
+    kind: Cow<'static, str>,
 }
 
-impl Subject<'_> {
-    fn labels(&self) -> Labels<2> {
+impl<'a> RequestLabels<'a> {
+    pub fn new(site: &'a Site, kind: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            site: &site.key,
+            kind: kind.into(),
+        }
+    }
+
+    fn pairs(&self) -> Labels<2> {
         [site_label(self.site), ("kind", self.kind.clone())]
     }
-}
-
-#[derive(Clone, Copy)]
-pub enum Step {
-    Challenge,
-    Answer,
 }
 
 pub struct Telemetry {
@@ -122,8 +124,8 @@ impl Telemetry {
         }
     }
 
-    pub fn issued(&self, subject: &Subject) {
-        self.challenges.get_or_create(&subject.labels()).inc();
+    pub fn issued(&self, labels: &RequestLabels) {
+        self.challenges.get_or_create(&labels.pairs()).inc();
     }
 
     pub fn work_asked(&self, site: &str, work: Work, escalated: bool) {
@@ -136,43 +138,39 @@ impl Telemetry {
             .inc_by(escalated.into());
     }
 
-    pub fn passed(&self, subject: &Subject, took: Millis) {
-        self.passes.get_or_create(&subject.labels()).inc();
+    pub fn passed(&self, labels: &RequestLabels, took: Millis) {
+        self.passes.get_or_create(&labels.pairs()).inc();
         self.solve_seconds
-            .get_or_create(&subject.labels())
+            .get_or_create(&labels.pairs())
             .observe(took as f64 / SECOND as f64);
         tracing::debug!(
-            site = subject.site,
-            kind = &*subject.kind,
+            site = labels.site,
+            kind = &*labels.kind,
             milliseconds = took,
             "passed"
         );
     }
 
-    pub fn refused(&self, step: Step, subject: &Subject, refusal: &Refusal) {
-        let step = match step {
-            Step::Challenge => "challenge",
-            Step::Answer => "answer",
-        };
+    pub fn refused(&self, step: &'static str, labels: &RequestLabels, refusal: &Refusal) {
         let hostname = if let Refusal::OriginNotAllowed(name) = refusal {
             name.as_deref()
         } else {
             None
         };
-        self.failed(step, subject, refusal.reason(), hostname);
+        self.failed(step, labels, refusal.reason(), hostname);
     }
 
-    /// A request that did not get as far as the service.
-    pub fn unreadable(&self, step: &'static str, reason: &'static str) {
-        self.failed(step, &Subject::default(), reason, None);
+    /// A request that was refused before it reached the service.
+    pub fn refused_early(&self, step: &'static str, reason: &'static str) {
+        self.failed(step, &RequestLabels::default(), reason, None);
     }
 
-    pub fn verified(&self, site: &str, rejection: Option<Rejection>) {
-        let result = rejection.map_or("success", |rejection| rejection.codes()[0]);
+    pub fn verified(&self, site: &str, failure: Option<VerifyFailure>) {
+        let result = failure.map_or("success", |failure| failure.codes()[0]);
         self.verifications
             .get_or_create(&[site_label(site), ("result", result.into())])
             .inc();
-        if rejection.is_some() && self.may_log() {
+        if failure.is_some() && self.may_log() {
             tracing::info!(step = "verify", site, reason = result, "refused");
         }
     }
@@ -190,14 +188,14 @@ impl Telemetry {
             .observe(took.as_secs_f64());
     }
 
-    pub fn export(&self, census: Option<Census>) -> String {
-        if let Some(Census {
+    pub fn export(&self, counts: Option<StoreCounts>) -> String {
+        if let Some(StoreCounts {
             challenges,
             ids,
-            meters,
-        }) = census
+            buckets,
+        }) = counts
         {
-            for (entry, count) in [("challenge", challenges), ("id", ids), ("meter", meters)] {
+            for (entry, count) in [("challenge", challenges), ("id", ids), ("meter", buckets)] {
                 self.live
                     .get_or_create(&[("entry", entry.into())])
                     .set(count as i64);
@@ -212,19 +210,19 @@ impl Telemetry {
     fn failed(
         &self,
         step: &'static str,
-        subject: &Subject,
+        labels: &RequestLabels,
         reason: &'static str,
         hostname: Option<&str>,
     ) {
-        let [site, kind] = subject.labels();
+        let [site, kind] = labels.pairs();
         self.failures
             .get_or_create(&[("step", step.into()), site, kind, ("reason", reason.into())])
             .inc();
         if self.may_log() {
             tracing::info!(
                 step,
-                site = subject.site,
-                kind = &*subject.kind,
+                site = labels.site,
+                kind = &*labels.kind,
                 reason,
                 hostname,
                 "refused"

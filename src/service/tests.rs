@@ -3,16 +3,18 @@
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::record::{Challenge, Expected};
 use super::*;
 use crate::clock::SECOND;
 use crate::config::Source;
 use crate::guard::{Method, Work};
+use crate::puzzle::Answer;
 use crate::store::MemoryStore;
 
 const SECRET: &str = "a secret of good length";
 
 /// A service whose clock moves only when told to.
-pub struct Bench {
+pub struct TestService {
     pub service: Service,
     now: Arc<AtomicU64>,
 }
@@ -32,41 +34,21 @@ pub fn address(text: &str) -> IpAddr {
     text.parse().unwrap()
 }
 
-/// The right answer, but for the work.
-pub fn solution(issued: &Issued) -> Attempt {
-    let solution = if let Task::Puzzle(puzzle, _) = &issued.task {
-        Some(Some(puzzle.answer()))
-    } else {
-        None
-    };
-    Attempt {
+pub fn mistake(issued: &Issued) -> AnswerInput {
+    AnswerInput {
         token: issued.token.0.to_string(),
-        solution,
+        solution: Some(None),
         work: Some(Vec::new()),
     }
 }
 
-pub fn mistake(issued: &Issued) -> Attempt {
-    Attempt {
-        solution: Some(None),
-        ..solution(issued)
-    }
+fn proof_of_work(issued: &Issued) -> Option<Vec<u64>> {
+    let (work, seed) = (issued.work?, issued.token.seed());
+    let search = |part| (0..).find(|&number| work.accepts(&seed, part, number));
+    (0..work.parts).map(search).collect()
 }
 
-fn with_work(issued: &Issued) -> Attempt {
-    let (work, seed) = (issued.work.unwrap(), issued.token.seed());
-    let numbers = (0..work.parts).map(|part| {
-        (0..)
-            .find(|&number| work.accepts(&seed, part, number))
-            .unwrap()
-    });
-    Attempt {
-        work: Some(numbers.collect()),
-        ..solution(issued)
-    }
-}
-
-impl Bench {
+impl TestService {
     pub fn new(settings: &str, site: &str) -> Self {
         let now = Arc::new(AtomicU64::new(1_800_000_000 * SECOND));
         let time = Arc::clone(&now);
@@ -78,33 +60,71 @@ impl Bench {
         }
     }
 
-    pub fn pass_time(&self, millis: Millis) {
+    pub fn advance_clock(&self, millis: Millis) {
         self.now.fetch_add(millis, Relaxed);
     }
 
     pub async fn ask(&self, address: IpAddr, method: Method) -> Result<Issued, Refusal> {
-        let ask = Ask {
-            sitekey: None,
+        let input = ChallengeInput {
+            sitekey: String::new(),
             action: String::new(),
             cdata: String::new(),
             method,
             origin: None,
             address,
         };
-        self.service.challenge(ask).await
+        self.service.challenge(input).await
+    }
+
+    /// The right answer without its work. Only the store knows it, so this looks there.
+    pub async fn solution(&self, issued: &Issued) -> AnswerInput {
+        let solution = match self.edit_stored(issued, |_| ()).await.expected {
+            Expected::Solution(bytes) => Some(Some(Answer::from_bytes(bytes))),
+            _ => None,
+        };
+        AnswerInput {
+            solution,
+            ..mistake(issued)
+        }
+    }
+
+    pub async fn edit_stored(
+        &self,
+        issued: &Issued,
+        edit: impl FnOnce(&mut Challenge),
+    ) -> Challenge {
+        let (store, key, now) = (
+            &self.service.store,
+            issued.token.key(),
+            self.service.clock.now(),
+        );
+        let data = store.take_challenge(key, now).await.unwrap().unwrap();
+        let mut challenge: Challenge = record::decode(&data).unwrap();
+        edit(&mut challenge);
+        let expires = challenge.issued + issued.expires_in.as_millis() as Millis;
+        let record = record::encode(&challenge, challenge.site, expires).unwrap();
+        store.put_challenge(key, record, now).await.unwrap();
+        challenge
+    }
+
+    async fn with_work(&self, issued: &Issued) -> AnswerInput {
+        AnswerInput {
+            work: proof_of_work(issued),
+            ..self.solution(issued).await
+        }
     }
 
     async fn issue(&self, method: Method) -> Issued {
         self.ask(address("192.0.2.1"), method).await.unwrap()
     }
 
-    async fn refusal(&self, attempt: Attempt) -> Option<Refusal> {
-        self.service.answer(attempt).await.err()
+    async fn refusal(&self, input: AnswerInput) -> Option<Refusal> {
+        self.service.answer(input).await.err()
     }
 
-    async fn verify(&self, id: &str) -> Result<Pass, Rejection> {
+    async fn verify(&self, id: &str) -> Result<Pass, VerifyFailure> {
         self.service
-            .verify(Claim {
+            .verify(VerifyInput {
                 secret: SECRET,
                 response: id,
                 sitekey: "",
@@ -116,150 +136,158 @@ impl Bench {
 
 #[tokio::test]
 async fn tokens_and_ids_expire_on_time() {
-    let bench = Bench::new("", "work = \"off\"");
-    let [first, second, late] = [
-        bench.issue(Method::Puzzle).await,
-        bench.issue(Method::Puzzle).await,
-        bench.issue(Method::Puzzle).await,
+    let test = TestService::new("", "work = \"off\"");
+    let [first, second, last_moment, late] = [
+        test.issue(Method::Puzzle).await,
+        test.issue(Method::Puzzle).await,
+        test.issue(Method::Puzzle).await,
+        test.issue(Method::Puzzle).await,
     ];
-    bench.pass_time(300 * SECOND - 1);
-    let solved = bench.service.clock.now();
-    let first = bench.service.answer(solution(&first)).await.unwrap();
-    let second = bench.service.answer(solution(&second)).await.unwrap();
-    bench.pass_time(1);
+    assert_eq!(late.expires_in.as_secs(), 300);
+    test.advance_clock(300 * SECOND - 1);
+    let solved = test.service.clock.now();
+    let first = test
+        .service
+        .answer(test.solution(&first).await)
+        .await
+        .unwrap();
+    let second = test
+        .service
+        .answer(test.solution(&second).await)
+        .await
+        .unwrap();
+    let in_time = test.refusal(mistake(&last_moment)).await;
+    assert_eq!(in_time, Some(Refusal::WrongSolution));
+    test.advance_clock(1);
     assert_eq!(
-        bench.refusal(solution(&late)).await,
+        test.refusal(mistake(&late)).await,
         Some(Refusal::UnknownToken)
     );
-    bench.pass_time(900 * SECOND - 2);
-    assert_eq!(bench.verify(&first.id).await.unwrap().solved, solved);
-    bench.pass_time(1);
-    assert_eq!(bench.verify(&second.id).await, Err(Rejection::Spent));
+    test.advance_clock(900 * SECOND - 2);
+    assert_eq!(test.verify(&first.id).await.unwrap().solved, solved);
+    test.advance_clock(1);
+    assert_eq!(test.verify(&second.id).await, Err(VerifyFailure::Spent));
 }
 
 #[tokio::test]
 async fn a_pass_needs_the_solution_and_this_tokens_work() {
-    let bench = Bench::new("[limits]\nbase_work = 0.02", "");
-    let issue = || bench.issue(Method::Puzzle);
+    let test = TestService::new("[limits]\nbase_work = 0.02", "");
+    let issue = || test.issue(Method::Puzzle);
     let right = issue().await;
-    let done = with_work(&right).work;
+    let done = proof_of_work(&right);
     assert_eq!(
-        bench.refusal(solution(&issue().await)).await,
+        test.refusal(test.solution(&issue().await).await).await,
         Some(Refusal::BadWork)
     );
     assert_eq!(
-        bench
-            .refusal(Attempt {
-                work: done.clone(),
-                ..solution(&issue().await)
-            })
-            .await,
+        test.refusal(AnswerInput {
+            work: done.clone(),
+            ..test.solution(&issue().await).await
+        })
+        .await,
         Some(Refusal::BadWork)
     );
     assert_eq!(
-        bench.refusal(mistake(&issue().await)).await,
+        test.refusal(mistake(&issue().await)).await,
         Some(Refusal::WrongSolution),
         "the solution comes first"
     );
     assert_eq!(
-        bench
-            .refusal(Attempt {
-                work: done,
-                ..solution(&right)
-            })
-            .await,
+        test.refusal(AnswerInput {
+            work: done,
+            ..test.solution(&right).await
+        })
+        .await,
         None
     );
 }
 
 #[tokio::test]
 async fn the_no_puzzle_route_costs_work_and_a_wait_even_with_work_and_limits_off() {
-    let bench = Bench::new(
+    let test = TestService::new(
         "[limits]\nenabled = false\nbase_work = 0.01\nno_puzzle_work = 0.02",
         "work = \"off\"",
     );
     let [early, lazy, patient] = [
-        bench.issue(Method::Work).await,
-        bench.issue(Method::Work).await,
-        bench.issue(Method::Work).await,
+        test.issue(Method::Work).await,
+        test.issue(Method::Work).await,
+        test.issue(Method::Work).await,
     ];
-    assert_eq!(patient.expires_in, 310);
-    bench.pass_time(10 * SECOND - 1);
+    assert_eq!(patient.expires_in.as_secs(), 310);
+    test.advance_clock(10 * SECOND - 1);
     assert_eq!(
-        bench.refusal(with_work(&early)).await,
+        test.refusal(test.with_work(&early).await).await,
         Some(Refusal::TooEarly)
     );
-    bench.pass_time(1);
-    assert_eq!(bench.refusal(solution(&lazy)).await, Some(Refusal::BadWork));
-    let granted = bench.service.answer(with_work(&patient)).await.unwrap();
+    test.advance_clock(1);
     assert_eq!(
-        bench.verify(&granted.id).await.unwrap().method,
-        Method::Work
+        test.refusal(test.solution(&lazy).await).await,
+        Some(Refusal::BadWork)
     );
+    let granted = test
+        .service
+        .answer(test.with_work(&patient).await)
+        .await
+        .unwrap();
+    assert_eq!(test.verify(&granted.id).await.unwrap().method, Method::Work);
 }
 
 #[tokio::test]
-async fn a_challenge_keeps_its_terms_through_a_reload() {
-    let bench = Bench::new("", "work = \"off\"");
-    let before = bench.issue(Method::Puzzle).await;
-    bench
-        .service
+async fn a_challenge_keeps_its_requirements_through_a_reload() {
+    let test = TestService::new("", "work = \"off\"");
+    let before = test.issue(Method::Puzzle).await;
+    test.service
         .replace_config(config("challenge_ttl = 1\n[limits]\nbase_work = 9", ""));
-    bench.pass_time(5 * SECOND);
-    assert_eq!(bench.refusal(solution(&before)).await, None);
+    test.advance_clock(5 * SECOND);
+    assert_eq!(test.refusal(test.solution(&before).await).await, None);
     assert_eq!(
-        bench.issue(Method::Puzzle).await.work,
+        test.issue(Method::Puzzle).await.work,
         Some(Work::lasting(9.0))
     );
 }
 
 #[tokio::test]
 async fn allowed_ranges_have_no_limit_and_denied_ones_no_challenge() {
-    let bench = Bench::new(
+    let test = TestService::new(
         "[limits]\nburst = 1\ndeny = [\"192.0.2.0/24\"]\nallow = [\"192.0.2.1\"]",
         "",
     );
     for _ in 0..3 {
         assert_eq!(
-            bench.issue(Method::Puzzle).await.work,
+            test.issue(Method::Puzzle).await.work,
             Some(Work::lasting(1.0))
         );
     }
     assert_eq!(
-        bench.ask(address("192.0.2.2"), Method::Puzzle).await.err(),
+        test.ask(address("192.0.2.2"), Method::Puzzle).await.err(),
         Some(Refusal::Denied)
     );
 }
 
 #[tokio::test]
 async fn a_shed_challenge_counts_against_nobody() {
-    let bench = Bench::new("max_pending = 1\n[limits]\nburst = 1", "");
-    let place = bench.service.places.try_acquire().unwrap();
+    let test = TestService::new("max_pending = 1\n[limits]\nburst = 1", "");
+    let permit = test.service.drawing_queue.try_acquire().unwrap();
     assert_eq!(
-        bench.ask(address("192.0.2.1"), Method::Puzzle).await.err(),
+        test.ask(address("192.0.2.1"), Method::Puzzle).await.err(),
         Some(Refusal::Overloaded)
     );
-    drop(place);
-    assert!(
-        bench
-            .ask(address("192.0.2.1"), Method::Puzzle)
-            .await
-            .is_ok()
-    );
+    drop(permit);
+    assert!(test.ask(address("192.0.2.1"), Method::Puzzle).await.is_ok());
 }
 
 #[tokio::test]
 async fn loosening_the_limits_locks_nobody_out_and_raises_no_work() {
-    let bench = Bench::new("", "");
+    let test = TestService::new("", "");
     for _ in 0..4 {
-        bench.issue(Method::Puzzle).await;
+        test.issue(Method::Puzzle).await;
     }
-    bench.service.replace_config(config(
+    test.service.replace_config(config(
         "[limits]\nper_hour = 3600\ncooling_per_hour = 3600",
         "",
     ));
     assert_eq!(
-        bench.issue(Method::Puzzle).await.work,
+        test.issue(Method::Puzzle).await.work,
         Some(Work::lasting(1.0))
     );
 }

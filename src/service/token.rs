@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use uuid::Uuid;
 
-use crate::clock::{Hourly, Millis, SECOND};
+use crate::clock::{Millis, OncePerHour, SECOND};
 use crate::digest::Digest;
 
-/// This many tokens of another live process are no accident.
-const STRANGERS_TO_WARN: u32 = 5;
+/// One foreign token may be garbage. This many mean that another replica is running.
+const FOREIGN_TOKENS_TO_WARN: u32 = 5;
 const RECENT_SECONDS: Millis = 600;
 
 #[derive(Clone, Copy)]
@@ -32,39 +32,40 @@ impl Token {
     }
 }
 
-pub struct Mint {
+pub struct TokenIssuer {
     process: [u8; 2],
     started: Millis,
-    strangers: AtomicU32,
-    warning: Hourly,
+    foreign_tokens: AtomicU32,
+    warning: OncePerHour,
 }
 
-impl Mint {
+impl TokenIssuer {
     pub fn new(now: Millis) -> Self {
         Self {
             process: rand::random(),
             started: now,
-            strangers: AtomicU32::new(0),
-            warning: Hourly::default(),
+            foreign_tokens: AtomicU32::new(0),
+            warning: OncePerHour::default(),
         }
     }
 
-    pub fn token(&self, now: Millis) -> Token {
+    pub fn issue(&self, now: Millis) -> Token {
         let mut bytes: [u8; 16] = rand::random();
         bytes[12..14].copy_from_slice(&self.process);
         bytes[14..].copy_from_slice(&wrapped_seconds(now).to_be_bytes());
         Token(uuid::Builder::from_random_bytes(bytes).into_uuid())
     }
 
-    /// Notes a token that the store did not know, and says whether a warning is due. Tokens from
-    /// before this process started do not count: a restart loses those, and that is no mistake.
-    pub fn suspects_replicas(&self, token: Token, now: Millis) -> bool {
+    /// Counts a token that the store did not know, if another process made it. Tokens from before
+    /// this process started do not count, since a restart loses those.
+    pub fn should_warn_of_replicas(&self, token: Token, now: Millis) -> bool {
         let [.., a, b, c, d] = *token.0.as_bytes();
         let age = Millis::from(wrapped_seconds(now).wrapping_sub(u16::from_be_bytes([c, d])));
         let uptime = (now / SECOND).saturating_sub(self.started / SECOND);
-        let is_stranger = [a, b] != self.process && age < uptime.min(RECENT_SECONDS);
-        let enough = is_stranger
-            && self.strangers.fetch_add(1, Relaxed) % STRANGERS_TO_WARN == STRANGERS_TO_WARN - 1;
+        let is_foreign = [a, b] != self.process && age < uptime.min(RECENT_SECONDS);
+        let enough = is_foreign
+            && self.foreign_tokens.fetch_add(1, Relaxed) % FOREIGN_TOKENS_TO_WARN
+                == FOREIGN_TOKENS_TO_WARN - 1;
         enough && self.warning.is_due(now)
     }
 }
@@ -79,22 +80,22 @@ mod tests {
 
     #[test]
     fn only_fresh_tokens_of_another_process_raise_suspicion() {
-        let mint = |process| Mint {
+        let issuer = |process| TokenIssuer {
             process,
-            ..Mint::new(100 * SECOND)
+            ..TokenIssuer::new(100 * SECOND)
         };
-        let (ours, other, now) = (mint([1, 1]), mint([2, 2]), 110 * SECOND);
+        let (ours, other, now) = (issuer([1, 1]), issuer([2, 2]), 110 * SECOND);
         let warnings = |token| {
             (0..20)
-                .filter(|_| ours.suspects_replicas(token, now))
+                .filter(|_| ours.should_warn_of_replicas(token, now))
                 .count()
         };
-        assert_eq!(warnings(ours.token(now)), 0);
+        assert_eq!(warnings(ours.issue(now)), 0);
         assert_eq!(
-            warnings(other.token(99 * SECOND)),
+            warnings(other.issue(99 * SECOND)),
             0,
             "from before a restart"
         );
-        assert_eq!(warnings(other.token(105 * SECOND)), 1);
+        assert_eq!(warnings(other.issue(105 * SECOND)), 1);
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
-use super::{Charge, Charged, Record, Store};
+use super::{FillOutcome, Increment, Overflow, Record, Store};
 use crate::clock::{Clock, Millis, SECOND};
-use crate::digest::{Digest, SiteId};
+use crate::digest::Digest;
+use crate::site::SiteId;
 
 const MINUTE: Millis = 60 * SECOND;
 const DATA: &[u8] = b"\x01any\0bytes\xff";
@@ -31,7 +32,7 @@ pub async fn run(store: Arc<dyn Store>) {
     records_are_taken_once(&*store, now).await;
     records_expire(&*store, now).await;
     only_the_same_key_may_retry(&*store, now).await;
-    meters_fill_refuse_and_drain(&*store, now).await;
+    buckets_fill_reject_and_drain(&*store, now).await;
     one_racer_wins(store, now).await;
 }
 
@@ -100,40 +101,53 @@ async fn only_the_same_key_may_retry(store: &dyn Store, now: Millis) {
     );
 }
 
-async fn meters_fill_refuse_and_drain(store: &dyn Store, now: Millis) {
-    let charges = [
-        Charge {
-            meter: key(30),
-            cost: 10 * MINUTE,
+async fn buckets_fill_reject_and_drain(store: &dyn Store, now: Millis) {
+    let increments = [
+        Increment {
+            bucket: key(30),
+            amount: 10 * MINUTE,
             capacity: 25 * MINUTE,
-            strict: false,
+            overflow: Overflow::Clamp,
         },
-        Charge {
-            meter: key(31),
-            cost: MINUTE,
+        Increment {
+            bucket: key(31),
+            amount: MINUTE,
             capacity: 4 * MINUTE,
-            strict: true,
+            overflow: Overflow::Reject,
         },
-        Charge {
-            meter: key(32),
-            cost: 0,
+        Increment {
+            bucket: key(32),
+            amount: 0,
             capacity: MINUTE,
-            strict: false,
+            overflow: Overflow::Clamp,
         },
     ];
-    let levels = |minutes: [Millis; 3]| Charged::Levels(minutes.map(|n| n * MINUTE).to_vec());
+    let levels = |minutes: [Millis; 3]| FillOutcome::Accepted(minutes.map(|n| n * MINUTE).to_vec());
     for (minute, expected) in [
         (0, levels([0, 0, 0])),
         (0, levels([10, 1, 0])),
         (0, levels([20, 2, 0])),
         (0, levels([25, 3, 0])),
-        (0, Charged::Refused { wait: MINUTE }),
-        (0, Charged::Refused { wait: MINUTE }),
+        (
+            0,
+            FillOutcome::Rejected {
+                retry_after: MINUTE,
+            },
+        ),
+        (
+            0,
+            FillOutcome::Rejected {
+                retry_after: MINUTE,
+            },
+        ),
         (1, levels([24, 3, 0])),
         (60, levels([0, 0, 0])),
     ] {
         assert_eq!(
-            store.charge(&charges, now + minute * MINUTE).await.unwrap(),
+            store
+                .fill_buckets(&increments, now + minute * MINUTE)
+                .await
+                .unwrap(),
             expected
         );
     }
@@ -147,19 +161,19 @@ async fn one_racer_wins(store: Arc<dyn Store>, now: Millis) {
         for racer in 0..64 {
             let store = Arc::clone(&store);
             let retry = ((racer + n) % 2 == 0).then(Uuid::new_v4);
-            let charge = Charge {
-                meter: key(n),
-                cost: MINUTE,
+            let increment = Increment {
+                bucket: key(n),
+                amount: MINUTE,
                 capacity: MINUTE,
-                strict: true,
+                overflow: Overflow::Reject,
             };
             racers.spawn(async move {
                 [
                     store.take_challenge(key(n), now).await.unwrap().is_some(),
                     store.take_id(key(n), retry, now).await.unwrap().is_some(),
                     matches!(
-                        store.charge(&[charge], now).await.unwrap(),
-                        Charged::Levels(_)
+                        store.fill_buckets(&[increment], now).await.unwrap(),
+                        FillOutcome::Accepted(_)
                     ),
                 ]
             });

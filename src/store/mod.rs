@@ -1,5 +1,5 @@
-//! Where challenges, verification ids and the limits' meters live. A store keeps bytes and times;
-//! what they mean is the service's business.
+//! Keeps challenges, verification ids and the leaky buckets of the limits. To a store, a record is
+//! only bytes with an expiry.
 
 #[cfg(test)]
 mod conformance;
@@ -12,8 +12,8 @@ use async_trait::async_trait;
 use uuid::Uuid;
 
 use crate::clock::Millis;
-use crate::config::Config;
-use crate::digest::{Digest, SiteId};
+use crate::digest::Digest;
+use crate::site::SiteId;
 pub use memory::MemoryStore;
 
 /// The outcome is unknown, so the caller lets nothing pass. The text is safe to log.
@@ -23,38 +23,66 @@ pub struct StoreError(pub String);
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// `None` for the memory store.
+    pub redis: Option<redis::Settings>,
+    /// The most live challenges that the memory store keeps for one site.
+    pub max_live: usize,
+    /// The most leaky buckets that the memory store keeps.
+    pub max_buckets: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            redis: None,
+            max_live: 1_000_000,
+            max_buckets: 400_000,
+        }
+    }
+}
+
 pub struct Record {
-    /// Whose room it takes up.
+    /// The site whose `max_live` this counts against.
     pub site: SiteId,
     pub expires: Millis,
     pub data: Box<[u8]>,
 }
 
-/// An addition to a meter. A meter is a leaky bucket whose level is the time it needs to drain.
+/// An amount to add to a leaky bucket. Levels are measured in the time that they take to drain.
+/// Config keys, metrics and Redis keys call a bucket a meter.
 #[derive(Clone, Copy, Debug)]
-pub struct Charge {
-    pub meter: Digest,
-    /// Zero reads the meter and stores nothing.
-    pub cost: Millis,
+pub struct Increment {
+    pub bucket: Digest,
+    /// Zero only reads the level.
+    pub amount: Millis,
     pub capacity: Millis,
-    /// Whether a charge that does not fit is refused. Otherwise the excess spills.
-    pub strict: bool,
+    pub overflow: Overflow,
+}
+
+/// What happens to an increment that does not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    Reject,
+    /// The bucket stays full.
+    Clamp,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Charged {
-    /// Every meter was charged. These are their levels from before, in the order of the charges.
-    Levels(Vec<Millis>),
-    /// No meter was charged. All would fit after this long.
-    Refused { wait: Millis },
+pub enum FillOutcome {
+    /// With each bucket's level from before, in the order of the increments.
+    Accepted(Vec<Millis>),
+    /// No bucket has changed. All the increments would fit after this long.
+    Rejected { retry_after: Millis },
 }
 
 /// How much a store holds.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Census {
+pub struct StoreCounts {
     pub challenges: usize,
     pub ids: usize,
-    pub meters: usize,
+    pub buckets: usize,
 }
 
 /// Each method is one atomic step, however many tasks or replicas call it at once.
@@ -76,8 +104,8 @@ pub trait Store: Send + Sync {
         now: Millis,
     ) -> Result<Option<Box<[u8]>>>;
 
-    /// Applies all of the charges or none.
-    async fn charge(&self, charges: &[Charge], now: Millis) -> Result<Charged>;
+    /// Applies all of the increments, or none if one is rejected.
+    async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome>;
 
     async fn ping(&self) -> Result<()>;
 
@@ -85,16 +113,15 @@ pub trait Store: Send + Sync {
     fn sweep(&self, _now: Millis) {}
 
     /// `None` for a store that other replicas share.
-    fn census(&self) -> Option<Census> {
+    fn counts(&self) -> Option<StoreCounts> {
         None
     }
 }
 
 /// Needs a Tokio runtime. A Redis that is down is no error here: calls fail until it is up.
-pub fn open(config: &Config) -> Arc<dyn Store> {
-    let startup = &config.startup;
-    match &startup.redis {
-        Some(settings) => Arc::new(redis::RedisStore::open(settings)),
-        None => Arc::new(MemoryStore::new(startup.max_live, startup.max_meters)),
+pub fn open(settings: &Settings) -> Arc<dyn Store> {
+    match &settings.redis {
+        Some(redis) => Arc::new(redis::RedisStore::open(redis)),
+        None => Arc::new(MemoryStore::new(settings.max_live, settings.max_buckets)),
     }
 }

@@ -106,7 +106,7 @@ async fn what_a_visitor_types_stays_text() {
     let typed = "\"'><script>&{{id}}";
     for id in [&demo_id(&app).await, typed] {
         let reply = sign_up(&app, READABLE, typed, id).await;
-        assert!(html(&reply).contains("&quot;&#39;&gt;&lt;script&gt;&amp;{{id}}"));
+        assert!(html(&reply).contains("&quot;&#x27;&gt;&lt;script&gt;&amp;{{id}}"));
         assert!(!html(&reply).contains("<script"));
     }
 }
@@ -136,7 +136,7 @@ async fn the_page_has_the_first_sites_key_and_no_configured_secret() {
     assert_eq!(after(html(&page), "data-sitekey=\""), ["first"]);
     assert_eq!(after(html(&page), "data-trial-secret=\""), [""]);
     for secret in [SECRET, SECOND_SECRET, OTHER_SECRET] {
-        assert!(!html(&page).contains(&secret.replace('\'', "&#39;")));
+        assert!(!html(&page).contains(&secret.replace('\'', "&#x27;")));
     }
 }
 

@@ -47,7 +47,7 @@ fn a_head_that_cannot_be_parsed_gets_the_envelope() {
 
 #[test]
 fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
-    let server = Server::start(&two_sites("[limits]\nenabled = false"));
+    let mut server = Server::start(&two_sites("[limits]\nenabled = false"));
     let secret = SECRET.replace(' ', "+");
     // The line alone fits into 32 KiB at the second length, but not with its headers.
     let swollen = [20_000, 32_650, 70_000, 8_000_000].map(|length| "a".repeat(length));
@@ -73,7 +73,7 @@ fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
     let malformed =
         Connection::to(&server.address).ask("POST /verify HTTP/1.1\r\nno colon\r\n\r\n");
     assert_eq!(malformed.verdict(), "bad-request");
-    assert!(!server.log().contains(&secret));
+    assert!(!server.stop().contains(&secret));
 }
 
 #[test]

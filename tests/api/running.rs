@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use test_support::{SECOND_SECRET, SECRET, Server, right_answer, two_sites};
+use test_support::{SECOND_SECRET, SECRET, Server, right_answer, two_sites, wait_until};
 
 fn solve(server: &Server, challenge: &Value) -> String {
     server.post("/answer", &right_answer(challenge))["verification_id"]
@@ -68,7 +68,7 @@ fn a_bad_file_keeps_the_old_config() {
 
 #[test]
 fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
-    let server = Server::start(&two_sites(
+    let mut server = Server::start(&two_sites(
         "log_format = \"json\"\nlog_level = \"debug\"\nmetrics_listen = \"127.0.0.1:0\"",
     ));
     let [solved, failed, _live] =
@@ -86,20 +86,6 @@ fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
         "",
     );
     assert_eq!(codes(&server, SECRET, &id), json!([]));
-
-    let lines: Vec<Value> = server
-        .log()
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
-    let reasons: Vec<_> = lines
-        .iter()
-        .filter_map(|line| line["reason"].as_str())
-        .collect();
-    assert_eq!(
-        reasons,
-        ["wrong-solution", "unknown-sitekey", "invalid-input-secret"]
-    );
 
     let metrics = Server::exchange(
         &server.address_after("metrics are at http://"),
@@ -122,6 +108,20 @@ fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
             "{line} is not in\n{metrics}"
         );
     }
+    let log = server.stop();
+    let lines: Vec<Value> = log
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let reasons: Vec<_> = lines
+        .iter()
+        .filter_map(|line| line["reason"].as_str())
+        .collect();
+    assert_eq!(
+        reasons,
+        ["wrong-solution", "unknown-sitekey", "invalid-input-secret"]
+    );
+
     for private in [
         SECRET,
         &id,
@@ -129,7 +129,7 @@ fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
         "client-text",
     ] {
         assert!(
-            !server.log().contains(private) && !metrics.contains(private),
+            !log.contains(private) && !metrics.contains(private),
             "{private}"
         );
     }
@@ -138,7 +138,7 @@ fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
 #[test]
 fn an_unlisted_proxy_is_pointed_out_once() {
     for (settings, warnings) in [("", 1), ("trusted_proxies = [\"private\"]", 0)] {
-        let server = Server::start(&two_sites(settings));
+        let mut server = Server::start(&two_sites(settings));
         for _ in 0..3 {
             Server::exchange(
                 &server.address,
@@ -149,7 +149,7 @@ fn an_unlisted_proxy_is_pointed_out_once() {
         }
         assert_eq!(
             server
-                .log()
+                .stop()
                 .matches("trusted_proxies = [\"127.0.0.1\"]")
                 .count(),
             warnings
@@ -159,12 +159,14 @@ fn an_unlisted_proxy_is_pointed_out_once() {
 
 #[test]
 fn a_listed_proxy_that_hides_the_visitor_is_pointed_out() {
-    let server = Server::start(&two_sites("trusted_proxies = [\"127.0.0.1\"]"));
-    for (headers, warnings) in [("X-Forwarded-For: 203.0.113.7\r\n", 0), ("", 1), ("", 1)] {
-        let headers = format!("Origin: https://example.com\r\n{headers}");
-        Server::exchange(&server.address, "POST /challenge", &headers, "");
+    for (header, warnings) in [("X-Forwarded-For: 203.0.113.7\r\n", 0), ("", 1)] {
+        let mut server = Server::start(&two_sites("trusted_proxies = [\"127.0.0.1\"]"));
+        let headers = format!("Origin: https://example.com\r\n{header}");
+        for _ in 0..2 {
+            Server::exchange(&server.address, "POST /challenge", &headers, "");
+        }
         assert_eq!(
-            server.log().matches("sends no x-forwarded-for").count(),
+            server.stop().matches("sends no x-forwarded-for").count(),
             warnings
         );
     }
@@ -174,14 +176,12 @@ fn a_listed_proxy_that_hides_the_visitor_is_pointed_out() {
 fn replicas_without_a_shared_store_are_pointed_out() {
     let [one, two] = [(); 2].map(|()| Server::start(&two_sites("")));
     // Only tokens from a later second than the start count, so ask until the warning comes.
-    let warned = (0..60).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(50));
+    wait_until("the warning is logged", || {
         let answer =
             json!({ "token": one.post("/challenge", &json!({}))["token"], "solution": {} });
         assert_eq!(two.post("/answer", &answer)["error"]["code"], "expired");
         two.log().contains("tokens from another instance")
     });
-    assert!(warned);
 }
 
 #[test]

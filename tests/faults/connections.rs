@@ -8,12 +8,12 @@ use test_support::{Connection, Server};
 /// The server's own files, and a connection that waits for room.
 const OTHER_FILES: usize = 20;
 
-fn hold(server: &Server, count: usize, opening: &str) -> Vec<Connection> {
+fn hold(server: &Server, count: usize, first_bytes: &str) -> Vec<Connection> {
     rlimit::increase_nofile_limit(u64::MAX).unwrap();
     let open = |_| {
         let mut connection = Connection::to(&server.address);
         // It may have been closed already.
-        let _ = connection.send(opening);
+        let _ = connection.send(first_bytes);
         connection
     };
     (0..count).map(open).collect()
@@ -21,34 +21,36 @@ fn hold(server: &Server, count: usize, opening: &str) -> Vec<Connection> {
 
 #[test]
 fn thousands_of_idle_connections_make_way() {
-    let server = start("max_connections = 1000\nidle_timeout = 600");
+    let mut server = start("max_connections = 1000\nidle_timeout = 600");
     let mut held = hold(&server, 3000, "GET /healthz HTTP/1.1\r\n\r\n");
     visit(&server.address);
     assert!(open_files(&server) < 1000 + OTHER_FILES);
+    while held[0].reply().is_some() {}
+    drop(held);
     assert_eq!(
-        server.log().matches("max_connections is reached").count(),
+        server.stop().matches("max_connections is reached").count(),
         1
     );
-    while held[0].reply().is_some() {}
 }
 
 #[test]
 fn silent_and_slow_connections_make_way_before_their_timeouts() {
-    for opening in ["", SLOW_HEAD, SLOW_BODY] {
-        let server = start("max_connections = 100");
-        let mut held = hold(&server, 300, opening);
+    for first_bytes in ["", SLOW_HEAD, SLOW_BODY] {
+        let mut server = start("max_connections = 100");
+        let mut held = hold(&server, 300, first_bytes);
         visit(&server.address);
         assert!(open_files(&server) < 100 + OTHER_FILES);
         assert!(held[0].reply().is_none(), "the oldest goes first");
         // Had the visitor waited for timeouts, this one would have had its own.
         let mut last = held.pop().unwrap();
-        let rest = match opening {
+        let rest = match first_bytes {
             SLOW_HEAD => "a\r\n\r\n".into(),
             SLOW_BODY => format!("{:>9998}", "}"),
             _ => "GET /healthz HTTP/1.1\r\n\r\n".into(),
         };
         assert_eq!(last.ask(rest).status, 200);
-        assert!(!server.log().contains("timed-out"));
+        drop(held);
+        assert!(!server.stop().contains("timed-out"));
     }
 }
 
@@ -124,11 +126,12 @@ fn limit_open_files(server: &Server, limit: usize) {
 
 #[test]
 fn when_descriptors_run_out_idle_connections_give_theirs_up() {
-    let server = start("idle_timeout = 600");
+    let mut server = start("idle_timeout = 600");
     limit_open_files(&server, 100);
-    let _held = hold(&server, 300, "GET /healthz HTTP/1.1\r\n\r\n");
+    let held = hold(&server, 300, "GET /healthz HTTP/1.1\r\n\r\n");
     visit(&server.address);
-    assert_eq!(server.log().matches("Too many open files").count(), 1);
+    drop(held);
+    assert_eq!(server.stop().matches("Too many open files").count(), 1);
 }
 
 #[test]

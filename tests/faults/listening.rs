@@ -23,10 +23,7 @@ fn every_interface_means_ipv4_and_ipv6_whatever_the_systems_default() {
     let server = Server::launch(&unshare, ":8080", &config(""));
     assert_eq!(server.address, "[::]:8080");
     for address in ["127.0.0.1:8080", "[::1]:8080"] {
-        let (process, binary) = (
-            server.child.id().to_string(),
-            env!("CARGO_BIN_EXE_sudoku-captcha"),
-        );
+        let (process, binary) = (server.child.id().to_string(), test_support::binary());
         run(
             "nsenter",
             &[
@@ -35,7 +32,7 @@ fn every_interface_means_ipv4_and_ipv6_whatever_the_systems_default() {
                 "--user",
                 "--net",
                 "--preserve-credentials",
-                binary,
+                &binary,
                 "health",
                 "--listen",
                 address,

@@ -1,8 +1,9 @@
-//! The real binary under faults. Linux only, and slow, so `tests/faults/run` runs it and `cargo test` does not.
+//! The real binary under faults. They need Linux and nginx, so `tests/faults/run` runs them and `cargo test` does not.
 
 mod connections;
 mod flood;
 mod listening;
+mod log;
 mod nginx;
 mod stopping;
 mod timeouts;

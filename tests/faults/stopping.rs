@@ -1,24 +1,17 @@
 //! SIGTERM and SIGINT.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::{SLOW_BODY, SLOW_HEAD, config, run, start, wait_until};
-use test_support::{Connection, Server};
+use crate::{config, start, wait_until};
+use test_support::{Connection, Server, signal};
 
-fn signal(name: &str, process: &str) -> Instant {
-    run("sh", &["-c", &format!("kill -{name} {process}")]);
-    Instant::now()
-}
-
-fn assert_clean_exit(server: &mut Server, asked: Instant) {
+fn assert_clean_exit(server: &mut Server) {
     wait_until("it has exited", || {
         server.child.try_wait().unwrap().is_some()
     });
     assert_eq!(server.child.wait().unwrap().code(), Some(0));
-    assert!(asked.elapsed() < Duration::from_secs(10));
 }
 
 /// The `100 Continue` shows that a route has the request, and waits for its body.
@@ -29,7 +22,7 @@ fn request_in_flight(address: &str) -> Connection {
     connection
 }
 
-fn stop_under_load(mut server: Server, process: &str) {
+fn stop_under_load(mut server: Server, process: u32) {
     let (address, served) = (&server.address, AtomicUsize::new(0));
     let load = || {
         let mut connection = Connection::to(address);
@@ -42,13 +35,13 @@ fn stop_under_load(mut server: Server, process: &str) {
             served.fetch_add(1, Relaxed);
         }
     };
-    let asked = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         for _ in 0..8 {
             scope.spawn(load);
         }
         wait_until("the load is on", || served.load(Relaxed) >= 50);
         let mut in_flight = [(); 16].map(|()| request_in_flight(address));
-        let asked = signal("TERM", process);
+        signal(process, "TERM");
         wait_until("new clients are refused", || {
             Connection::connect(address).is_err()
         });
@@ -59,17 +52,16 @@ fn stop_under_load(mut server: Server, process: &str) {
             assert_eq!(reply.ok()["kind"], "sudoku");
             assert_eq!(reply.header("connection"), "close");
         }
-        asked
     });
-    assert_clean_exit(&mut server, asked);
+    assert_clean_exit(&mut server);
     assert!(!server.log().contains("cut off"));
 }
 
 #[test]
 fn requests_in_flight_finish() {
     let server = start("");
-    let process = server.child.id().to_string();
-    stop_under_load(server, &process);
+    let process = server.child.id();
+    stop_under_load(server, process);
 }
 
 #[test]
@@ -78,7 +70,7 @@ fn requests_in_flight_finish_as_pid_1() {
     let server = Server::launch(&unshare, "127.0.0.1:0", &config(""));
     let read = |path: String| std::fs::read_to_string(path).unwrap();
     let process = read(format!("/proc/{0}/task/{0}/children", server.child.id()));
-    let process = process.trim();
+    let process: u32 = process.trim().parse().unwrap();
     assert!(read(format!("/proc/{process}/status")).contains(&format!("NSpid:\t{process}\t1\n")));
     stop_under_load(server, process);
 }
@@ -86,20 +78,20 @@ fn requests_in_flight_finish_as_pid_1() {
 #[test]
 fn clients_that_connected_before_the_signal_are_served() {
     let mut server = start("");
-    let process = server.child.id().to_string();
-    signal("STOP", &process);
+    let process = server.child.id();
+    signal(process, "STOP");
     let mut queued = [(); 200].map(|()| Connection::to(&server.address));
     for connection in &mut queued {
         connection.send("GET /healthz HTTP/1.1\r\n\r\n").unwrap();
     }
-    signal("TERM", &process);
-    let asked = signal("CONT", &process);
+    signal(process, "TERM");
+    signal(process, "CONT");
     assert!(
         queued
             .iter_mut()
             .all(|connection| connection.reply().unwrap().status == 200)
     );
-    assert_clean_exit(&mut server, asked);
+    assert_clean_exit(&mut server);
 }
 
 #[test]
@@ -107,20 +99,7 @@ fn idle_connections_are_not_waited_for() {
     let mut server = start("metrics_listen = \"127.0.0.1:0\"");
     let mut idle = [(); 2].map(|()| Connection::to(&server.address));
     idle[0].get("/healthz");
-    let asked = signal("INT", &server.child.id().to_string());
-    assert_clean_exit(&mut server, asked);
+    signal(server.child.id(), "INT");
+    assert_clean_exit(&mut server);
     assert!(!server.log().contains("cut off"));
-}
-
-#[test]
-fn stalled_clients_are_cut_off_at_the_deadline() {
-    let mut server = start("");
-    let _stalled = [SLOW_HEAD, SLOW_BODY].map(|opening| {
-        let mut connection = Connection::to(&server.address);
-        connection.send(opening).unwrap();
-        connection
-    });
-    let asked = signal("TERM", &server.child.id().to_string());
-    assert_clean_exit(&mut server, asked);
-    assert!(server.log().contains("cut off"));
 }

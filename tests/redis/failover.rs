@@ -1,7 +1,5 @@
 //! A master, its standby and three sentinels.
 
-use std::time::Instant;
-
 use crate::certificates::Certificates;
 use crate::replica::Replica;
 use test_support::{Redis, wait_until};
@@ -74,14 +72,9 @@ fn the_standby_takes_over_from_a_killed_master() {
     assert_eq!(replica.verdict(&spent), "success");
     group.until_copied();
 
-    let start = Instant::now();
     group.master.kill();
-    let slowest = replica.assert_down(&answer, &live);
+    replica.assert_down(&answer, &live);
     replica.until_ready();
-    println!(
-        "503 within {slowest:.1?}, back {:.1?} after the kill",
-        start.elapsed()
-    );
 
     assert_eq!(replica.verdict(&spent), "timeout-or-duplicate");
     assert_eq!(replica.verdict(&live), "success");

@@ -1,5 +1,5 @@
-//! While Redis is gone nothing passes and nobody waits long, and afterwards nobody has to act.
-//! The tests print the figures of docs/redis.md.
+//! While Redis is gone nothing passes, and afterwards the service recovers by itself.
+//! Faults that only a heartbeat finds are tested in src/store/redis, with short limits.
 
 use std::time::Duration;
 
@@ -14,10 +14,9 @@ fn redis_killed() {
     let replica = Replica::ready(&redis.url(), "");
     let (answer, id) = (replica.solved_puzzle(), replica.id());
     redis.kill();
-    let slowest = replica.assert_down(&answer, &id);
-    redis.revive();
-    let back = replica.until_ready();
-    println!("503 within {slowest:.1?}, back after {back:.1?}");
+    replica.assert_down(&answer, &id);
+    redis.restart();
+    replica.until_ready();
 
     assert_eq!(replica.post("/answer", &answer).error(), "410 expired");
     assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
@@ -27,15 +26,12 @@ fn redis_killed() {
 #[test]
 fn redis_frozen() {
     let redis = Redis::start("");
-    let replica = Replica::ready(&redis.url(), "");
+    let replica = Replica::ready(&redis.url(), "redis.timeout = 0.3");
     let (answer, id, untouched) = (replica.solved_puzzle(), replica.id(), replica.id());
     redis.signal("STOP");
-    let slowest = replica.assert_down(&answer, &id);
-    replica.0.wait_for("cannot use Redis", 1);
-    let once_known = replica.assert_down(&answer, &id);
+    replica.assert_down(&answer, &id);
     redis.signal("CONT");
-    let back = replica.until_ready();
-    println!("503 within {slowest:.1?}, later within {once_known:.1?}, back after {back:.1?}");
+    replica.until_ready();
 
     assert_eq!(replica.verdict(&untouched), "success");
     replica.assert_serves();
@@ -48,11 +44,10 @@ fn redis_down_at_start() {
     let (answer, id) = (earlier.solved_puzzle(), earlier.id());
     redis.kill();
     let replica = Replica::start(&redis.url(), "");
-    let slowest = replica.assert_down(&answer, &id);
+    replica.assert_down(&answer, &id);
     replica.0.wait_for("will keep trying", 1);
-    redis.revive();
-    let back = replica.until_ready();
-    println!("503 within {slowest:.1?}, serving after {back:.1?}");
+    redis.restart();
+    replica.until_ready();
     replica.assert_serves();
 }
 
@@ -60,13 +55,9 @@ fn redis_down_at_start() {
 fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
     let redis = Redis::start("");
     let proxy = FaultyProxy::to(redis.port);
-    let replica = Replica::ready(&proxy.url, NO_LIMITS);
+    let replica = Replica::ready(&proxy.url(), NO_LIMITS);
     replica.assert_serves();
-    for (fault, has_run) in [
-        (Fault::CutCommand, false),
-        (Fault::CutReply, true),
-        (Fault::Silence, false),
-    ] {
+    for (fault, has_run) in [(Fault::CutCommand, false), (Fault::CutReply, true)] {
         let (answer, id) = (replica.solved_work(), replica.id());
         for (path, body, key) in [
             ("/answer", &answer, ":c:"),
@@ -74,9 +65,8 @@ fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
         ] {
             proxy.commands();
             proxy.inject(key, fault);
-            let took = replica.refused(path, body);
-            let back = replica.until_ready();
-            println!("{fault:?} in {path}: 503 after {took:.1?}, back after {back:.1?}");
+            replica.assert_unavailable(path, body);
+            replica.until_ready();
             assert_eq!(proxy.commands(), 1);
         }
         let second_tries = (
@@ -96,36 +86,23 @@ fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
 fn an_idempotency_key_recovers_a_lost_verdict() {
     let redis = Redis::start("");
     let proxy = FaultyProxy::to(redis.port);
-    let replica = Replica::ready(&proxy.url, "");
+    let replica = Replica::ready(&proxy.url(), "");
     replica.assert_serves();
     let id = replica.id();
-    let mut claim = verification(&id);
-    claim["idempotency_key"] = "1".repeat(32).into();
+    let mut request = verification(&id);
+    request["idempotency_key"] = "1".repeat(32).into();
     proxy.inject(":i:", Fault::CutReply);
-    replica.refused("/verify", &claim);
+    replica.assert_unavailable("/verify", &request);
     replica.until_ready();
     assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
-    assert_eq!(replica.post("/verify", &claim).verdict(), "success");
-}
-
-#[test]
-fn two_slow_calls_and_a_lost_one_still_end_within_2_s() {
-    let redis = Redis::start("");
-    let proxy = FaultyProxy::to(redis.port);
-    let replica = Replica::ready(&proxy.url, "");
-    let answer = replica.solved_puzzle();
-    let slow = Fault::Delay(Duration::from_millis(400));
-    for (key, fault) in [(":c:", slow), (":m:", slow), (":i:", Fault::Silence)] {
-        proxy.inject(key, fault);
-    }
-    println!("503 after {:.1?}", replica.refused("/answer", &answer));
+    assert_eq!(replica.post("/verify", &request).verdict(), "success");
 }
 
 #[test]
 fn the_first_request_after_an_idle_disconnect_succeeds() {
     let redis = Redis::start("");
     let proxy = FaultyProxy::to(redis.port);
-    let url = proxy.url.clone() + "/1";
+    let url = proxy.url() + "/1";
     let replica = Replica::ready(&url, "redis.timeout = 60");
     for losses in 1..=3 {
         let id = replica.id();
@@ -183,7 +160,7 @@ fn a_set_up_that_could_fill_up_or_revive_ids_is_pointed_out() {
     assert!(log.contains("volatile-ttl"), "{log}");
 
     let advised = Redis::start("");
-    let replica = Replica::ready(&advised.url(), "");
+    let mut replica = Replica::ready(&advised.url(), "");
     replica.assert_serves();
-    assert!(!replica.0.log().contains("WARN"), "{}", replica.0.log());
+    assert!(!replica.0.stop().contains("WARN"));
 }

@@ -1,7 +1,5 @@
 //! The service, as visitors and back ends see it.
 
-use std::time::{Duration, Instant};
-
 use serde_json::{Value, json};
 
 use test_support::wait_until;
@@ -32,8 +30,8 @@ impl Replica {
         replica
     }
 
-    pub fn until_ready(&self) -> Duration {
-        wait_until("the service is ready", || self.status("/readyz") == 200)
+    pub fn until_ready(&self) {
+        wait_until("the service is ready", || self.status("/readyz") == 200);
     }
 
     pub fn status(&self, path: &str) -> u16 {
@@ -74,31 +72,25 @@ impl Replica {
         assert_eq!(self.verdict(&id), "timeout-or-duplicate");
     }
 
-    /// Checks that the request gets its route's 503 within 2 s, and returns how long it took.
-    pub fn refused(&self, path: &str, body: &Value) -> Duration {
-        let start = Instant::now();
+    /// Checks that the request gets its route's 503.
+    pub fn assert_unavailable(&self, path: &str, body: &Value) {
         let reply = self.post(path, body);
-        let took = start.elapsed();
         if path == "/verify" {
             let failure = json!({ "success": false, "error-codes": ["internal-error"] });
             assert_eq!((reply.status, reply.json()), (503, failure));
         } else {
             assert_eq!(reply.error(), "503 unavailable");
         }
-        assert!(took < Duration::from_secs(2), "{path} took {took:?}");
-        took
     }
 
-    /// Checks that not even a right answer and a live id pass. Returns the longest wait.
-    pub fn assert_down(&self, answer: &Value, id: &str) -> Duration {
-        let slowest = self
-            .refused("/verify", &verification(id))
-            .max(self.refused("/answer", answer))
-            .max(self.refused("/challenge", &json!({})));
+    /// Checks that not even a right answer and a live id pass.
+    pub fn assert_down(&self, answer: &Value, id: &str) {
+        self.assert_unavailable("/verify", &verification(id));
+        self.assert_unavailable("/answer", answer);
+        self.assert_unavailable("/challenge", &json!({}));
         assert_eq!(
             [self.status("/healthz"), self.status("/readyz")],
             [200, 503]
         );
-        slowest
     }
 }

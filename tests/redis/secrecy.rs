@@ -13,11 +13,11 @@ const PASSWORD: &str = "hunter2/@";
 
 /// Checks that the service stays unready, and that its log says why and quotes no password.
 fn assert_locked_out(url: &str, settings: &str, cause: &str) {
-    let replica = Replica::start(url, &format!("log_level = 'debug'\n{settings}"));
+    let mut replica = Replica::start(url, &format!("log_level = 'debug'\n{settings}"));
     replica.0.wait_for(cause, 1);
-    replica.refused("/challenge", &json!({}));
+    replica.assert_unavailable("/challenge", &json!({}));
     assert_eq!(replica.status("/readyz"), 503);
-    assert!(!replica.0.log().contains("hunter"), "{}", replica.0.log());
+    assert!(!replica.0.stop().contains("hunter"));
 }
 
 #[test]
@@ -28,9 +28,9 @@ fn a_password_comes_from_the_url_or_a_file() {
     std::fs::write(&file, format!("{PASSWORD}\n")).unwrap();
     let from_file = format!("redis.password_file = {:?}", file.path());
     for (url, settings) in [(with(":hunter2%2F%40"), ""), (redis.url(), &from_file)] {
-        let replica = Replica::ready(&url, settings);
+        let mut replica = Replica::ready(&url, settings);
         replica.assert_serves();
-        assert!(!replica.0.log().contains("hunter"));
+        assert!(!replica.0.stop().contains("hunter"));
     }
     assert_locked_out(&with(":hunter3"), "", "invalid username-password");
     assert_locked_out(&redis.url(), "", "NOAUTH");
@@ -57,9 +57,9 @@ fn the_user_in_the_docs_has_all_the_rights_it_needs() {
 
     let replica = Replica::ready(&url, &password);
     replica.assert_serves();
-    let mut claim = verification(&replica.id());
-    claim["idempotency_key"] = "1".repeat(32).into();
-    assert_eq!(replica.post("/verify", &claim).verdict(), "success");
+    let mut request = verification(&replica.id());
+    request["idempotency_key"] = "1".repeat(32).into();
+    assert_eq!(replica.post("/verify", &request).verdict(), "success");
 
     let elsewhere = format!("{password}\nredis.prefix = 'other:'");
     assert_locked_out(&url, &elsewhere, "NoPerm");
@@ -121,9 +121,9 @@ fn redis_holds_nothing_to_redeem_and_nothing_for_ever() {
     let replica = Replica::ready(&redis.url(), "");
     let (answer, live, spent) = (replica.solved_puzzle(), replica.id(), replica.id());
     let (token, retry) = (answer["token"].as_str().unwrap(), uuid::Uuid::new_v4());
-    let mut claim = verification(&spent);
-    claim["idempotency_key"] = json!(retry);
-    assert_eq!(replica.post("/verify", &claim).verdict(), "success");
+    let mut request = verification(&spent);
+    request["idempotency_key"] = json!(retry);
+    assert_eq!(replica.post("/verify", &request).verdict(), "success");
 
     let keys: Vec<String> = redis.ask(&["KEYS", "*"]);
     let count = |entry| keys.iter().filter(|key| key.contains(entry)).count();

@@ -8,14 +8,15 @@ use axum::Router;
 use axum::extract::{OriginalUri, RawQuery, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use minijinja::context;
 
 use super::assets::LANGUAGES;
 use super::pages::{self, File, Html};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::service::Service;
+use crate::site::Site;
 
-const PAGE: &str = include_str!("../../../static/demo/index.html");
 const FILES: [File; 3] = [
     ("demo.css", include_str!("../../../static/demo/demo.css")),
     ("main.js", include_str!("../../../static/demo/main.js")),
@@ -29,16 +30,9 @@ struct Demo {
     service: Arc<Service>,
     /// The service's own routes, which the form's handler calls as a site's back end would.
     api: Router,
-    play_link: Html,
 }
 
 pub fn routes(service: Arc<Service>, api: Router) -> Router {
-    let has_play = service.config().startup.play;
-    let play_link = Html::markup(if has_play {
-        r#"<a href="play">Play sudoku</a>"#
-    } else {
-        ""
-    });
     Router::new()
         .route("/", get(root).post(signup::submit))
         .route("/demo", get(page).post(signup::submit))
@@ -46,11 +40,7 @@ pub fn routes(service: Arc<Service>, api: Router) -> Router {
             "/demo/",
             get(async |RawQuery(query)| pages::redirect("../demo", query)),
         )
-        .with_state(Arc::new(Demo {
-            service,
-            api,
-            play_link,
-        }))
+        .with_state(Arc::new(Demo { service, api }))
         .merge(pages::files("demo", &FILES))
 }
 
@@ -68,55 +58,29 @@ async fn root(
 
 async fn page(State(demo): State<Arc<Demo>>) -> Html {
     let config = demo.service.config();
-    let site = &config.sites[0];
-    // Nothing else tells the made-up site's secret, and the snippet cannot be tried without it.
+    let site = &config.sites.configured[0];
+    // The trial's secret is shown nowhere else, and the snippet needs it.
     let trial_secret = if config.is_trial {
         site.secrets[0].expose()
     } else {
         ""
     };
-    let option = |tag: &&str| {
-        let selected = Html::markup(if *tag == "en" { " selected" } else { "" });
-        Html::fill(
-            r#"<option value="{{tag}}"{{selected}}>{{tag}}</option>"#,
-            &[("tag", Html::text(tag)), ("selected", selected)],
-        )
+    let puzzles = Kind::ALL
+        .iter()
+        .map(|kind| vec![kind.name(), kind.spec().title]);
+    let values = context! {
+        has_play => config.startup.play,
+        sitekey => site.key.as_str(),
+        trial_secret,
+        puzzles => puzzles.collect::<Vec<_>>(),
+        packs => Pack::BUILT_IN.to_vec(),
+        distortions => Distortion::ALL.map(Distortion::name).to_vec(),
+        languages => LANGUAGES.to_vec(),
+        default => context! {
+            puzzle => Site::DEFAULT_KIND.name(),
+            pack => Site::DEFAULT_KIND.spec().default_pack,
+            distortion => Site::DEFAULT_DISTORTION.name(),
+        },
     };
-    let puzzles = Kind::ALL.map(|kind| (kind.name(), kind.title()));
-    let symbols = Pack::BUILT_IN.map(|name| (name, name));
-    let distortions = Distortion::ALL.map(|level| (level.name(), level.name()));
-    Html::fill(
-        PAGE,
-        &[
-            ("play_link", demo.play_link.clone()),
-            ("sitekey", Html::text(&site.key)),
-            ("trial_secret", Html::text(trial_secret)),
-            ("puzzles", radios("puzzle", &puzzles, Kind::Sudoku.name())),
-            ("symbols", radios("symbols", &symbols, "digits")),
-            (
-                "distortions",
-                radios("distortion", &distortions, Distortion::Normal.name()),
-            ),
-            ("languages", LANGUAGES.iter().map(option).collect()),
-        ],
-    )
-}
-
-/// A radio button for each value and label.
-fn radios(name: &str, choices: &[(&str, &str)], default: &str) -> Html {
-    let radio = |&(value, label): &(&str, &str)| {
-        Html::fill(
-            r#"<label><input type="radio" name="{{name}}" value="{{value}}"{{checked}}>{{label}}</label>"#,
-            &[
-                ("name", Html::text(name)),
-                ("value", Html::text(value)),
-                (
-                    "checked",
-                    Html::markup(if value == default { " checked" } else { "" }),
-                ),
-                ("label", Html::text(label)),
-            ],
-        )
-    };
-    choices.iter().map(radio).collect()
+    Html::render("demo.html", values)
 }

@@ -7,17 +7,16 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Request, StatusCode};
+use minijinja::context;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tower::ServiceExt;
 
 use super::Demo;
-use crate::config::Secret;
 use crate::http::body;
 use crate::http::error::ApiError;
 use crate::http::pages::{self, Html};
-
-const PAGE: &str = include_str!("../../../static/demo/result.html");
+use crate::site::Secret;
 
 #[derive(Deserialize, Serialize)]
 struct Reply {
@@ -36,7 +35,7 @@ pub(super) async fn submit(
 
     // Only the demo's own sites: anything else would let a stranger spend the ids of a real one.
     let config = demo.service.config();
-    let site = config.demo_sites.iter().find(|site| site.key == sitekey);
+    let site = config.sites.demo.iter().find(|site| site.key == sitekey);
     let site =
         site.ok_or_else(|| ApiError::bad_request("`sitekey` names none of the demo's sites"))?;
     let reply = redeem(&demo.api, &site.secrets[0], &id)
@@ -44,30 +43,20 @@ pub(super) async fn submit(
         .ok_or_else(ApiError::unavailable)?;
 
     let (status, title, explanation) = outcome(&reply, name.trim());
-    let page = Html::fill(
-        PAGE,
-        &[
-            ("play_link", demo.play_link.clone()),
-            (
-                "verdict",
-                Html::markup(if reply.success { "verified" } else { "refused" }),
-            ),
-            ("title", Html::text(&title)),
-            ("explanation", Html::markup(explanation)),
-            (
-                "reply",
-                Html::text(&serde_json::to_string_pretty(&reply).unwrap_or_default()),
-            ),
-            ("name", Html::text(&name)),
-            ("sitekey", Html::text(&sitekey)),
-            ("id", Html::text(&id)),
-        ],
-    );
-    Ok((status, page))
+    let values = context! {
+        has_play => config.startup.play,
+        verdict => if reply.success { "verified" } else { "refused" },
+        reply => serde_json::to_string_pretty(&reply).unwrap_or_default(),
+        title,
+        explanation,
+        name,
+        sitekey,
+        id,
+    };
+    Ok((status, Html::render("result.html", values)))
 }
 
-/// The request never leaves the process: the only address that we have for ourselves is the one
-/// that the client claims.
+/// Calls the router in process. Over the network, it would have to trust the client's `Host` header.
 async fn redeem(api: &Router, secret: &Secret, id: &str) -> Option<Reply> {
     let fields = url::form_urlencoded::Serializer::new(String::new())
         .append_pair("secret", secret.expose())

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use axum::extract::{RawQuery, State};
 use axum::routing::get;
 use axum::{Json, Router};
+use minijinja::context;
 use serde::Serialize;
 
 use super::error::ApiError;
@@ -18,7 +19,6 @@ use throttle::Throttle;
 /// After this long a puzzle goes out with the clues that it has.
 const TIME_LIMIT: Duration = Duration::from_millis(900);
 
-const PAGE: &str = include_str!("../../../static/play/index.html");
 const FILES: [File; 5] = [
     ("play.css", include_str!("../../../static/play/play.css")),
     ("main.js", include_str!("../../../static/play/main.js")),
@@ -28,24 +28,22 @@ const FILES: [File; 5] = [
 ];
 
 pub fn routes(has_demo: bool) -> Router {
-    let link = Html::markup(if has_demo {
-        r#"<a href="demo">CAPTCHA demo</a>"#
-    } else {
-        ""
-    });
     Router::new()
-        .route("/play", get(Html::fill(PAGE, &[("demo_link", link)])))
+        .route(
+            "/play",
+            get(Html::render("play.html", context! { has_demo })),
+        )
         .route(
             "/play/",
             get(async |RawQuery(query)| pages::redirect("../play", query)),
         )
-        .route("/play/new", get(deal))
+        .route("/play/new", get(new_game))
         .with_state(Arc::new(Throttle::new()))
         .merge(pages::files("play", &FILES))
 }
 
 #[derive(Serialize)]
-struct Deal {
+struct Game {
     size: u8,
     #[serde(rename = "box")]
     box_shape: [u8; 2],
@@ -53,10 +51,10 @@ struct Deal {
     solution: Vec<u8>,
 }
 
-async fn deal(
+async fn new_game(
     State(throttle): State<Arc<Throttle>>,
     RawQuery(query): RawQuery,
-) -> Result<Json<Deal>, ApiError> {
+) -> Result<Json<Game>, ApiError> {
     let query = query.unwrap_or_default();
     let size = choice(&query, "size", &Size::ALL, Size::name)?.unwrap_or(Size::Nine);
     let level = choice(&query, "level", &Level::ALL, Level::name)?.unwrap_or(Level::Easy);
@@ -68,7 +66,7 @@ async fn deal(
     });
     let practice = generating.await.ok_or_else(ApiError::unavailable)?;
     let box_shape = practice.box_shape();
-    Ok(Json(Deal {
+    Ok(Json(Game {
         size: box_shape[0] * box_shape[1],
         box_shape,
         clues: practice.clues().to_vec(),

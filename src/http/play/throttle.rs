@@ -5,20 +5,20 @@ use std::{sync::Arc, time::Instant};
 use tokio::sync::{Mutex, Semaphore, oneshot};
 
 /// How many jobs may run or wait at once.
-const PLACES: usize = 32;
+const QUEUE_SIZE: usize = 32;
 /// A pause this many times as long as each job holds all jobs to a quarter of one core.
-const REST: u32 = 3;
+const PAUSE_FACTOR: u32 = 3;
 
-/// Runs jobs one at a time, off the async workers, with a rest after each.
+/// Runs jobs one at a time, off the async workers, with a pause after each.
 pub struct Throttle {
-    places: Semaphore,
+    queue: Semaphore,
     turn: Arc<Mutex<()>>,
 }
 
 impl Throttle {
     pub fn new() -> Self {
         Self {
-            places: Semaphore::new(PLACES),
+            queue: Semaphore::new(QUEUE_SIZE),
             turn: Arc::default(),
         }
     }
@@ -28,14 +28,14 @@ impl Throttle {
         &self,
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Option<T> {
-        let _place = self.places.try_acquire().ok()?;
+        let _permit = self.queue.try_acquire().ok()?;
         let turn = Arc::clone(&self.turn).lock_owned().await;
         let (done, result) = oneshot::channel();
         // A task of its own holds the turn, so that a client who hangs up does not free it early.
         tokio::spawn(async move {
             let start = Instant::now();
             let _ = tokio::task::spawn_blocking(move || done.send(job())).await;
-            tokio::time::sleep(start.elapsed() * REST).await;
+            tokio::time::sleep(start.elapsed() * PAUSE_FACTOR).await;
             drop(turn);
         });
         result.await.ok()
@@ -53,14 +53,14 @@ mod tests {
     #[tokio::test]
     async fn a_full_queue_refuses_and_then_recovers() {
         let throttle = Throttle::new();
-        let results = join_all((0..PLACES + 5).map(|job| throttle.run(move || job))).await;
-        assert!(results[..PLACES].iter().all(Option::is_some));
-        assert!(results[PLACES..].iter().all(Option::is_none));
+        let results = join_all((0..QUEUE_SIZE + 5).map(|job| throttle.run(move || job))).await;
+        assert!(results[..QUEUE_SIZE].iter().all(Option::is_some));
+        assert!(results[QUEUE_SIZE..].iter().all(Option::is_none));
         assert_eq!(throttle.run(|| 1).await, Some(1));
     }
 
     #[tokio::test]
-    async fn hanging_up_skips_neither_the_job_nor_the_rest() {
+    async fn hanging_up_skips_neither_the_job_nor_the_pause() {
         let throttle = Throttle::new();
         let (report, reports) = mpsc::channel();
         let abandoned = throttle.run(move || {

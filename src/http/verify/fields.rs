@@ -13,7 +13,7 @@ use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use crate::http::body::{self, BodyError};
-use crate::service::{Claim, Rejection};
+use crate::service::{VerifyFailure, VerifyInput};
 
 /// Other fields, `remoteip` among them, are ignored.
 #[derive(Default, ToSchema, IntoParams)]
@@ -31,7 +31,7 @@ pub struct Fields {
 }
 
 impl Fields {
-    pub async fn read(request: Request) -> Result<Self, Rejection> {
+    pub async fn read(request: Request) -> Result<Self, VerifyFailure> {
         let (head, body) = request.into_parts();
         let content_type = head
             .headers
@@ -43,7 +43,7 @@ impl Fields {
             Ok(bytes) => {
                 let mut fields = Self::parse(query, &content_type, bytes).await?;
                 // Back ends written for reCAPTCHA often paste `response` into the URL unescaped.
-                // That API has no retries, so a key there is a visitor's, who wants to reuse an id.
+                // That API has no such key, so one in the query was injected by a visitor.
                 let mut names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name);
                 if head.uri.path().starts_with("/recaptcha/")
                     && names.any(|name| name == "idempotency_key")
@@ -52,15 +52,19 @@ impl Fields {
                 }
                 Ok(fields)
             }
-            // Of all the fields, a visitor can swell only `response`. Nothing is looked up either way.
+            // `response` is the only field that a visitor can make too long.
             Err(BodyError::TooLarge(start)) if start.windows(8).any(|word| word == b"response") => {
-                Err(Rejection::InvalidResponse)
+                Err(VerifyFailure::InvalidResponse)
             }
-            Err(_) => Err(Rejection::BadRequest),
+            Err(_) => Err(VerifyFailure::BadRequest),
         }
     }
 
-    pub async fn parse(query: &str, content_type: &str, body: Vec<u8>) -> Result<Self, Rejection> {
+    pub async fn parse(
+        query: &str,
+        content_type: &str,
+        body: Vec<u8>,
+    ) -> Result<Self, VerifyFailure> {
         let mut fields = Self::default();
         fields.add_form(query.as_bytes())?;
         let media_type = content_type
@@ -77,12 +81,12 @@ impl Fields {
             }
             ("" | "application/x-www-form-urlencoded", _) => fields.add_form(&body)?,
             ("multipart/form-data", _) => fields.add_multipart(content_type, body).await?,
-            _ => return Err(Rejection::BadRequest),
+            _ => return Err(VerifyFailure::BadRequest),
         }
         Ok(fields)
     }
 
-    pub fn claim(&self) -> Claim<'_> {
+    pub fn input(&self) -> VerifyInput<'_> {
         let [secret, response, sitekey, retry] = [
             &self.secret,
             &self.response,
@@ -90,7 +94,7 @@ impl Fields {
             &self.idempotency_key,
         ]
         .map(|field| field.as_deref().unwrap_or_default().trim());
-        Claim {
+        VerifyInput {
             secret,
             response,
             sitekey,
@@ -98,8 +102,8 @@ impl Fields {
         }
     }
 
-    /// A repeated field is refused: it may be a visitor's, smuggled through a client that does not escape.
-    fn add(&mut self, name: &str, value: &str) -> Result<(), Rejection> {
+    /// A repeated field is refused, since a visitor may have injected it through an unescaped `response`.
+    fn add(&mut self, name: &str, value: &str) -> Result<(), VerifyFailure> {
         let field = match name {
             "secret" => &mut self.secret,
             "response" => &mut self.response,
@@ -109,22 +113,26 @@ impl Fields {
         };
         field
             .replace(value.into())
-            .map_or(Ok(()), |_| Err(Rejection::BadRequest))
+            .map_or(Ok(()), |_| Err(VerifyFailure::BadRequest))
     }
 
-    fn add_form(&mut self, form: &[u8]) -> Result<(), Rejection> {
+    fn add_form(&mut self, form: &[u8]) -> Result<(), VerifyFailure> {
         form_urlencoded::parse(form).try_for_each(|(name, value)| self.add(&name, &value))
     }
 
-    fn add_json(&mut self, body: &[u8]) -> Result<(), Rejection> {
+    fn add_json(&mut self, body: &[u8]) -> Result<(), VerifyFailure> {
         let mut json = serde_json::Deserializer::from_slice(body);
         json.deserialize_map(self)
             .and_then(|()| json.end())
-            .map_err(|_| Rejection::BadRequest)
+            .map_err(|_| VerifyFailure::BadRequest)
     }
 
-    async fn add_multipart(&mut self, content_type: &str, body: Vec<u8>) -> Result<(), Rejection> {
-        let broken = |_| Rejection::BadRequest;
+    async fn add_multipart(
+        &mut self,
+        content_type: &str,
+        body: Vec<u8>,
+    ) -> Result<(), VerifyFailure> {
+        let broken = |_| VerifyFailure::BadRequest;
         let boundary = multer::parse_boundary(content_type).map_err(broken)?;
         let mut parts = multer::Multipart::new(
             futures_util::stream::iter([Ok::<_, Infallible>(body)]),

@@ -1,4 +1,4 @@
-//! The verify family: `/verify`, and the same under the vendors' paths.
+//! `/verify`, and the same under the vendors' paths.
 
 pub mod fields;
 
@@ -14,9 +14,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::path::{HttpMethod as Described, Operation, PathItem};
 
-use super::{App, json};
+use super::App;
 use crate::guard::Method;
-use crate::service::{Pass, Rejection};
+use crate::service::{Pass, VerifyFailure};
 use fields::Fields;
 
 pub const PATHS: [&str; 4] = [
@@ -75,11 +75,11 @@ impl From<Pass> for Verdict {
     }
 }
 
-impl From<Rejection> for Verdict {
-    fn from(rejection: Rejection) -> Self {
+impl From<VerifyFailure> for Verdict {
+    fn from(failure: VerifyFailure) -> Self {
         Self::Rejected {
             success: false,
-            error_codes: rejection.codes(),
+            error_codes: failure.codes(),
         }
     }
 }
@@ -98,7 +98,7 @@ impl From<Rejection> for Verdict {
 pub(super) async fn verify(State(app): State<Arc<App>>, request: Request) -> Response {
     // HEAD is refused too: it would spend an id and show nobody the verdict.
     if !matches!(*request.method(), HttpMethod::GET | HttpMethod::POST) {
-        let verdict = Json(Verdict::from(Rejection::BadRequest));
+        let verdict = Json(Verdict::from(VerifyFailure::BadRequest));
         return (
             StatusCode::METHOD_NOT_ALLOWED,
             [(ALLOW, "GET, POST")],
@@ -109,20 +109,20 @@ pub(super) async fn verify(State(app): State<Arc<App>>, request: Request) -> Res
     let verdict = app.timed("verify", async {
         let fields = Fields::read(request).await;
         let fields =
-            fields.inspect_err(|&rejection| app.service.telemetry.verified("", Some(rejection)))?;
-        app.service.verify(fields.claim()).await
+            fields.inspect_err(|&failure| app.service.telemetry.verified("", Some(failure)))?;
+        app.service.verify(fields.input()).await
     });
     match verdict.await {
-        Ok(pass) => json::reply(&Verdict::from(pass), 0),
-        Err(down @ Rejection::StoreFailed) => {
+        Ok(pass) => Json(Verdict::from(pass)).into_response(),
+        Err(down @ VerifyFailure::StoreFailed) => {
             (StatusCode::SERVICE_UNAVAILABLE, Json(Verdict::from(down))).into_response()
         }
-        Err(rejection) => rejected(rejection),
+        Err(failure) => rejected(failure),
     }
 }
 
-pub fn rejected(rejection: Rejection) -> Response {
-    Json(Verdict::from(rejection)).into_response()
+pub fn rejected(failure: VerifyFailure) -> Response {
+    Json(Verdict::from(failure)).into_response()
 }
 
 /// One of [`PATHS`] for the OpenAPI document, from the handler's own description.

@@ -48,7 +48,7 @@ fn what_no_puzzle_asks_for_is_no_answer() {
             "{cells:?}"
         );
     }
-    for tiles in [&[][..], &[12], &[u64::MAX], &[4, 4]] {
+    for tiles in [&[][..], &[127], &[u64::MAX], &[4, 4]] {
         assert!(
             Answer::from_tiles(tiles.iter().copied()).is_none(),
             "{tiles:?}"

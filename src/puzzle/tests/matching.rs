@@ -1,19 +1,19 @@
-use super::{
-    super::{Answer, Kind, Match, Puzzle, matching::SPLITS},
-    assert_even, rng, tally,
-};
+use super::{assert_even, rng, tally};
+use crate::puzzle::kinds::matching::SPLITS;
+use crate::puzzle::{Answer, Kind, Puzzle};
 
-fn draws(count: usize) -> impl Iterator<Item = Match> {
+fn draws(count: usize) -> impl Iterator<Item = Puzzle> {
     let mut rng = rng();
-    (0..count).map(move |_| match Puzzle::generate(Kind::Match, 0, &mut rng) {
-        Puzzle::Match(puzzle) => puzzle,
-        Puzzle::Sudoku(_) => panic!("not a match"),
-    })
+    (0..count).map(move |_| Kind::Match.generate(0, &mut rng))
 }
 
-fn tiles_with(puzzle: &Match, symbol: u8) -> Vec<u64> {
+fn sample(puzzle: &Puzzle) -> u8 {
+    puzzle.clues[0]
+}
+
+fn tiles_with(puzzle: &Puzzle, symbol: u8) -> Vec<u64> {
     (0..12)
-        .filter(|&tile| puzzle.tiles()[tile as usize] == symbol)
+        .filter(|&tile| puzzle.clues[1 + tile as usize] == symbol)
         .collect()
 }
 
@@ -26,16 +26,16 @@ fn subsets(size: usize) -> usize {
 #[test]
 fn the_answer_is_every_tile_like_the_sample() {
     for puzzle in draws(500) {
-        assert_eq!(puzzle.tiles().len(), Match::ROWS * Match::COLUMNS);
+        assert_eq!(puzzle.clues.len(), 1 + 12);
         assert!(
             puzzle
-                .tiles()
+                .clues
                 .iter()
-                .all(|&symbol| (1..=Kind::Match.symbols()).contains(&symbol.into()))
+                .all(|&symbol| (1..=Kind::Match.spec().symbols).contains(&symbol.into()))
         );
         assert_eq!(
-            Answer::from_tiles(tiles_with(&puzzle, puzzle.sample())),
-            Some(puzzle.answer())
+            Answer::from_tiles(tiles_with(&puzzle, sample(&puzzle))),
+            Some(puzzle.answer)
         );
     }
 }
@@ -51,7 +51,7 @@ fn the_best_blind_guess_passes_1_in_352() {
 
     // That holds if the generator keeps those shares, and spreads evenly within each size.
     let answers: Vec<_> = draws(50_000)
-        .map(|puzzle| tiles_with(&puzzle, puzzle.sample()))
+        .map(|puzzle| tiles_with(&puzzle, sample(&puzzle)))
         .collect();
     assert_eq!(tally(answers.iter().map(Vec::len)).len(), 3);
     for (size, share) in shares {
@@ -72,12 +72,12 @@ fn neither_size_nor_place_nor_symbol_marks_the_right_group() {
         let rank = |key: fn(&[u64]) -> u64| {
             let mut symbols = [1, 2, 3, 4];
             symbols.sort_by_key(|&symbol| key(&tiles_with(&puzzle, symbol)));
-            symbols.iter().position(|&symbol| symbol == puzzle.sample())
+            symbols.iter().position(|&symbol| symbol == sample(&puzzle))
         };
         (
             rank(|tiles| tiles.len() as u64),
             rank(|tiles| tiles[0]),
-            puzzle.sample(),
+            sample(&puzzle),
         )
     });
     let ranks: Vec<_> = ranks.collect();

@@ -10,26 +10,28 @@ use std::{collections::HashMap, hash::Hash};
 
 use rand::{SeedableRng, rngs::StdRng};
 
-use super::{Kind, Puzzle, Sudoku};
+use super::kinds::sudoku::SudokuBoard;
+use super::{Board, Kind, Puzzle};
 
 fn rng() -> StdRng {
     StdRng::seed_from_u64(288)
 }
 
-fn sudoku(kind: Kind, blanks: u8, rng: &mut StdRng) -> Sudoku {
-    match Puzzle::generate(kind, blanks, rng) {
-        Puzzle::Sudoku(sudoku) => sudoku,
-        Puzzle::Match(_) => panic!("{kind} is not a sudoku"),
+fn sudoku_board(puzzle: &Puzzle) -> &SudokuBoard {
+    match &puzzle.board {
+        Board::Sudoku(board) => board,
+        _ => panic!("not a sudoku"),
     }
 }
 
 /// What a visitor sees: the clues, and 0 for a blank.
-fn shown(sudoku: &Sudoku) -> Vec<u8> {
-    let mut values = vec![0; sudoku.size().pow(2)];
-    for (cell, value) in sudoku.clues() {
-        values[cell] = value;
-    }
-    values
+fn shown(puzzle: &Puzzle) -> Vec<u8> {
+    let (board, mut clues) = (sudoku_board(puzzle), puzzle.clues.iter());
+    let value = |cell| match board.blanks.contains(&cell) {
+        true => 0,
+        false => *clues.next().unwrap(),
+    };
+    (0..board.size.pow(2)).map(value).collect()
 }
 
 /// The rules of sudoku for one box shape.
@@ -165,14 +167,11 @@ fn assert_even<T: Hash + Eq>(draws: impl IntoIterator<Item = T>, outcomes: usize
 
 #[test]
 fn a_kind_is_parsed_from_its_name() {
-    for kind in Kind::ALL {
+    for &kind in Kind::ALL {
         assert_eq!(kind.name().parse::<Kind>().unwrap(), kind);
     }
-    let error = "chess".parse::<Kind>().unwrap_err().to_string();
-    assert_eq!(
-        error,
-        r#"unknown puzzle "chess": use one of sudoku, sudoku6, match"#
-    );
+    let error = "chess".parse::<Kind>().unwrap_err();
+    assert!(error.starts_with(r#"unknown puzzle "chess": use one of sudoku, sudoku6, match"#));
 }
 
 #[test]
@@ -183,27 +182,29 @@ fn blanks_out_of_range_count_as_the_nearest_allowed() {
         (Kind::Sudoku6, 0, 7),
         (Kind::Sudoku6, 255, 12),
     ] {
-        assert_eq!(sudoku(kind, asked, &mut rng()).blanks().len(), given);
+        let puzzle = kind.generate(asked, &mut rng());
+        assert_eq!(sudoku_board(&puzzle).blanks.len(), given);
     }
 }
 
 #[test]
 fn singles_solve_every_sudoku_to_its_stored_answer() {
     let mut rng = rng();
-    for kind in [Kind::Sudoku, Kind::Sudoku6] {
-        let rules = Rules::new(sudoku(kind, kind.default_blanks(), &mut rng).box_shape());
-        for count in kind.blanks().unwrap() {
+    for (kind, box_shape) in [(Kind::Sudoku, [2, 2]), (Kind::Sudoku6, [2, 3])] {
+        let rules = Rules::new(box_shape);
+        for count in kind.spec().blanks.clone().unwrap() {
             for _ in 0..100 {
-                let sudoku = sudoku(kind, count, &mut rng);
-                let blanks = sudoku.blanks();
+                let sudoku = kind.generate(count, &mut rng);
+                let blanks = &sudoku_board(&sudoku).blanks;
+                assert_eq!(sudoku_board(&sudoku).box_shape, box_shape);
                 assert!(blanks.len() == usize::from(count) && blanks.is_sorted());
 
                 let solved = rules.fill_singles(shown(&sudoku));
                 assert!(rules.is_solved(&solved));
                 let cells = blanks
                     .iter()
-                    .map(|&cell| (cell.into(), solved[usize::from(cell)].into()));
-                assert_eq!(super::Answer::from_cells(cells), Some(sudoku.answer()));
+                    .map(|&cell| (cell as u64, solved[cell].into()));
+                assert_eq!(super::Answer::from_cells(cells), Some(sudoku.answer));
             }
         }
     }

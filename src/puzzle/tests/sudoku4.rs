@@ -1,12 +1,8 @@
-use std::{collections::HashSet, sync::LazyLock};
+use std::collections::HashSet;
+use std::sync::LazyLock;
 
-use super::{
-    super::{
-        Kind,
-        sudoku4::{MASKS, PATTERNS},
-    },
-    Rules, assert_even, rng, sudoku, tally,
-};
+use super::{Rules, assert_even, rng, tally};
+use crate::puzzle::kinds::sudoku4::{MASKS, PATTERNS, SPEC, generate};
 
 const BASE: [u8; 16] = [1, 2, 3, 4, 3, 4, 1, 2, 2, 1, 4, 3, 4, 3, 2, 1];
 
@@ -151,8 +147,9 @@ fn the_masks_are_those_whose_clues_and_blanks_both_fix_the_grid() {
         });
         assert_eq!(MASKS[blanks as usize], usable.collect::<Vec<_>>());
     }
-    let counts: Vec<_> = Kind::Sudoku
-        .blanks()
+    let counts: Vec<_> = SPEC
+        .blanks
+        .clone()
         .unwrap()
         .map(|blanks| MASKS[usize::from(blanks)].len())
         .collect();
@@ -191,7 +188,7 @@ fn twelve_patterns_stand_for_24_grids_each() {
 #[test]
 fn every_pair_of_grid_and_mask_is_equally_likely() {
     let mut rng = rng();
-    let draws = (0..150_000).map(|_| sudoku(Kind::Sudoku, 5, &mut rng));
+    let draws = (0..150_000).map(|_| generate(5, &mut rng));
     assert_even(
         draws.map(|sudoku| (pack(sudoku.solution.values()), sudoku.mask)),
         288 * 32,

@@ -1,14 +1,9 @@
 use std::sync::LazyLock;
 
-use super::{
-    super::{
-        Kind,
-        grid::{Grid, Rearrangement, Shape},
-        solver,
-        sudoku6::{MASKS, PATTERNS},
-    },
-    Rules, assert_even, first_seen_first, rng, sudoku, tally,
-};
+use super::{Rules, assert_even, first_seen_first, rng, tally};
+use crate::puzzle::grid::{Grid, Rearrangement, Shape};
+use crate::puzzle::kinds::sudoku6::{MASKS, PATTERNS, SPEC, generate};
+use crate::puzzle::solver;
 
 /// The grids whose first row counts from 1 to 6. Each stands for its 720 relabellings.
 static GRIDS: LazyLock<Vec<Grid>> =
@@ -75,7 +70,7 @@ fn every_rearrangement_is_equally_likely() {
 fn the_generator_spreads_evenly_over_the_grids() {
     let mut rng = rng();
     let grids: Vec<_> = (0..15_000)
-        .map(|_| sudoku(Kind::Sudoku6, 8, &mut rng).solution)
+        .map(|_| generate(8, &mut rng).solution)
         .collect();
     assert_even(grids.iter().map(|grid| normal_form(grid.values())), 816);
     assert_even(grids.iter().map(|grid| &grid.values()[..6]), 720);
@@ -91,8 +86,9 @@ fn the_generator_spreads_evenly_over_the_grids() {
 #[test]
 fn the_blanks_hold_what_those_cells_hold_in_any_grid() {
     let mut rng = rng();
-    let equal_pairs = |grid: &Grid, blanks: &[u8]| -> usize {
-        let values = blanks.iter().map(|&cell| grid.values()[usize::from(cell)]);
+    let equal_pairs = |grid: &Grid, mask: u64| -> usize {
+        let blanks = (0..36).filter(|cell| mask >> cell & 1 == 1);
+        let values = blanks.map(|cell| grid.values()[cell]);
         tally(values)
             .values()
             .map(|count| count * (count - 1) / 2)
@@ -100,9 +96,9 @@ fn the_blanks_hold_what_those_cells_hold_in_any_grid() {
     };
     let (mut own, mut other) = (0, 0);
     for grid in GRIDS.iter().step_by(3) {
-        let sudoku = sudoku(Kind::Sudoku6, 8, &mut rng);
-        own += equal_pairs(&sudoku.solution, &sudoku.blanks());
-        other += equal_pairs(grid, &sudoku.blanks());
+        let sudoku = generate(8, &mut rng);
+        own += equal_pairs(&sudoku.solution, sudoku.mask);
+        other += equal_pairs(grid, sudoku.mask);
     }
     assert!(
         own.abs_diff(other) < other / 100,
@@ -113,7 +109,7 @@ fn the_blanks_hold_what_those_cells_hold_in_any_grid() {
 #[test]
 fn some_blank_is_always_the_last_of_its_house() {
     let rules = Rules::new([2, 3]);
-    for (masks, count) in MASKS.iter().zip(Kind::Sudoku6.blanks().unwrap()) {
+    for (masks, count) in MASKS.iter().zip(SPEC.blanks.clone().unwrap()) {
         for mask in masks {
             let mut open: Vec<usize> = mask.iter().map(|&cell| cell.into()).collect();
             for _ in 0..count {

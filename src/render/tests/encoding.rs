@@ -4,7 +4,8 @@ use rand::{RngExt, rngs::StdRng};
 
 use super::{Drawn, built_in, seeded};
 use crate::puzzle::Kind;
-use crate::render::{Distortion, canvas::Canvas, huffman};
+use crate::render::Distortion;
+use crate::render::png::{Canvas, huffman};
 
 /// The rows of a PNG, with both of its checksums checked.
 fn decode(png: &[u8]) -> Vec<u8> {
@@ -81,7 +82,7 @@ fn codes_are_complete_and_short_enough_however_skewed_the_counts() {
 #[test]
 fn a_picture_holds_pixels_and_nothing_else() {
     let (pack, rng) = (built_in("digits"), &mut seeded());
-    for kind in Kind::ALL {
+    for &kind in Kind::ALL {
         for level in Distortion::ALL {
             let [one, other] = [(); 2].map(|()| Drawn::new(kind, &pack, level, rng).picture.png);
             assert_eq!(chunk_names(&one), ["IHDR", "PLTE", "IDAT", "IEND"]);

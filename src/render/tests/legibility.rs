@@ -3,16 +3,12 @@
 use image::{GrayImage, Luma};
 
 use super::{built_in, seeded};
-use crate::render::{
-    Distortion, Pack, calm,
-    canvas::{MIDDLE, TONES},
-    glyph::Glyph,
-    marble::{self, FIGURE},
-    pack::Art,
-    paint::Pen,
-    pose::Pose,
-    tile::{Area, Tile},
-};
+use crate::render::look::strong::SYMBOL_COLOUR;
+use crate::render::look::tones::{MIDDLE, TONES};
+use crate::render::look::{normal, strong};
+use crate::render::raster::{Area, Glyph, Pen, Pose, Tile};
+use crate::render::symbols::pack::Painter;
+use crate::render::{Distortion, Pack};
 
 /// As WCAG defines it.
 fn contrast(a: [u8; 3], b: [u8; 3]) -> f64 {
@@ -28,13 +24,13 @@ fn symbols(mut judge: impl FnMut(&GrayImage, &str)) {
     let rng = &mut seeded();
     for name in Pack::BUILT_IN {
         let pack = built_in(name);
-        let Art::Ink(art) = &pack.art else {
+        let Painter::Ink(painter) = &pack.painter else {
             panic!("{name} is in colour");
         };
         for level in [Distortion::Normal, Distortion::Strong] {
             for side in [160, 106] {
                 for number in pack.choose(6, rng).repeat(2) {
-                    let tile = art.symbol(number, side, level, rng);
+                    let tile = painter.symbol(number, side, level, rng);
                     let is_ink = |x, y| tile.tone(x as usize, y as usize) >= MIDDLE;
                     let image = GrayImage::from_fn(side as u32, side as u32, |x, y| {
                         Luma([is_ink(x, y).into()])
@@ -92,9 +88,9 @@ fn a_pose_knows_all_of_its_symbol() {
         Luma([255 * u8::from(is_ink(x, y))])
     }));
     let rng = &mut seeded();
-    for sway in [calm::SWAY, marble::SWAY] {
+    for limits in [normal::POSE_LIMITS, strong::POSE_LIMITS] {
         for _ in 0..100 {
-            let mut pose = Pose::random(&sway, &glyph.hull, 160, 5.0, rng);
+            let mut pose = Pose::random(&limits, &glyph.hull, 160, 5.0, rng);
             let area = std::mem::replace(&mut pose.area, Area::whole(160));
             let mut tile = Tile::new(160);
             glyph.paint(&mut tile, &pose, Pen::solid(pose.scale));
@@ -114,7 +110,12 @@ fn a_pose_knows_all_of_its_symbol() {
 #[test]
 fn symbols_have_three_to_one_contrast_with_all_that_they_lie_on() {
     let [paper, tint, _, ink] = TONES;
-    for (symbol, ground) in [(ink, paper), (ink, tint), (FIGURE, paper), (FIGURE, ink)] {
+    for (symbol, ground) in [
+        (ink, paper),
+        (ink, tint),
+        (SYMBOL_COLOUR, paper),
+        (SYMBOL_COLOUR, ink),
+    ] {
         assert!(contrast(symbol, ground) >= 3.0, "{symbol:?} on {ground:?}");
     }
 }

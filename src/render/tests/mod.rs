@@ -5,24 +5,22 @@ mod legibility;
 mod pictures;
 mod sheets;
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use image::{RgbImage, RgbaImage};
-use rand::{SeedableRng, rngs::StdRng};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
 
-use super::{
-    Distortion, Pack, Picture,
-    layout::{Cell, Layout},
-};
-use crate::puzzle::{Kind, Puzzle};
+use super::layout::{Cell, Layout};
+use super::{Distortion, Pack, Picture};
+use crate::puzzle::Kind;
 
 fn seeded() -> StdRng {
     StdRng::seed_from_u64(288)
 }
 
 fn built_in(name: &str) -> Arc<Pack> {
-    Pack::open(name, Path::new("")).unwrap()
+    Pack::built_in(name).unwrap()
 }
 
 struct Drawn {
@@ -33,10 +31,10 @@ struct Drawn {
 
 impl Drawn {
     fn new(kind: Kind, pack: &Pack, level: Distortion, rng: &mut StdRng) -> Self {
-        let puzzle = Puzzle::generate(kind, kind.default_blanks(), rng);
-        let picture = super::draw(&puzzle, pack, level, rng);
+        let puzzle = kind.generate(kind.spec().default_blanks, rng);
+        let picture = pack.draw(&puzzle, level, rng);
         Self {
-            layout: super::layout(&puzzle),
+            layout: Layout::of(&puzzle),
             pixels: image::load_from_memory(&picture.png).unwrap().into_rgb8(),
             picture,
         }
@@ -53,9 +51,8 @@ impl Drawn {
     }
 
     fn strip(&self) -> RgbaImage {
-        let url = self.picture.strip.as_ref().unwrap();
-        let png = BASE64_STANDARD.decode(url.strip_prefix("data:image/png;base64,").unwrap());
-        image::load_from_memory(&png.unwrap()).unwrap().into_rgba8()
+        let png = self.picture.strip.as_ref().unwrap();
+        image::load_from_memory(png).unwrap().into_rgba8()
     }
 
     /// The strip's square of a value, as it looks on white.

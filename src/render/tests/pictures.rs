@@ -4,7 +4,8 @@ use image::{Rgb, RgbImage, imageops};
 
 use super::{Drawn, built_in, seeded};
 use crate::puzzle::Kind;
-use crate::render::{Distortion, Pack, canvas::TONES};
+use crate::render::look::tones::TONES;
+use crate::render::{Distortion, Pack};
 
 const PAPER: Rgb<u8> = Rgb(TONES[0]);
 const TINT: Rgb<u8> = Rgb(TONES[1]);
@@ -45,7 +46,10 @@ fn cells_lie_where_the_contract_says() {
 #[test]
 fn clues_carry_ink_and_blanks_and_gaps_carry_none() {
     let rng = &mut seeded();
-    for (kind, name) in Kind::ALL.into_iter().zip(["shapes", "letters", "icons"]) {
+    for (&kind, name) in Kind::ALL
+        .iter()
+        .zip(["shapes", "letters", "icons"].into_iter().cycle())
+    {
         for level in Distortion::ALL {
             let drawn = Drawn::new(kind, &built_in(name), level, rng);
             assert_eq!(drawn.pixels.dimensions(), (666, 666));

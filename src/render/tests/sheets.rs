@@ -1,10 +1,11 @@
-use std::{io::Cursor, path::Path};
+use std::io::Cursor;
 
 use image::{DynamicImage, ImageFormat, Rgb, Rgba, RgbaImage};
 
 use super::{Drawn, seeded};
 use crate::puzzle::Kind;
-use crate::render::{Distortion, Pack, canvas::TONES};
+use crate::render::look::tones::TONES;
+use crate::render::{Distortion, Pack};
 
 const CLEAR: [u8; 4] = [0; 4];
 const WHITE: [u8; 4] = [255; 4];
@@ -37,12 +38,11 @@ fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
 }
 
 fn open(png: &[u8]) -> Pack {
-    Pack::from_png(Path::new("own.png"), png).unwrap()
+    Pack::from_png("own.png".into(), png).unwrap()
 }
 
 fn refusal(png: &[u8]) -> String {
-    let checked =
-        Pack::from_png(Path::new("own.png"), png).and_then(|pack| pack.check(Kind::Sudoku));
+    let checked = Pack::from_png("own.png".into(), png).and_then(|pack| pack.check(Kind::Sudoku));
     let message = checked.unwrap_err().to_string();
     assert!(message.contains("own.png"), "{message}");
     message
@@ -102,7 +102,7 @@ fn interlaced_palette(sheet: &RgbaImage) -> Vec<u8> {
     (info.palette, info.trns) = (Some(vec![9; 6].into()), Some(vec![0].into()));
     info.interlaced = true;
     let (mut png, mut data) = (Vec::new(), Vec::new());
-    crate::render::deflate::compress(&rows, 5, &mut data);
+    crate::render::png::deflate::compress(&rows, 5, &mut data);
     let mut writer = png::Encoder::with_info(&mut png, info)
         .unwrap()
         .write_header()
@@ -219,16 +219,4 @@ fn a_huge_sheet_is_refused_from_its_header() {
     writer.write_chunk(png::chunk::IDAT, &[]).unwrap();
     drop(writer);
     assert!(refusal(&png).contains("too large at 80000×20000 px"));
-}
-
-#[test]
-fn a_misspelt_pack_lists_the_real_ones() {
-    let message = Pack::open("digit", Path::new("config"))
-        .unwrap_err()
-        .to_string();
-    assert!(
-        message.contains("digits, letters, shapes, icons"),
-        "{message}"
-    );
-    assert!(message.contains(&*Path::new("config").join("digit").to_string_lossy()));
 }

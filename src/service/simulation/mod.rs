@@ -1,28 +1,28 @@
-//! The default limits against people and bots, through the real service on a clock of our own.
+//! The default limits against people and bots, through the real service on an injected clock.
 //! `cargo test --lib simulation -- --nocapture` prints the figures.
 //!
-//! Doing hours of work is the one thing left out: it is priced at the measured rates, and then
-//! struck from the stored challenge.
+//! Only the proof of work is not really done. It is priced at the measured rates, and then removed
+//! from the stored challenge.
 
-mod rig;
+mod support;
 
 use std::net::Ipv6Addr;
 
-use super::tests::{Bench, address};
+use super::tests::{TestService, address};
 use super::{Issued, Task};
 use crate::clock::{HOUR, SECOND};
 use crate::guard::{Method, Work};
-use rig::{home, native_seconds, seconds, stranger, unlucky_seconds};
+use support::{home, native_seconds, seconds, stranger, unlucky_seconds};
 
 #[tokio::test]
 async fn two_mistakes_cost_a_newcomer_nothing() {
-    let bench = Bench::with_defaults();
+    let test = TestService::with_defaults();
     for _ in 0..2 {
-        bench.fail(&bench.puzzle(home()).await).await;
+        test.fail(&test.puzzle(home()).await).await;
     }
-    let third = bench.puzzle(home()).await;
+    let third = test.puzzle(home()).await;
     assert_eq!(
-        (third.work, third.expires_in),
+        (third.work, third.expires_in.as_secs()),
         (Some(Work::lasting(1.0)), 300)
     );
     println!(
@@ -35,19 +35,19 @@ async fn two_mistakes_cost_a_newcomer_nothing() {
 #[tokio::test]
 async fn thirty_people_behind_one_address_all_get_in() {
     for gap in [0, 20 * SECOND] {
-        let bench = Bench::with_defaults();
+        let test = TestService::with_defaults();
         let mut last = Work::lasting(1.0);
         for person in 0..30 {
             // Every second person gets one wrong, and every third asks for another puzzle.
             if person % 2 == 0 {
-                bench.fail(&bench.puzzle(home()).await).await;
+                test.fail(&test.puzzle(home()).await).await;
             }
             if person % 3 == 0 {
-                bench.puzzle(home()).await;
+                test.puzzle(home()).await;
             }
-            let issued = bench.puzzle(home()).await;
-            bench.pass(&issued).await;
-            bench.pass_time(gap);
+            let issued = test.puzzle(home()).await;
+            test.pass(&issued).await;
+            test.advance_clock(gap);
             assert!(seconds(&issued) >= last.seconds());
             last = issued.work.unwrap();
         }
@@ -62,10 +62,10 @@ async fn thirty_people_behind_one_address_all_get_in() {
 
 #[tokio::test]
 async fn a_blind_guesser_expects_under_one_pass_an_hour() {
-    let bench = Bench::with_defaults();
-    let log = bench
+    let test = TestService::with_defaults();
+    let log = test
         .attack(3, Method::Puzzle, home, async |issued| {
-            bench.fail(issued).await
+            test.fail(issued).await
         })
         .await;
     let [best, later] =
@@ -76,10 +76,10 @@ async fn a_blind_guesser_expects_under_one_pass_an_hour() {
 
 #[tokio::test]
 async fn a_perfect_solver_is_held_and_pays() {
-    let bench = Bench::with_defaults();
-    let log = bench
+    let test = TestService::with_defaults();
+    let log = test
         .attack(8, Method::Puzzle, home, async |issued| {
-            bench.pass(issued).await
+            test.pass(issued).await
         })
         .await;
     assert!(log.best_hour(|_| true) <= 120);
@@ -91,7 +91,7 @@ async fn a_perfect_solver_is_held_and_pays() {
     log.report("a perfect solver", 30);
 
     let &(_, highest, life) = log.0.last().unwrap();
-    assert!(highest.seconds() > 0.98 * bench.service.config().limits.max_work);
+    assert!(highest.seconds() > 0.98 * test.service.config().limits.max_work);
     assert!(unlucky_seconds(highest) <= 15.0 && life >= 300 + 55);
     println!(
         "the highest work: {:.1} s, {:.1} s if unlucky; expires_in {life}",
@@ -99,9 +99,9 @@ async fn a_perfect_solver_is_held_and_pays() {
         unlucky_seconds(highest)
     );
 
-    bench.pass_time(24 * HOUR);
+    test.advance_clock(24 * HOUR);
     assert_eq!(
-        bench.puzzle(home()).await.work,
+        test.puzzle(home()).await.work,
         Some(Work::lasting(1.0)),
         "all is forgotten in a day"
     );
@@ -110,12 +110,12 @@ async fn a_perfect_solver_is_held_and_pays() {
 #[tokio::test]
 async fn no_pace_gets_over_thirty_cheap_passes_an_hour() {
     for minutes in [1, 2, 3, 5] {
-        let bench = Bench::with_defaults();
+        let test = TestService::with_defaults();
         let pass_and_rest = async |issued: &Issued| {
-            bench.pass(issued).await;
-            bench.pass_time(minutes * 60 * SECOND);
+            test.pass(issued).await;
+            test.advance_clock(minutes * 60 * SECOND);
         };
-        let cheap = bench
+        let cheap = test
             .attack(2, Method::Puzzle, home, pass_and_rest)
             .await
             .best_hour(|work| native_seconds(work) < 3.0);
@@ -125,7 +125,7 @@ async fn no_pace_gets_over_thirty_cheap_passes_an_hour() {
 
 #[tokio::test]
 async fn fetching_ahead_gains_nothing() {
-    let (in_turn, ahead) = (Bench::with_defaults(), Bench::with_defaults());
+    let (in_turn, ahead) = (TestService::with_defaults(), TestService::with_defaults());
     let answered = in_turn
         .attack(1, Method::Puzzle, home, async |issued| {
             in_turn.pass(issued).await
@@ -137,15 +137,15 @@ async fn fetching_ahead_gains_nothing() {
 
 #[tokio::test]
 async fn a_whole_48_gets_ten_times_one_address() {
-    let bench = Bench::with_defaults();
+    let test = TestService::with_defaults();
     let mut subnet = 0;
     let rotate = || {
         subnet += 1;
         Ipv6Addr::new(0x2001, 0xdb8, 1, subnet, 0, 0, 0, subnet).into()
     };
-    let log = bench
+    let log = test
         .attack(2, Method::Puzzle, rotate, async |issued| {
-            bench.pass(issued).await
+            test.pass(issued).await
         })
         .await;
     assert!(log.best_hour(|_| true) <= 1200);
@@ -155,98 +155,96 @@ async fn a_whole_48_gets_ten_times_one_address() {
             .all(|entry| native_seconds(entry.1) >= 3.0)
     );
     log.report("a whole /48", 300);
-    bench.puzzle(address("2001:db8:2::1")).await;
+    test.puzzle(address("2001:db8:2::1")).await;
 }
 
 #[tokio::test]
 async fn a_64_is_one_client() {
-    let bench = Bench::new("[limits]\nburst = 1", "");
-    bench.puzzle(address("2001:db8:1:1::1")).await;
+    let test = TestService::new("[limits]\nburst = 1", "");
+    test.puzzle(address("2001:db8:1:1::1")).await;
     assert!(
-        bench
-            .ask(address("2001:db8:1:1:ffff::2"), Method::Puzzle)
+        test.ask(address("2001:db8:1:1:ffff::2"), Method::Puzzle)
             .await
             .is_err()
     );
-    bench.puzzle(address("2001:db8:1:2::1")).await;
+    test.puzzle(address("2001:db8:1:2::1")).await;
 }
 
 #[tokio::test]
 async fn wrong_answers_raise_only_the_askers_work() {
-    let bench = Bench::with_defaults();
+    let test = TestService::with_defaults();
     for _ in 0..5 {
-        bench.fail(&bench.puzzle(home()).await).await;
-        bench.puzzle(stranger(1)).await;
+        test.fail(&test.puzzle(home()).await).await;
+        test.puzzle(stranger(1)).await;
     }
-    assert!(seconds(&bench.puzzle(home()).await) > 2.0);
+    assert!(seconds(&test.puzzle(home()).await) > 2.0);
     assert_eq!(
-        bench.puzzle(stranger(1)).await.work,
+        test.puzzle(stranger(1)).await.work,
         Some(Work::lasting(1.0))
     );
 }
 
 #[tokio::test]
 async fn a_surge_of_passes_raises_the_floor_to_a_cap_and_refuses_nobody() {
-    let bench = Bench::new("[limits]\nsurge_per_hour = 60", "");
+    let test = TestService::new("[limits]\nsurge_per_hour = 60", "");
     for bot in 0..80 {
-        bench.fail(&bench.puzzle(stranger(bot)).await).await;
+        test.fail(&test.puzzle(stranger(bot)).await).await;
     }
     assert_eq!(
-        bench.puzzle(home()).await.work,
+        test.puzzle(home()).await.work,
         Some(Work::lasting(1.0)),
         "failures are no surge"
     );
     for bot in 0..80 {
-        bench.pass(&bench.puzzle(stranger(bot)).await).await;
+        test.pass(&test.puzzle(stranger(bot)).await).await;
     }
     assert_eq!(
-        bench.puzzle(home()).await.work,
-        Some(Work::lasting(bench.service.config().limits.surge_work))
+        test.puzzle(home()).await.work,
+        Some(Work::lasting(test.service.config().limits.surge_work))
     );
-    bench.pass_time(HOUR);
-    assert_eq!(bench.puzzle(home()).await.work, Some(Work::lasting(1.0)));
+    test.advance_clock(HOUR);
+    assert_eq!(test.puzzle(home()).await.work, Some(Work::lasting(1.0)));
 }
 
 #[tokio::test]
 async fn the_no_puzzle_route_has_a_tight_budget_for_each_client() {
-    let bench = Bench::with_defaults();
-    let log = bench
+    let test = TestService::with_defaults();
+    let log = test
         .attack(3, Method::Work, home, async |issued| {
-            bench.pass(issued).await
+            test.pass(issued).await
         })
         .await;
     assert!(log.best_hour(|_| true) <= 10);
     log.report("a bot on the no-puzzle route", 1);
-    bench.puzzle(home()).await;
+    test.puzzle(home()).await;
 }
 
 #[tokio::test]
 async fn the_no_puzzle_route_is_never_the_cheaper_one() {
-    let bench = Bench::new("[limits]\nbase_work = 20", "");
+    let test = TestService::new("[limits]\nbase_work = 20", "");
     assert_eq!(
-        bench.ask(home(), Method::Work).await.unwrap().work,
+        test.ask(home(), Method::Work).await.unwrap().work,
         Some(Work::lasting(20.0))
     );
 }
 
 #[tokio::test]
 async fn only_passes_raise_the_no_puzzle_route_for_others_and_only_to_a_cap() {
-    let bench = Bench::with_defaults();
+    let test = TestService::with_defaults();
     let terms = async || {
-        let issued = bench.ask(home(), Method::Work).await.unwrap();
-        let Task::Wait { seconds } = issued.task else {
+        let issued = test.ask(home(), Method::Work).await.unwrap();
+        let Task::Work { wait: seconds } = issued.task else {
             panic!("not the no-puzzle route")
         };
         (issued.work.unwrap(), seconds)
     };
     for bot in 0..200 {
-        bench.ask(stranger(bot), Method::Work).await.unwrap();
+        test.ask(stranger(bot), Method::Work).await.unwrap();
     }
-    let limits = &bench.service.config().limits;
+    let limits = &test.service.config().limits;
     assert_eq!(terms().await, (Work::lasting(limits.no_puzzle_work), 10));
     for bot in 0..200 {
-        bench
-            .pass(&bench.ask(stranger(bot), Method::Work).await.unwrap())
+        test.pass(&test.ask(stranger(bot), Method::Work).await.unwrap())
             .await;
     }
     let (work, wait) = terms().await;

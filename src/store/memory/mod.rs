@@ -1,35 +1,35 @@
 //! The default store: this process's memory.
 
-mod meters;
-mod shelf;
+mod expiring_map;
+mod leaky_buckets;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use uuid::Uuid;
 
-use super::{Census, Charge, Charged, Record, Result, Store};
+use super::{FillOutcome, Increment, Record, Result, Store, StoreCounts};
 use crate::clock::Millis;
 use crate::digest::Digest;
-use meters::Meters;
-use shelf::Shelf;
+use expiring_map::ExpiringMap;
+use leaky_buckets::LeakyBuckets;
 
-/// Each id cost a solved challenge, so a small `max_live` must not push any out.
-const LEAST_ROOM_FOR_IDS: usize = 1_000_000;
+/// Each id amount a solved challenge, so a small `max_live` must not evict any.
+const MIN_ID_CAPACITY: usize = 1_000_000;
 
 pub struct MemoryStore {
-    challenges: Shelf<()>,
-    /// Noted with the retry key that spent them, if any.
-    ids: Shelf<Option<Uuid>>,
-    meters: Mutex<Meters>,
+    challenges: ExpiringMap<()>,
+    /// Each with the idempotency key that spent it, if one has.
+    ids: ExpiringMap<Option<Uuid>>,
+    buckets: Mutex<LeakyBuckets>,
 }
 
 impl MemoryStore {
-    pub fn new(max_live: usize, max_meters: usize) -> Self {
+    pub fn new(max_live: usize, max_buckets: usize) -> Self {
         Self {
-            challenges: Shelf::new(max_live),
-            ids: Shelf::new(max_live.max(LEAST_ROOM_FOR_IDS)),
-            meters: Mutex::new(Meters::new(max_meters)),
+            challenges: ExpiringMap::new(max_live),
+            ids: ExpiringMap::new(max_live.max(MIN_ID_CAPACITY)),
+            buckets: Mutex::new(LeakyBuckets::new(max_buckets)),
         }
     }
 }
@@ -64,8 +64,8 @@ impl Store for MemoryStore {
         })
     }
 
-    async fn charge(&self, charges: &[Charge], now: Millis) -> Result<Charged> {
-        Ok(lock(&self.meters).charge(charges, now))
+    async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
+        Ok(lock(&self.buckets).fill_buckets(increments, now))
     }
 
     async fn ping(&self) -> Result<()> {
@@ -75,14 +75,14 @@ impl Store for MemoryStore {
     fn sweep(&self, now: Millis) {
         self.challenges.sweep(now);
         self.ids.sweep(now);
-        lock(&self.meters).sweep(now);
+        lock(&self.buckets).sweep(now);
     }
 
-    fn census(&self) -> Option<Census> {
-        Some(Census {
+    fn counts(&self) -> Option<StoreCounts> {
+        Some(StoreCounts {
             challenges: self.challenges.len(),
             ids: self.ids.len(),
-            meters: lock(&self.meters).len(),
+            buckets: lock(&self.buckets).len(),
         })
     }
 }

@@ -1,5 +1,6 @@
 use super::*;
-use crate::digest::SiteId;
+use crate::site::SiteId;
+use crate::store::Overflow;
 use crate::store::conformance::{self, key};
 
 const NOW: Millis = 1_000_000;
@@ -71,13 +72,13 @@ async fn answered_challenges_take_no_room() {
 async fn a_sweep_frees_what_has_expired_and_nothing_else() {
     let store = MemoryStore::new(10_000, 10_000);
     for n in 0..3000 {
-        let charge = Charge {
-            meter: key(n),
-            cost: n + 1,
+        let increment = Increment {
+            bucket: key(n),
+            amount: n + 1,
             capacity: 9999,
-            strict: false,
+            overflow: Overflow::Clamp,
         };
-        store.charge(&[charge], NOW).await.unwrap();
+        store.fill_buckets(&[increment], NOW).await.unwrap();
         store
             .put_challenge(key(n), record("a", NOW + n + 1), NOW)
             .await
@@ -90,11 +91,11 @@ async fn a_sweep_frees_what_has_expired_and_nothing_else() {
     store.take_challenge(key(7), NOW).await.unwrap();
     store.sweep(NOW + 2500);
     assert_eq!(
-        store.census(),
-        Some(Census {
+        store.counts(),
+        Some(StoreCounts {
             challenges: 500,
             ids: 500,
-            meters: 500
+            buckets: 500
         })
     );
 }
@@ -102,24 +103,24 @@ async fn a_sweep_frees_what_has_expired_and_nothing_else() {
 #[tokio::test]
 async fn a_full_table_forgets_the_least_active_and_refuses_nobody() {
     let store = MemoryStore::new(10, 100);
-    let charge = |n, cost| {
-        [Charge {
-            meter: key(n),
-            cost,
+    let increment = |n, amount| {
+        [Increment {
+            bucket: key(n),
+            amount,
             capacity: 500,
-            strict: true,
+            overflow: Overflow::Reject,
         }]
     };
-    store.charge(&charge(0, 500), NOW).await.unwrap();
+    store.fill_buckets(&increment(0, 500), NOW).await.unwrap();
     for n in 1..10_000 {
         assert_eq!(
-            store.charge(&charge(n, 10), NOW).await.unwrap(),
-            Charged::Levels(vec![0])
+            store.fill_buckets(&increment(n, 10), NOW).await.unwrap(),
+            FillOutcome::Accepted(vec![0])
         );
-        assert!(store.census().unwrap().meters <= 100);
+        assert!(store.counts().unwrap().buckets <= 100);
     }
     assert_eq!(
-        store.charge(&charge(0, 10), NOW).await.unwrap(),
-        Charged::Refused { wait: 10 }
+        store.fill_buckets(&increment(0, 10), NOW).await.unwrap(),
+        FillOutcome::Rejected { retry_after: 10 }
     );
 }

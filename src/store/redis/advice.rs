@@ -1,4 +1,4 @@
-//! Warnings about how the server is set up. Its defaults suit a database, and this store is none.
+//! Warnings about how the server is set up. Redis's defaults suit a database, not short-lived records.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Version 1 of what Redis holds; docs/redis.md spells it out, and the two scripts follow it.
+//! Version 1 of the keys and values in Redis. docs/redis.md and the two Lua scripts follow it.
 //! Replicas of different releases share it during an upgrade, so a change needs a new version.
 
 use redis::{Cmd, cmd};
@@ -14,50 +14,50 @@ const VERSION: u8 = 1;
 pub enum Entry {
     Challenge,
     Id,
-    Meter,
+    Bucket,
 }
 
 impl Entry {
-    /// What stands between the expiry and the data of a new record: an id has room for its spender.
-    fn blank(self) -> &'static [u8] {
+    /// The bytes between a new record's expiry and its data. An id has room for a [`retry_mark`].
+    fn reserved(self) -> &'static [u8] {
         match self {
             Self::Id => &[0; 16],
-            Self::Challenge | Self::Meter => &[],
+            Self::Challenge | Self::Bucket => &[],
         }
     }
 }
 
 pub struct Keys {
-    stem: String,
+    versioned_prefix: String,
 }
 
 impl Keys {
     pub fn new(prefix: &str) -> Self {
-        let stem = format!("{prefix}v{VERSION}:");
-        Self { stem }
+        let versioned_prefix = format!("{prefix}v{VERSION}:");
+        Self { versioned_prefix }
     }
 
     pub fn of(&self, entry: Entry, key: Digest) -> String {
         let letter = match entry {
             Entry::Challenge => 'c',
             Entry::Id => 'i',
-            Entry::Meter => 'm',
+            Entry::Bucket => 'm',
         };
-        format!("{}{letter}:{key}", self.stem)
+        format!("{}{letter}:{key}", self.versioned_prefix)
     }
 
     /// A write that changes nothing. Unlike `PING`, it fails on a replica and for a user who may
     /// not touch our keys.
     pub fn probe(&self) -> Cmd {
         let mut probe = cmd("DEL");
-        probe.arg(format!("{}probe", self.stem));
+        probe.arg(format!("{}probe", self.versioned_prefix));
         probe
     }
 }
 
 pub fn wrap(entry: Entry, record: &Record) -> Vec<u8> {
     let expires = record.expires.to_be_bytes();
-    [&[VERSION][..], &expires, entry.blank(), &record.data].concat()
+    [&[VERSION][..], &expires, entry.reserved(), &record.data].concat()
 }
 
 /// The data of a record, if there is one and it is still live.
@@ -67,7 +67,7 @@ pub fn unwrap(entry: Entry, value: Option<Vec<u8>>, now: Millis) -> Result<Optio
     };
     let parts = || {
         let (&expires, rest) = value.strip_prefix(&[VERSION])?.split_first_chunk()?;
-        let data = rest.get(entry.blank().len()..)?;
+        let data = rest.get(entry.reserved().len()..)?;
         Some((Millis::from_be_bytes(expires), data))
     };
     let (expires, data) = parts().ok_or_else(|| {
@@ -76,7 +76,7 @@ pub fn unwrap(entry: Entry, value: Option<Vec<u8>>, now: Millis) -> Result<Optio
     Ok((now < expires).then(|| data.into()))
 }
 
-/// What marks an id as spent with this retry key.
-pub fn spender(id: Digest, retry: Uuid) -> Digest {
+/// Stored in an id once it is spent with this idempotency key.
+pub fn retry_mark(id: Digest, retry: Uuid) -> Digest {
     Digest::of("retry", &[&id.0, retry.as_bytes()])
 }

@@ -1,7 +1,8 @@
 //! Keeps a connection to the master, and sends each call over it once.
 //!
 //! A call that breaks off or times out may have run. It is never sent again: a second take would
-//! find nothing, and a second charge would count twice.
+//! find nothing, and a second increment would count twice. That is why this is hand-written: the
+//! redis crate's connection manager retries.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -13,14 +14,12 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::advice;
-use super::connection::{Connection, describe, patiently};
-use super::sentinel::Locator;
-use crate::config::store::{Address, Redis};
+use super::connection::{Connection, describe, with_health_timeout};
+use super::sentinel::MasterLocator;
+use super::{Address, Settings};
 use crate::store::{Result, StoreError};
 
-/// Finds a frozen server, a lost route or a demoted master, and keeps idle timeouts away.
-const HEARTBEAT_EVERY: Duration = Duration::from_secs(1);
-const CONNECT_EVERY: Duration = Duration::from_millis(200);
+const RECONNECT_INTERVAL: Duration = Duration::from_millis(200);
 
 enum State {
     /// For the first time, or just after a loss. Calls wait for the outcome.
@@ -33,15 +32,15 @@ enum State {
 pub struct Link {
     state: watch::Receiver<State>,
     timeout: Duration,
-    _keeper: JoinSet<Infallible>,
+    _supervisor: JoinSet<Infallible>,
 }
 
 impl Link {
-    pub fn start(settings: Redis, probe: Cmd) -> Self {
+    pub fn start(settings: Settings, probe: Cmd) -> Self {
         let (sender, state) = watch::channel(State::Connecting);
         let timeout = settings.timeout;
-        let keeper = Keeper {
-            locator: Locator::start(&settings),
+        let supervisor = Supervisor {
+            locator: MasterLocator::start(&settings),
             settings,
             probe,
             state: sender,
@@ -49,7 +48,7 @@ impl Link {
         Self {
             state,
             timeout,
-            _keeper: JoinSet::from_iter([keeper.run()]),
+            _supervisor: JoinSet::from_iter([supervisor.run()]),
         }
     }
 
@@ -87,25 +86,26 @@ impl Link {
     }
 }
 
-struct Keeper {
-    settings: Redis,
-    locator: Locator,
+/// Connects, watches the connection, and connects again.
+struct Supervisor {
+    settings: Settings,
+    locator: MasterLocator,
     probe: Cmd,
     state: watch::Sender<State>,
 }
 
-impl Keeper {
+impl Supervisor {
     async fn run(self) -> Infallible {
         let mut is_first = true;
         loop {
-            let next_try = Instant::now() + CONNECT_EVERY;
+            let next_try = Instant::now() + RECONNECT_INTERVAL;
             match self.connect().await {
                 Ok((address, connection)) => {
                     self.state
                         .send_replace(State::Up(connection.commands.clone()));
                     tracing::info!(%address, "connected to Redis");
                     let advise = std::mem::take(&mut is_first);
-                    let cause = self.hold(&address, connection, advise).await;
+                    let cause = self.monitor(&address, connection, advise).await;
                     self.state.send_replace(State::Connecting);
                     tracing::warn!(%address, cause, "lost the connection to Redis");
                 }
@@ -129,7 +129,7 @@ impl Keeper {
             Ok(connection)
         };
         let outcome = tokio::select! {
-            outcome = patiently(settings, connecting) => outcome,
+            outcome = with_health_timeout(settings, connecting) => outcome,
             cause = self.locator.moved_from(&address) => Err(cause),
         };
         match outcome {
@@ -138,17 +138,17 @@ impl Keeper {
         }
     }
 
-    /// Returns why the connection is of no more use.
-    async fn hold(&self, address: &Address, mut connection: Connection, advise: bool) -> String {
+    /// Returns when the connection has failed, with the cause.
+    async fn monitor(&self, address: &Address, mut connection: Connection, advise: bool) -> String {
         let mut redis = connection.commands.clone();
         let heartbeats = async {
             if advise {
-                let _ = patiently(&self.settings, advice::log(&mut redis)).await;
+                let _ = with_health_timeout(&self.settings, advice::log(&mut redis)).await;
             }
             loop {
-                sleep(HEARTBEAT_EVERY).await;
+                sleep(self.settings.heartbeat_interval).await;
                 let beat = self.probe.exec_async(&mut redis);
-                if let Err(cause) = patiently(&self.settings, beat).await {
+                if let Err(cause) = with_health_timeout(&self.settings, beat).await {
                     break cause;
                 }
             }

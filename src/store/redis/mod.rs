@@ -5,34 +5,37 @@ mod connection;
 pub mod layout;
 mod link;
 mod sentinel;
+mod settings;
+mod tls;
 
 use async_trait::async_trait;
 use redis::{Script, cmd};
 use uuid::Uuid;
 
-use super::{Charge, Charged, Record, Result, Store};
+use super::{FillOutcome, Increment, Overflow, Record, Result, Store};
 use crate::clock::Millis;
-use crate::config::store::Redis;
 use crate::digest::Digest;
 use layout::{Entry, Keys};
 use link::Link;
+pub use settings::{Address, Login, Sentinels, Server, Settings};
+pub use tls::{Identity, Tls};
 
 pub struct RedisStore {
     link: Link,
     keys: Keys,
     take_id: Script,
-    charge: Script,
+    fill_buckets: Script,
 }
 
 impl RedisStore {
     /// Returns at once, and connects in the background for as long as the store lives.
-    pub fn open(settings: &Redis) -> Self {
+    pub fn open(settings: &Settings) -> Self {
         let keys = Keys::new(&settings.prefix);
         Self {
             link: Link::start(settings.clone(), keys.probe()),
             keys,
             take_id: Script::new(include_str!("take_id.lua")),
-            charge: Script::new(include_str!("charge.lua")),
+            fill_buckets: Script::new(include_str!("fill_buckets.lua")),
         }
     }
 
@@ -40,7 +43,7 @@ impl RedisStore {
         let mut set = cmd("SET");
         set.arg(self.keys.of(entry, key))
             .arg(layout::wrap(entry, &record))
-            // A span, not a moment, so that Redis's own clock does not matter.
+            // A duration, not a time, so that Redis's own clock does not matter.
             .arg("PX")
             .arg(record.expires.saturating_sub(now).max(1));
         self.link.command(&set).await
@@ -71,23 +74,23 @@ impl Store for RedisStore {
     ) -> Result<Option<Box<[u8]>>> {
         let mut take = self.take_id.key(self.keys.of(Entry::Id, key));
         if let Some(retry) = retry {
-            take.arg(&layout::spender(key, retry).0[..]);
+            take.arg(&layout::retry_mark(key, retry).0[..]);
         }
         layout::unwrap(Entry::Id, self.link.script(&take).await?, now)
     }
 
-    async fn charge(&self, charges: &[Charge], now: Millis) -> Result<Charged> {
-        let mut script = self.charge.arg(now);
-        for charge in charges {
+    async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
+        let mut script = self.fill_buckets.arg(now);
+        for increment in increments {
             script
-                .key(self.keys.of(Entry::Meter, charge.meter))
-                .arg(charge.cost)
-                .arg(charge.capacity)
-                .arg(charge.strict);
+                .key(self.keys.of(Entry::Bucket, increment.bucket))
+                .arg(increment.amount)
+                .arg(increment.capacity)
+                .arg(increment.overflow == Overflow::Reject);
         }
         Ok(match self.link.script(&script).await? {
-            (0, levels) => Charged::Levels(levels),
-            (wait, _) => Charged::Refused { wait },
+            (0, levels) => FillOutcome::Accepted(levels),
+            (wait, _) => FillOutcome::Rejected { retry_after: wait },
         })
     }
 

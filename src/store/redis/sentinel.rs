@@ -11,91 +11,91 @@ use redis::{ErrorKind, RedisResult, Value, from_redis_value_ref, pipe};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::connection::{Connection, patiently};
-use crate::config::store::{Address, Redis, Sentinels, Server};
+use super::connection::{Connection, with_health_timeout};
+use super::{Address, Sentinels, Server, Settings};
 
-const ASK_EVERY: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 struct Master {
     address: Address,
-    /// Rises with each failover, so the highest is the latest news.
+    /// Rises with each failover, so the highest is the most recent.
     epoch: u64,
 }
 
 /// One sentinel's last answer, once it has been asked.
-type Opinion = Option<Result<Master, String>>;
+type LastReply = Option<Result<Master, String>>;
 
-pub struct Locator {
-    opinions: watch::Sender<Vec<Opinion>>,
-    _askers: JoinSet<Infallible>,
+pub struct MasterLocator {
+    replies: watch::Sender<Vec<LastReply>>,
+    _pollers: JoinSet<Infallible>,
 }
 
-impl Locator {
-    pub fn start(settings: &Redis) -> Self {
-        let (opinions, mut askers) = (watch::Sender::new(Vec::new()), JoinSet::new());
+impl MasterLocator {
+    pub fn start(settings: &Settings) -> Self {
+        let (replies, mut pollers) = (watch::Sender::new(Vec::new()), JoinSet::new());
         match &settings.server {
-            Server::At(address) => {
+            Server::Direct(address) => {
                 let (address, epoch) = (address.clone(), 0);
-                opinions.send_replace(vec![Some(Ok(Master { address, epoch }))]);
+                replies.send_replace(vec![Some(Ok(Master { address, epoch }))]);
             }
-            Server::Watched(sentinels) => {
-                opinions.send_replace(vec![None; sentinels.addresses.len()]);
+            Server::Sentinel(sentinels) => {
+                replies.send_replace(vec![None; sentinels.addresses.len()]);
                 for index in 0..sentinels.addresses.len() {
                     let (settings, sentinels) = (settings.clone(), sentinels.clone());
-                    askers.spawn(keep_asking(settings, sentinels, index, opinions.clone()));
+                    pollers.spawn(poll_sentinel(settings, sentinels, index, replies.clone()));
                 }
             }
         }
         Self {
-            opinions,
-            _askers: askers,
+            replies,
+            _pollers: pollers,
         }
     }
 
     pub async fn master(&self) -> Result<Address, String> {
-        self.wait_for(|opinions| match latest(opinions) {
+        self.wait_for(|replies| match latest(replies) {
             Some(master) => Some(Ok(master.address.clone())),
             None => {
                 let failures: Option<Vec<_>> =
-                    opinions.iter().map(|one| one.clone()?.err()).collect();
+                    replies.iter().map(|one| one.clone()?.err()).collect();
                 Some(Err(failures?.join("; ")))
             }
         })
         .await
     }
 
-    /// Silent sentinels move nothing: the master serves on without them.
+    /// Returns when the sentinels name another master. If none of them answers, it keeps waiting.
     pub async fn moved_from(&self, address: &Address) -> String {
-        self.wait_for(|opinions| {
-            let new = &latest(opinions)?.address;
+        self.wait_for(|replies| {
+            let new = &latest(replies)?.address;
             (new != address).then(|| format!("the sentinels have made {new} the master"))
         })
         .await
     }
 
-    async fn wait_for<T>(&self, news: impl Fn(&[Opinion]) -> Option<T>) -> T {
-        let mut opinions = self.opinions.subscribe();
+    async fn wait_for<T>(&self, check: impl Fn(&[LastReply]) -> Option<T>) -> T {
+        let mut replies = self.replies.subscribe();
         loop {
-            if let Some(news) = news(&opinions.borrow_and_update()) {
-                return news;
+            if let Some(result) = check(&replies.borrow_and_update()) {
+                return result;
             }
             // This cannot fail while `self` holds a sender.
-            let _ = opinions.changed().await;
+            let _ = replies.changed().await;
         }
     }
 }
 
-fn latest(opinions: &[Opinion]) -> Option<&Master> {
-    let masters = opinions.iter().flatten().flatten();
+fn latest(replies: &[LastReply]) -> Option<&Master> {
+    let masters = replies.iter().flatten().flatten();
     masters.max_by_key(|master| master.epoch)
 }
 
-async fn keep_asking(
-    settings: Redis,
+async fn poll_sentinel(
+    settings: Settings,
     sentinels: Sentinels,
     index: usize,
-    opinions: watch::Sender<Vec<Opinion>>,
+    replies: watch::Sender<Vec<LastReply>>,
 ) -> Infallible {
     let address = &sentinels.addresses[index];
     let mut kept = None;
@@ -109,10 +109,10 @@ async fn keep_asking(
             kept = Some(connection);
             Ok(master)
         };
-        let answer = patiently(&settings, asking).await;
-        let opinion = answer.map_err(|cause| format!("sentinel {address}: {cause}"));
-        opinions.send_modify(|all| all[index] = Some(opinion));
-        tokio::time::sleep(ASK_EVERY).await;
+        let answer = with_health_timeout(&settings, asking).await;
+        let reply = answer.map_err(|cause| format!("sentinel {address}: {cause}"));
+        replies.send_modify(|all| all[index] = Some(reply));
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
 

@@ -60,6 +60,7 @@ impl Connection {
         })
     }
 
+    /// Sends a request, and returns its reply.
     pub fn ask(&mut self, request: impl AsRef<[u8]>) -> Reply {
         self.send(request).unwrap();
         self.reply().expect("the connection was closed")
@@ -69,6 +70,7 @@ impl Connection {
         self.ask(format!("GET {path} HTTP/1.1\r\nHost: a\r\n\r\n"))
     }
 
+    /// The bytes of a POST, for `send`.
     pub fn post_text(path: &str, body: &Value) -> String {
         let body = body.to_string();
         format!(

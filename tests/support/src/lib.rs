@@ -1,19 +1,19 @@
 //! What the integration tests and the benchmarks share. It knows the service only from outside.
 
 mod connection;
+mod process;
 mod proxy;
 mod redis;
 mod reply;
 mod server;
 mod sites;
 mod solver;
-mod wait;
 
 pub use connection::Connection;
+pub use process::{signal, wait_until};
 pub use proxy::{Fault, FaultyProxy};
 pub use redis::Redis;
 pub use reply::Reply;
 pub use server::{Server, binary, command};
 pub use sites::{OTHER_SECRET, SECOND_SECRET, SECRET, two_sites};
 pub use solver::{decode_data_url, fill, right_answer};
-pub use wait::wait_until;

@@ -1,4 +1,4 @@
-//! A link to Redis that a test can break.
+//! A TCP proxy in front of Redis, into which a test can inject faults.
 
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -19,50 +19,54 @@ pub enum Fault {
 }
 
 #[derive(Default)]
-struct Plan {
-    /// Each strikes the next command that holds its text.
+struct State {
+    /// Each applies to the next command that holds its text.
     faults: Mutex<Vec<(&'static str, Fault)>>,
     commands: AtomicUsize,
 }
 
 pub struct FaultyProxy {
-    pub url: String,
-    plan: Arc<Plan>,
+    pub port: u16,
+    state: Arc<State>,
 }
 
 impl FaultyProxy {
     pub fn to(port: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let proxy = Self {
-            url: format!("redis://{}", listener.local_addr().unwrap()),
-            plan: Arc::default(),
+            port: listener.local_addr().unwrap().port(),
+            state: Arc::default(),
         };
-        let plan = Arc::clone(&proxy.plan);
+        let state = Arc::clone(&proxy.state);
         spawn(move || {
             for service in listener.incoming().flatten() {
-                let plan = Arc::clone(&plan);
-                spawn(move || join(&service, &TcpStream::connect(("127.0.0.1", port))?, &plan));
+                let state = Arc::clone(&state);
+                spawn(move || forward(&service, &TcpStream::connect(("127.0.0.1", port))?, &state));
             }
         });
         proxy
     }
 
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
     pub fn inject(&self, text: &'static str, fault: Fault) {
-        self.plan.faults.lock().unwrap().push((text, fault));
+        self.state.faults.lock().unwrap().push((text, fault));
     }
 
     /// How many commands the service has sent since the last call, not counting its probes.
     pub fn commands(&self) -> usize {
-        self.plan.commands.swap(0, SeqCst)
+        self.state.commands.swap(0, SeqCst)
     }
 }
 
-fn join(service: &TcpStream, redis: &TcpStream, plan: &Plan) -> io::Result<()> {
+fn forward(service: &TcpStream, redis: &TcpStream, state: &State) -> io::Result<()> {
     let cut_reply = AtomicBool::new(false);
     let close = |_: io::Result<()>| [service, redis].map(|end| end.shutdown(Shutdown::Both));
     std::thread::scope(|scope| {
         scope.spawn(|| close(pass_replies(redis, service, &cut_reply)));
-        let _ = close(pass_commands(service, redis, plan, &cut_reply));
+        let _ = close(pass_commands(service, redis, state, &cut_reply));
     });
     Ok(())
 }
@@ -70,7 +74,7 @@ fn join(service: &TcpStream, redis: &TcpStream, plan: &Plan) -> io::Result<()> {
 fn pass_commands(
     mut service: &TcpStream,
     mut redis: &TcpStream,
-    plan: &Plan,
+    state: &State,
     cut_reply: &AtomicBool,
 ) -> io::Result<()> {
     let mut buffer = [0; 4096];
@@ -80,9 +84,9 @@ fn pass_commands(
             String::from_utf8_lossy(&buffer[..length]),
         );
         let named = [":c:", ":i:", ":m:"].map(|entry| text.matches(entry).count());
-        plan.commands.fetch_add(named.iter().sum(), SeqCst);
+        state.commands.fetch_add(named.iter().sum(), SeqCst);
         let fault = {
-            let mut faults = plan.faults.lock().unwrap();
+            let mut faults = state.faults.lock().unwrap();
             let due = faults.iter().position(|(mark, _)| text.contains(mark));
             due.map(|index| faults.remove(index).1)
         };

@@ -41,12 +41,12 @@ impl Redis {
             flags,
             child: None,
         };
-        redis.revive();
+        redis.restart();
         redis
     }
 
     /// Starts it on its port, and returns once it listens.
-    pub fn revive(&mut self) {
+    pub fn restart(&mut self) {
         let program = std::env::var("REDIS_SERVER").unwrap_or("redis-server".into());
         let path = self.folder.path().join("log");
         let log = File::create(&path).unwrap();
@@ -79,9 +79,7 @@ impl Redis {
     }
 
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.pid());
-        let status = Command::new("sh").args(["-c", &kill]).status();
-        assert!(status.unwrap().success());
+        crate::signal(self.pid(), name);
     }
 
     pub fn url(&self) -> String {

@@ -4,10 +4,11 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Command};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+use crate::{signal, wait_until};
 
 /// The path of the service's binary, which Cargo gives to the tests and benchmarks that it runs.
 pub fn binary() -> String {
@@ -56,6 +57,7 @@ impl Server {
         server
     }
 
+    /// The address that the log names after these words.
     pub fn address_after(&self, words: &str) -> String {
         let log = self.wait_for(words, 1);
         log.split_once(words)
@@ -66,33 +68,31 @@ impl Server {
             .collect()
     }
 
+    /// The log so far. It is written in the background, so the latest lines may still be missing.
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.path("log")).unwrap()
     }
 
+    /// Returns the log once it holds these words so many times.
     pub fn wait_for(&self, words: &str, times: usize) -> String {
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while self.log().matches(words).count() < times {
-            assert!(
-                Instant::now() < deadline,
-                "{words:?} is not in the log:\n{}",
-                self.log()
-            );
-            std::thread::sleep(Duration::from_millis(10));
-        }
+        wait_until(&format!("{words:?} is in the log"), || {
+            self.log().matches(words).count() >= times
+        });
         self.log()
     }
 
+    /// Stops the server, and returns its whole log.
+    pub fn stop(&mut self) -> String {
+        signal(self.child.id(), "TERM");
+        assert!(self.child.wait().unwrap().success());
+        self.log()
+    }
+
+    /// Returns once the reload has succeeded or failed.
     pub fn reload(&self, config: &str) {
         let reloads = self.log().matches(" reload").count();
         std::fs::write(self.path("captcha.toml"), config).unwrap();
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -HUP {}", self.child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        signal(self.child.id(), "HUP");
         self.wait_for(" reload", reloads + 1);
     }
 
@@ -129,5 +129,8 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+        if std::thread::panicking() {
+            eprintln!("the server's log:\n{}", self.log());
+        }
     }
 }

@@ -49,14 +49,15 @@ pub fn right_answer(challenge: &Value) -> Value {
     json!({ "token": challenge["token"], "solution": solution, "work": null })
 }
 
+/// Completes a grid whose blanks are 0. Returns whether that is possible.
 pub fn fill(grid: &mut [u32]) -> bool {
     let Some(cell) = grid.iter().position(|&value| value == 0) else {
         return true;
     };
     let groups = |cell: usize| [cell / 4, cell % 4, cell / 8 * 2 + cell % 4 / 2];
-    let sees = |other: usize| groups(cell).iter().zip(groups(other)).any(|(a, b)| *a == b);
+    let is_peer = |other: usize| groups(cell).iter().zip(groups(other)).any(|(a, b)| *a == b);
     for value in 1..=4 {
-        if (0..16).all(|other| !sees(other) || grid[other] != value) {
+        if (0..16).all(|other| !is_peer(other) || grid[other] != value) {
             grid[cell] = value;
             if fill(grid) {
                 return true;

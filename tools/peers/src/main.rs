@@ -4,7 +4,7 @@
 mod plain;
 mod timing;
 
-use std::{hint::black_box, io::Cursor, path::Path, sync::Arc};
+use std::{hint::black_box, io::Cursor, sync::Arc};
 
 use base64::{
     Engine,
@@ -15,8 +15,8 @@ use captcha_rs::CaptchaBuilder;
 use image::{ImageFormat, Rgba, RgbaImage};
 use png::{Compression, Filter};
 
-use sudoku_captcha::internals::puzzle::{Kind, Puzzle};
-use sudoku_captcha::internals::render::{self, Distortion, Pack};
+use sudoku_captcha::internals::puzzle::Kind;
+use sudoku_captcha::internals::render::{Distortion, Pack};
 use timing::Case;
 
 const OUR_PIXELS: &str = "666×666";
@@ -50,7 +50,7 @@ fn main() {
 }
 
 fn built_in(name: &str) -> Arc<Pack> {
-    Pack::open(name, Path::new("")).unwrap()
+    Pack::built_in(name).unwrap()
 }
 
 /// Four shapes, each in a colour.
@@ -63,7 +63,7 @@ fn colour_sheet() -> Arc<Pack> {
     });
     let mut png = Cursor::new(Vec::new());
     sheet.write_to(&mut png, ImageFormat::Png).unwrap();
-    Arc::new(Pack::from_png(Path::new("a colour sheet"), png.get_ref()).unwrap())
+    Arc::new(Pack::from_png("a colour sheet".into(), png.get_ref()).unwrap())
 }
 
 /// All that the service does to make a challenge's pictures: puzzle, drawing, PNG and base64.
@@ -72,9 +72,12 @@ fn ours(kind: Kind, pack: Arc<Pack>, level: Distortion) -> Case {
     let name = format!("{kind}, {}, {level}", pack.name());
     Case::new(&name, OUR_PIXELS, move || {
         let rng = &mut rand::rng();
-        let puzzle = Puzzle::generate(kind, kind.default_blanks(), rng);
-        let picture = render::draw(&puzzle, &pack, level, rng);
-        black_box((base64.encode(&picture.png), picture.strip));
+        let puzzle = kind.generate(kind.spec().default_blanks, rng);
+        let picture = pack.draw(&puzzle, level, rng);
+        black_box((
+            base64.encode(&picture.png),
+            picture.strip.map(|png| base64.encode(png)),
+        ));
         picture.png.len()
     })
 }
@@ -83,8 +86,8 @@ fn ours(kind: Kind, pack: Arc<Pack>, level: Distortion) -> Case {
 fn encoding_alone(name: &str, compression: Compression) -> Case {
     let (pack, rng) = (built_in("digits"), &mut rand::rng());
     let decode = |_| {
-        let puzzle = Puzzle::generate(Kind::Sudoku, Kind::Sudoku.default_blanks(), rng);
-        let png = render::draw(&puzzle, &pack, Distortion::Normal, rng).png;
+        let puzzle = Kind::Sudoku.generate(Kind::Sudoku.spec().default_blanks, rng);
+        let png = pack.draw(&puzzle, Distortion::Normal, rng).png;
         let mut reader = png::Decoder::new(Cursor::new(png)).read_info().unwrap();
         let mut rows = vec![0; reader.output_buffer_size().unwrap()];
         reader.next_frame(&mut rows).unwrap();

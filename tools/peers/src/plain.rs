@@ -11,7 +11,7 @@ use imageproc::{
 };
 use rand::RngExt;
 
-use sudoku_captcha::internals::puzzle::{Kind, Puzzle};
+use sudoku_captcha::internals::puzzle::{Board, Kind};
 
 pub fn challenge() -> impl FnMut() -> usize {
     let sheet = image::load_from_memory(include_bytes!("../../../assets/digits.png"))
@@ -27,16 +27,17 @@ pub fn challenge() -> impl FnMut() -> usize {
 
     move || {
         let rng = &mut rand::rng();
-        let blanks = Kind::Sudoku.default_blanks();
-        let Puzzle::Sudoku(sudoku) = Puzzle::generate(Kind::Sudoku, blanks, rng) else {
+        let puzzle = Kind::Sudoku.generate(Kind::Sudoku.spec().default_blanks, rng);
+        let Board::Sudoku(board) = puzzle.board else {
             unreachable!("a sudoku was asked for");
         };
         let mut picture = RgbaImage::from_pixel(666, 666, Rgba([255; 4]));
-        for [x, y] in sudoku.blanks().into_iter().map(|cell| corner(cell.into())) {
+        for [x, y] in board.blanks.iter().copied().map(corner) {
             let blank = Rect::at(x, y).of_size(160, 160);
             draw_filled_rect_mut(&mut picture, blank, Rgba([227, 232, 242, 255]));
         }
-        for (cell, value) in sudoku.clues() {
+        let shown = (0..16).filter(|cell| !board.blanks.contains(cell));
+        for (cell, value) in shown.zip(puzzle.clues) {
             let turned = rotate_about_center(
                 &sprites[usize::from(value) - 1],
                 rng.random_range(-0.35..0.35),

@@ -1,0 +1,174 @@
+//! The key `store` and the table `[redis]`.
+//!
+//! No message quotes a URL, since a typing error can put the password anywhere in it.
+
+use std::time::Duration;
+
+use redis::{ConnectionAddr, IntoConnectionInfo};
+
+use super::files::read_text;
+use super::reader::Reader;
+use super::tls;
+use crate::site::Secret;
+use crate::store::redis::{Address, Login, Sentinels, Server, Settings};
+
+const REDIS_PORT: u16 = 6379;
+const SENTINEL_PORT: u16 = 26379;
+const FORM: &str = "write \"memory\" or redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], with rediss:// for TLS. \
+                    A password with punctuation must be percent-encoded, or go into redis.password";
+
+struct RedisUrl {
+    is_tls: bool,
+    host: String,
+    /// `None` if the URL names none.
+    port: Option<u16>,
+    login: Login,
+    database: i64,
+}
+
+/// `None` means the memory store.
+pub fn read(top: &mut Reader) -> Option<Settings> {
+    let is_chosen = top.has("store");
+    let url = top.text("store", parse_store).flatten();
+    let mut table = top.table("redis");
+    let is_tls = url.as_ref().map(|url| url.is_tls);
+    let tls = tls::read(&mut table, is_tls);
+    let password = read_password(&mut table, "password", "password_file");
+    let prefix = table.text("prefix", parse_prefix);
+    let timeout = table.seconds("timeout", 0.01..=60.0);
+    let addresses = table.list("sentinels", parse_sentinel).unwrap_or_default();
+    let sentinel_login = Login {
+        username: table.text("sentinel_username", parse_secret),
+        password: read_password(&mut table, "sentinel_password", "sentinel_password_file"),
+    };
+    if sentinel_login.username.is_some() && sentinel_login.password.is_none() {
+        table.refuse::<()>("sentinel_username", "needs sentinel_password as well");
+    }
+    table.finish();
+    if !is_chosen && (password.is_some() || prefix.is_some() || !addresses.is_empty()) {
+        top.refuse::<()>(
+            "store",
+            "is missing, so the [redis] keys would have no effect; set it to a redis:// URL or to \"memory\"",
+        );
+    }
+
+    let mut url = url?;
+    url.login.password = password.or(url.login.password);
+    if url.login.username.is_some() && url.login.password.is_none() {
+        return top.refuse(
+            "store",
+            "has a user name but no password; a password alone goes after a colon, as in redis://:PASSWORD@HOST",
+        );
+    }
+    let server = match url.port {
+        port if addresses.is_empty() => Server::Direct(Address {
+            host: url.host,
+            port: port.unwrap_or(REDIS_PORT),
+        }),
+        None => Server::Sentinel(Sentinels {
+            master_name: url.host,
+            addresses,
+            login: sentinel_login,
+        }),
+        Some(_) => {
+            return top.refuse(
+                "store",
+                "with redis.sentinels, it names the master and has no port, as in redis://mymaster",
+            );
+        }
+    };
+    let default = Settings::new(server);
+    Some(Settings {
+        login: url.login,
+        database: url.database,
+        tls,
+        prefix: prefix.unwrap_or(default.prefix),
+        timeout: timeout.map_or(default.timeout, Duration::from_secs_f64),
+        ..default
+    })
+}
+
+fn parse_store(text: &str) -> Result<Option<RedisUrl>, String> {
+    if text.eq_ignore_ascii_case("memory") {
+        return Ok(None);
+    }
+    parse_url(text)
+        .map(Some)
+        .map_err(|problem| format!("{problem}; {FORM}"))
+}
+
+fn parse_url(text: &str) -> Result<RedisUrl, String> {
+    let mut url = redis::parse_redis_url(text).ok_or("is not a Redis URL")?;
+    // The redis crate would take options from these, and `#insecure` is one.
+    if url.query().is_some() || url.fragment().is_some() {
+        return Err("takes no ? or #".into());
+    }
+    // The crate refuses the unspecified address, which the operating system takes for this machine.
+    match url.host_str() {
+        Some("0.0.0.0") => url.set_host(Some("127.0.0.1")),
+        Some("[::]") => url.set_host(Some("[::1]")),
+        _ => Ok(()),
+    }
+    .map_err(|error| error.to_string())?;
+    let port = url.port();
+    let info = url
+        .into_connection_info()
+        .map_err(|error| error.to_string())?;
+    let (host, is_tls) = match info.addr() {
+        ConnectionAddr::Tcp(host, _) => (host.clone(), false),
+        ConnectionAddr::TcpTls { host, .. } => (host.clone(), true),
+        _ => return Err("names no host".into()),
+    };
+    let redis = info.redis_settings();
+    let login = Login {
+        username: redis.username().map(Secret::new),
+        password: redis.password().map(Secret::new),
+    };
+    Ok(RedisUrl {
+        is_tls,
+        host,
+        port,
+        login,
+        database: redis.db(),
+    })
+}
+
+fn parse_sentinel(text: &str) -> Result<Address, String> {
+    match parse_url(&format!("redis://{text}")) {
+        Ok(RedisUrl { host, port, .. }) if !text.contains(['@', '/']) => Ok(Address {
+            host,
+            port: port.unwrap_or(SENTINEL_PORT),
+        }),
+        _ => Err("write each as HOST or HOST:PORT, such as \"10.0.0.1:26379\"".into()),
+    }
+}
+
+fn parse_prefix(text: &str) -> Result<String, String> {
+    let fits = text.len() <= 100 && text.bytes().all(|byte| byte.is_ascii_graphic());
+    fits.then(|| text.into())
+        .ok_or_else(|| "must be at most 100 ASCII characters, with no spaces".into())
+}
+
+fn parse_secret(text: &str) -> Result<Secret, String> {
+    match text {
+        "" => Err("is empty".into()),
+        _ if text.contains(char::is_control) => Err("must be one line of text".into()),
+        _ => Ok(Secret::new(text)),
+    }
+}
+
+fn read_password(table: &mut Reader, key: &'static str, file_key: &'static str) -> Option<Secret> {
+    table.override_together([key, file_key]);
+    if table.has(key) && table.has(file_key) {
+        table.refuse::<()>(key, format!("set this or {file_key}, not both"));
+    }
+    let folder = table.folder(file_key);
+    let from_file = table.text(file_key, |path| {
+        parse_secret(read_text(&folder.join(path))?.trim())
+            .map_err(|problem| format!("{path} {problem}"))
+    });
+    table.text(key, parse_secret).or(from_file)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,62 @@
+//! What the service does about requests that never reach the router.
+
+use axum::http::StatusCode;
+use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
+use axum::response::{IntoResponse, Response};
+
+use super::error::ApiError;
+use super::verify;
+use crate::server::Hooks;
+use crate::service::{Service, VerifyFailure};
+
+impl Hooks for Service {
+    fn reply_to_malformed(&self, status: StatusCode, first_bytes: &[u8]) -> Response {
+        reply(self, status, first_bytes)
+    }
+
+    fn closed_in_request(&self, reason: &'static str) {
+        self.telemetry.refused_early("connection", reason);
+    }
+}
+
+fn reply(service: &Service, status: StatusCode, first_bytes: &[u8]) -> Response {
+    let uncached = [
+        (CACHE_CONTROL, "no-store"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    if let Some(failure) = as_verify_request(first_bytes) {
+        service.telemetry.verified("", Some(failure));
+        return (uncached, verify::rejected(failure)).into_response();
+    }
+    let error = match status {
+        StatusCode::BAD_REQUEST => ApiError::bad_request("the request is not valid HTTP/1.1"),
+        StatusCode::URI_TOO_LONG => {
+            ApiError::new(status, "too-large", "the URL is longer than 32 KiB")
+        }
+        _ => ApiError::new(
+            status,
+            "too-large",
+            "the headers are larger than 32 KiB, or more than 100",
+        ),
+    };
+    service.telemetry.refused_early("connection", error.code);
+    (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
+}
+
+fn as_verify_request(first_bytes: &[u8]) -> Option<VerifyFailure> {
+    let first_bytes = String::from_utf8_lossy(first_bytes);
+    let target = first_bytes
+        .strip_prefix("GET ")
+        .or_else(|| first_bytes.strip_prefix("POST "))?;
+    let (path, rest) = target.split_at(target.find(['?', ' '])?);
+    verify::PATHS
+        .contains(&path.strip_suffix('/').unwrap_or(path))
+        .then(|| {
+            // `response` is the only part of a query that a visitor can make too long or invalid.
+            if rest.starts_with('?') {
+                VerifyFailure::InvalidResponse
+            } else {
+                VerifyFailure::BadRequest
+            }
+        })
+}

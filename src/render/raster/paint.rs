@@ -1,0 +1,194 @@
+//! Paints a distance field into a tile.
+//!
+//! The field is sampled at the corners of 4×4 blocks. A block far from every edge is filled or
+//! skipped, one on a smooth edge is interpolated, and one on a corner gets more samples.
+
+use std::ops::Range;
+
+use wide::{i16x8, u8x16};
+
+use super::tile::{Area, PIXELS_PER_BYTE, Tile};
+use crate::render::bits::set_bits;
+use crate::render::sizes::SQUARE;
+
+/// Distance to the nearest edge, positive inside the ink, in [`DEPTH_PER_PIXEL`]ths of a pixel.
+pub type Depth = i16;
+pub const DEPTH_PER_PIXEL: f32 = 80.0;
+/// The largest depth, either way, that a field may give.
+pub const MAX_DEPTH: Depth = 1000;
+
+const BLOCK: usize = PIXELS_PER_BYTE;
+const BLOCKS: usize = SQUARE / BLOCK;
+/// A block whose corners all lie this many pixels on one side of the edge is filled or skipped whole.
+const FAR_FROM_EDGE: f32 = 1.3;
+/// How many pixels interpolation may be off in the middle of a block.
+const TOLERANCE: f32 = 0.25;
+/// The distances from the edge, in pixels, at which a pixel turns one tone darker.
+const TONE_STEPS: [f32; 3] = [-0.4, -0.22, 0.3];
+/// Interpolated depths are this many times larger, since the weights are whole numbers.
+const GAIN: i16 = 16;
+
+/// Which depths of a field are inked, in pixels of the tile.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    /// Pixels of the tile to a pixel of the field.
+    pub scale: f32,
+    /// How far the ink reaches beyond the field's edge.
+    pub spread: f32,
+    /// The width of an outline, or `None` to fill.
+    pub outline: Option<f32>,
+}
+
+impl Pen {
+    pub fn solid(scale: f32) -> Self {
+        Self {
+            scale,
+            spread: 0.0,
+            outline: None,
+        }
+    }
+}
+
+/// A pen's thresholds, in the field's units and in every SIMD lane.
+struct Thresholds {
+    outer: i16x8,
+    inner: i16x8,
+    far_from_edge: i16x8,
+    steps: [i16x8; 3],
+    tolerance: Depth,
+}
+
+impl Thresholds {
+    fn new(pen: Pen) -> Self {
+        let depth = |pixels: f32| pixels / pen.scale * DEPTH_PER_PIXEL;
+        let vector = |pixels: f32| i16x8::splat((depth(pixels) * f32::from(GAIN)) as i16);
+        Self {
+            outer: vector(-pen.spread),
+            inner: vector(pen.outline.unwrap_or(f32::INFINITY) - pen.spread),
+            far_from_edge: vector(FAR_FROM_EDGE),
+            steps: TONE_STEPS.map(vector),
+            tolerance: depth(TOLERANCE) as Depth,
+        }
+    }
+
+    /// Turns distances from the glyph's edge into distances from the edge of the pen's stroke.
+    #[inline(always)]
+    fn ink(&self, depths: i16x8) -> i16x8 {
+        depths
+            .saturating_sub(self.outer)
+            .min(self.inner.saturating_sub(depths))
+    }
+
+    /// The bytes of a block's four rows.
+    #[inline(always)]
+    fn pack(&self, [left, right]: [i16x8; 2]) -> [u8; BLOCK] {
+        // A comparison that holds gives −1, which the factors turn positive and move into place.
+        const LEFT: i16x8 = i16x8::from_array([-64, -64, -64, -64, -16, -16, -16, -16]);
+        const RIGHT: i16x8 = i16x8::from_array([-4, -4, -4, -4, -1, -1, -1, -1]);
+        let tones = |depths: i16x8| {
+            let (ink, [light, middle, dark]) = (self.ink(depths), self.steps);
+            ink.simd_gt(light) + ink.simd_gt(middle) + ink.simd_gt(dark)
+        };
+        let halves = tones(left) * LEFT + tones(right) * RIGHT;
+        let [a, b, c, d, e, f, g, h, ..] = u8x16::narrow_i16x8(halves, halves).to_array();
+        (u32::from_ne_bytes([a, b, c, d]) | u32::from_ne_bytes([e, f, g, h])).to_ne_bytes()
+    }
+}
+
+/// The depths along one line of block corners, with a bit for each that is far from the edge.
+struct Line {
+    depths: [Depth; (BLOCKS + 1).next_multiple_of(8)],
+    inside: u64,
+    outside: u64,
+}
+
+impl Line {
+    #[inline(always)]
+    fn sample(
+        blocks: &Range<usize>,
+        thresholds: &Thresholds,
+        depth: impl Fn(usize) -> Depth,
+    ) -> Self {
+        let mut line = Self {
+            depths: [-MAX_DEPTH; _],
+            inside: 0,
+            outside: 0,
+        };
+        for column in blocks.start..blocks.end + 1 {
+            line.depths[column] = depth(column * BLOCK);
+        }
+        for (&depths, part) in line.depths.as_chunks().0.iter().zip(0..) {
+            let ink = thresholds.ink(i16x8::from_array(depths) * i16x8::splat(GAIN));
+            line.inside |=
+                u64::from(ink.simd_gt(thresholds.far_from_edge).to_bitmask()) << (8 * part);
+            line.outside |=
+                u64::from(ink.simd_lt(-thresholds.far_from_edge).to_bitmask()) << (8 * part);
+        }
+        line
+    }
+}
+
+/// `depth` is asked for pixels from 0 to `SQUARE` inclusive.
+#[inline(always)]
+pub fn paint(tile: &mut Tile, area: &Area, pen: Pen, depth: impl Fn(usize, usize) -> Depth) {
+    let blocks =
+        |pixels: &Range<usize>| pixels.start / BLOCK..pixels.end.div_ceil(BLOCK).min(BLOCKS);
+    let (across, down) = (blocks(&area.x), blocks(&area.y));
+    let wanted = (1 << across.end) - (1 << across.start);
+    let thresholds = Thresholds::new(pen);
+    let mut top = Line::sample(&across, &thresholds, |x| depth(x, down.start * BLOCK));
+    for y in down.map(|row| row * BLOCK) {
+        let bottom = Line::sample(&across, &thresholds, |x| depth(x, y + BLOCK));
+        let all_corners = |corners: u64| corners & corners >> 1;
+        let inside = all_corners(top.inside & bottom.inside);
+        let outside = all_corners(top.outside & bottom.outside);
+        for column in set_bits(wanted & inside) {
+            tile.add(column, y, [0xff; BLOCK]);
+        }
+        for column in set_bits(wanted & !inside & !outside) {
+            let x = column * BLOCK;
+            let (a, b) = (top.depths[column], top.depths[column + 1]);
+            let (c, d) = (bottom.depths[column], bottom.depths[column + 1]);
+            let middle = depth(x + 2, y + 2);
+            let block = if (a + b + c + d - 4 * middle).abs() < 4 * thresholds.tolerance {
+                interpolate([a, b, c, d], &const { weights(2) })
+            } else {
+                let (up, down) = (depth(x + 2, y), depth(x + 2, y + 4));
+                let (left, right) = (depth(x, y + 2), depth(x + 4, y + 2));
+                interpolate(
+                    [a, up, b, left, middle, right, c, down, d],
+                    &const { weights(3) },
+                )
+            };
+            tile.add(column, y, thresholds.pack(block));
+        }
+        top = bottom;
+    }
+}
+
+/// A block's pixels, column by column.
+#[inline(always)]
+fn interpolate<const N: usize>(samples: [Depth; N], weights: &[[[i16; 8]; 2]; N]) -> [i16x8; 2] {
+    let mut block = [i16x8::splat(0); 2];
+    for (sample, [left, right]) in samples.into_iter().zip(weights) {
+        block[0] += i16x8::splat(sample) * i16x8::from_array(*left);
+        block[1] += i16x8::splat(sample) * i16x8::from_array(*right);
+    }
+    block
+}
+
+/// The bilinear weight of each of `side` × `side` samples, row by row, at each pixel of a block.
+const fn weights<const N: usize>(side: usize) -> [[[i16; 8]; 2]; N] {
+    const fn tent(pixel: usize, sample: usize, side: usize) -> i16 {
+        BLOCK.saturating_sub((pixel * (side - 1)).abs_diff(sample * BLOCK)) as i16
+    }
+    let mut weights = [[[0; 8]; 2]; N];
+    let mut i = 0;
+    while i < N * 16 {
+        let (sample, pixel) = (i / 16, i % 16);
+        weights[sample][pixel / 8][pixel % 8] =
+            tent(pixel / BLOCK, sample % side, side) * tent(pixel % BLOCK, sample / side, side);
+        i += 1;
+    }
+    weights
+}

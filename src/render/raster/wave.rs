@@ -1,0 +1,37 @@
+//! A fast approximation of a sine wave.
+
+use std::f32::consts::TAU;
+
+use rand::{Rng, RngExt};
+
+#[derive(Clone, Copy)]
+pub struct Wave {
+    amplitude: f32,
+    frequency: f32,
+    phase: f32,
+}
+
+impl Wave {
+    /// A wave of any phase, whose slope peaks at about `slope`.
+    pub fn random(length: f32, slope: f32, rng: &mut dyn Rng) -> Self {
+        Self {
+            amplitude: slope * length / TAU,
+            frequency: 1.0 / length,
+            phase: rng.random(),
+        }
+    }
+
+    /// Two parabolas to a period. Unlike `sin` and `round`, this vectorises on every target.
+    #[inline(always)]
+    pub fn at(&self, x: f32) -> f32 {
+        let part = offset_from_integer(x * self.frequency + self.phase);
+        self.amplitude * part * (8.0 - 16.0 * part.abs())
+    }
+}
+
+/// `x - x.round()`, for small `x`.
+#[inline(always)]
+pub fn offset_from_integer(x: f32) -> f32 {
+    const DROPS_THE_FRACTION: f32 = 12_582_912.0;
+    x - ((x + DROPS_THE_FRACTION) - DROPS_THE_FRACTION)
+}

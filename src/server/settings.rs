@@ -1,0 +1,38 @@
+//! How many connections the server keeps, and how long it waits for them.
+
+use std::time::Duration;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    pub max_connections: usize,
+    pub timeouts: Timeouts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timeouts {
+    /// For a new connection's first byte, and then for the rest of a request's head.
+    pub head: Duration,
+    /// Longer than the routes wait for a body, so that they can still reply.
+    pub body: Duration,
+    /// For the client to take a reply.
+    pub write: Duration,
+    /// For the next request.
+    pub idle: Duration,
+    /// For the requests under way at shutdown. Docker kills a container after 10 s.
+    pub shutdown: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_connections: 4096,
+            timeouts: Timeouts {
+                head: Duration::from_secs(10),
+                body: Duration::from_secs(20),
+                write: Duration::from_secs(20),
+                idle: Duration::from_secs(75),
+                shutdown: Duration::from_secs(8),
+            },
+        }
+    }
+}

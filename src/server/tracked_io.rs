@@ -1,0 +1,124 @@
+//! A socket and a request body that record a connection's phase.
+
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use bytes::Bytes;
+use hyper::body::{Body, Frame, Incoming, SizeHint};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+
+use super::phase::{Phase, PhaseTimer};
+
+/// Enough for a method and the longest path of the API.
+const FIRST_BYTES: usize = 64;
+
+/// hyper answers a head that it cannot parse by itself, with a bare status, and has no hook for
+/// that. This socket suppresses that reply, so that ours can take its place.
+pub struct Socket {
+    pub stream: TcpStream,
+    /// The first bytes of the latest request.
+    pub first_bytes: Vec<u8>,
+    pub has_suppressed_reply: bool,
+    timer: Arc<PhaseTimer>,
+}
+
+impl Socket {
+    pub fn new(stream: TcpStream, timer: Arc<PhaseTimer>) -> Self {
+        Self {
+            stream,
+            first_bytes: Vec::new(),
+            has_suppressed_reply: false,
+            timer,
+        }
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        let before = buffer.filled().len();
+        ready!(Pin::new(&mut self.stream).poll_read(cx, buffer))?;
+        if self.timer.phase().is_between_requests() {
+            self.timer.start(Phase::ReadingHead);
+            self.first_bytes.clear();
+        }
+        let (read, room) = (
+            &buffer.filled()[before..],
+            FIRST_BYTES - self.first_bytes.len(),
+        );
+        self.first_bytes
+            .extend_from_slice(&read[..read.len().min(room)]);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+        parts: &[IoSlice],
+    ) -> Poll<io::Result<usize>> {
+        // A reply that starts while no request is with the router can only be hyper's own.
+        if let (Phase::Idle | Phase::ReadingHead, [head]) = (self.timer.phase(), parts)
+            && head.starts_with(b"HTTP/1.")
+        {
+            self.has_suppressed_reply = true;
+            return Poll::Ready(Ok(head.len()));
+        }
+        Pin::new(&mut self.stream).poll_write_vectored(cx, parts)
+    }
+
+    fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.poll_write_vectored(cx, &[IoSlice::new(bytes)])
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    /// hyper flushes once it has nothing left to write, and every route's reply comes in one piece.
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        if self.timer.phase() == Phase::Writing {
+            self.timer.start(Phase::Idle);
+        }
+        Poll::Ready(Ok(()))
+    }
+
+    /// Left to the socket's owner, who may have a reply to send.
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
+pub struct RequestBody(pub Incoming, pub Arc<PhaseTimer>);
+
+impl Body for RequestBody {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let frame = Pin::new(&mut self.0).poll_frame(cx);
+        self.1.switch_to(match frame {
+            Poll::Pending => Phase::ReadingBody,
+            Poll::Ready(_) => Phase::Working,
+        });
+        frame
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.0.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.0.size_hint()
+    }
+}

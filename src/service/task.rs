@@ -1,0 +1,63 @@
+//! What a visitor is asked to do. It is sent to them as it is, so it never holds the answer.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::PAD;
+use base64::engine::simd::Simd;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::puzzle::Board;
+use crate::render::Picture;
+
+#[derive(Serialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Task {
+    Work {
+        /// Seconds. An earlier answer is a wrong one.
+        wait: u32,
+    },
+    Test,
+    // The board gives the `kind`.
+    #[serde(untagged)]
+    Puzzle(DrawnPuzzle),
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct DrawnPuzzle {
+    #[serde(flatten)]
+    board: Board,
+    monochrome: bool,
+    /// A 666×666 PNG, as a data URL.
+    #[schema(value_type = String)]
+    image: DataUrl,
+    /// For a sudoku, the symbols in the order of their values: a PNG strip of 160 px squares, as a data URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = String, required = false)]
+    candidates: Option<DataUrl>,
+}
+
+impl DrawnPuzzle {
+    pub fn new(board: Board, picture: Picture) -> Self {
+        Self {
+            board,
+            monochrome: picture.monochrome,
+            image: DataUrl::of_png(&picture.png),
+            candidates: picture.strip.as_deref().map(DataUrl::of_png),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct DataUrl(String);
+
+impl DataUrl {
+    fn of_png(png: &[u8]) -> Self {
+        static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
+        let mut url = String::with_capacity(32 + png.len().div_ceil(3) * 4);
+        url.push_str("data:image/png;base64,");
+        BASE64.encode_string(png, &mut url);
+        Self(url)
+    }
+}

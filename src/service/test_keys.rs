@@ -1,0 +1,90 @@
+//! All that test keys do: their site keys get a challenge with nothing to solve, and their secrets
+//! a fixed verdict.
+
+use uuid::Uuid;
+
+use super::record::{Challenge, Expected, PageContext, Pass};
+use super::telemetry::RequestLabels;
+use super::{ChallengeInput, Issued, Refusal, Service, Task, VerifyFailure};
+use crate::config::Config;
+use crate::guard::Method;
+use crate::site::Site;
+use crate::site::test_keys::{self, Outcome};
+
+const KIND_LABEL: &str = "test";
+
+/// A test site key or secret, in a config that has them on.
+pub struct TestKey<'a> {
+    site: &'a Site,
+    outcome: Outcome,
+}
+
+impl<'a> TestKey<'a> {
+    pub fn of_sitekey(config: &'a Config, sitekey: &str) -> Option<Self> {
+        let site = config.sites.test.as_ref()?;
+        test_keys::of_sitekey(sitekey).map(|outcome| Self { site, outcome })
+    }
+
+    pub fn of_secret(config: &'a Config, secret: &str) -> Option<Self> {
+        let site = config.sites.test.as_ref()?;
+        test_keys::of_secret(secret).map(|outcome| Self { site, outcome })
+    }
+}
+
+/// Only a test challenge is answered with its token alone. Without test keys, such an answer can be
+/// refused before it spends the token.
+pub fn allow_empty_answers(config: &Config) -> bool {
+    config.sites.test.is_some()
+}
+
+impl Service {
+    /// For any origin, and with no limits.
+    pub(super) async fn issue_test_challenge<'a>(
+        &self,
+        config: &Config,
+        key: TestKey<'a>,
+        input: ChallengeInput,
+        labels: &mut RequestLabels<'a>,
+    ) -> Result<Issued, Refusal> {
+        *labels = RequestLabels::new(key.site, KIND_LABEL);
+        let challenge = Challenge {
+            site: key.site.id,
+            issued: self.clock.now(),
+            kind_label: KIND_LABEL.into(),
+            expected: Expected::Nothing {
+                passes: key.outcome != Outcome::Fail,
+            },
+            work: None,
+            client: None,
+            context: input.page_context(),
+        };
+        self.store_challenge(config, key.site, challenge, Task::Test)
+            .await
+    }
+
+    /// The test site's key, and the verdict.
+    pub(super) async fn verify_test_id<'a>(
+        &self,
+        key: TestKey<'a>,
+        id: &str,
+    ) -> (&'a str, Result<Pass, VerifyFailure>) {
+        let verdict = match key.outcome {
+            _ if id.is_empty() => Err(VerifyFailure::MissingResponse),
+            Outcome::Fail => Err(VerifyFailure::InvalidResponse),
+            Outcome::AlreadySpent => Err(VerifyFailure::Spent),
+            // Any text passes. A real id adds its hostname and action, however often it is sent.
+            Outcome::Pass => match self.redeem(key.site.id, id, Some(Uuid::nil())).await {
+                Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => Ok(Pass {
+                    solved: self.clock.now(),
+                    method: Method::Puzzle,
+                    context: PageContext {
+                        hostname: "localhost".into(),
+                        ..PageContext::default()
+                    },
+                }),
+                verdict => verdict,
+            },
+        };
+        (&key.site.key, verdict)
+    }
+}

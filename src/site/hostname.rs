@@ -1,0 +1,142 @@
+//! Hostnames in the one form that browsers send: lower case, Punycode, no port.
+
+use std::fmt;
+use std::net::Ipv6Addr;
+
+use url::{Host, Url};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hostname {
+    Exact(String),
+    /// `*.name`: its subdomains at any depth, but not the name itself.
+    Subdomains(String),
+    /// For the demo's own sites. No config can ask for it.
+    Any,
+}
+
+impl Hostname {
+    /// Reads what people type or paste: `Example.com`, `https://example.com:8443/`, `*.bücher.de`, `::1`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let bare = text.split_once("://").map_or(text, |(_, rest)| rest);
+        let parsed = match (bare.strip_prefix("*."), bare.parse::<Ipv6Addr>()) {
+            (Some(parent), _) => host(parent)
+                .filter(|host| matches!(host, Host::Domain(_)))
+                .map(|host| Self::Subdomains(host.to_string())),
+            (None, Ok(address)) => Some(Self::Exact(Host::<String>::Ipv6(address).to_string())),
+            (None, Err(_)) => host(bare).map(|host| Self::Exact(host.to_string())),
+        };
+        parsed.ok_or_else(|| format!("{text:?} is not a hostname; write one name for each entry, such as \"example.com\" or \"*.example.com\""))
+    }
+
+    /// Takes a name from [`origin_hostname`].
+    pub fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Exact(exact) => name == exact,
+            Self::Subdomains(parent) => name
+                .strip_suffix(parent)
+                .is_some_and(|rest| rest.ends_with('.')),
+            Self::Any => true,
+        }
+    }
+}
+
+impl fmt::Display for Hostname {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exact(name) => f.write_str(name),
+            Self::Subdomains(parent) => write!(f, "*.{parent}"),
+            Self::Any => f.write_str("*"),
+        }
+    }
+}
+
+/// The hostname in an `Origin` header. `null` has none.
+pub fn origin_hostname(origin: &str) -> Option<String> {
+    let (_scheme, authority) = origin.split_once("://")?;
+    let is_authority = !authority.contains(['/', '\\', '?', '#']);
+    host(authority)
+        .filter(|_| is_authority)
+        .map(|host| host.to_string())
+}
+
+fn host(authority: &str) -> Option<Host> {
+    let url = Url::parse(&format!("http://{authority}"))
+        .ok()
+        .filter(|_| !authority.contains('@'))?;
+    match url.host()?.to_owned() {
+        Host::Domain(name) => {
+            let name = name.strip_suffix('.').unwrap_or(&name);
+            let is_label = |label: &str| {
+                !label.is_empty()
+                    && label
+                        .bytes()
+                        .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            };
+            (name.len() <= 253 && name.split('.').all(is_label)).then(|| Host::Domain(name.into()))
+        }
+        address => Some(address),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_forms_equal_the_clean_one() {
+        for (typed, clean) in [
+            ("EXAMPLE.com", "example.com"),
+            ("https://example.com/", "example.com"),
+            ("http://example.com:8080/signup?a=b", "example.com"),
+            ("example.com.", "example.com"),
+            ("https://*.Bücher.de/", "*.xn--bcher-kva.de"),
+            ("0:0::1", "[::1]"),
+            ("[::1]:8080", "[::1]"),
+            ("127.0.0.1:3000", "127.0.0.1"),
+        ] {
+            assert_eq!(Hostname::parse(typed).unwrap().to_string(), clean);
+        }
+    }
+
+    #[test]
+    fn what_is_no_hostname_is_refused() {
+        for typed in [
+            "",
+            "*",
+            "*.",
+            "a.*.com",
+            "*example.com",
+            "a.com, b.com",
+            "a.com,b.com",
+            "me@a.com",
+            "*.127.0.0.1",
+            ".a.com",
+        ] {
+            assert!(Hostname::parse(typed).is_err(), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_wildcard_covers_only_names_below_it() {
+        let wildcard = Hostname::parse("*.example.com").unwrap();
+        for (origin, allowed) in [
+            ("https://a.example.com", true),
+            ("http://A.b.example.com:3000", true),
+            ("capacitor://app.example.com", true),
+            ("https://example.com", false),
+            ("https://badexample.com", false),
+            ("https://a.example.com.evil.test", false),
+            ("https://a.example.com@evil.test", false),
+            ("https://evil.test/.example.com", false),
+            ("https://.example.com", false),
+            ("a.example.com", false),
+            ("null", false),
+        ] {
+            assert_eq!(
+                origin_hostname(origin).is_some_and(|name| wildcard.matches(&name)),
+                allowed,
+                "{origin}"
+            );
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! A site: its key, its secrets, its hostnames and the puzzle that it asks for.
+
+mod demo;
+mod hostname;
+mod id;
+mod key;
+mod secret;
+mod sites;
+pub mod test_keys;
+
+use std::sync::Arc;
+
+use crate::puzzle::Kind;
+use crate::render::{Distortion, Pack};
+pub use hostname::{Hostname, origin_hostname};
+pub use id::SiteId;
+pub use key::{DEFAULT_SITEKEY, new_sitekey, parse_sitekey};
+pub use secret::Secret;
+pub use sites::Sites;
+
+#[derive(Clone)]
+pub struct Site {
+    pub key: String,
+    pub id: SiteId,
+    /// The site whose limits and `max_live` this one counts against: itself, except in the demo.
+    pub quota_id: SiteId,
+    pub secrets: Vec<Secret>,
+    pub hostnames: Vec<Hostname>,
+    pub kind: Kind,
+    pub blanks: u8,
+    /// The names or paths of `packs`, as configured.
+    pub symbols: Vec<String>,
+    pub packs: Vec<Arc<Pack>>,
+    pub distortion: Distortion,
+    /// Whether a puzzle comes with proof of work.
+    pub work: bool,
+    /// Whether visitors may take the no-puzzle route.
+    pub no_puzzle: bool,
+}
+
+impl Site {
+    pub const DEFAULT_KIND: Kind = Kind::Sudoku;
+    pub const DEFAULT_DISTORTION: Distortion = Distortion::Normal;
+
+    /// A site with the default settings. It has no secret, hostname or pack yet.
+    pub fn new(key: String, kind: Kind) -> Self {
+        Self {
+            id: SiteId::of(&key),
+            quota_id: SiteId::of(&key),
+            key,
+            secrets: Vec::new(),
+            hostnames: Vec::new(),
+            kind,
+            blanks: kind.spec().default_blanks,
+            symbols: Vec::new(),
+            packs: Vec::new(),
+            distortion: Self::DEFAULT_DISTORTION,
+            work: true,
+            no_puzzle: true,
+        }
+    }
+
+    pub fn allows(&self, hostname: &str) -> bool {
+        self.hostnames
+            .iter()
+            .any(|allowed| allowed.matches(hostname))
+    }
+}

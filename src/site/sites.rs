@@ -1,0 +1,43 @@
+//! All the sites that the service knows.
+
+use std::sync::Arc;
+
+use super::{Secret, Site, SiteId, demo, test_keys};
+
+pub struct Sites {
+    /// Never empty. A request that names no site means the first.
+    pub configured: Vec<Arc<Site>>,
+    /// One for each kind, pack and distortion level, if the demo is on.
+    pub demo: Vec<Arc<Site>>,
+    /// What challenges of the test keys are stored under, if those are on.
+    pub test: Option<Site>,
+}
+
+impl Sites {
+    pub fn new(configured: Vec<Arc<Site>>, with_demo: bool, with_test_keys: bool) -> Self {
+        let first = configured.first().filter(|_| with_demo);
+        Self {
+            demo: first.map(|first| demo::sites(first)).unwrap_or_default(),
+            test: with_test_keys.then(test_keys::site),
+            configured,
+        }
+    }
+
+    pub fn by_key(&self, key: &str) -> Option<&Arc<Site>> {
+        self.with_puzzles().find(|site| site.key == key)
+    }
+
+    pub fn by_secret(&self, secret: &Secret) -> Option<&Arc<Site>> {
+        self.with_puzzles()
+            .find(|site| site.secrets.contains(secret))
+    }
+
+    pub fn by_id(&self, id: SiteId) -> Option<&Site> {
+        let mut all = self.with_puzzles().map(Arc::as_ref).chain(&self.test);
+        all.find(|site| site.id == id)
+    }
+
+    fn with_puzzles(&self) -> impl Iterator<Item = &Arc<Site>> {
+        self.configured.iter().chain(&self.demo)
+    }
+}

@@ -1,0 +1,58 @@
+//! The published keys with a fixed outcome, ours and the vendors'. They work only with `test_keys`.
+
+use super::Site;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Pass,
+    Fail,
+    AlreadySpent,
+}
+
+const SITEKEY: &str = "00000000-0000-4000-8000-000000000001";
+
+/// The site that test challenges and their ids are stored and counted under.
+pub(super) fn site() -> Site {
+    Site {
+        no_puzzle: false,
+        ..Site::new(SITEKEY.into(), Site::DEFAULT_KIND)
+    }
+}
+
+pub fn of_sitekey(key: &str) -> Option<Outcome> {
+    match key {
+        SITEKEY
+        // reCAPTCHA
+        | "6LeIxAcTAAAAAJcZVRqyHh71UMIEGNQ_MXjiZKhI"
+        // hCaptcha
+        | "10000000-ffff-ffff-ffff-000000000001"
+        | "20000000-ffff-ffff-ffff-000000000002"
+        // Turnstile
+        | "1x00000000000000000000AA"
+        | "1x00000000000000000000BB"
+        | "3x00000000000000000000FF" => Some(Outcome::Pass),
+        "00000000-0000-4000-8000-000000000002"
+        // hCaptcha
+        | "30000000-ffff-ffff-ffff-000000000003"
+        // Turnstile
+        | "2x00000000000000000000AB"
+        | "2x00000000000000000000BB" => Some(Outcome::Fail),
+        "00000000-0000-4000-8000-000000000003" => Some(Outcome::AlreadySpent),
+        _ => None,
+    }
+}
+
+pub fn of_secret(secret: &str) -> Option<Outcome> {
+    match secret {
+        "0x0000000000000000000000000000000000000001"
+        // reCAPTCHA, hCaptcha, Turnstile
+        | "6LeIxAcTAAAAAGG-vFI1TnRWxMZNFuojJ4WifJWe"
+        | "0x0000000000000000000000000000000000000000"
+        | "1x0000000000000000000000000000000AA" => Some(Outcome::Pass),
+        "0x0000000000000000000000000000000000000002"
+        | "2x0000000000000000000000000000000AA" => Some(Outcome::Fail),
+        "0x0000000000000000000000000000000000000003"
+        | "3x0000000000000000000000000000000AA" => Some(Outcome::AlreadySpent),
+        _ => None,
+    }
+}

@@ -1,0 +1,74 @@
+//! Where Redis is, and how to talk to it.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::Tls;
+use crate::site::Secret;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub server: Server,
+    pub login: Login,
+    pub database: i64,
+    pub tls: Option<Tls>,
+    pub prefix: String,
+    /// For one call.
+    pub timeout: Duration,
+    /// Heartbeats find a frozen server, a lost route or a demoted master, and keep the link from idling.
+    pub heartbeat_interval: Duration,
+    /// To connect, or to answer a heartbeat; `timeout` applies if it is longer. A slow moment should
+    /// fail its own calls, and not the connection.
+    pub health_timeout: Duration,
+}
+
+impl Settings {
+    pub fn new(server: Server) -> Self {
+        Self {
+            server,
+            login: Login::default(),
+            database: 0,
+            tls: None,
+            prefix: "sudoku-captcha:".into(),
+            // A request makes up to three calls, and should have its reply within 2 s.
+            timeout: Duration::from_millis(600),
+            heartbeat_interval: Duration::from_secs(1),
+            health_timeout: Duration::from_secs(2),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Server {
+    Direct(Address),
+    Sentinel(Sentinels),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sentinels {
+    pub master_name: String,
+    pub addresses: Vec<Address>,
+    pub login: Login,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Address {
+    pub host: String,
+    pub port: u16,
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self { host, port } if host.contains(':') => write!(f, "[{host}]:{port}"),
+            Self { host, port } => write!(f, "{host}:{port}"),
+        }
+    }
+}
+
+/// The user name is kept secret too: `redis://PASSWORD@host` is a common slip.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Login {
+    pub username: Option<Secret>,
+    pub password: Option<Secret>,
+}
