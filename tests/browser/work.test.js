@@ -64,7 +64,9 @@ for (const [name, host] of Object.entries(HOSTS)) {
 
   test(`${name} works during the puzzle, leaves the page usable, shows progress, and stops on removal`, async (t) => {
     const { page, widget } = await visit(t, form(), { host, before: endlessWork });
-    await page.evaluate(() => {
+    await page.evaluate(async () => {
+      const { hashFor } = await import("/source/work.js");
+      window.hash = await hashFor({ algorithm: "pbkdf2-sha256", seed: "seed", iterations: 1000 }, { fileUrl: (file) => `/source/lazy/${file}` });
       // Every try encodes its salt, such as "0:17".
       const { encode } = TextEncoder.prototype;
       window.tries = 0;
@@ -84,9 +86,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
       element.remove();
       const before = window.tries;
       // A search that was still running would take its turns between these hashes.
-      const { hashFor } = await import("/source/work.js");
-      const hash = await hashFor({ algorithm: "pbkdf2-sha256", seed: "seed", iterations: 1000 }, { fileUrl: (file) => `/source/lazy/${file}` });
-      for (let n = 0; n < 50; n++) await hash(Uint8Array.of(n));
+      for (let n = 0; n < 50 && window.tries === before; n++) await window.hash(Uint8Array.of(n));
       return window.tries - before;
     });
     assert.equal(triesAfterRemoval, 0);
