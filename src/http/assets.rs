@@ -92,6 +92,7 @@ mod tests {
 
     use super::*;
 
+    #[cfg(feature = "minify")]
     const SIZE_LIMIT: usize = 12 * 1024;
 
     async fn fetch(uri: &str, headers: &[(&str, &str)]) -> Response {
@@ -172,6 +173,7 @@ mod tests {
         }
     }
 
+    #[cfg(feature = "minify")]
     #[test]
     fn the_widget_with_any_language_and_the_fallback_fits_in_12_kb() {
         let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));
@@ -183,6 +185,7 @@ mod tests {
         );
     }
 
+    #[cfg(feature = "minify")]
     #[test]
     fn the_widget_with_any_language_fits_in_12_kb_with_gzip_too() {
         let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));

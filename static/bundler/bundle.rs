@@ -1,101 +1,71 @@
 //! Joins ES modules into one scope, dependencies first.
 //!
-//! Nothing is renamed, so it takes only what needs no renaming: named imports without `as`,
-//! exported declarations, and top-level names that are unique. Anything else fails the build.
+//! It is hand-written because the bundlers for Rust take minutes to compile. Nothing is renamed, so
+//! it takes only imports of one line without `as`, and exported declarations.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use oxc::allocator::Allocator;
-use oxc::ast::ast::{ImportDeclaration, ImportDeclarationSpecifier, Statement};
-use oxc::semantic::SemanticBuilder;
-use oxc::span::GetSpan;
+use crate::{Result, read};
 
-use crate::{Result, minify, read};
-
-/// The module that has no file: `constants` stands in for it.
+/// The module that has no file: the build script's constants stand in for it.
 const BUILT: &str = "built.js";
+const DECLARATIONS: [&str; 5] = ["const ", "let ", "function ", "async function ", "class "];
 
-pub fn join(entry: &Path, constants: &str) -> Result<String> {
-    let mut bundle = Bundle {
-        code: constants.to_owned(),
-        ..Bundle::default()
-    };
-    bundle.add(entry, true)?;
-    for (name, user) in &bundle.globals {
-        if let Some(owner) = bundle.declared.get(name) {
-            return Err(format!("{owner}: `{name}` hides the global that {user} uses").into());
-        }
+pub struct Module {
+    #[cfg_attr(not(feature = "minify"), expect(dead_code))]
+    pub path: PathBuf,
+    /// Without its imports and, unless it is the entry, without `export`.
+    pub code: String,
+}
+
+/// An entry and all that it imports, in the order in which they run.
+pub fn modules(entry: &Path) -> Result<Vec<Module>> {
+    let mut modules = Vec::new();
+    add(entry, true, &mut HashSet::new(), &mut modules)?;
+    Ok(modules)
+}
+
+fn add(
+    path: &Path,
+    is_entry: bool,
+    seen: &mut HashSet<PathBuf>,
+    modules: &mut Vec<Module>,
+) -> Result<()> {
+    if path.ends_with(BUILT) {
+        return Ok(());
     }
-    Ok(bundle.code)
-}
-
-#[derive(Default)]
-struct Bundle {
-    code: String,
-    seen: HashSet<PathBuf>,
-    /// Top-level names, each with the file that declares it.
-    declared: BTreeMap<String, String>,
-    /// Global names, each with a file that uses it.
-    globals: BTreeMap<String, String>,
-}
-
-impl Bundle {
-    fn add(&mut self, path: &Path, is_entry: bool) -> Result<()> {
-        if path.ends_with(BUILT) {
-            return Ok(());
-        }
-        let source = read(path)?;
-        if !self.seen.insert(path.canonicalize()?) {
-            return Ok(());
-        }
-        let file = path.display().to_string();
-        let allocator = Allocator::default();
-        let program =
-            minify::parse(&allocator, &source).map_err(|error| format!("{file}: {error}"))?;
-
-        let mut body = String::new();
-        for statement in &program.body {
-            let span = match statement {
-                Statement::ImportDeclaration(import) if is_plain(import) => {
-                    self.add(&path.with_file_name(import.source.value.as_str()), false)?;
-                    continue;
-                }
-                Statement::ExportDeclaration(export) if is_entry => export.span,
-                Statement::ExportDeclaration(export) => export.declaration.span(),
-                other if other.is_module_declaration() => {
-                    let text = other.span().source_text(&source);
-                    return Err(format!("{file}: cannot bundle `{text}`").into());
-                }
-                other => other.span(),
-            };
-            body.push_str(span.source_text(&source));
-            body.push_str(";\n");
-        }
-        self.code.push_str(&body);
-
-        let scoping = SemanticBuilder::new()
-            .build(&program)
-            .semantic
-            .into_scoping();
-        for (name, &symbol) in scoping.get_bindings(scoping.root_scope_id()) {
-            if !scoping.symbol_flags(symbol).is_import()
-                && let Some(other) = self.declared.insert(name.to_string(), file.clone())
-            {
-                return Err(format!("{file}: `{name}` is also declared in {other}").into());
+    let source = read(path)?;
+    if !seen.insert(path.canonicalize()?) {
+        return Ok(());
+    }
+    let mut code = String::new();
+    for line in source.lines() {
+        let unsupported = || format!("{}: cannot bundle `{line}`", path.display());
+        let kept = match line.split_once(' ') {
+            Some(("import", clause)) => {
+                let imported = imported_path(clause).ok_or_else(unsupported)?;
+                add(&path.with_file_name(imported), false, seen, modules)?;
+                ""
             }
-        }
-        for name in scoping.root_unresolved_references().keys() {
-            self.globals.insert(name.to_string(), file.clone());
-        }
-        Ok(())
+            Some(("export", rest)) if !DECLARATIONS.iter().any(|start| rest.starts_with(start)) => {
+                return Err(unsupported().into());
+            }
+            Some(("export", declaration)) if !is_entry => declaration,
+            _ => line,
+        };
+        code.extend([kept, "\n"]);
     }
+    modules.push(Module {
+        path: path.into(),
+        code,
+    });
+    Ok(())
 }
 
-fn is_plain(import: &ImportDeclaration) -> bool {
-    import.source.value.starts_with('.')
-        && import.specifiers.iter().flatten().all(|specifier| {
-            matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(named)
-                if named.imported.name().as_str() == named.local.name.as_str())
-        })
+/// From `{ a, b } from "./file.js";` or `"./file.js";`.
+fn imported_path(clause: &str) -> Option<&str> {
+    let (names, path) = clause.strip_suffix("\";")?.split_once('"')?;
+    let is_plain = names.is_empty() || names.starts_with('{') && !names.contains(" as ");
+    (is_plain && path.starts_with('.')).then_some(path)
 }

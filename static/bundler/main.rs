@@ -8,6 +8,8 @@
 //! | `static/compat/X/api.js`  | `/X/api.js`, with the widget ahead of it |
 
 mod bundle;
+mod css;
+#[cfg(feature = "minify")]
 mod minify;
 mod pack;
 
@@ -18,8 +20,8 @@ use pack::Asset;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Stands for the way from a script's route up to the service's root, until the route is known.
-const ROOT_MARK: &str = "%ROOT%";
+/// A placeholder for the relative path from a script's route to the service's root.
+const ROOT_PLACEHOLDER: &str = "%ROOT%";
 
 fn main() {
     for folder in ["compat", "lang", "widget"] {
@@ -41,21 +43,21 @@ fn build() -> Result<()> {
         languages.push(tag);
     }
     for path in files("static/widget/lazy", "js")? {
-        let code = minify::script(&bundle::join(&path, "")?)?;
+        let code = script(&path, "")?;
         assets.push(Asset::new(format!("/widget/{}.js", stem(&path)), code));
     }
 
     let version = pack::fingerprint(&assets);
     let constants = format!(
-        "const ENGLISH = {}, LANGUAGES = {}.split(' '), STYLE = {}, VERSION = '{version}', ROOT = '{ROOT_MARK}';",
+        "const ENGLISH = {}, LANGUAGES = {}.split(' '), STYLE = {}, VERSION = '{version}', ROOT = '{ROOT_PLACEHOLDER}';",
         json(Path::new("static/lang/en.json"))?,
         serde_json::to_string(&languages.join(" "))?,
-        serde_json::to_string(&minify::style(&read(Path::new("static/widget/style.css"))?))?,
+        serde_json::to_string(&css::minify(&read(Path::new("static/widget/style.css"))?))?,
     );
     let widget = classic_script(Path::new("static/widget/index.js"), &constants)?;
     assets.push(Asset::new(
         "/widget.js".into(),
-        widget.replace(ROOT_MARK, "./"),
+        widget.replace(ROOT_PLACEHOLDER, "./"),
     ));
 
     for path in files("static/compat", "js")? {
@@ -66,7 +68,7 @@ fn build() -> Result<()> {
                 .map(|part| part.to_string_lossy())
                 .collect();
             let root = format!("./{}", "../".repeat(parts.len() - 1));
-            let code = widget.replace(ROOT_MARK, &root) + &classic_script(&path, "")?;
+            let code = widget.replace(ROOT_PLACEHOLDER, &root) + &classic_script(&path, "")?;
             assets.push(Asset::new(format!("/{}", parts.join("/")), code));
         }
     }
@@ -75,10 +77,22 @@ fn build() -> Result<()> {
     pack::write(&out, &assets, &version, &languages)
 }
 
+fn script(entry: &Path, constants: &str) -> Result<String> {
+    let modules = bundle::modules(entry)?;
+    let mut code = constants.to_owned();
+    code.extend(modules.iter().map(|module| module.code.as_str()));
+    #[cfg(feature = "minify")]
+    {
+        minify::check_names(modules.iter().map(|module| module.path.as_path()))?;
+        code = minify::script(&code)?;
+    }
+    Ok(code)
+}
+
 /// A script that leaks no names and runs the same from a `<script>` tag as from an `import`.
 /// It does nothing where there is no page, as when a framework renders on the server.
 fn classic_script(entry: &Path, constants: &str) -> Result<String> {
-    let code = minify::script(&bundle::join(entry, constants)?)?;
+    let code = script(entry, constants)?;
     Ok(format!(
         "globalThis.document&&(()=>{{\"use strict\";{code}}})();"
     ))

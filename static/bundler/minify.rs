@@ -1,20 +1,57 @@
-//! Makes scripts and style sheets small.
+//! Checks and minifies a bundle. It is built only with the feature `minify`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
 use oxc::minifier::{CompressOptions, Minifier, MinifierOptions};
 use oxc::parser::Parser;
+use oxc::semantic::SemanticBuilder;
 use oxc::span::SourceType;
 
-use crate::Result;
+use crate::{Result, read};
 
-pub fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
+fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
     let parsed = Parser::new(allocator, source, SourceType::mjs()).parse();
     match parsed.diagnostics.first() {
         Some(problem) => Err(problem.to_string().into()),
         None => Ok(parsed.program),
     }
+}
+
+/// Modules share one scope, so no top-level name may equal another, or a global that is in use.
+pub fn check_names<'a>(modules: impl Iterator<Item = &'a Path>) -> Result<()> {
+    let (mut declared, mut globals) = (BTreeMap::new(), BTreeMap::new());
+    for path in modules {
+        let (allocator, source, file) = (
+            Allocator::default(),
+            read(path)?,
+            path.display().to_string(),
+        );
+        let program = parse(&allocator, &source).map_err(|error| format!("{file}: {error}"))?;
+        let scoping = SemanticBuilder::new()
+            .build(&program)
+            .semantic
+            .into_scoping();
+        for (name, &symbol) in scoping.get_bindings(scoping.root_scope_id()) {
+            if !scoping.symbol_flags(symbol).is_import()
+                && let Some(other) = declared.insert(name.to_string(), file.clone())
+            {
+                return Err(format!("{file}: `{name}` is also declared in {other}").into());
+            }
+        }
+        for name in scoping.root_unresolved_references().keys() {
+            globals.insert(name.to_string(), file.clone());
+        }
+    }
+    for (name, user) in &globals {
+        if let Some(owner) = declared.get(name) {
+            return Err(format!("{owner}: `{name}` hides the global that {user} uses").into());
+        }
+    }
+    Ok(())
 }
 
 pub fn script(source: &str) -> Result<String> {
@@ -40,22 +77,4 @@ pub fn script(source: &str) -> Result<String> {
         .build(&program)
         .code;
     Ok(code.replace("/* @__PURE__ */", ""))
-}
-
-/// Drops comments and needless white space. It does not know strings: ours hold neither.
-pub fn style(source: &str) -> String {
-    let mut pieces = source.split("/*");
-    let mut bare = pieces.next().unwrap_or_default().to_owned();
-    bare.extend(pieces.filter_map(|piece| Some(piece.split_once("*/")?.1)));
-
-    let mut css = String::new();
-    for word in bare.split_whitespace() {
-        let joins = css.ends_with(['{', '}', ';', ':', ',', '>', '(', '/'])
-            || word.starts_with(['{', '}', '>', ')', '/', '!']);
-        if !joins && !css.is_empty() {
-            css.push(' ');
-        }
-        css.push_str(word);
-    }
-    css.replace(";}", "}")
 }

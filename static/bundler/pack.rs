@@ -8,6 +8,9 @@ use std::path::Path;
 
 use crate::Result;
 
+/// The best quality takes seconds, which a build that does not minify would rather save.
+const BROTLI_QUALITY: u32 = if cfg!(feature = "minify") { 11 } else { 2 };
+
 #[derive(Hash)]
 pub struct Asset {
     route: String,
@@ -52,7 +55,7 @@ pub fn write(out: &Path, assets: &[Asset], version: &str, languages: &[String]) 
             )?,
             file(
                 "br",
-                &mut brotli::CompressorReader::new(bytes, 4096, 11, 16)
+                &mut brotli::CompressorReader::new(bytes, 4096, BROTLI_QUALITY, 16)
             )?,
         )?;
     }
