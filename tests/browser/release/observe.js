@@ -6,7 +6,7 @@ import { readdirSync } from "node:fs";
 import { SITEKEY, fill, form, part, setUp, solve, start, stateOf, submittedFields, waitForState } from "../support/index.js";
 import { tour } from "../support/tour.js";
 
-// The long wait keeps the tour in "working". It is never waited out.
+// The long no-puzzle wait holds the widget in the state "working" while it is observed. No test waits for its end.
 export const { server, visit } = await setUp({ limits: { no_puzzle_wait: 60, no_puzzle_work: 0.01 }, test_keys: true });
 
 const TEST_KEY = "00000000-0000-4000-8000-000000000001";
