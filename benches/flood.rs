@@ -18,7 +18,7 @@ const BETWEEN_VISITORS: Duration = Duration::from_millis(10);
 type Timings = Sender<(&'static str, Duration)>;
 
 async fn flood(address: String, timings: Timings) -> std::io::Result<()> {
-    let request = Connection::post_text("/challenge", &json!({ "sitekey": "flooded" }));
+    let request = Connection::post_request("/challenge", &json!({ "sitekey": "flooded" }));
     let mut stream = BufReader::new(TcpStream::connect(address).await?);
     let (mut head, mut body) = (String::new(), Vec::new());
     loop {
@@ -73,11 +73,11 @@ fn main() {
             reply
         };
         let id =
-            timed("/answer", Connection::post_text("/answer", &answer)).ok()["verification_id"]
+            timed("/answer", Connection::post_request("/answer", &answer)).ok()["verification_id"]
                 .take();
-        let claim = json!({ "secret": SECRET, "response": id });
+        let request = json!({ "secret": SECRET, "response": id });
         assert_eq!(
-            timed("/verify", Connection::post_text("/verify", &claim)).verdict(),
+            timed("/verify", Connection::post_request("/verify", &request)).verdict(),
             "success"
         );
         assert_eq!(

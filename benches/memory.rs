@@ -15,9 +15,8 @@ const WAVES: usize = 8;
 const CLIENTS: usize = 2;
 const BATCH: usize = 100;
 
-/// Challenges without a puzzle draw no picture, so a million take seconds. Their records lack a
-/// solution (15 bytes more than a wait), two letters of the kind's name, and with limits off the
-/// client's network (up to 9 bytes). So much `cdata` makes up for that.
+/// No-puzzle challenges draw no picture, so a million take seconds. This much `cdata` makes their
+/// records as long as a puzzle's, whose solution, kind and client take more bytes.
 const PADDING: usize = 15 + 2 + 9;
 
 fn start(ttl: u32) -> Server {
@@ -30,7 +29,7 @@ fn start(ttl: u32) -> Server {
 
 fn issue(server: &Server, count: usize) {
     let body = json!({ "method": "work", "action": "signup", "cdata": "x".repeat(PADDING) });
-    let request = Connection::post_text("/challenge", &body)
+    let request = Connection::post_request("/challenge", &body)
         .replace("Host: a", "Origin: https://www.example.com");
     let client = || {
         let mut connection = Connection::to(&server.address);

@@ -49,12 +49,20 @@ fn assert_layered(folder: &str, prefix: &str, order: &str) {
             continue;
         }
         assert!(rank(module).is_some(), "add {module} to this test's list");
-        for imported in names_after(&fs::read_to_string(&file).unwrap(), prefix) {
-            assert!(
-                rank(imported) <= rank(module),
-                "{} imports {imported}",
-                file.display()
+        let source = fs::read_to_string(&file).unwrap();
+        let mut names = names_after(&source, prefix);
+        // From the top file of a module, `super` reaches its siblings too.
+        if file.parent() == Some(&folder) || file == folder.join(module).join("mod.rs") {
+            names.extend(
+                names_after(&source, "\nuse super::")
+                    .into_iter()
+                    .filter(|name| rank(name).is_some()),
             );
+        }
+        for imported in names {
+            let is_allowed =
+                module == "tests" || rank(imported).is_some_and(|own| Some(own) <= rank(module));
+            assert!(is_allowed, "{} imports {imported}", file.display());
             imports += 1;
         }
     }

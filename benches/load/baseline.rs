@@ -6,8 +6,8 @@ use axum::routing::post;
 use axum::serve::ListenerExt;
 use tokio::runtime::{Builder, Runtime};
 
-use crate::measure::{Clocks, threads_of};
-use crate::report::{Backing, Setting};
+use crate::measure::{Threads, threads_of};
+use crate::report::{Backend, Setting};
 
 /// Plain axum with fixed replies, on threads of its own.
 pub struct Bare {
@@ -40,18 +40,18 @@ impl Bare {
             axum::serve(listener, router.with_state(())).await
         });
         Self {
-            setting: Setting::new(Backing::Bare, workers, 0),
+            setting: Setting::new(Backend::Bare, workers, 0),
             address,
             runtime: Some(runtime),
         }
     }
 
     /// All of this process but its main thread, which is the generator.
-    pub fn clocks(&self) -> Clocks {
+    pub fn threads(&self) -> Threads {
         let (process, redis) = (std::process::id(), Vec::new());
         let mut server = threads_of(process);
         server.retain(|thread| !thread.ends_with(process.to_string()));
-        Clocks { server, redis }
+        Threads { server, redis }
     }
 }
 

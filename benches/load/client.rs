@@ -1,4 +1,4 @@
-//! The least HTTP/1.1 that will do, because the generator shares the server's cores.
+//! A minimal HTTP/1.1 client, because the generator shares the server's cores.
 
 use std::io::Write;
 use std::net::Ipv4Addr;
@@ -7,7 +7,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 pub struct Client {
-    /// Whom the proxy, which this client plays, says a request is from.
+    /// The address that it sends in `X-Forwarded-For`.
     pub visitor: Ipv4Addr,
     stream: TcpStream,
     buffer: Vec<u8>,

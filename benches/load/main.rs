@@ -5,7 +5,7 @@ mod baseline;
 mod client;
 mod measure;
 mod report;
-mod subject;
+mod target;
 mod visitor;
 
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use baseline::Bare;
 use client::Client;
 use measure::{CONNECTIONS, measure};
 use report::{Load, Report};
-use subject::Subject;
+use target::Target;
 use test_support::Redis;
 use visitor::Site;
 
@@ -51,7 +51,7 @@ async fn main() {
     workers.dedup();
     let mut report = Report::default();
 
-    let mut subjects = Vec::new();
+    let mut targets = Vec::new();
     for is_redis in [false, true] {
         for live in plan.live {
             let redis = is_redis.then(|| Rc::new(Redis::start("")));
@@ -61,11 +61,11 @@ async fn main() {
             };
             let empty = used();
             for &workers in &workers {
-                let subject = Subject::start(redis.clone(), workers, live);
+                let target = Target::start(redis.clone(), workers, live);
                 if !is_redis || workers == 1 {
-                    subject.fill().await;
+                    target.fill().await;
                 }
-                subjects.push(subject);
+                targets.push(target);
             }
             if let (Some(empty), Some(full)) = (empty, used()) {
                 report.redis_bytes = (full - empty) / live;
@@ -73,31 +73,31 @@ async fn main() {
         }
     }
 
-    // All take turns, so that a slow minute of the machine falls on each alike.
+    // Servers are measured in turns, so that noise affects all alike.
     for round in 1..=plan.rounds {
-        for subject in &subjects {
-            eprintln!("round {round} of {}: {}", plan.rounds, subject.setting);
-            visit(plan, subject, &mut report).await;
+        for target in &targets {
+            eprintln!("round {round} of {}: {}", plan.rounds, target.setting);
+            visit(plan, target, &mut report).await;
         }
         for &workers in &workers {
-            compare(plan, &subjects[0], workers, &mut report).await;
+            compare(plan, &targets[0], workers, &mut report).await;
         }
     }
     print!("{report}");
 }
 
 /// Leaves as many tokens live as it found.
-async fn visit(plan: &Plan, subject: &Subject, report: &mut Report) {
-    let (address, setting, clocks) = (&subject.server.address, subject.setting, subject.clocks());
+async fn visit(plan: &Plan, target: &Target, report: &mut Report) {
+    let (address, setting, threads) = (&target.server.address, target.setting, target.threads());
 
     let ask = async |client: &mut Client, _| visitor::token(client, Site::Default).await;
     let abandon = async |tokens: Vec<String>| {
         let fail = async |client: &mut Client, n: usize| visitor::fail(client, &tokens[n]).await;
-        measure(address, &clocks, tokens.len(), fail).await;
+        measure(address, &threads, tokens.len(), fail).await;
     };
     // The first pictures also build the tables for drawing.
-    abandon(measure(address, &clocks, 4 * CONNECTIONS, ask).await.1).await;
-    let (sample, tokens) = measure(address, &clocks, plan.challenges, ask).await;
+    abandon(measure(address, &threads, 4 * CONNECTIONS, ask).await.1).await;
+    let (sample, tokens) = measure(address, &threads, plan.challenges, ask).await;
     report.add(Load::Challenge, setting, sample);
     abandon(tokens).await;
 
@@ -112,22 +112,22 @@ async fn visit(plan: &Plan, subject: &Subject, report: &mut Report) {
         report.add(
             load,
             setting,
-            measure(address, &clocks, plan.flows, flow).await.0,
+            measure(address, &threads, plan.flows, flow).await.0,
         );
     }
 
     let pass = async |client: &mut Client, _| visitor::pass(client, Site::Readable).await;
-    let (_, ids) = measure(address, &clocks, plan.verifies, pass).await;
+    let (_, ids) = measure(address, &threads, plan.verifies, pass).await;
     let verify = async |client: &mut Client, n: usize| {
         visitor::verify(client, Site::Readable, &ids[n]).await;
     };
-    let (sample, _) = measure(address, &clocks, plan.verifies, verify).await;
+    let (sample, _) = measure(address, &threads, plan.verifies, verify).await;
     report.add(Load::Verify, setting, sample);
 }
 
 /// The same requests, to a server that only repeats one real reply to each.
-async fn compare(plan: &Plan, subject: &Subject, workers: usize, report: &mut Report) {
-    let mut client = Client::connect(&subject.server.address).await;
+async fn compare(plan: &Plan, target: &Target, workers: usize, report: &mut Report) {
+    let mut client = Client::connect(&target.server.address).await;
     let mut challenges = Vec::new();
     for _ in 0..101 {
         challenges.push(
@@ -145,16 +145,16 @@ async fn compare(plan: &Plan, subject: &Subject, workers: usize, report: &mut Re
     report.reply_bytes = [challenge.len(), verdict.len()];
 
     let bare = Bare::start(workers, challenge, verdict);
-    let (address, setting, clocks) = (&bare.address, bare.setting, bare.clocks());
+    let (address, setting, threads) = (&bare.address, bare.setting, bare.threads());
     let ask = async |client: &mut Client, _| visitor::token(client, Site::Default).await;
     let verify = async |client: &mut Client, _| {
         visitor::verify(client, Site::Readable, &id).await;
     };
-    measure(address, &clocks, 10 * CONNECTIONS, ask).await;
+    measure(address, &threads, 10 * CONNECTIONS, ask).await;
     for _ in 0..3 {
-        let (sample, _) = measure(address, &clocks, plan.challenges, ask).await;
+        let (sample, _) = measure(address, &threads, plan.challenges, ask).await;
         report.add(Load::Challenge, setting, sample);
-        let (sample, _) = measure(address, &clocks, plan.verifies, verify).await;
+        let (sample, _) = measure(address, &threads, plan.verifies, verify).await;
         report.add(Load::Verify, setting, sample);
     }
 }

@@ -23,12 +23,12 @@ pub struct Sample {
 }
 
 /// The threads whose CPU time counts, as folders of /proc.
-pub struct Clocks {
+pub struct Threads {
     pub server: Vec<PathBuf>,
     pub redis: Vec<PathBuf>,
 }
 
-impl Clocks {
+impl Threads {
     fn read(&self) -> [Duration; 2] {
         [&self.server, &self.redis].map(|threads| threads.iter().map(|one| cpu_time(one)).sum())
     }
@@ -48,7 +48,7 @@ pub fn cpu_time(thread: &Path) -> Duration {
 /// Makes `count` numbered steps. Each connection starts its next as soon as its last has ended.
 pub async fn measure<T>(
     address: &str,
-    clocks: &Clocks,
+    threads: &Threads,
     count: usize,
     step: impl AsyncFn(&mut Client, usize) -> T,
 ) -> (Sample, Vec<T>) {
@@ -67,9 +67,9 @@ pub async fn measure<T>(
         connections.push(work(Client::connect(address).await));
     }
 
-    let (before, start) = (clocks.read(), Instant::now());
+    let (before, start) = (threads.read(), Instant::now());
     let done = connections.concat().await;
-    let (took, after) = (start.elapsed(), clocks.read());
+    let (took, after) = (start.elapsed(), threads.read());
 
     let (mut times, outcomes): (Vec<_>, _) = done.into_iter().unzip();
     times.sort();

@@ -14,7 +14,7 @@ pub enum Load {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Backing {
+pub enum Backend {
     Bare,
     Memory,
     Redis,
@@ -22,15 +22,15 @@ pub enum Backing {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Setting {
-    pub backing: Backing,
+    pub backend: Backend,
     pub workers: usize,
     pub live: usize,
 }
 
 impl Setting {
-    pub fn new(backing: Backing, workers: usize, live: usize) -> Self {
+    pub fn new(backend: Backend, workers: usize, live: usize) -> Self {
         Self {
-            backing,
+            backend,
             workers,
             live,
         }
@@ -40,10 +40,10 @@ impl Setting {
 /// As three cells of a table.
 impl Display for Setting {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let (name, live) = match self.backing {
-            Backing::Bare => ("bare axum", String::new()),
-            Backing::Memory => ("memory", grouped(self.live as f64)),
-            Backing::Redis => ("Redis", grouped(self.live as f64)),
+        let (name, live) = match self.backend {
+            Backend::Bare => ("bare axum", String::new()),
+            Backend::Memory => ("memory", grouped(self.live as f64)),
+            Backend::Redis => ("Redis", grouped(self.live as f64)),
         };
         write!(f, "{name} | {} | {live}", self.workers)
     }
@@ -85,8 +85,8 @@ impl Report {
         writeln!(f, "|---|--:|--:|--:|--:|--:|--:|--:|")?;
         for &setting in self.samples[&load].keys() {
             let sample = self.median(load, setting);
-            let redis = match setting.backing {
-                Backing::Redis => format!("{:.1}", sample.redis_us),
+            let redis = match setting.backend {
+                Backend::Redis => format!("{:.1}", sample.redis_us),
                 _ => String::new(),
             };
             writeln!(
@@ -119,7 +119,7 @@ impl Report {
                 let (by_cpu, plain) = (to.server_us / of.server_us, of.per_second / to.per_second);
                 format!("{by_cpu:.2} ({plain:.2})")
             };
-            let bare = Setting::new(Backing::Bare, fewer.workers, 0);
+            let bare = Setting::new(Backend::Bare, fewer.workers, 0);
             let label = fewer.to_string();
             writeln!(
                 f,

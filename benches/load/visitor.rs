@@ -88,7 +88,7 @@ fn outline(is_ink: impl Fn(usize, usize) -> bool) -> Outline {
     std::array::from_fn(|y| row(5 + 10 * y))
 }
 
-/// The tests' reader expands every pixel, which would make the generator slower than the server.
+/// Faster than the tests' solver, which would make the generator the bottleneck.
 fn solve(challenge: &[u8]) -> String {
     static SYMBOLS: OnceLock<[Outline; 4]> = OnceLock::new();
     let symbols = SYMBOLS.get_or_init(|| {

@@ -24,7 +24,7 @@ pub struct Args {
     /// Show this site alone
     #[arg(long, value_name = "KEY")]
     sitekey: Option<String>,
-    /// Show these kinds instead of the site's: sudoku, sudoku6, match
+    /// Show these kinds instead of the site's, such as sudoku6 or match
     #[arg(long, value_name = "KINDS", value_delimiter = ',')]
     puzzle: Vec<Kind>,
     /// Show these packs instead: digits, letters, shapes, icons, or a sheet's path

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result {
         .enable_all()
         .build()?;
     let outcome = runtime.block_on(serve(source, config));
-    // Flushing can block on a full pipe, so it happens under the same timeout.
+    // Dropping the guard flushes the log, which can block, so it runs under the shutdown timeout.
     runtime.spawn_blocking(move || drop(log_guard));
     runtime.shutdown_timeout(Duration::from_millis(500));
     outcome
@@ -140,7 +140,7 @@ fn bind(key: &str, address: SocketAddr) -> Result<TcpListener> {
     })
 }
 
-/// Where a client on this machine finds a listener.
+/// The address to connect to from this machine: loopback in place of a wildcard.
 pub fn reachable(address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
         (Ipv4Addr::LOCALHOST, address.port()).into()

@@ -12,13 +12,13 @@ const WAIT: RangeInclusive<u32> = 0..=600;
 pub fn read(mut table: Reader) -> Limits {
     let default = Limits::default();
     let limits = Limits {
-        enabled: table.flag("enabled").unwrap_or(default.enabled),
+        enabled: table.boolean("enabled").unwrap_or(default.enabled),
         allow: read_ranges(&mut table, "allow"),
         deny: read_ranges(&mut table, "deny"),
-        burst: table.whole("burst", COUNT).unwrap_or(default.burst),
-        per_hour: table.whole("per_hour", COUNT).unwrap_or(default.per_hour),
+        burst: table.integer("burst", COUNT).unwrap_or(default.burst),
+        per_hour: table.integer("per_hour", COUNT).unwrap_or(default.per_hour),
         network_factor: table
-            .whole("network_factor", 1..=65_536)
+            .integer("network_factor", 1..=65_536)
             .unwrap_or(default.network_factor),
         base_work: table
             .seconds("base_work", WORK)
@@ -28,15 +28,17 @@ pub fn read(mut table: Reader) -> Limits {
             .unwrap_or(default.busy_work),
         max_work: table.seconds("max_work", WORK).unwrap_or(default.max_work),
         calm_heat: table
-            .whole("calm_heat", 0..=*COUNT.end())
+            .integer("calm_heat", 0..=*COUNT.end())
             .unwrap_or(default.calm_heat),
-        busy_heat: table.whole("busy_heat", COUNT).unwrap_or(default.busy_heat),
-        max_heat: table.whole("max_heat", COUNT).unwrap_or(default.max_heat),
+        busy_heat: table
+            .integer("busy_heat", COUNT)
+            .unwrap_or(default.busy_heat),
+        max_heat: table.integer("max_heat", COUNT).unwrap_or(default.max_heat),
         cooling_per_hour: table
-            .whole("cooling_per_hour", COUNT)
+            .integer("cooling_per_hour", COUNT)
             .unwrap_or(default.cooling_per_hour),
         surge_per_hour: table
-            .whole("surge_per_hour", COUNT)
+            .integer("surge_per_hour", COUNT)
             .unwrap_or(default.surge_per_hour),
         surge_work: table
             .seconds("surge_work", WORK)
@@ -45,19 +47,19 @@ pub fn read(mut table: Reader) -> Limits {
             .seconds("no_puzzle_work", WORK)
             .unwrap_or(default.no_puzzle_work),
         no_puzzle_wait: table
-            .whole("no_puzzle_wait", WAIT)
+            .integer("no_puzzle_wait", WAIT)
             .unwrap_or(default.no_puzzle_wait),
         no_puzzle_max_wait: table
-            .whole("no_puzzle_max_wait", WAIT)
+            .integer("no_puzzle_max_wait", WAIT)
             .unwrap_or(default.no_puzzle_max_wait),
         no_puzzle_burst: table
-            .whole("no_puzzle_burst", COUNT)
+            .integer("no_puzzle_burst", COUNT)
             .unwrap_or(default.no_puzzle_burst),
         no_puzzle_per_hour: table
-            .whole("no_puzzle_per_hour", COUNT)
+            .integer("no_puzzle_per_hour", COUNT)
             .unwrap_or(default.no_puzzle_per_hour),
         no_puzzle_site_per_hour: table
-            .whole("no_puzzle_site_per_hour", COUNT)
+            .integer("no_puzzle_site_per_hour", COUNT)
             .unwrap_or(default.no_puzzle_site_per_hour),
     };
     let Limits {
@@ -67,7 +69,7 @@ pub fn read(mut table: Reader) -> Limits {
         ..
     } = limits;
     if !(calm_heat < busy_heat && busy_heat < max_heat) {
-        table.refuse::<()>("busy_heat", format!("is {busy_heat}, but must lie between calm_heat ({calm_heat}) and max_heat ({max_heat})"));
+        table.report_problem::<()>("busy_heat", format!("is {busy_heat}, but must lie between calm_heat ({calm_heat}) and max_heat ({max_heat})"));
     }
     table.finish();
     limits

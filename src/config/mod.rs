@@ -55,7 +55,11 @@ impl Config {
                 .unwrap_or(DEFAULT_VERIFICATION_TTL),
             proxies: limits::read_proxies(&mut top),
             limits: limits::read(top.table("limits")),
-            sites: Sites::new(sites, startup.demo, top.flag("test_keys").unwrap_or(false)),
+            sites: Sites::new(
+                sites,
+                startup.demo,
+                top.boolean("test_keys").unwrap_or(false),
+            ),
             startup,
             is_trial,
             warnings: Vec::new(),

@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
         self.known.push(key);
         let table = match self.table.remove(key) {
             Some(Value::Table(table)) => table,
-            Some(_) => self.refuse(
+            Some(_) => self.report_problem(
                 key,
                 format!("must be a table; write [{key}] above its keys"),
             ),
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         self.known.push(key);
         let mut tables: Vec<Table> = match self.table.remove(key).map(Value::try_into) {
             Some(Ok(tables)) => tables,
-            Some(Err(_)) => self.refuse(
+            Some(Err(_)) => self.report_problem(
                 key,
                 format!("write [[{key}]], with two brackets, above each one"),
             ),
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
         .into()
     }
 
-    pub fn flag(&mut self, key: &'static str) -> Option<bool> {
+    pub fn boolean(&mut self, key: &'static str) -> Option<bool> {
         self.read(key, |value| {
             match scalar(&value).unwrap_or_default().to_lowercase().as_str() {
                 "true" | "1" | "yes" | "on" => Ok(true),
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn whole<T: FromStr + PartialOrd + Display>(
+    pub fn integer<T: FromStr + PartialOrd + Display>(
         &mut self,
         key: &'static str,
         range: RangeInclusive<T>,
@@ -133,7 +133,8 @@ impl<'a> Reader<'a> {
 
     /// Whole seconds, up to a day.
     pub fn duration(&mut self, key: &'static str) -> Option<Duration> {
-        self.whole::<u64>(key, 1..=86_400).map(Duration::from_secs)
+        self.integer::<u64>(key, 1..=86_400)
+            .map(Duration::from_secs)
     }
 
     pub fn seconds(&mut self, key: &'static str, range: RangeInclusive<f64>) -> Option<f64> {
@@ -190,13 +191,15 @@ impl<'a> Reader<'a> {
         });
         Some(
             parsed
-                .filter_map(|item| item.map_or_else(|problem| self.refuse(key, problem), Some))
+                .filter_map(|item| {
+                    item.map_or_else(|problem| self.report_problem(key, problem), Some)
+                })
                 .collect(),
         )
     }
 
     /// Reports a problem, and returns a default value so that the reading can go on.
-    pub fn refuse<T: Default>(&self, key: &str, problem: impl Display) -> T {
+    pub fn report_problem<T: Default>(&self, key: &str, problem: impl Display) -> T {
         match self.variable(key) {
             Some((name, _)) => self.report.add(name, problem),
             None => self
@@ -247,7 +250,7 @@ impl<'a> Reader<'a> {
             .variable(key)
             .map(|(_, text)| text.into())
             .or(in_file)?;
-        parse(value).map_or_else(|problem| self.refuse(key, problem), Some)
+        parse(value).map_or_else(|problem| self.report_problem(key, problem), Some)
     }
 
     fn variable(&self, key: &str) -> Option<(String, &'a str)> {

@@ -23,7 +23,7 @@ struct RedisUrl {
     /// `None` if the URL names none.
     port: Option<u16>,
     login: Login,
-    database: i64,
+    database: u32,
 }
 
 /// `None` means the memory store.
@@ -42,11 +42,11 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
         password: read_password(&mut table, "sentinel_password", "sentinel_password_file"),
     };
     if sentinel_login.username.is_some() && sentinel_login.password.is_none() {
-        table.refuse::<()>("sentinel_username", "needs sentinel_password as well");
+        table.report_problem::<()>("sentinel_username", "needs sentinel_password as well");
     }
     table.finish();
     if !is_chosen && (password.is_some() || prefix.is_some() || !addresses.is_empty()) {
-        top.refuse::<()>(
+        top.report_problem::<()>(
             "store",
             "is missing, so the [redis] keys would have no effect; set it to a redis:// URL or to \"memory\"",
         );
@@ -55,7 +55,7 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
     let mut url = url?;
     url.login.password = password.or(url.login.password);
     if url.login.username.is_some() && url.login.password.is_none() {
-        return top.refuse(
+        return top.report_problem(
             "store",
             "has a user name but no password; a password alone goes after a colon, as in redis://:PASSWORD@HOST",
         );
@@ -71,7 +71,7 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
             login: sentinel_login,
         }),
         Some(_) => {
-            return top.refuse(
+            return top.report_problem(
                 "store",
                 "with redis.sentinels, it names the master and has no port, as in redis://mymaster",
             );
@@ -103,7 +103,7 @@ fn parse_url(text: &str) -> Result<RedisUrl, String> {
     if url.query().is_some() || url.fragment().is_some() {
         return Err("takes no ? or #".into());
     }
-    // The crate refuses the unspecified address, which the operating system takes for this machine.
+    // The redis crate refuses 0.0.0.0 and [::]. They mean this machine, so use loopback.
     match url.host_str() {
         Some("0.0.0.0") => url.set_host(Some("127.0.0.1")),
         Some("[::]") => url.set_host(Some("[::1]")),
@@ -113,11 +113,11 @@ fn parse_url(text: &str) -> Result<RedisUrl, String> {
     let port = url.port();
     let info = url
         .into_connection_info()
-        .map_err(|error| error.to_string())?;
+        .map_err(|_| "has no host, a bad database number, or a login that is not UTF-8")?;
     let (host, is_tls) = match info.addr() {
         ConnectionAddr::Tcp(host, _) => (host.clone(), false),
         ConnectionAddr::TcpTls { host, .. } => (host.clone(), true),
-        _ => return Err("names no host".into()),
+        _ => return Err("is not a Redis URL".into()),
     };
     let redis = info.redis_settings();
     let login = Login {
@@ -129,7 +129,10 @@ fn parse_url(text: &str) -> Result<RedisUrl, String> {
         host,
         port,
         login,
-        database: redis.db(),
+        database: redis
+            .db()
+            .try_into()
+            .map_err(|_| "has a bad database number")?,
     })
 }
 
@@ -160,7 +163,7 @@ fn parse_secret(text: &str) -> Result<Secret, String> {
 fn read_password(table: &mut Reader, key: &'static str, file_key: &'static str) -> Option<Secret> {
     table.override_together([key, file_key]);
     if table.has(key) && table.has(file_key) {
-        table.refuse::<()>(key, format!("set this or {file_key}, not both"));
+        table.report_problem::<()>(key, format!("set this or {file_key}, not both"));
     }
     let folder = table.folder(file_key);
     let from_file = table.text(file_key, |path| {

@@ -26,7 +26,7 @@ pub fn read_all(top: &mut Reader) -> (Vec<Arc<Site>>, bool) {
         let site = read(&mut table, is_trial);
         for (number, earlier) in (1..).zip(&sites) {
             if earlier.key == site.key && !site.key.is_empty() {
-                table.refuse::<()>(
+                table.report_problem::<()>(
                     "key",
                     format!("site {number} has the same key; give each site its own"),
                 );
@@ -36,7 +36,7 @@ pub fn read_all(top: &mut Reader) -> (Vec<Arc<Site>>, bool) {
                 .iter()
                 .any(|secret| earlier.secrets.contains(secret))
             {
-                table.refuse::<()>(
+                table.report_problem::<()>(
                     "secrets",
                     format!("site {number} has the same secret; give each site its own"),
                 );
@@ -104,7 +104,9 @@ fn read(table: &mut Reader, is_trial: bool) -> Site {
         work: table
             .choice("work", &[("off", false), ("adaptive", true)])
             .unwrap_or(default.work),
-        no_puzzle: table.flag("no_puzzle").unwrap_or(default.no_puzzle),
+        offers_no_puzzle: table
+            .boolean("no_puzzle")
+            .unwrap_or(default.offers_no_puzzle),
         ..default
     }
 }
@@ -119,7 +121,7 @@ fn required<T>(
     let problems = table.report.problem_count();
     let values = read(table);
     if values.is_empty() && table.report.problem_count() == problems {
-        table.refuse::<()>(key, format!("is missing or empty; {fix}"));
+        table.report_problem::<()>(key, format!("is missing or empty; {fix}"));
     }
     values
 }
@@ -138,7 +140,7 @@ fn read_secrets(table: &mut Reader) -> Vec<Secret> {
 
 fn read_blanks(table: &mut Reader, kind: Kind) -> Option<u8> {
     match kind.spec().blanks.clone() {
-        Some(range) => table.whole("blanks", range),
+        Some(range) => table.integer("blanks", range),
         None => table.text("blanks", |_| {
             Err(format!("{:?} has no blanks; remove this key", kind.name()))
         }),

@@ -34,7 +34,7 @@ pub struct Startup {
 impl Startup {
     pub(super) fn read(top: &mut Reader, is_trial: bool) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let demo = top.flag("demo").unwrap_or(is_trial);
+        let demo = top.boolean("demo").unwrap_or(is_trial);
         let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
         let levels = [
             ("error", Level::ERROR),
@@ -47,12 +47,12 @@ impl Startup {
             metrics_listen: top.text("metrics_listen", socket_address),
             store: read_store(top),
             max_pending: top
-                .whole("max_pending", 1..=1_000_000)
+                .integer("max_pending", 1..=1_000_000)
                 .unwrap_or(DEFAULT_MAX_PENDING),
             server: read_server(top),
-            workers: top.whole("workers", 1..=1024).unwrap_or(cores),
+            workers: top.integer("workers", 1..=1024).unwrap_or(cores),
             demo,
-            play: top.flag("play").unwrap_or(demo),
+            play: top.boolean("play").unwrap_or(demo),
             log_format: top
                 .choice("log_format", &formats)
                 .unwrap_or(LogFormat::Text),
@@ -66,10 +66,10 @@ fn read_store(top: &mut Reader) -> store::Settings {
     store::Settings {
         redis: redis::read(top),
         max_live: top
-            .whole("max_live", 1..=1_000_000_000)
+            .integer("max_live", 1..=1_000_000_000)
             .unwrap_or(default.max_live),
         max_buckets: top
-            .whole("max_meters", 100..=1_000_000_000)
+            .integer("max_meters", 100..=1_000_000_000)
             .unwrap_or(default.max_buckets),
     }
 }
@@ -78,7 +78,7 @@ fn read_server(top: &mut Reader) -> server::Settings {
     let default = server::Settings::default();
     server::Settings {
         max_connections: top
-            .whole("max_connections", 1..=1_000_000)
+            .integer("max_connections", 1..=1_000_000)
             .unwrap_or(default.max_connections),
         timeouts: server::Timeouts {
             idle: top

@@ -6,6 +6,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use super::files::read_text;
 use super::reader::Reader;
+use crate::digest::Digest;
 use crate::store::redis::{Identity, Tls};
 
 /// `is_tls` is `None` if the store is not Redis.
@@ -21,11 +22,13 @@ pub fn read(table: &mut Reader, is_tls: Option<bool>) -> Option<Tls> {
     if !is_tls? || table.report.problem_count() > earlier_problems {
         return None;
     }
+    let files = [&ca, &chain, &key].map(|file| file.as_deref().unwrap_or_default().as_bytes());
+    let fingerprint = Digest::of("tls", &files);
     let tls = roots(ca).and_then(|roots| {
-        Tls::new(roots, identity(chain, key)?)
+        Tls::new(roots, identity(chain, key)?, fingerprint)
             .map_err(|error| ("key_file", format!("does not go with cert_file: {error}")))
     });
-    tls.map_or_else(|(key, problem)| table.refuse(key, problem), Some)
+    tls.map_or_else(|(key, problem)| table.report_problem(key, problem), Some)
 }
 
 /// A key, and what is wrong with it.

@@ -84,7 +84,12 @@ pub fn verify(input: &[u8]) {
         let fields = parse(query, content_type, body.as_bytes()).unwrap();
         let read = fields.input();
         assert_eq!(
-            (read.secret, read.response, read.sitekey, read.retry),
+            (
+                read.secret,
+                read.response,
+                read.sitekey,
+                read.idempotency_key
+            ),
             ("ours", response.trim(), "", None)
         );
     }

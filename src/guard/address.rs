@@ -79,7 +79,7 @@ impl From<IpAddr> for Client {
     }
 }
 
-/// The reverse proxies whose word on a client's address is believed.
+/// The reverse proxies that are trusted to report a client's address.
 #[derive(Clone, Debug)]
 pub struct Proxies {
     pub trusted: Ranges,

@@ -140,7 +140,7 @@ impl Guard<'_> {
         )
     }
 
-    /// One pass on the site, by any method.
+    /// One pass by any method. The stored key says `puzzle` all the same.
     fn pass(&self) -> Increment {
         self.event(Bucket::of_passes(self.limits.surge_per_hour), b"puzzle")
     }
@@ -185,7 +185,7 @@ impl Bucket {
         }
     }
 
-    /// Holds an hour of a site's usual passes.
+    /// A bucket for a site's passes. Its size is one hour at the usual rate.
     fn of_passes(per_hour: u32) -> Self {
         Self::new("passes", per_hour, per_hour, Overflow::Clamp)
     }

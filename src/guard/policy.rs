@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Limits, Work};
 use crate::site::Site;
 
-/// A surge starts when a site is ten minutes ahead of its usual passes, and peaks at thirty.
-const SURGE_HOURS: (f64, f64) = (1.0 / 6.0, 1.0 / 2.0);
+/// Work starts to rise when a site's excess passes reach 1/6 of `surge_per_hour`, and peaks at 1/2:
+/// by default, at 200 and 600.
+const SURGE_RANGE: (f64, f64) = (1.0 / 6.0, 1.0 / 2.0);
 
 /// How a visitor passes: by a puzzle, or by work and a wait (the no-puzzle route).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -31,9 +32,9 @@ impl Method {
 pub struct Pressure {
     /// The client's recent challenges and wrong answers.
     pub heat: f64,
-    /// How far the site is ahead of its usual passes, in hours of `surge_per_hour`.
+    /// Passes above the usual rate, as a fraction of `surge_per_hour`.
     pub passes: f64,
-    /// The same for the no-puzzle route, in hours of `no_puzzle_site_per_hour`.
+    /// The same for the no-puzzle route and `no_puzzle_site_per_hour`.
     pub no_puzzle_passes: f64,
 }
 
@@ -66,21 +67,21 @@ struct Cost {
 
 fn cost(limits: &Limits, method: Method, pressure: Pressure) -> Cost {
     let [calm, busy, max] = [limits.calm_heat, limits.busy_heat, limits.max_heat].map(f64::from);
-    let until_busy = raise(
+    let until_busy = interpolate_up(
         limits.base_work,
         limits.busy_work,
-        share(pressure.heat, (calm, busy)),
+        fraction(pressure.heat, (calm, busy)),
     );
     // Squared, so that it rises slowly at first, which spares a crowd behind one address.
-    let by_heat = raise(
+    let by_heat = interpolate_up(
         until_busy,
         limits.max_work,
-        share(pressure.heat, (busy, max)).powi(2),
+        fraction(pressure.heat, (busy, max)).powi(2),
     );
-    let by_surge = raise(
+    let by_surge = interpolate_up(
         limits.base_work,
         limits.surge_work,
-        share(pressure.passes, SURGE_HOURS),
+        fraction(pressure.passes, SURGE_RANGE),
     );
     let puzzle_work = by_heat.max(by_surge);
     match method {
@@ -89,9 +90,9 @@ fn cost(limits: &Limits, method: Method, pressure: Pressure) -> Cost {
             wait_seconds: 0,
         },
         Method::Work => {
-            let surge = share(pressure.no_puzzle_passes, SURGE_HOURS);
-            let work = raise(limits.no_puzzle_work, limits.max_work, surge);
-            let wait = raise(
+            let surge = fraction(pressure.no_puzzle_passes, SURGE_RANGE);
+            let work = interpolate_up(limits.no_puzzle_work, limits.max_work, surge);
+            let wait = interpolate_up(
                 limits.no_puzzle_wait.into(),
                 limits.no_puzzle_max_wait.into(),
                 surge,
@@ -105,13 +106,13 @@ fn cost(limits: &Limits, method: Method, pressure: Pressure) -> Cost {
 }
 
 /// Where `value` lies between `from` and `to`: 0 to 1.
-fn share(value: f64, (from, to): (f64, f64)) -> f64 {
+fn fraction(value: f64, (from, to): (f64, f64)) -> f64 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
 /// Interpolates, but never below `from`, so that `base_work` alone can be raised in an incident.
-fn raise(from: f64, to: f64, share: f64) -> f64 {
-    from + (to - from).max(0.0) * share
+fn interpolate_up(from: f64, to: f64, fraction: f64) -> f64 {
+    from + (to - from).max(0.0) * fraction
 }
 
 #[cfg(test)]

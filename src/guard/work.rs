@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 const ITERATIONS: NonZeroU32 = NonZeroU32::new(1000).unwrap();
 
-/// What Chromium does on the reference machine of docs/widget.md. It turns the config's seconds into tries.
+/// Tries a second in Chromium on the reference machine of docs/widget.md.
 const TRIES_PER_SECOND: f64 = 5300.0;
 
-/// Work is split into parts, because one search may take many times its average and the sum of many
-/// does not. Checking a part costs the server one try, so only long work gets many parts.
+/// Work is split into parts to reduce its variance. Checking a part costs the server one try, so only
+/// long work gets many parts.
 const PARTS_PER_SECOND: f64 = 16.0;
 const MIN_PARTS: f64 = 8.0;
 const MAX_PARTS: f64 = 160.0;

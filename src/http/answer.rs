@@ -117,10 +117,10 @@ pub(super) async fn answer(
 ) -> Result<Json<AnswerReply>, ApiError> {
     app.timed("answer", async {
         let request: AnswerRequest = json::read(&app, "answer", body).await?;
-        let granted = app.service.answer(request.into()).await?;
+        let issued = app.service.answer(request.into()).await?;
         Ok(Json(AnswerReply {
-            verification_id: granted.id,
-            expires_in: granted.expires_in.as_secs(),
+            verification_id: issued.id,
+            expires_in: issued.expires_in.as_secs(),
         }))
     })
     .await

@@ -1,7 +1,7 @@
 //! Serves the widget's files, which the build script has minified and compressed.
 
 use axum::Router;
-use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use headers::{HeaderMapExt, IfNoneMatch};
@@ -18,8 +18,7 @@ struct Asset {
     brotli: &'static [u8],
 }
 
-// `ASSETS`; `LANGUAGES`, the widget's language tags; and `VERSION`, a hash of the files under
-// /widget/, by which the widget asks for them.
+// Defines `ASSETS`, `LANGUAGES` and `VERSION`, which is the hash in the widget's `?v=`.
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
@@ -31,10 +30,11 @@ pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 impl Asset {
     fn reply(&self, uri: &Uri, request: &HeaderMap) -> Response {
-        let accepted = request
-            .get(header::ACCEPT_ENCODING)
-            .and_then(|value| value.to_str().ok());
-        let encodings = preferred_encodings(accepted, Some(ENCODINGS), Some(ENCODINGS));
+        let lines = request.get_all(header::ACCEPT_ENCODING).iter();
+        let accepted = Vec::from_iter(lines.flat_map(HeaderValue::to_str))
+            .join(",")
+            .to_lowercase();
+        let encodings = preferred_encodings(Some(&accepted), Some(ENCODINGS), Some(ENCODINGS));
         let (encoding, body) = match encodings.first().map(String::as_str) {
             Some("br") => (Some("br"), self.brotli),
             Some("gzip") => (Some("gzip"), self.gzip),
@@ -119,6 +119,7 @@ mod tests {
             ("*", Some("br"), widget.brotli),
             ("GZIP;q=0.5", Some("gzip"), widget.gzip),
             ("br ; q=0.0, *", Some("gzip"), widget.gzip),
+            ("br;Q=0, gzip", Some("gzip"), widget.gzip),
             ("zstd, *;q=0", None, widget.plain),
             (";,=;", None, widget.plain),
         ] {

@@ -65,6 +65,12 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn the_server_leaves_time_to_reply_to_a_late_body() {
+        assert_eq!(TIMEOUT.as_secs(), 10);
+        assert!(TIMEOUT < crate::server::Settings::default().timeouts.body);
+    }
+
     #[tokio::test]
     async fn a_body_that_trickles_is_refused_at_the_timeout() {
         let trickle = futures_util::stream::unfold((), async |()| {

@@ -11,36 +11,32 @@ use crate::service::{Service, VerifyFailure};
 
 impl Hooks for Service {
     fn reply_to_malformed(&self, status: StatusCode, first_bytes: &[u8]) -> Response {
-        reply(self, status, first_bytes)
+        let uncached = [
+            (CACHE_CONTROL, "no-store"),
+            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        ];
+        if let Some(failure) = as_verify_request(first_bytes) {
+            self.telemetry.verified("", Some(failure));
+            return (uncached, verify::rejected(failure)).into_response();
+        }
+        let error = match status {
+            StatusCode::BAD_REQUEST => ApiError::bad_request("the request is not valid HTTP/1.1"),
+            StatusCode::URI_TOO_LONG => {
+                ApiError::new(status, "too-large", "the URL is longer than 32 KiB")
+            }
+            _ => ApiError::new(
+                status,
+                "too-large",
+                "the headers are larger than 32 KiB, or more than 100",
+            ),
+        };
+        self.telemetry.refused_early("connection", error.code);
+        (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
     }
 
     fn closed_in_request(&self, reason: &'static str) {
         self.telemetry.refused_early("connection", reason);
     }
-}
-
-fn reply(service: &Service, status: StatusCode, first_bytes: &[u8]) -> Response {
-    let uncached = [
-        (CACHE_CONTROL, "no-store"),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ];
-    if let Some(failure) = as_verify_request(first_bytes) {
-        service.telemetry.verified("", Some(failure));
-        return (uncached, verify::rejected(failure)).into_response();
-    }
-    let error = match status {
-        StatusCode::BAD_REQUEST => ApiError::bad_request("the request is not valid HTTP/1.1"),
-        StatusCode::URI_TOO_LONG => {
-            ApiError::new(status, "too-large", "the URL is longer than 32 KiB")
-        }
-        _ => ApiError::new(
-            status,
-            "too-large",
-            "the headers are larger than 32 KiB, or more than 100",
-        ),
-    };
-    service.telemetry.refused_early("connection", error.code);
-    (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
 }
 
 fn as_verify_request(first_bytes: &[u8]) -> Option<VerifyFailure> {
@@ -59,4 +55,18 @@ fn as_verify_request(first_bytes: &[u8]) -> Option<VerifyFailure> {
                 VerifyFailure::BadRequest
             }
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Config, Source};
+
+    #[tokio::test]
+    async fn a_connection_that_is_closed_in_a_request_is_counted() {
+        let service = Service::start(Config::load(&Source::default()).unwrap()).unwrap();
+        service.closed_in_request("timed-out");
+        let line = r#"failures_total{step="connection",site="",kind="",reason="timed-out"} 1"#;
+        assert!(service.metrics().contains(line));
+    }
 }

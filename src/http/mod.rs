@@ -32,7 +32,7 @@ use error::ApiError;
 
 struct App {
     service: Arc<Service>,
-    /// For a set-up that hides the addresses of visitors.
+    /// Limits the warning about a misconfigured proxy.
     address_warning: OncePerHour,
 }
 
@@ -50,7 +50,7 @@ pub fn router(service: Arc<Service>) -> Router {
         service: Arc::clone(&service),
         address_warning: OncePerHour::default(),
     });
-    // Any page may read these replies, refusals above all; the service itself checks the origin.
+    // Any origin may read these replies, errors included. The service checks the origin itself.
     let cors = CorsLayer::new()
         .allow_origin(Any)
         .allow_methods([Method::POST])

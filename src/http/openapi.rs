@@ -19,7 +19,7 @@ struct Api;
 
 pub async fn document() -> Json<openapi::OpenApi> {
     let mut api = Api::openapi();
-    // Relative to the document, so that it holds under a sub-path.
+    // Relative, so that it is right under a sub-path too.
     api.servers = Some(vec![Server::new(".")]);
     // Utoipa ignores `untagged` on a variant, and would give the last one a `kind` of its own.
     let task = api

@@ -18,7 +18,7 @@ use super::phase::{Phase, PhaseTimer};
 
 /// A connection is not evicted before it has kept the server waiting this long.
 const GRACE_PERIOD: Duration = Duration::from_millis(100);
-/// One connection in this many is evicted at a time, which spreads the cost of the search.
+/// Each eviction closes 1/32 of the connections, so that the search is rarely needed.
 const EVICT_ONE_IN: usize = 32;
 
 pub struct Connections {

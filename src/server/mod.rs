@@ -27,8 +27,6 @@ use connections::Connections;
 pub use listen::{bind, raise_file_limit};
 pub use settings::{Settings, Timeouts};
 
-/// Timeouts are checked this many times within the one for a head: by default, every second.
-const CHECKS_PER_HEAD_TIMEOUT: u32 = 10;
 const EVICTION_RETRY: Duration = Duration::from_millis(20);
 /// A connection in use may have a request in transit, which closing it at once would lose.
 const IDLE_TIMEOUT_AT_SHUTDOWN: Duration = Duration::from_millis(500);
@@ -86,7 +84,7 @@ impl Server {
 
     async fn accept(&mut self, listener: &TcpListener) {
         let timeouts = self.settings.timeouts;
-        let mut checks = time::interval(timeouts.head / CHECKS_PER_HEAD_TIMEOUT);
+        let mut checks = time::interval(timeouts.check_interval);
         checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
@@ -139,7 +137,7 @@ impl Server {
             ..self.settings.timeouts
         };
         while self.connections.len() > 0 {
-            // The wait comes first, so that requests that have arrived are seen.
+            // Wait before closing, so that requests that were already sent are read.
             let all_ended = async { while self.connections.next_ended().await.is_some() {} };
             let _ = time::timeout(timeouts.idle, all_ended).await;
             self.connections.close_overdue(&timeouts);

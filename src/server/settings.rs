@@ -20,6 +20,8 @@ pub struct Timeouts {
     pub idle: Duration,
     /// For the requests under way at shutdown. Docker kills a container after 10 s.
     pub shutdown: Duration,
+    /// How often connections are checked against these.
+    pub check_interval: Duration,
 }
 
 impl Default for Settings {
@@ -32,6 +34,7 @@ impl Default for Settings {
                 write: Duration::from_secs(20),
                 idle: Duration::from_secs(75),
                 shutdown: Duration::from_secs(8),
+                check_interval: Duration::from_secs(1),
             },
         }
     }

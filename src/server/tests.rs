@@ -37,14 +37,15 @@ struct TestServer {
 }
 
 impl TestServer {
-    /// The timeout for a head is short. The others never strike, unless `shorten` changes them.
+    /// No timeout expires, except those that `shorten` changes.
     fn start(shorten: impl FnOnce(&mut Timeouts)) -> Self {
         let mut timeouts = Timeouts {
-            head: SHORT,
+            head: NEVER,
             body: NEVER,
             write: NEVER,
             idle: NEVER,
             shutdown: NEVER,
+            check_interval: SHORT / 10,
         };
         shorten(&mut timeouts);
         let router = Router::new()
@@ -84,7 +85,7 @@ impl TestServer {
 #[test]
 fn trickling_gains_no_time() {
     for first_bytes in [SLOW_HEAD, SLOW_BODY] {
-        let server = TestServer::start(|timeouts| timeouts.body = SHORT);
+        let server = TestServer::start(|timeouts| (timeouts.head, timeouts.body) = (SHORT, SHORT));
         let mut slow = server.connect();
         slow.send(first_bytes).unwrap();
         wait_until("the connection is closed", || slow.send(" ").is_err());
@@ -94,7 +95,7 @@ fn trickling_gains_no_time() {
 
 #[test]
 fn a_silent_connection_is_closed_long_before_a_used_one() {
-    let server = TestServer::start(|_| ());
+    let server = TestServer::start(|timeouts| timeouts.head = 5 * SHORT);
     let mut used = server.connect();
     used.get("/small");
     assert!(server.connect().reply().is_none());

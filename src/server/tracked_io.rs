@@ -15,8 +15,8 @@ use super::phase::{Phase, PhaseTimer};
 /// Enough for a method and the longest path of the API.
 const FIRST_BYTES: usize = 64;
 
-/// hyper answers a head that it cannot parse by itself, with a bare status, and has no hook for
-/// that. This socket suppresses that reply, so that ours can take its place.
+/// When hyper cannot parse a head, it sends a bare status and offers no hook. This socket drops that
+/// reply, so that we can send ours.
 pub struct Socket {
     pub stream: TcpStream,
     /// The first bytes of the latest request.

@@ -25,7 +25,7 @@ impl AnswerInput {
     }
 }
 
-pub struct Granted {
+pub struct IssuedId {
     pub id: String,
     pub expires_in: Duration,
 }
@@ -36,7 +36,7 @@ impl Service {
         config: &'a Config,
         input: AnswerInput,
         labels: &mut RequestLabels<'a>,
-    ) -> Result<Granted, Refusal> {
+    ) -> Result<IssuedId, Refusal> {
         let now = self.clock.now();
         let token = Token::parse(&input.token).ok_or(Refusal::UnknownToken)?;
         let challenge = self.take_challenge(token, now).await?;
@@ -73,7 +73,7 @@ impl Service {
         put.await.map_err(|error| self.store_failed(error))?;
         self.telemetry
             .passed(labels, now.saturating_sub(challenge.issued));
-        Ok(Granted {
+        Ok(IssuedId {
             id: id.text(),
             expires_in,
         })
@@ -114,7 +114,7 @@ impl Service {
                     .saturating_add(Millis::from(seconds) * SECOND);
                 (now >= earliest, Refusal::TooEarly)
             }
-            Expected::Nothing { passes } => (passes, Refusal::WrongSolution),
+            Expected::Fixed { passes } => (passes, Refusal::WrongSolution),
         };
         if !is_right {
             return Err(refusal);

@@ -66,11 +66,7 @@ impl Service {
             key => config.sites.by_key(key),
         };
         let site = site.ok_or(Refusal::UnknownSitekey)?;
-        let kind = match input.method {
-            Method::Puzzle => site.kind.name(),
-            Method::Work => Method::Work.name(),
-        };
-        *labels = RequestLabels::new(site, kind);
+        *labels = RequestLabels::new(site, kind_label(site, input.method));
 
         let context = input.page_context();
         let hostname = Some(&context.hostname).filter(|name| !name.is_empty());
@@ -78,6 +74,8 @@ impl Service {
             return Err(Refusal::OriginNotAllowed(hostname.cloned()));
         }
         let (client, requirement) = self.admit(config, site, &input, now).await?;
+        let kind = kind_label(site, requirement.method);
+        *labels = RequestLabels::new(site, kind);
         let (task, expected) = match requirement.method {
             Method::Puzzle => self.draw(Arc::clone(site)).await?,
             Method::Work => {
@@ -110,7 +108,7 @@ impl Service {
         now: Millis,
     ) -> Result<(Option<Client>, Requirement), Refusal> {
         match input.method {
-            Method::Work if !site.no_puzzle => return Err(Refusal::NoPuzzleDisabled),
+            Method::Work if !site.offers_no_puzzle => return Err(Refusal::NoPuzzleDisabled),
             // Checked before the limits, so that a shed request counts against nobody.
             Method::Puzzle if self.drawing_queue.available_permits() == 0 => {
                 return Err(Refusal::Overloaded);
@@ -173,8 +171,15 @@ impl Service {
             expires_in,
             task,
             work: challenge.work,
-            offers_no_puzzle: site.no_puzzle,
+            offers_no_puzzle: site.offers_no_puzzle,
         })
+    }
+}
+
+fn kind_label(site: &Site, method: Method) -> &'static str {
+    match method {
+        Method::Puzzle => site.kind.name(),
+        Method::Work => method.name(),
     }
 }
 

@@ -31,7 +31,7 @@ use crate::config::Config;
 use crate::guard::Guard;
 use crate::site::Site;
 use crate::store::{self, Store, StoreError};
-pub use answer::{AnswerInput, Granted};
+pub use answer::{AnswerInput, IssuedId};
 pub use challenge::{ChallengeInput, Issued};
 use pool::ThreadPool;
 pub use record::Pass;
@@ -95,14 +95,14 @@ impl Service {
         issued
     }
 
-    pub async fn answer(&self, input: AnswerInput) -> Result<Granted, Refusal> {
+    pub async fn answer(&self, input: AnswerInput) -> Result<IssuedId, Refusal> {
         let (config, mut labels) = (self.config(), RequestLabels::default());
-        let granted = if input.is_empty() && !test_keys::allow_empty_answers(&config) {
+        let id = if input.is_empty() && !test_keys::allow_empty_answers(&config) {
             Err(Refusal::EmptyAnswer)
         } else {
             self.check_answer(&config, input, &mut labels).await
         };
-        granted.inspect_err(|refusal| self.telemetry.refused("answer", &labels, refusal))
+        id.inspect_err(|refusal| self.telemetry.refused("answer", &labels, refusal))
     }
 
     pub async fn verify(&self, input: VerifyInput<'_>) -> Result<Pass, VerifyFailure> {

@@ -6,7 +6,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use futures_util::task::SpawnExt;
 
-/// Its size is fixed. Tokio's blocking pool would start a thread for each request of a flood.
+/// A pool of fixed size. Tokio's blocking pool would start a thread for each request of a flood.
 pub struct ThreadPool(futures_executor::ThreadPool);
 
 impl ThreadPool {

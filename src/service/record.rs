@@ -27,7 +27,7 @@ pub struct Challenge {
     pub context: PageContext,
 }
 
-/// What makes an answer right: the secret counterpart of a [`Task`](super::Task).
+/// What a right answer to the [`Task`](super::Task) is. It never leaves the server.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expected {
     Solution([u8; 16]),
@@ -35,7 +35,7 @@ pub enum Expected {
         seconds: u32,
     },
     /// The outcome is fixed, as for a test key.
-    Nothing {
+    Fixed {
         passes: bool,
     },
 }
@@ -143,7 +143,7 @@ mod tests {
             b"\x01the site\xac\x02\x01k\x01\x0a\x00\x01\x01a prefix\x06a.test\x02up\x00",
         );
         assert_format(
-            challenge(Expected::Nothing { passes: true }, None, None),
+            challenge(Expected::Fixed { passes: true }, None, None),
             b"\x01the site\xac\x02\x01k\x02\x01\x00\x00\x06a.test\x02up\x00",
         );
         assert_format(

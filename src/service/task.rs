@@ -13,13 +13,14 @@ use crate::render::Picture;
 
 #[derive(Serialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[schema(as = TaskReply)]
 pub enum Task {
     Work {
         /// Seconds. An earlier answer is a wrong one.
         wait: u32,
     },
     Test,
-    // The board gives the `kind`.
+    // Untagged, because the flattened `Board` writes `kind`. Serde needs such a variant to be last.
     #[serde(untagged)]
     Puzzle(DrawnPuzzle),
 }

@@ -1,5 +1,5 @@
-//! All that test keys do: their site keys get a challenge with nothing to solve, and their secrets
-//! a fixed verdict.
+//! Test keys. Their site keys get a challenge with nothing to solve, and their secrets a fixed
+//! verdict.
 
 use uuid::Uuid;
 
@@ -51,7 +51,7 @@ impl Service {
             site: key.site.id,
             issued: self.clock.now(),
             kind_label: KIND_LABEL.into(),
-            expected: Expected::Nothing {
+            expected: Expected::Fixed {
                 passes: key.outcome != Outcome::Fail,
             },
             work: None,
@@ -72,7 +72,8 @@ impl Service {
             _ if id.is_empty() => Err(VerifyFailure::MissingResponse),
             Outcome::Fail => Err(VerifyFailure::InvalidResponse),
             Outcome::AlreadySpent => Err(VerifyFailure::Spent),
-            // Any text passes. A real id adds its hostname and action, however often it is sent.
+            // Any text passes. An id from a test challenge also reports its hostname and action, and
+            // can be reused.
             Outcome::Pass => match self.redeem(key.site.id, id, Some(Uuid::nil())).await {
                 Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => Ok(Pass {
                     solved: self.clock.now(),

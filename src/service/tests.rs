@@ -128,7 +128,7 @@ impl TestService {
                 secret: SECRET,
                 response: id,
                 sitekey: "",
-                retry: None,
+                idempotency_key: None,
             })
             .await
     }

@@ -13,8 +13,7 @@ pub struct VerifyInput<'a> {
     pub secret: &'a str,
     pub response: &'a str,
     pub sitekey: &'a str,
-    /// The idempotency key.
-    pub retry: Option<Uuid>,
+    pub idempotency_key: Option<Uuid>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +68,8 @@ impl Service {
             }
             Ok(site) => (
                 &site.key,
-                self.redeem(site.id, input.response, input.retry).await,
+                self.redeem(site.id, input.response, input.idempotency_key)
+                    .await,
             ),
         }
     }

@@ -31,7 +31,7 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
                     symbols: vec![name.into()],
                     packs: vec![Arc::clone(&pack)],
                     distortion,
-                    ..*first
+                    ..first.clone()
                 })
             }));
         }

@@ -35,7 +35,7 @@ pub struct Site {
     /// Whether a puzzle comes with proof of work.
     pub work: bool,
     /// Whether visitors may take the no-puzzle route.
-    pub no_puzzle: bool,
+    pub offers_no_puzzle: bool,
 }
 
 impl Site {
@@ -56,7 +56,7 @@ impl Site {
             packs: Vec::new(),
             distortion: Self::DEFAULT_DISTORTION,
             work: true,
-            no_puzzle: true,
+            offers_no_puzzle: true,
         }
     }
 

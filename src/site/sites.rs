@@ -9,7 +9,7 @@ pub struct Sites {
     pub configured: Vec<Arc<Site>>,
     /// One for each kind, pack and distortion level, if the demo is on.
     pub demo: Vec<Arc<Site>>,
-    /// What challenges of the test keys are stored under, if those are on.
+    /// The site that test challenges are stored under, if `test_keys` is on.
     pub test: Option<Site>,
 }
 
@@ -24,20 +24,19 @@ impl Sites {
     }
 
     pub fn by_key(&self, key: &str) -> Option<&Arc<Site>> {
-        self.with_puzzles().find(|site| site.key == key)
+        self.non_test().find(|site| site.key == key)
     }
 
     pub fn by_secret(&self, secret: &Secret) -> Option<&Arc<Site>> {
-        self.with_puzzles()
-            .find(|site| site.secrets.contains(secret))
+        self.non_test().find(|site| site.secrets.contains(secret))
     }
 
     pub fn by_id(&self, id: SiteId) -> Option<&Site> {
-        let mut all = self.with_puzzles().map(Arc::as_ref).chain(&self.test);
+        let mut all = self.non_test().map(Arc::as_ref).chain(&self.test);
         all.find(|site| site.id == id)
     }
 
-    fn with_puzzles(&self) -> impl Iterator<Item = &Arc<Site>> {
+    fn non_test(&self) -> impl Iterator<Item = &Arc<Site>> {
         self.configured.iter().chain(&self.demo)
     }
 }

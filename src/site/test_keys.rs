@@ -14,7 +14,7 @@ const SITEKEY: &str = "00000000-0000-4000-8000-000000000001";
 /// The site that test challenges and their ids are stored and counted under.
 pub(super) fn site() -> Site {
     Site {
-        no_puzzle: false,
+        offers_no_puzzle: false,
         ..Site::new(SITEKEY.into(), Site::DEFAULT_KIND)
     }
 }

@@ -22,7 +22,7 @@ fn the_excess_is_shed_while_the_other_routes_are_served() {
         while !done.load(Relaxed) {
             for connection in &mut connections {
                 connection
-                    .send(Connection::post_text("/challenge", &json!({})))
+                    .send(Connection::post_request("/challenge", &json!({})))
                     .unwrap();
             }
             for reply in connections

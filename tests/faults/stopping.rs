@@ -27,7 +27,7 @@ fn stop_under_load(mut server: Server, process: u32) {
     let load = || {
         let mut connection = Connection::to(address);
         while let Some(reply) = connection
-            .send(Connection::post_text("/challenge", &json!({})))
+            .send(Connection::post_request("/challenge", &json!({})))
             .ok()
             .and_then(|()| connection.reply())
         {
@@ -54,7 +54,7 @@ fn stop_under_load(mut server: Server, process: u32) {
         }
     });
     assert_clean_exit(&mut server);
-    assert!(!server.log().contains("cut off"));
+    assert!(!server.log().contains("WARN"), "{}", server.log());
 }
 
 #[test]
@@ -101,5 +101,5 @@ fn idle_connections_are_not_waited_for() {
     idle[0].get("/healthz");
     signal(server.child.id(), "INT");
     assert_clean_exit(&mut server);
-    assert!(!server.log().contains("cut off"));
+    assert!(!server.log().contains("WARN"), "{}", server.log());
 }

@@ -63,11 +63,11 @@ fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
             ("/answer", &answer, ":c:"),
             ("/verify", &verification(&id), ":i:"),
         ] {
-            proxy.commands();
+            proxy.take_command_count();
             proxy.inject(key, fault);
             replica.assert_unavailable(path, body);
             replica.until_ready();
-            assert_eq!(proxy.commands(), 1);
+            assert_eq!(proxy.take_command_count(), 1);
         }
         let second_tries = (
             replica.post("/answer", &answer).status,
@@ -80,6 +80,16 @@ fn a_take_that_is_cut_off_fails_and_is_not_sent_again() {
         };
         assert_eq!((second_tries.0, &*second_tries.1), expected, "{fault:?}");
     }
+}
+
+#[test]
+fn no_id_is_given_out_unless_it_was_stored() {
+    let redis = Redis::start("");
+    let proxy = FaultyProxy::to(redis.port);
+    let replica = Replica::ready(&proxy.url(), "");
+    let answer = replica.solved_puzzle();
+    proxy.inject(":i:", Fault::CutCommand);
+    replica.assert_unavailable("/answer", &answer);
 }
 
 #[test]

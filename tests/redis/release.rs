@@ -81,7 +81,7 @@ impl Upgraded {
     }
 
     fn challenge(&self, client: &str, body: Value) -> Reply {
-        let request = Connection::post_text("/challenge", &body);
+        let request = Connection::post_request("/challenge", &body);
         let header = format!("\r\nX-Forwarded-For: {client}\r\n");
         Connection::to(&self.server.address).ask(request.replacen("\r\n", &header, 1))
     }

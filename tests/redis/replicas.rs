@@ -15,7 +15,7 @@ fn replicas<const N: usize>(redis: &Redis, settings: &str) -> [Replica; N] {
 
 /// Sends the request on every connection before it reads any reply.
 fn race(racers: &mut [Connection], path: &str, body: &Value) -> Vec<Reply> {
-    let request = Connection::post_text(path, body);
+    let request = Connection::post_request(path, body);
     racers.rotate_left(1);
     for racer in &mut *racers {
         racer.send(&request).unwrap();

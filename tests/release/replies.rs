@@ -1,7 +1,7 @@
 //! A later version may add headers and fields to a reply, and may not drop or change any.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use test_support::Reply;
 
 use crate::replay::{Exchange, Replay};
@@ -66,16 +66,7 @@ fn the_api_replies_as_released() {
 
 #[test]
 fn the_vendors_paths_reply_as_released() {
-    let mut replay = Replay::of("vendors");
-    for (exchange, today) in &mut replay.exchanges {
-        let released = exchange.reply.json.as_mut().unwrap();
-        if released["success"] == true {
-            // The field `error-codes` of a success on these paths is checked here, and only here.
-            released.as_object_mut().unwrap().remove("error-codes");
-            assert_eq!(today.json()["error-codes"], json!([]), "{exchange:#?}");
-        }
-    }
-    assert_as_released(&replay.exchanges);
+    assert_as_released(&Replay::of("vendors").exchanges);
 }
 
 #[test]

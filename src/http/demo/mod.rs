@@ -44,7 +44,8 @@ pub fn routes(service: Arc<Service>, api: Router) -> Router {
         .merge(pages::files("demo", &FILES))
 }
 
-/// Nested in another router, `/` is served as `/prefix`, from where relative URLs would miss.
+/// Nested under `/prefix`, the page's relative URLs would be wrong, so this redirects to
+/// `/prefix/demo`.
 async fn root(
     demo: State<Arc<Demo>>,
     OriginalUri(uri): OriginalUri,

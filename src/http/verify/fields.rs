@@ -87,7 +87,7 @@ impl Fields {
     }
 
     pub fn input(&self) -> VerifyInput<'_> {
-        let [secret, response, sitekey, retry] = [
+        let [secret, response, sitekey, key] = [
             &self.secret,
             &self.response,
             &self.sitekey,
@@ -98,7 +98,7 @@ impl Fields {
             secret,
             response,
             sitekey,
-            retry: Uuid::try_parse(retry).ok(),
+            idempotency_key: Uuid::try_parse(key).ok(),
         }
     }
 
@@ -161,7 +161,7 @@ impl<'de> Visitor<'de> for &mut Fields {
             let added = match value {
                 Value::Null => Ok(()),
                 Value::String(text) => self.add(&name, &text),
-                // As text it is simply a wrong secret, id or key, and gets that code.
+                // Other JSON values are read as text, and fail as a wrong secret, id or key.
                 other => self.add(&name, &other.to_string()),
             };
             added.map_err(|_| de::Error::custom("a repeated field"))?;

@@ -15,6 +15,7 @@ pub struct SudokuBoard {
     #[schema(value_type = Vec<u32>)]
     pub box_shape: [u8; 2],
     /// Cell numbers, row by row from 0.
+    #[schema(value_type = Vec<u32>)]
     pub blanks: Vec<usize>,
 }
 

@@ -54,7 +54,8 @@ pub fn generate(blanks: u8, rng: &mut dyn CryptoRng) -> Sudoku {
 /// For each set of cells: is it true that no two grids agree on all of them?
 fn determining_sets() -> Vec<bool> {
     let mut determines = vec![true; 1 << 16];
-    // Relabelling two grids alike changes no agreement, so one of them may be a pattern.
+    // Relabelling both grids in the same way keeps the cells where they agree, so one can be a
+    // pattern.
     for grid in solver::solutions(&Grid::empty(Shape::FOUR)) {
         for pattern in PATTERNS.iter().filter(|&pattern| *pattern != grid) {
             let pairs = grid.values().iter().zip(pattern.values());

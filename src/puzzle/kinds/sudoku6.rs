@@ -26,9 +26,9 @@ pub static SPEC: Spec = Spec {
 
 /// The blank cells before rearranging, for each number of blanks.
 ///
-/// Whatever the grid, some blank is always the last of its row, column or box. Of many random masks
-/// like that, these have the least likely best guess; the choice matters, since blanks far apart
-/// tend to hold equal values. The tests count both properties over all grids.
+/// With each mask, some blank is always the last of its row, column or box. These were chosen from
+/// many random masks for the lowest odds of a blind guess. The tests count both properties over all
+/// grids.
 pub const MASKS: [[&[u8]; 4]; 6] = [
     [
         &[0, 1, 2, 16, 22, 33, 34],

@@ -47,7 +47,7 @@ impl InkPainter {
         let new_canvas = || Canvas::new(PICTURE, PICTURE, 2);
         let mut canvas = new_canvas();
         for cell in &layout.blanks {
-            Tile::filled(cell.side, TINT).stamp(&mut canvas, cell.x, cell.y);
+            Tile::filled(cell.side, TINT).blit(&mut canvas, cell.x, cell.y);
         }
         let mut symbols = None;
         for &(cell, value) in &layout.clues {
@@ -56,10 +56,10 @@ impl InkPainter {
                 normal::hairline(tile, rng);
             }
             if distortion == Distortion::Strong {
-                tile.stamp(symbols.get_or_insert_with(new_canvas), cell.x, cell.y);
+                tile.blit(symbols.get_or_insert_with(new_canvas), cell.x, cell.y);
                 *tile = strong::background(cell.side, rng);
             }
-            tile.stamp(&mut canvas, cell.x, cell.y);
+            tile.blit(&mut canvas, cell.x, cell.y);
         }
         match symbols {
             Some(symbols) => strong::to_png(symbols, canvas),
@@ -85,7 +85,7 @@ impl InkPainter {
             let square = symbol
                 .square
                 .get_or_init(|| Box::new(symbol.straight(SQUARE)));
-            square.stamp(&mut canvas, place * SQUARE, 0);
+            square.blit(&mut canvas, place * SQUARE, 0);
         }
         // On white, these opacities of ink give the picture's tones.
         let ink = TONES[usize::from(INK)];

@@ -14,7 +14,7 @@ pub const POSE_LIMITS: PoseLimits = PoseLimits {
     size: 0.85..1.12,
     drift: 0.6,
 };
-/// Mean widths, in pixels. Stretch and warp take off up to a third, and four must remain.
+/// Mean widths in pixels. Distortion thins a stroke by up to a third, and 4 px must remain.
 const THINNEST_STROKE: f32 = 7.5;
 const OUTLINE: f32 = 5.8;
 /// The narrowest stroke that stays open inside its outline.

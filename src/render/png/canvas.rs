@@ -31,7 +31,7 @@ impl Canvas {
         &mut self.bytes[y * self.stride..][1..self.stride]
     }
 
-    /// `N` bytes from a byte of a row on. They may reach into the next row.
+    /// `N` bytes of row `y`, starting at `byte`. They may run into the next row.
     pub fn span_mut<const N: usize>(&mut self, byte: usize, y: usize) -> &mut [u8; N] {
         let rest = &mut self.bytes[y * self.stride + 1 + byte..];
         rest.first_chunk_mut()

@@ -11,7 +11,7 @@ use super::tile::{Area, PIXELS_PER_BYTE, Tile};
 use crate::render::bits::set_bits;
 use crate::render::sizes::SQUARE;
 
-/// Distance to the nearest edge, positive inside the ink, in [`DEPTH_PER_PIXEL`]ths of a pixel.
+/// Signed distance to the nearest edge, positive inside the ink, in 1/80 of a pixel.
 pub type Depth = i16;
 pub const DEPTH_PER_PIXEL: f32 = 80.0;
 /// The largest depth, either way, that a field may give.

@@ -24,20 +24,19 @@ pub struct PoseLimits {
     pub stretch: f32,
     /// Slope of the waves that bend the symbol.
     pub warp: Range<f32>,
-    /// Size, as a share of the sheet's. A symbol that would not fit is made smaller.
+    /// Scale, relative to the sheet. A symbol that would not fit is made smaller.
     pub size: Range<f32>,
     /// How much of the free room is used to move the symbol off centre, from 0 to 1.
     pub drift: f32,
 }
 
-/// Every part of the map depends on the column alone or on the row alone, so looking a pixel up
-/// takes one addition.
+/// The map is an offset for the column plus one for the row, so a lookup is one addition.
 pub struct Pose {
     columns: Table,
     rows: Table,
     /// Pixels of the cell to a pixel of the sheet, on average.
     pub scale: f32,
-    /// Holds all of the symbol.
+    /// The symbol's bounding box.
     pub area: Area,
 }
 
@@ -103,7 +102,7 @@ type Table = [[u32; SQUARE + 1]; 2];
 
 #[inline(always)]
 fn table(offset: impl Fn(f32) -> [f32; 2]) -> Table {
-    // Adding this leaves the number of subpixels in the low bits, without a slow conversion.
+    // Adding 1.5 × 2²³ / SUBPIXEL puts the rounded fixed-point value in the float's low bits.
     const ROUNDER: f32 = 12_582_912.0 / SUBPIXEL as f32;
     let fixed = |pixels: f32| (pixels + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
     let [mut xs, mut ys] = [[0; SQUARE + 1]; 2];

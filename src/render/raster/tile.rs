@@ -29,7 +29,7 @@ impl Area {
 
 pub struct Tile {
     side: usize,
-    /// Each row starts with a zero byte, which `stamp` shifts in at the left.
+    /// Each row starts with a zero byte, which `blit` shifts in at the left.
     rows: [[u8; 1 + SPAN]; SQUARE],
 }
 
@@ -68,7 +68,7 @@ impl Tile {
     }
 
     /// Adds the tile to a two-bit canvas, with its top left corner at any pixel.
-    pub fn stamp(&self, canvas: &mut Canvas, x: usize, y: usize) {
+    pub fn blit(&self, canvas: &mut Canvas, x: usize, y: usize) {
         let skipped = x % PIXELS_PER_BYTE;
         let first_pixels = |count: usize| !(0xff_u32 >> (2 * count.min(PIXELS_PER_BYTE))) as u8;
         let clip: [u8; SPAN] = std::array::from_fn(|byte| {

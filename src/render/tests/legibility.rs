@@ -42,7 +42,7 @@ fn symbols(mut judge: impl FnMut(&GrayImage, &str)) {
     }
 }
 
-/// The ink that a disc of 4 px cannot come near while it stays on ink. Near allows for tips.
+/// Counts the ink pixels in strokes under 4 px wide, ignoring tips.
 fn thin_pixels(symbol: &GrayImage) -> usize {
     let (side, ink) = (symbol.width() as usize, symbol.as_raw());
     let upper = [1, 2, side, side + 1, side + 2, side + 3];

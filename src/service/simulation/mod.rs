@@ -1,8 +1,7 @@
 //! The default limits against people and bots, through the real service on an injected clock.
 //! `cargo test --lib simulation -- --nocapture` prints the figures.
 //!
-//! Only the proof of work is not really done. It is priced at the measured rates, and then removed
-//! from the stored challenge.
+//! Proof of work is not computed: its time is estimated, and it is removed from the stored challenge.
 
 mod support;
 
@@ -231,7 +230,7 @@ async fn the_no_puzzle_route_is_never_the_cheaper_one() {
 #[tokio::test]
 async fn only_passes_raise_the_no_puzzle_route_for_others_and_only_to_a_cap() {
     let test = TestService::with_defaults();
-    let terms = async || {
+    let work_and_wait = async || {
         let issued = test.ask(home(), Method::Work).await.unwrap();
         let Task::Work { wait: seconds } = issued.task else {
             panic!("not the no-puzzle route")
@@ -242,12 +241,15 @@ async fn only_passes_raise_the_no_puzzle_route_for_others_and_only_to_a_cap() {
         test.ask(stranger(bot), Method::Work).await.unwrap();
     }
     let limits = &test.service.config().limits;
-    assert_eq!(terms().await, (Work::lasting(limits.no_puzzle_work), 10));
+    assert_eq!(
+        work_and_wait().await,
+        (Work::lasting(limits.no_puzzle_work), 10)
+    );
     for bot in 0..200 {
         test.pass(&test.ask(stranger(bot), Method::Work).await.unwrap())
             .await;
     }
-    let (work, wait) = terms().await;
+    let (work, wait) = work_and_wait().await;
     assert!(
         work.seconds() > limits.no_puzzle_work
             && work.seconds() <= limits.max_work * 1.01

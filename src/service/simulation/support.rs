@@ -10,7 +10,7 @@ use crate::guard::{Method, Work};
 use crate::service::tests::{TestService, address, mistake};
 use crate::service::{Issued, Refusal, Task};
 
-/// The specialised solver of `cargo test --test work` on the reference desktop, and a margin for
+/// The specialised solver of `cargo bench --bench work` on the reference machine, and a margin for
 /// hand-written assembly.
 const NATIVE_TRIES_PER_SECOND: f64 = 12_000.0;
 

@@ -24,7 +24,7 @@ impl LeakyBuckets {
         }
     }
 
-    pub fn fill_buckets(&mut self, increments: &[Increment], now: Millis) -> FillOutcome {
+    pub fn fill(&mut self, increments: &[Increment], now: Millis) -> FillOutcome {
         let level = |increment: &Increment| {
             self.empty_at
                 .get(&increment.bucket)
@@ -69,7 +69,7 @@ impl LeakyBuckets {
         self.empty_at.len()
     }
 
-    /// Drops the emptiest quarter at once, which spreads the walk's amount over many inserts.
+    /// Drops the emptiest quarter at once, so that the scan is rarely needed.
     fn forget_least_active(&mut self) {
         let mut buckets: Vec<_> = self.empty_at.drain().collect();
         let last = buckets.len() / 4;

@@ -14,7 +14,7 @@ use crate::digest::Digest;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
 
-/// Each id amount a solved challenge, so a small `max_live` must not evict any.
+/// An id stands for a solved challenge, so a small `max_live` must not evict ids.
 const MIN_ID_CAPACITY: usize = 1_000_000;
 
 pub struct MemoryStore {
@@ -65,7 +65,7 @@ impl Store for MemoryStore {
     }
 
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
-        Ok(lock(&self.buckets).fill_buckets(increments, now))
+        Ok(lock(&self.buckets).fill(increments, now))
     }
 
     async fn ping(&self) -> Result<()> {

@@ -22,10 +22,10 @@ impl Connection {
         settings: &Settings,
         address: &Address,
         login: &Login,
-        database: i64,
+        database: u32,
     ) -> RedisResult<Self> {
         let mut handshake = RedisConnectionInfo::default()
-            .set_db(database)
+            .set_db(database.into())
             .set_skip_set_lib_name();
         if let Some(username) = &login.username {
             handshake = handshake.set_username(username.expose());

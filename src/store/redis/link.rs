@@ -22,7 +22,7 @@ use crate::store::{Result, StoreError};
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(200);
 
 enum State {
-    /// For the first time, or just after a loss. Calls wait for the outcome.
+    /// At start, or just after the connection was lost. Calls wait.
     Connecting,
     Up(MultiplexedConnection),
     /// The last try failed. Calls fail at once, so that they do not pile up.

@@ -43,7 +43,7 @@ impl RedisStore {
         let mut set = cmd("SET");
         set.arg(self.keys.of(entry, key))
             .arg(layout::wrap(entry, &record))
-            // A duration, not a time, so that Redis's own clock does not matter.
+            // A relative expiry, so that Redis's clock does not matter.
             .arg("PX")
             .arg(record.expires.saturating_sub(now).max(1));
         self.link.command(&set).await

@@ -10,15 +10,15 @@ use crate::site::Secret;
 pub struct Settings {
     pub server: Server,
     pub login: Login,
-    pub database: i64,
+    pub database: u32,
     pub tls: Option<Tls>,
     pub prefix: String,
     /// For one call.
     pub timeout: Duration,
     /// Heartbeats find a frozen server, a lost route or a demoted master, and keep the link from idling.
     pub heartbeat_interval: Duration,
-    /// To connect, or to answer a heartbeat; `timeout` applies if it is longer. A slow moment should
-    /// fail its own calls, and not the connection.
+    /// The timeout to connect or to answer a heartbeat, unless `timeout` is longer. A brief stall
+    /// then fails calls, but keeps the connection.
     pub health_timeout: Duration,
 }
 

@@ -155,10 +155,10 @@ async fn a_silently_dead_connection_is_replaced_and_its_take_is_not_sent_again()
         .put_challenge(key(1), record(3_600_000), 0)
         .await
         .unwrap();
-    proxy.commands();
+    proxy.take_command_count();
     proxy.inject(":c:", Fault::Silence);
     assert!(store.take_challenge(key(1), 0).await.is_err());
     wait_for_ping(&store, |ping| ping.is_ok()).await;
-    assert_eq!(proxy.commands(), 1);
+    assert_eq!(proxy.take_command_count(), 1);
     assert!(store.take_challenge(key(1), 0).await.unwrap().is_some());
 }

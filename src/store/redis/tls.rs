@@ -10,35 +10,38 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
+use crate::digest::Digest;
+
 /// A client's certificate chain, and its key.
 pub type Identity = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
 
 #[derive(Clone, Debug)]
 pub struct Tls {
     client: Arc<ClientConfig>,
-    roots: Arc<RootCertStore>,
-    chain: Option<Vec<CertificateDer<'static>>>,
+    /// A hash of the configured files.
+    fingerprint: Digest,
 }
 
 impl Tls {
     /// Fails if the identity's key does not belong to its certificate.
-    pub fn new(roots: RootCertStore, identity: Option<Identity>) -> Result<Self, rustls::Error> {
-        // Named, because an application that mounts the service may link a second provider.
+    pub fn new(
+        roots: RootCertStore,
+        identity: Option<Identity>,
+        fingerprint: Digest,
+    ) -> Result<Self, rustls::Error> {
+        // The provider is explicit, because an application that mounts the service may link another.
         #[allow(deprecated, reason = "for having no post-quantum key exchange")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let roots = Arc::new(roots);
         let builder = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
-            .with_root_certificates(Arc::clone(&roots));
-        let chain = identity.as_ref().map(|(chain, _)| chain.clone());
+            .with_root_certificates(roots);
         let client = Arc::new(match identity {
             Some((chain, key)) => builder.with_client_auth_cert(chain, key)?,
             None => builder.with_no_client_auth(),
         });
         Ok(Self {
             client,
-            roots,
-            chain,
+            fingerprint,
         })
     }
 
@@ -57,6 +60,6 @@ impl Tls {
 /// Tells a reload whether the certificates have changed.
 impl PartialEq for Tls {
     fn eq(&self, other: &Self) -> bool {
-        self.roots.roots == other.roots.roots && self.chain == other.chain
+        self.fingerprint == other.fingerprint
     }
 }

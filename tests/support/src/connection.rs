@@ -71,7 +71,7 @@ impl Connection {
     }
 
     /// The bytes of a POST, for `send`.
-    pub fn post_text(path: &str, body: &Value) -> String {
+    pub fn post_request(path: &str, body: &Value) -> String {
         let body = body.to_string();
         format!(
             "POST {path} HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n{body}",
@@ -80,6 +80,6 @@ impl Connection {
     }
 
     pub fn post(&mut self, path: &str, body: &Value) -> Reply {
-        self.ask(Self::post_text(path, body))
+        self.ask(Self::post_request(path, body))
     }
 }

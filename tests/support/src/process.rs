@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-/// `name` is such as `TERM`.
+/// `name` is a signal's name, such as `TERM`.
 pub fn signal(process: u32, name: &str) {
     let status = Command::new("sh")
         .args(["-c", &format!("kill -{name} {process}")])

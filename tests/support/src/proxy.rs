@@ -20,7 +20,7 @@ pub enum Fault {
 
 #[derive(Default)]
 struct State {
-    /// Each applies to the next command that holds its text.
+    /// Each fault applies once, to the next command that contains its text.
     faults: Mutex<Vec<(&'static str, Fault)>>,
     commands: AtomicUsize,
 }
@@ -56,7 +56,7 @@ impl FaultyProxy {
     }
 
     /// How many commands the service has sent since the last call, not counting its probes.
-    pub fn commands(&self) -> usize {
+    pub fn take_command_count(&self) -> usize {
         self.state.commands.swap(0, SeqCst)
     }
 }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use crate::client::Client;
-use crate::measure::{Clocks, measure, threads_of};
-use crate::report::{Backing, Setting};
+use crate::measure::{Threads, measure, threads_of};
+use crate::report::{Backend, Setting};
 use crate::visitor::{self, Site};
 use test_support::Redis;
 use test_support::Server;
@@ -23,30 +23,30 @@ const SETTINGS: &str = "
     max_work = 0.001
     surge_work = 0.001";
 
-pub struct Subject {
+pub struct Target {
     pub setting: Setting,
     pub server: Server,
     redis: Option<Rc<Redis>>,
 }
 
-impl Subject {
+impl Target {
     pub fn start(redis: Option<Rc<Redis>>, workers: usize, live: usize) -> Self {
-        let (backing, store) = match &redis {
-            Some(redis) => (Backing::Redis, redis.url()),
-            None => (Backing::Memory, "memory".into()),
+        let (backend, store) = match &redis {
+            Some(redis) => (Backend::Redis, redis.url()),
+            None => (Backend::Memory, "memory".into()),
         };
         let sites = Site::ALL.map(Site::config).concat();
         let config = format!("store = '{store}'\nworkers = {workers}\n{SETTINGS}\n{sites}");
         Self {
-            setting: Setting::new(backing, workers, live),
+            setting: Setting::new(backend, workers, live),
             server: Server::start(&config),
             redis,
         }
     }
 
-    pub fn clocks(&self) -> Clocks {
+    pub fn threads(&self) -> Threads {
         let redis = self.redis.as_ref().map(|redis| threads_of(redis.pid()));
-        Clocks {
+        Threads {
             server: threads_of(self.server.child.id()),
             redis: redis.unwrap_or_default(),
         }
@@ -55,6 +55,12 @@ impl Subject {
     pub async fn fill(&self) {
         eprintln!("filling: {}", self.setting);
         let ask = async |client: &mut Client, _| visitor::leave_token(client).await;
-        measure(&self.server.address, &self.clocks(), self.setting.live, ask).await;
+        measure(
+            &self.server.address,
+            &self.threads(),
+            self.setting.live,
+            ask,
+        )
+        .await;
     }
 }
