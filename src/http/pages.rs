@@ -9,7 +9,7 @@ use axum::Router;
 use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
-use minijinja::Environment;
+use minijinja::{Environment, UndefinedBehavior};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -46,6 +46,7 @@ pub fn files(folder: &str, own: &[File]) -> Router {
 /// The pages' templates. Their names end in `.html`, which makes minijinja escape every value.
 static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut templates = Environment::new();
+    templates.set_undefined_behavior(UndefinedBehavior::Strict);
     for (name, source) in [
         ("demo.html", include_str!("../../static/demo/index.html")),
         ("result.html", include_str!("../../static/demo/result.html")),

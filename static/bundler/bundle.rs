@@ -56,6 +56,8 @@ fn add(
         };
         code.extend([kept, "\n"]);
     }
+    // Its last statement must not run on into the next module.
+    code.push_str(";\n");
     modules.push(Module {
         path: path.into(),
         code,

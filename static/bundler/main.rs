@@ -83,7 +83,7 @@ fn script(entry: &Path, constants: &str) -> Result<String> {
     code.extend(modules.iter().map(|module| module.code.as_str()));
     #[cfg(feature = "minify")]
     {
-        minify::check_names(modules.iter().map(|module| module.path.as_path()))?;
+        minify::check(modules.iter().map(|module| module.path.as_path()))?;
         code = minify::script(&code)?;
     }
     Ok(code)

@@ -9,7 +9,7 @@ use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
 use oxc::minifier::{CompressOptions, Minifier, MinifierOptions};
 use oxc::parser::Parser;
 use oxc::semantic::SemanticBuilder;
-use oxc::span::SourceType;
+use oxc::span::{GetSpan, SourceType};
 
 use crate::{Result, read};
 
@@ -22,7 +22,7 @@ fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
 }
 
 /// Modules share one scope, so no top-level name may equal another, or a global that is in use.
-pub fn check_names<'a>(modules: impl Iterator<Item = &'a Path>) -> Result<()> {
+pub fn check<'a>(modules: impl Iterator<Item = &'a Path>) -> Result<()> {
     let (mut declared, mut globals) = (BTreeMap::new(), BTreeMap::new());
     for path in modules {
         let (allocator, source, file) = (
@@ -31,6 +31,22 @@ pub fn check_names<'a>(modules: impl Iterator<Item = &'a Path>) -> Result<()> {
             path.display().to_string(),
         );
         let program = parse(&allocator, &source).map_err(|error| format!("{file}: {error}"))?;
+        // The bundler knows a module's statements only by how their line begins.
+        for statement in program
+            .body
+            .iter()
+            .filter(|one| one.is_module_declaration())
+        {
+            let (before, text) = source.split_at(statement.span().start as usize);
+            let starts_line = before.is_empty() || before.ends_with('\n');
+            if !starts_line || !(text.starts_with("import ") || text.starts_with("export ")) {
+                return Err(format!(
+                    "{file}: cannot bundle `{}`",
+                    statement.span().source_text(&source)
+                )
+                .into());
+            }
+        }
         let scoping = SemanticBuilder::new()
             .build(&program)
             .semantic

@@ -1,4 +1,5 @@
 // Writes widget.json from a released binary. Run it only for a new release, never to make a test pass.
+// Run it from a checkout of that release, since the list of languages comes from static/lang.
 //
 //   SERVER_BINARY=path/to/released/sudoku-captcha node tests/browser/release/record.js
 import assert from "node:assert/strict";
