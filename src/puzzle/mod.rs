@@ -3,6 +3,7 @@
 mod answer;
 mod grid;
 pub mod kinds;
+mod order;
 pub mod practice;
 mod solver;
 #[cfg(test)]

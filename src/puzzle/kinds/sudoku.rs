@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::{Board, Puzzle};
 use crate::puzzle::Answer;
 use crate::puzzle::grid::Grid;
+use crate::puzzle::order::{Mask, solving_order};
 
 #[derive(Serialize, ToSchema)]
 pub struct SudokuBoard {
@@ -14,13 +15,10 @@ pub struct SudokuBoard {
     #[serde(rename = "box")]
     #[schema(value_type = Vec<u32>)]
     pub box_shape: [u8; 2],
-    /// Cell numbers, row by row from 0.
+    /// The empty cells in solving order. Cells are numbered row by row from 0.
     #[schema(value_type = Vec<u32>)]
     pub blanks: Vec<usize>,
 }
-
-/// A set of cells, as bits.
-pub type Mask = u64;
 
 pub(in crate::puzzle) struct Sudoku {
     pub solution: Grid,
@@ -30,14 +28,14 @@ pub(in crate::puzzle) struct Sudoku {
 impl From<Sudoku> for Puzzle {
     fn from(Sudoku { solution, mask }: Sudoku) -> Self {
         let (shape, values) = (solution.shape(), solution.values());
-        let (blanks, shown): (Vec<_>, Vec<_>) =
-            (0..values.len()).partition(|cell| mask >> cell & 1 == 1);
+        let blanks: Vec<_> = solving_order(shape, mask).map(|(_, cell)| cell).collect();
+        let shown = (0..values.len()).filter(|cell| mask >> cell & 1 == 0);
         let entries = blanks
             .iter()
             .map(|&cell| (cell as u64, values[cell].into()));
         Self {
             answer: Answer::from_cells(entries).expect("an answer has room for a 6×6"),
-            clues: shown.into_iter().map(|cell| values[cell]).collect(),
+            clues: shown.map(|cell| values[cell]).collect(),
             board: Board::Sudoku(SudokuBoard {
                 size: shape.size(),
                 box_shape: shape.into(),

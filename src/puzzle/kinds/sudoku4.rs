@@ -12,6 +12,7 @@ use rand::seq::IndexedRandom;
 use super::Spec;
 use super::sudoku::Sudoku;
 use crate::puzzle::grid::{Grid, Shape};
+use crate::puzzle::order::{Step, solving_order};
 use crate::puzzle::solver;
 
 pub static SPEC: Spec = Spec {
@@ -33,7 +34,7 @@ pub static MASKS: LazyLock<[Vec<u16>; 17]> = LazyLock::new(|| {
     let determines = determining_sets();
     let mut masks = [const { Vec::new() }; 17];
     for mask in 0..=u16::MAX {
-        if determines[usize::from(mask)] && determines[usize::from(!mask)] {
+        if determines[usize::from(mask)] && determines[usize::from(!mask)] && is_easy_enough(mask) {
             masks[mask.count_ones() as usize].push(mask);
         }
     }
@@ -49,6 +50,17 @@ pub fn generate(blanks: u8, rng: &mut dyn CryptoRng) -> Sudoku {
         solution: pattern.relabelled(rng),
         mask: (*mask).into(),
     }
+}
+
+/// Are the mask's steps as easy as its number of blanks allows? Rows and columns alone solve no mask
+/// of 8 blanks, and from 9 on every mask needs a deduction.
+fn is_easy_enough(mask: u16) -> bool {
+    let hardest = match mask.count_ones() {
+        ..=7 => Step::LastInColumn,
+        8 => Step::LastInBox,
+        _ => return true,
+    };
+    solving_order(Shape::FOUR, mask.into()).all(|(step, _)| step <= hardest)
 }
 
 /// For each set of cells: is it true that no two grids agree on all of them?

@@ -26,9 +26,9 @@ pub static SPEC: Spec = Spec {
 
 /// The blank cells before rearranging, for each number of blanks.
 ///
-/// With each mask, some blank is always the last of its row, column or box. These were chosen from
-/// many random masks for the lowest odds of a blind guess. The tests count both properties over all
-/// grids.
+/// With each mask, some blank is always the last of its row or column, except for one step at 12
+/// blanks, which takes a box. These were chosen from many such masks for low odds of a blind guess.
+/// The tests check the steps, and count the odds over all grids.
 pub const MASKS: [[&[u8]; 4]; 6] = [
     [
         &[0, 1, 2, 16, 22, 33, 34],
@@ -49,22 +49,22 @@ pub const MASKS: [[&[u8]; 4]; 6] = [
         &[3, 4, 11, 14, 20, 26, 28, 29, 30],
     ],
     [
-        &[1, 2, 6, 9, 18, 20, 21, 28, 33, 34],
-        &[2, 3, 9, 12, 14, 19, 28, 32, 33, 35],
+        &[0, 2, 7, 16, 17, 21, 23, 24, 31, 32],
+        &[3, 5, 11, 15, 22, 23, 24, 26, 30, 31],
         &[0, 6, 8, 12, 16, 19, 23, 27, 29, 34],
         &[8, 10, 11, 14, 18, 19, 28, 31, 33, 34],
     ],
     [
-        &[5, 8, 10, 11, 13, 14, 19, 25, 28, 33, 35],
+        &[4, 9, 11, 12, 13, 19, 20, 25, 27, 28, 35],
         &[0, 3, 10, 11, 12, 14, 16, 19, 24, 25, 32],
-        &[3, 5, 10, 14, 16, 18, 23, 24, 26, 32, 35],
-        &[4, 10, 11, 12, 15, 19, 20, 26, 30, 32, 33],
+        &[0, 2, 7, 8, 15, 20, 22, 23, 29, 33, 34],
+        &[0, 1, 4, 8, 13, 18, 20, 28, 29, 33, 34],
     ],
     [
         &[1, 6, 8, 10, 17, 19, 21, 23, 25, 27, 34, 35],
-        &[2, 6, 7, 10, 15, 20, 22, 23, 24, 28, 32, 35],
-        &[2, 4, 5, 9, 13, 17, 19, 20, 26, 29, 30, 31],
-        &[2, 3, 5, 11, 13, 18, 19, 23, 25, 26, 27, 30],
+        &[5, 6, 9, 10, 12, 13, 14, 19, 27, 30, 34, 35],
+        &[4, 5, 7, 9, 15, 16, 19, 23, 24, 25, 31, 32],
+        &[0, 1, 2, 6, 15, 19, 22, 23, 25, 27, 28, 35],
     ],
 ];
 

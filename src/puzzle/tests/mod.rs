@@ -2,6 +2,7 @@
 
 mod answer;
 mod matching;
+mod order;
 mod practice;
 mod sudoku4;
 mod sudoku6;
@@ -34,9 +35,17 @@ fn shown(puzzle: &Puzzle) -> Vec<u8> {
     (0..board.size.pow(2)).map(value).collect()
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum House {
+    Row,
+    Column,
+    Box,
+}
+
 /// The rules of sudoku for one box shape.
 struct Rules {
     size: usize,
+    /// A row, a column and a box, then the next three.
     houses: Vec<Vec<usize>>,
     peers: Vec<Vec<usize>>,
 }
@@ -122,9 +131,43 @@ impl Rules {
         }
     }
 
+    /// The first of its row, column and box in which no other cell is empty.
+    fn last_of(&self, cell: usize, empty: &[usize]) -> Option<House> {
+        let kinds = [House::Row, House::Column, House::Box].into_iter().cycle();
+        let is_last = |house: &[usize]| {
+            house.contains(&cell) && empty.iter().filter(|cell| house.contains(cell)).count() == 1
+        };
+        let found = kinds.zip(&self.houses).filter(|(_, house)| is_last(house));
+        found.map(|(kind, _)| kind).min()
+    }
+
+    /// What [`Self::last_of`] says of each cell, if they are filled in this order.
+    fn steps(&self, order: &[usize]) -> Vec<Option<House>> {
+        (0..order.len())
+            .map(|done| self.last_of(order[done], &order[done..]))
+            .collect()
+    }
+
+    /// Can each cell be filled, in some order, as the last of one of these houses? Filling a cell
+    /// never spoils another, so there is no need to backtrack.
+    fn can_fill_by(&self, houses: &[House], mut empty: Vec<usize>) -> bool {
+        while let Some(place) = empty.iter().position(|&cell| {
+            self.last_of(cell, &empty)
+                .is_some_and(|house| houses.contains(&house))
+        }) {
+            empty.swap_remove(place);
+        }
+        empty.is_empty()
+    }
+
     fn is_solved(&self, values: &[u8]) -> bool {
         (0..self.size.pow(2)).all(|cell| self.candidates(values, cell).eq([values[cell]]))
     }
+}
+
+fn cells_of(mask: impl Into<u64>) -> Vec<usize> {
+    let mask = mask.into();
+    (0..64).filter(|cell| mask >> cell & 1 == 1).collect()
 }
 
 /// Relabels values in the order of their first appearance.
@@ -197,7 +240,7 @@ fn singles_solve_every_sudoku_to_its_stored_answer() {
                 let sudoku = kind.generate(count, &mut rng);
                 let blanks = &sudoku_board(&sudoku).blanks;
                 assert_eq!(sudoku_board(&sudoku).box_shape, box_shape);
-                assert!(blanks.len() == usize::from(count) && blanks.is_sorted());
+                assert_eq!(blanks.len(), usize::from(count));
 
                 let solved = rules.fill_singles(shown(&sudoku));
                 assert!(rules.is_solved(&solved));

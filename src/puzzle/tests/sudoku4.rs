@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::{Rules, assert_even, rng, tally};
+use super::{House, Rules, assert_even, cells_of, rng, tally};
 use crate::puzzle::kinds::sudoku4::{MASKS, PATTERNS, SPEC, generate};
 
 const BASE: [u8; 16] = [1, 2, 3, 4, 3, 4, 1, 2, 2, 1, 4, 3, 4, 3, 2, 1];
@@ -139,33 +139,46 @@ fn any_mask_with_one_solution_would_let_1_guess_in_113_pass() {
 }
 
 #[test]
-fn the_masks_are_those_whose_clues_and_blanks_both_fix_the_grid() {
-    let differences = differences(&*GRIDS);
-    for blanks in 0..=16 {
-        let usable = masks_of(blanks).filter(|&mask| {
-            !is_ambiguous(&differences, mask) && !is_ambiguous(&differences, !mask)
-        });
-        assert_eq!(MASKS[blanks as usize], usable.collect::<Vec<_>>());
+fn the_masks_are_the_easiest_whose_clues_and_blanks_both_fix_the_grid() {
+    let (rules, differences) = (Rules::new([2, 2]), differences(&*GRIDS));
+    let mut counts = Vec::new();
+    for blanks in SPEC.blanks.clone().unwrap() {
+        let fair: Vec<_> = masks_of(blanks.into())
+            .filter(|&mask| !is_ambiguous(&differences, mask) && !is_ambiguous(&differences, !mask))
+            .collect();
+        let solved_by = |houses: &[House]| -> Vec<u16> {
+            let is_solved = |&mask: &u16| rules.can_fill_by(houses, cells_of(mask));
+            fair.iter().copied().filter(is_solved).collect()
+        };
+        let by_lines = solved_by(&[House::Row, House::Column]);
+        let with_boxes = solved_by(&[House::Row, House::Column, House::Box]);
+        let sets = [by_lines, with_boxes, fair];
+        let easiest = sets.iter().find(|masks| !masks.is_empty());
+        assert_eq!(Some(&MASKS[usize::from(blanks)]), easiest);
+        counts.push(sets.map(|masks| masks.len()));
     }
-    let counts: Vec<_> = SPEC
-        .blanks
-        .clone()
-        .unwrap()
-        .map(|blanks| MASKS[usize::from(blanks)].len())
-        .collect();
-    assert_eq!(counts, [32, 520, 2128, 3514, 2128, 520]);
+    assert_eq!(
+        counts,
+        [
+            [32, 32, 32],
+            [480, 480, 520],
+            [1152, 1792, 2128],
+            [0, 2272, 3514],
+            [0, 0, 2128],
+            [0, 0, 520],
+        ]
+    );
 }
 
 #[test]
 fn every_mask_leaves_one_solution_and_lets_1_guess_in_288_pass() {
     let grids = packed(&*GRIDS);
-    // The complement of a mask is a mask, so this covers the clues as well.
     for &mask in MASKS.iter().flatten() {
-        assert_eq!(best_guess(&grids, mask), 1);
-        assert!(
-            MASKS[mask.count_zeros() as usize]
-                .binary_search(&!mask)
-                .is_ok()
+        assert_eq!(best_guess(&grids, mask), 1, "two grids have one answer");
+        assert_eq!(
+            best_guess(&grids, !mask),
+            1,
+            "two grids have the same clues"
         );
     }
 }

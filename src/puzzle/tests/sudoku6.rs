@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use super::{Rules, assert_even, first_seen_first, rng, tally};
 use crate::puzzle::grid::{Grid, Rearrangement, Shape};
-use crate::puzzle::kinds::sudoku6::{MASKS, PATTERNS, SPEC, generate};
+use crate::puzzle::kinds::sudoku6::{MASKS, PATTERNS, generate};
 use crate::puzzle::solver;
 
 /// The grids whose first row counts from 1 to 6. Each stands for its 720 relabellings.
@@ -106,34 +106,12 @@ fn the_blanks_hold_what_those_cells_hold_in_any_grid() {
     );
 }
 
-#[test]
-fn some_blank_is_always_the_last_of_its_house() {
-    let rules = Rules::new([2, 3]);
-    for (masks, count) in MASKS.iter().zip(SPEC.blanks.clone().unwrap()) {
-        for mask in masks {
-            let mut open: Vec<usize> = mask.iter().map(|&cell| cell.into()).collect();
-            for _ in 0..count {
-                let is_last = |cell: &usize| {
-                    let mut around = rules.houses.iter().filter(|house| house.contains(cell));
-                    around.any(|house| {
-                        open.iter()
-                            .all(|other| other == cell || !house.contains(other))
-                    })
-                };
-                let last = open.iter().position(is_last);
-                open.swap_remove(last.unwrap_or_else(|| panic!("{mask:?} gets stuck")));
-            }
-            assert!(open.is_empty());
-        }
-    }
-}
-
 /// Rearranging a mask changes nothing here, since it maps the set of all grids onto itself.
 #[test]
 fn the_best_blind_guess_passes_less_than_1_in_20_000() {
     let weakest = MASKS.map(|masks| masks.map(best_guess).into_iter().min().unwrap());
     assert_eq!(
         weakest,
-        [36_155, 106_821, 195_840, 331_776, 564_019, 881_280]
+        [36_155, 106_821, 195_840, 331_776, 640_930, 1_084_652]
     );
 }
