@@ -1,4 +1,4 @@
-//! Measures what the levels promise. Pixels here are half a CSS pixel.
+//! Measures what the levels promise. Pixels are those of the picture that is sent.
 
 use image::{GrayImage, Luma};
 
@@ -63,7 +63,7 @@ fn thin_pixels(symbol: &GrayImage) -> usize {
 }
 
 #[test]
-fn strokes_are_two_css_pixels_wide_and_stay_inside_the_cell() {
+fn strokes_are_four_pixels_wide_and_stay_inside_the_cell() {
     let bar =
         |width: u32| GrayImage::from_fn(40, 40, |x, _| Luma([(8..8 + width).contains(&x).into()]));
     assert_eq!([3, 4].map(|width| thin_pixels(&bar(width))), [120, 0]);
@@ -77,6 +77,28 @@ fn strokes_are_two_css_pixels_wide_and_stay_inside_the_cell() {
             "{name}"
         );
     });
+}
+
+/// Without a foot, a 1 that is turned clockwise reads as a 7. A slant adds to the turn.
+#[test]
+fn every_1_is_upright_and_has_a_foot_on_both_sides() {
+    let sheet = image::open("assets/digits.png").unwrap().into_luma8();
+    for face in 0..sheet.height() / 160 {
+        // The first and last column of ink, for each row that has any.
+        let rows: Vec<(u32, u32)> = (160 * face..160 * (face + 1))
+            .filter_map(|y| {
+                let mut ink = (0..160).filter(|&x| sheet[(x, y)][0] >= 128);
+                Some((ink.next()?, ink.next_back()?))
+            })
+            .collect();
+        let at = |percent: usize| rows[rows.len() * percent / 100];
+        let (stem, lower_stem, foot) = (at(45), at(75), at(97));
+        assert!(stem.0.abs_diff(lower_stem.0) <= 1, "face {face} slants");
+        assert!(
+            foot.0 + 12 <= lower_stem.0 && foot.1 >= lower_stem.1 + 12,
+            "face {face} has no foot"
+        );
+    }
 }
 
 #[test]

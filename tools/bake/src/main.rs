@@ -17,13 +17,27 @@ use sudoku_captcha::internals::render::typeset;
 const SQUARE: usize = 160;
 const HERE: &str = env!("CARGO_MANIFEST_DIR");
 
-const NOTO_FACES: [&str; 3] = ["Bold", "Regular", "BoldItalic"];
-const DEJAVU_FACES: [&str; 5] = [
-    "Sans-Bold",
-    "Sans",
-    "SansMono-Bold",
-    "SansMono-Oblique",
-    "Serif-Bold",
+/// In each of these a 1 is upright and has a foot. Without one it reads as a 7 when turned
+/// clockwise, and a slanted one bends into a 2.
+const DIGIT_FACES: [&str; 8] = [
+    "DejaVuSans-Bold",
+    "DejaVuSans",
+    "DejaVuSansCondensed-Bold",
+    "DejaVuSansMono-Bold",
+    "DejaVuSansMono",
+    "DejaVuSerif-Bold",
+    "DejaVuSerif",
+    "DejaVuSerifCondensed-Bold",
+];
+const LETTER_FACES: [&str; 8] = [
+    "NotoSans-Bold",
+    "NotoSans-Regular",
+    "NotoSans-BoldItalic",
+    "DejaVuSans-Bold",
+    "DejaVuSans",
+    "DejaVuSansMono-Bold",
+    "DejaVuSansMono-Oblique",
+    "DejaVuSerif-Bold",
 ];
 const SHAPES: [&str; 6] = ["CIRCLE", "TRIANGLE", "STAR", "HEART", "MOON", "LIGHTNING"];
 /// A row is a family of icons that could be taken for each other. A puzzle gets one of each at most.
@@ -47,12 +61,17 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let noto = source_of("notosans")?.join("fonts");
     let dejavu = source_of("dejavu")?.join("assets/dejavu-fonts-ttf-2.37/ttf");
-    let mut faces = NOTO_FACES
-        .map(|face| noto.join(format!("NotoSans-{face}.ttf")))
-        .to_vec();
-    faces.extend(DEJAVU_FACES.map(|face| dejavu.join(format!("DejaVu{face}.ttf"))));
-    bake("digits", &faces, &Vec::from_iter('1'..='6'), 104.0)?;
-    bake("letters", &faces, &Vec::from_iter('A'..='F'), 104.0)?;
+    let font = |face: &str| {
+        let folder = if face.starts_with("Noto") {
+            &noto
+        } else {
+            &dejavu
+        };
+        folder.join(format!("{face}.ttf"))
+    };
+    let (digits, letters) = (Vec::from_iter('1'..='6'), Vec::from_iter('A'..='F'));
+    bake("digits", &DIGIT_FACES.map(font), &digits, 104.0)?;
+    bake("letters", &LETTER_FACES.map(font), &letters, 104.0)?;
 
     let phosphor = source_of("egui-phosphor")?;
     let table = fs::read_to_string(phosphor.join("src/variants/codepoints.rs"))?;
