@@ -79,10 +79,11 @@ pub fn router(service: Arc<Service>) -> Router {
     }
     if startup.demo {
         pages = pages.merge(demo::routes(service, api.clone()));
+    } else {
+        pages = pages.merge(demo::setup::routes(startup.play));
     }
     api.merge(pages)
         .merge(assets::routes())
-        .fallback(ApiError::not_found)
         .method_not_allowed_fallback(ApiError::method_not_allowed)
         .layer((
             SetResponseHeaderLayer::if_not_present(

@@ -50,6 +50,7 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     for (name, source) in [
         ("demo.html", include_str!("../../static/demo/index.html")),
         ("result.html", include_str!("../../static/demo/result.html")),
+        ("setup.html", include_str!("../../static/demo/setup.html")),
         ("play.html", include_str!("../../static/play/index.html")),
     ] {
         templates

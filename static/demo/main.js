@@ -1,15 +1,16 @@
 // Keeps the widget, the snippets and the address bar in step with the options.
 
-import { appearance, configSnippet, htmlSnippet, showCode, verifySnippet } from "./snippets.js";
+import { byId, enableCopyButtons, showCode } from "./code.js";
+import { configSnippet, htmlSnippet, newSiteSnippet, verifySnippet } from "./snippets.js";
 
 /** @typedef {import("./snippets.js").Options} Options */
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
 const signup = /** @type {HTMLFormElement} */ (byId("signup"));
 const form = /** @type {HTMLFormElement} */ (byId("options"));
-const firstSite = byId("steps").dataset;
+const widget = document.createElement("sudoku-captcha");
+const steps = byId("steps").dataset;
+/** @type {Record<string, string> | null} By site key. Null once a site is configured. */
+const trialSecrets = JSON.parse(steps.trialSecrets ?? "null");
 
 /** Sets the form from the URL's query, ignoring values that the form does not offer. */
 function restoreOptions() {
@@ -29,11 +30,11 @@ function readOptions() {
 
 /** Labels each language in that language, such as "Deutsch". */
 function nameLanguages() {
-  for (const option of /** @type {HTMLSelectElement} */ (form.elements.namedItem("lang")).options) {
-    const tag = option.value;
+  for (const option of form.querySelectorAll("option")) {
+    const tag = option.lang;
+    if (!tag) continue;
     const name = new Intl.DisplayNames([tag], { type: "language" }).of(tag) ?? tag;
     option.text = name[0].toLocaleUpperCase(tag) + name.slice(1);
-    option.lang = tag;
   }
 }
 
@@ -41,35 +42,18 @@ function nameLanguages() {
 function apply(options) {
   // A request cannot choose its puzzle, so the demo has a site key for each combination.
   const sitekey = `demo.${options.puzzle}.${options.symbols}.${options.distortion}`;
-  const widget = document.createElement("sudoku-captcha");
-  for (const [name, value] of [["sitekey", sitekey], ["action", "signup"], ...appearance(options)]) {
-    widget.setAttribute(name, value);
+  // The widget starts afresh only if its key changes, so it keeps a pass or an open puzzle otherwise.
+  for (const [name, value] of Object.entries({ sitekey, action: "signup", theme: options.theme, lang: options.lang })) {
+    if (value === "auto") widget.removeAttribute(name);
+    else widget.setAttribute(name, value);
   }
-  byId("captcha").replaceChildren(widget);
   /** @type {HTMLInputElement} */ (signup.elements.namedItem("sitekey")).value = sitekey;
   signup.dataset.theme = options.theme;
 
-  showCode(byId("html-snippet"), htmlSnippet(firstSite.sitekey ?? "", options));
-  showCode(byId("verify-snippet"), verifySnippet(firstSite.trialSecret));
-  showCode(byId("config-snippet"), configSnippet(options));
-}
-
-/** @param {Element} button */
-async function copy(button) {
-  const snippet = /** @type {HTMLElement} */ (button.nextElementSibling);
-  let outcome = "Copied";
-  try {
-    await navigator.clipboard.writeText(snippet.textContent ?? "");
-  } catch {
-    // A page on plain HTTP has no clipboard.
-    getSelection()?.selectAllChildren(snippet);
-    outcome = "Selected";
-  }
-  button.textContent = byId("copied").textContent = outcome;
-  setTimeout(() => {
-    button.textContent = "Copy";
-    byId("copied").textContent = "";
-  }, 2000);
+  showCode("html-snippet", htmlSnippet(options, trialSecrets ? sitekey : steps.sitekey));
+  showCode("verify-snippet", verifySnippet(trialSecrets?.[sitekey]));
+  if (trialSecrets) showCode("new-site-snippet", newSiteSnippet(options));
+  else showCode("config-snippet", configSnippet(options));
 }
 
 form.onchange = () => {
@@ -77,9 +61,9 @@ form.onchange = () => {
   history.replaceState(null, "", `?${new URLSearchParams(options)}`);
   apply(options);
 };
-for (const button of document.querySelectorAll(".copy")) button.addEventListener("click", () => copy(button));
 
-byId("trial").hidden = !firstSite.trialSecret;
+enableCopyButtons();
 nameLanguages();
 restoreOptions();
 apply(readOptions());
+byId("captcha").replaceChildren(widget);

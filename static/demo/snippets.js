@@ -12,31 +12,25 @@
 /** Only the browser knows the address: a proxy may serve the page under another host and path. */
 const service = new URL(".", location.href);
 
-/** The widget's attributes that differ from its defaults. @param {Options} options */
-export function appearance({ theme, lang }) {
-  return Object.entries({ ...(theme !== "auto" && { theme }), ...(lang !== "en" && { lang }) });
-}
-
 /**
- * @param {string} sitekey
- * @param {Options} options
+ * @param {Pick<Options, "theme" | "lang">} options
+ * @param {string} [sitekey] Without one, the widget uses the first site.
  */
-export function htmlSnippet(sitekey, options) {
-  const attributes = [["sitekey", sitekey], ...appearance(options)].map(([name, value]) => `${name}="${value}"`);
+export function htmlSnippet({ theme, lang }, sitekey) {
+  const attributes = Object.entries({ sitekey, theme, lang })
+    .filter(([name, value]) => value && (name === "sitekey" || value !== "auto"))
+    .map(([name, value]) => ` ${name}="${value}"`);
   return [
     `<script src="${service}widget.js" defer></script>`,
-    `<sudoku-captcha ${attributes.join(" ")}>`,
+    `<sudoku-captcha${attributes.join("")}>`,
     "</sudoku-captcha>",
   ].join("\n");
 }
 
-/** @param {string} [trialSecret] */
-export function verifySnippet(trialSecret) {
+export function verifySnippet(secret = "$SECRET") {
   return [
-    "# ID is the form's sudoku-captcha-response field",
-    ...(trialSecret ? [`SECRET="${trialSecret}"`] : []),
     `curl "${service}verify" \\`,
-    '  --data-urlencode "secret=$SECRET" \\',
+    `  --data-urlencode "secret=${secret}" \\`,
     '  --data-urlencode "response=$ID"',
   ].join("\n");
 }
@@ -46,17 +40,12 @@ export function configSnippet({ puzzle, symbols, distortion }) {
   return [`puzzle = "${puzzle}"`, `symbols = ["${symbols}"]`, `distortion = "${distortion}"`].join("\n");
 }
 
-/**
- * Shows code with its strings and comments highlighted.
- * @param {HTMLElement} element
- * @param {string} code
- */
-export function showCode(element, code) {
-  const pieces = code.split(/("[^"]*"|^#.*)/m).map((text, index) => {
-    if (index % 2 === 0) return text;
-    const mark = document.createElement(text.startsWith("#") ? "i" : "b");
-    mark.textContent = text;
-    return mark;
-  });
-  element.replaceChildren(...pieces);
+/** It appends, so that a config which exists keeps its secrets. @param {Options} options */
+export function newSiteSnippet(options) {
+  return [
+    "sudoku-captcha new-site localhost 127.0.0.1 >> captcha.toml",
+    "cat >> captcha.toml << END",
+    configSnippet(options),
+    "END",
+  ].join("\n");
 }

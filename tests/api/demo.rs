@@ -1,4 +1,5 @@
-use serde_json::json;
+use axum::Router;
+use serde_json::{Value, json};
 use url::form_urlencoded::Serializer;
 
 use crate::app::{TestApp, post};
@@ -134,19 +135,82 @@ async fn every_combination_on_offer_is_a_site() {
 async fn the_page_has_the_first_sites_key_and_no_configured_secret() {
     let page = app().await.get("/").await;
     assert_eq!(after(html(&page), "data-sitekey=\""), ["first"]);
-    assert_eq!(after(html(&page), "data-trial-secret=\""), [""]);
+    assert_eq!(after(html(&page), "data-trial-secrets=\""), ["null"]);
     for secret in [SECRET, SECOND_SECRET, OTHER_SECRET] {
         assert!(!html(&page).contains(&secret.replace('\'', "&#x27;")));
     }
 }
 
 #[tokio::test]
-async fn with_no_config_the_page_has_the_trial_secret() {
+async fn with_no_config_the_page_has_the_secrets_of_the_demos_sites() {
     let app = TestApp::with("").await;
     let page = app.get("/").await;
-    let secret = after(html(&page), "data-trial-secret=\"")[0];
+    let secrets = after(html(&page), "data-trial-secrets=\"")[0].replace("&quot;", "\"");
+    let secrets: Value = serde_json::from_str(&secrets).unwrap();
+    assert_eq!(secrets.as_object().unwrap().len(), 36);
+    let secret = secrets[READABLE].as_str().unwrap();
     assert_eq!(
         app.verify(secret, "").await.verdict(),
         "missing-input-response"
     );
+}
+
+const BROWSER: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+
+async fn get_as(app: &TestApp, accept: &str, path: &str) -> Reply {
+    let request = post(path).method("GET").header("accept", accept);
+    app.send(request, "").await
+}
+
+#[tokio::test]
+async fn with_the_demo_off_only_a_browser_gets_a_page_in_its_place() {
+    let app = TestApp::with(&two_sites("")).await;
+    for path in ["/", "/demo", "/play"] {
+        let page = get_as(&app, BROWSER, path).await;
+        assert_eq!(page.status, 404);
+        assert!(html(&page).contains("The service is running"));
+        for accept in [
+            "*/*",
+            "application/json",
+            "application/json, text/html",
+            "text/html;q=0",
+            "",
+            ";;q=,/",
+        ] {
+            let reply = get_as(&app, accept, path).await;
+            assert_eq!(reply.error(), "404 not-found", "{accept}");
+        }
+    }
+    assert_eq!(
+        get_as(&app, BROWSER, "/nothing").await.error(),
+        "404 not-found"
+    );
+    let stale_form = app
+        .send(post("/").header("accept", BROWSER), "name=Ada")
+        .await;
+    assert!(html(&stale_form).contains("The service is running"));
+}
+
+#[tokio::test]
+async fn that_page_depends_on_no_site_and_on_no_unknown_option() {
+    let app = TestApp::with(&two_sites("")).await;
+    let other = TestApp::with("demo = false").await;
+    assert_eq!(
+        html(&get_as(&app, BROWSER, "/?theme=pink&lang=%22%3E").await),
+        html(&get_as(&other, BROWSER, "/").await)
+    );
+}
+
+#[tokio::test]
+async fn that_page_suits_an_application_that_nests_or_merges_the_router() {
+    let router = TestApp::with(&two_sites("")).await.0;
+    let nested = TestApp(Router::new().nest("/captcha", router.clone()));
+    let redirect = get_as(&nested, BROWSER, "/captcha?lang=de").await;
+    assert_eq!(redirect.header("location"), "./captcha/demo?lang=de");
+    let page = get_as(&nested, BROWSER, "/captcha/demo?lang=de").await;
+    assert_eq!(after(html(&page), "data-lang=\""), ["de"]);
+
+    let own = Router::new().route("/", axum::routing::get("home"));
+    let page = get_as(&TestApp(own.merge(router)), BROWSER, "/").await;
+    assert_eq!(page.body, "home".as_bytes());
 }

@@ -1,9 +1,16 @@
 import assert from "node:assert/strict";
-import { exec } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { exec, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { SECRET, SITEKEY, form, part, pauseClock, setUp, solve, start } from "./support/index.js";
+import { chromium } from "playwright-core";
+import { launchOptions } from "./support/browser.js";
+import { SECRET, SITEKEY, fill, form, part, pauseClock, setUp, solve, start, startServer, valueOf, waitForState } from "./support/index.js";
 import { SCREENS, assertPageIsClean, mountUnderSubPath } from "./support/pages.js";
 
 const { server, site, newPage, visit } = await setUp({ demo: true });
@@ -24,6 +31,40 @@ async function send(page, name) {
   return JSON.parse(await page.locator("#reply").textContent());
 }
 
+/** Solves the demo's puzzle and signs up, with `meanwhile` happening while the form is on its way. */
+async function signUpLate({ page, widget }, meanwhile) {
+  await solve(widget);
+  await page.route(page.url(), (route) => meanwhile().then(() => route.continue()), { times: 1 });
+  assert.deepEqual((await send(page, "Sign up"))["error-codes"], ["timeout-or-duplicate"]);
+}
+
+/** A shell in an empty folder, with the binary on its path and no config. */
+function openTerminal(t) {
+  const binary = process.env.SERVER_BINARY ?? fileURLToPath(new URL("../../target/debug/sudoku-captcha", import.meta.url));
+  const cwd = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
+  t.after(() => rmSync(cwd, { recursive: true }));
+  const env = { PATH: dirname(binary) + delimiter + process.env.PATH, SUDOKU_CAPTCHA_LISTEN: "127.0.0.1:0", SUDOKU_CAPTCHA_WORK: "off" };
+  return {
+    read: (name) => readFileSync(join(cwd, name), "utf8"),
+    run: async (command, variables) => (await promisify(exec)(command, { cwd, env: { ...env, ...variables } })).stdout,
+    /** Starts the service, on the port that it had before. */
+    async serve(command) {
+      const child = spawn(`exec ${command}`, { shell: true, cwd, env });
+      const stop = async () => child.kill("SIGKILL") && once(child, "close");
+      t.after(stop);
+      let log = "";
+      env.SUDOKU_CAPTCHA_LISTEN = await new Promise((resolve, reject) => {
+        child.stderr.on("data", (text) => {
+          const address = (log += text).match(/listening on http:\/\/([\d.]+:\d+)\D/);
+          if (address) resolve(address[1]);
+        });
+        child.on("close", () => reject(new Error(log)));
+      });
+      return { url: `http://${env.SUDOKU_CAPTCHA_LISTEN}`, stop };
+    },
+  };
+}
+
 test("a visitor signs up once, and the same id is then refused, under a sub-path", async (t) => {
   const { page, widget } = await open(t, "", { url: mounted });
   await page.getByLabel("Off").check();
@@ -34,6 +75,7 @@ test("a visitor signs up once, and the same id is then refused, under a sub-path
   assert.deepEqual([first.success, first.hostname, first.action], [true, "localhost", "signup"]);
   assert.equal(await page.locator("h1").textContent(), 'Welcome, <img src="x"> {{id}}');
   assert.deepEqual(await send(page, "Submit the same id again"), { success: false, "error-codes": ["timeout-or-duplicate"] });
+  assert.equal(await page.locator("h1").textContent(), "This id is spent");
 
   await page.getByRole("link", { name: "Back to the form" }).click();
   await part(widget, "start").waitFor();
@@ -60,7 +102,7 @@ for (const [label, puzzle, symbols, cells] of [["6×6", "sudoku6", "letters", 8]
 test("theme and language reach the widget and its snippet", async (t) => {
   const { page, widget } = await open(t);
   const files = readdirSync(new URL("../../static/lang", import.meta.url)).map((name) => name.replace(".json", ""));
-  assert.deepEqual((await page.locator("[name=lang] option").evaluateAll((all) => all.map(({ value }) => value))).sort(), files.sort());
+  assert.deepEqual((await page.locator("[name=lang] option").evaluateAll((all) => all.map(({ value }) => value))).sort(), ["auto", ...files].sort());
 
   await page.getByLabel("Theme").selectOption("dark");
   await page.getByLabel("Language").selectOption({ label: "Deutsch" });
@@ -70,7 +112,106 @@ test("theme and language reach the widget and its snippet", async (t) => {
   await assertPageIsClean(page);
 });
 
-test("the snippets work as they are copied", async (t) => {
+test("English is a choice like any other, and Automatic leaves the language to the page", async (t) => {
+  const { page } = await open(t, "?lang=en");
+  assert.match(await snippet(page, "html"), / lang="en">/);
+  await page.getByLabel("Language").selectOption("auto");
+  assert.doesNotMatch(await snippet(page, "html"), /lang/);
+});
+
+test("the e-mail field has a placeholder, and may stay empty", async (t) => {
+  const { page, widget } = await open(t, "?distortion=off");
+  const email = page.getByLabel("Email");
+  assert.deepEqual([await email.inputValue(), await email.getAttribute("placeholder")], ["", "you@example.com"]);
+  await solve(widget);
+  assert.equal((await send(page, "Sign up")).success, true);
+});
+
+test("a change of theme or language keeps an open puzzle with its entries, and a pass", async (t) => {
+  const { page, widget } = await open(t, "?distortion=off");
+  async function choose(theme, lang) {
+    await page.getByLabel("Theme").selectOption(theme);
+    await page.getByLabel("Language").selectOption(lang);
+    await widget.locator(`[part="card"][lang="${lang}"]`).waitFor();
+  }
+  await start(widget);
+  await fill(widget);
+  await choose("dark", "ar");
+  await part(widget, "submit").click();
+  await waitForState(widget, "verified");
+  await choose("auto", "de");
+  assert.equal((await send(page, "Sign up")).success, true);
+});
+
+test("a change of puzzle drops a pass, which belongs to another site", async (t) => {
+  const { page, widget } = await open(t, "?distortion=off");
+  await solve(widget);
+  await page.getByRole("radio", { name: "Match" }).check();
+  assert.equal(await valueOf(widget), "");
+});
+
+test("an id that a restart has lost is not called spent", async (t) => {
+  const first = await startServer({ demo: true });
+  t.after(first.stop);
+  const { page, widget } = await open(t, "?distortion=off", { url: first.url });
+  await signUpLate({ page, widget }, async () => {
+    await first.stop();
+    t.after((await startServer({ demo: true, listen: new URL(first.url).host })).stop);
+  });
+  assert.match(await page.locator("main").textContent(), /a restart has lost it/);
+  assert.doesNotMatch(await page.locator("main").textContent(), /spent/);
+  await assertPageIsClean(page);
+  await page.getByRole("link", { name: "Back to the form" }).click();
+  await solve(widget);
+  assert.equal((await send(page, "Sign up")).success, true);
+});
+
+test("an id that has expired is not called spent", async (t) => {
+  const brief = await startServer({ demo: true, verification_ttl: 1 });
+  t.after(brief.stop);
+  const { page, widget } = await open(t, "?distortion=off", { url: brief.url });
+  // Otherwise the widget would drop the id itself.
+  await pauseClock(page);
+  await signUpLate({ page, widget }, () => sleep(1100));
+  assert.match(await page.locator("main").textContent(), /has expired/);
+  assert.doesNotMatch(await page.locator("main").textContent(), /spent/);
+});
+
+test("the steps lead from a trial to a real site, with the chosen options all the way", async (t) => {
+  const terminal = openTerminal(t);
+  const trial = await terminal.serve("sudoku-captcha");
+  const { page } = await open(t, "", { url: trial.url });
+  for (const name of ["6×6", "letters", "Off"]) await page.getByRole("radio", { name }).check();
+  await page.getByLabel("Theme").selectOption("dark");
+  await page.getByLabel("Language").selectOption("de");
+  await assertPageIsClean(page);
+
+  /** Pastes the page's tag into a site, solves it, and runs the page's command on the id. */
+  async function pasteAndRedeem(variables) {
+    const { widget } = await visit(t, form(await snippet(page, "html")), { script: "" });
+    await widget.locator('[part="card"][lang="de"]').waitFor();
+    assert.equal(await widget.getAttribute("theme"), "dark");
+    await start(widget);
+    assert.equal(await widget.locator("[data-value] canvas").count(), 6);
+    const reply = await terminal.run(await snippet(page, "verify"), { ID: await solve(widget), ...variables });
+    assert.equal(JSON.parse(reply).success, true);
+  }
+  assert.match(await snippet(page, "html"), /sitekey="demo.sudoku6.letters.off"/);
+  await pasteAndRedeem();
+
+  await terminal.run(await snippet(page, "new-site"));
+  assert.match(await terminal.run("sudoku-captcha check --config captcha.toml"), /sudoku6 of letters, distortion off/);
+  await trial.stop();
+  await terminal.serve(await snippet(page, "start"));
+  await page.reload();
+  assert.equal(await page.locator("h1").textContent(), "The service is running");
+
+  const [, key, secret] = terminal.read("captcha.toml").match(/key = "(.+)"\nsecrets = \["(.+)"\]/);
+  assert.doesNotMatch(await page.content(), new RegExp(`${key}|${secret}`));
+  await pasteAndRedeem({ SECRET: secret });
+});
+
+test("with a configured site, the snippets work as they are copied", async (t) => {
   const { page } = await open(t, "", { url: mounted, permissions: ["clipboard-read", "clipboard-write"] });
   await pauseClock(page);
   await button(page, "Copy the HTML").click();
@@ -92,7 +233,32 @@ test("options that the page does not offer are ignored", async (t) => {
   assert.doesNotMatch(await snippet(page, "html"), /lang|theme/);
 });
 
+test("the form gives the widget its room on every screen, with scrollbars showing", async (t) => {
+  const options = launchOptions();
+  const browser = await chromium.launch({ ...options, ignoreDefaultArgs: [...options.ignoreDefaultArgs, "--hide-scrollbars"] });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  await start(page.locator("sudoku-captcha"));
+  for (const [width, height, room] of [[320, 568, 285], [360, 560, 325], [568, 320, 440], [640, 360, 560], [932, 430, 560], [1366, 650, 354]]) {
+    await page.setViewportSize({ width, height });
+    const { clientWidth, scrollWidth } = await page.locator("html").evaluate(({ clientWidth, scrollWidth }) => ({ clientWidth, scrollWidth }));
+    assert.ok(clientWidth < width && scrollWidth === clientWidth, `only a vertical scrollbar at ${width} px`);
+    const box = await page.locator("#captcha").boundingBox();
+    assert.ok(box.width >= room, `${box.width} px of ${width}`);
+  }
+});
+
 for (const screen of SCREENS) {
+  test(`the page in the demo's place is accessible and fits: ${screen.colorScheme}, ${screen.viewport.width} px`, async (t) => {
+    const real = await startServer();
+    t.after(real.stop);
+    const { page } = await open(t, "", { url: real.url, ...screen });
+    assert.match(page.logs.shift(), /404/, "the page's own status");
+    assert.ok((await snippet(page, "html")).includes(`${real.url}/widget.js`));
+    await assertPageIsClean(page);
+  });
+
   test(`the pages are accessible and fit: ${screen.colorScheme}, ${screen.viewport.width} px`, async (t) => {
     const { page, widget } = await open(t, "?distortion=off", screen);
     await start(widget);

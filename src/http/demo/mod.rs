@@ -1,30 +1,33 @@
 //! The demo: a sign-up form, the options to try on it, and the snippets to copy.
 
+pub mod setup;
 mod signup;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{OriginalUri, RawQuery, State};
-use axum::response::{IntoResponse, Response};
+use axum::http::Uri;
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use minijinja::context;
 
 use super::assets::LANGUAGES;
+use super::error::ApiError;
 use super::pages::{self, File, Html};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::service::Service;
 use crate::site::Site;
 
-const FILES: [File; 3] = [
-    ("demo.css", include_str!("../../../static/demo/demo.css")),
-    ("main.js", include_str!("../../../static/demo/main.js")),
-    (
-        "snippets.js",
-        include_str!("../../../static/demo/snippets.js"),
-    ),
-];
+const STYLE: File = ("demo.css", include_str!("../../../static/demo/demo.css"));
+const CODE: File = ("code.js", include_str!("../../../static/demo/code.js"));
+const SNIPPETS: File = (
+    "snippets.js",
+    include_str!("../../../static/demo/snippets.js"),
+);
+const MAIN: File = ("main.js", include_str!("../../../static/demo/main.js"));
 
 struct Demo {
     service: Arc<Service>,
@@ -41,38 +44,40 @@ pub fn routes(service: Arc<Service>, api: Router) -> Router {
             get(async |RawQuery(query)| pages::redirect("../demo", query)),
         )
         .with_state(Arc::new(Demo { service, api }))
-        .merge(pages::files("demo", &FILES))
+        .merge(pages::files("demo", &[STYLE, CODE, SNIPPETS, MAIN]))
+        .fallback(ApiError::not_found)
 }
 
-/// Nested under `/prefix`, the page's relative URLs would be wrong, so this redirects to
-/// `/prefix/demo`.
-async fn root(
-    demo: State<Arc<Demo>>,
-    OriginalUri(uri): OriginalUri,
-    RawQuery(query): RawQuery,
-) -> Response {
-    match uri.path().rsplit('/').next() {
-        None | Some("") => page(demo).await.into_response(),
-        Some(prefix) => pages::redirect(&format!("./{prefix}/demo"), query).into_response(),
+async fn root(demo: State<Arc<Demo>>, OriginalUri(uri): OriginalUri) -> Response {
+    match redirect_if_nested(&uri) {
+        Some(redirect) => redirect.into_response(),
+        None => page(demo).await.into_response(),
     }
+}
+
+/// Nested under `/prefix`, the root page's relative URLs would be wrong, so this redirects to
+/// `/prefix/demo`.
+fn redirect_if_nested(root: &Uri) -> Option<Redirect> {
+    let (_, prefix) = root.path().rsplit_once('/')?;
+    let query = root.query().map(str::to_owned);
+    (!prefix.is_empty()).then(|| pages::redirect(&format!("./{prefix}/demo"), query))
 }
 
 async fn page(State(demo): State<Arc<Demo>>) -> Html {
     let config = demo.service.config();
-    let site = &config.sites.configured[0];
-    // The trial's secret is shown nowhere else, and the snippet needs it.
-    let trial_secret = if config.is_trial {
-        site.secrets[0].expose()
-    } else {
-        ""
-    };
+    // A trial's snippets use the demo's own sites, so that they give the chosen puzzle.
+    let trial_secrets = config.is_trial.then(|| {
+        let sites = config.sites.demo.iter();
+        BTreeMap::from_iter(sites.map(|site| (&site.key, site.secrets[0].expose())))
+    });
     let puzzles = Kind::ALL
         .iter()
         .map(|kind| vec![kind.name(), kind.spec().title]);
     let values = context! {
         has_play => config.startup.play,
-        sitekey => site.key.as_str(),
-        trial_secret,
+        sitekey => config.sites.configured[0].key.as_str(),
+        is_trial => config.is_trial,
+        trial_secrets => serde_json::json!(trial_secrets).to_string(),
         puzzles => puzzles.collect::<Vec<_>>(),
         packs => Pack::BUILT_IN.to_vec(),
         distortions => Distortion::ALL.map(Distortion::name).to_vec(),

@@ -42,11 +42,16 @@ pub(super) async fn submit(
         .await
         .ok_or_else(ApiError::unavailable)?;
 
-    let (status, title, explanation) = outcome(&reply, name.trim());
+    // `/verify` has one code for spent, expired and lost ids. Only the result page's form knows
+    // that its id was redeemed.
+    let is_spent = reply.success || pages::field(&form, "redeemed").is_some();
+    let (status, title, explanation) = outcome(&reply, name.trim(), is_spent);
     let values = context! {
         has_play => config.startup.play,
         verdict => if reply.success { "verified" } else { "refused" },
         reply => serde_json::to_string_pretty(&reply).unwrap_or_default(),
+        can_resend => status != StatusCode::FORBIDDEN,
+        is_spent,
         title,
         explanation,
         name,
@@ -71,7 +76,7 @@ async fn redeem(api: &Router, secret: &Secret, id: &str) -> Option<Reply> {
     serde_json::from_slice(&body::read(response.into_body()).await.ok()?).ok()
 }
 
-fn outcome(reply: &Reply, name: &str) -> (StatusCode, String, &'static str) {
+fn outcome(reply: &Reply, name: &str, is_spent: bool) -> (StatusCode, String, &'static str) {
     if reply.success {
         let title = if name.is_empty() {
             "Welcome".into()
@@ -89,10 +94,16 @@ fn outcome(reply: &Reply, name: &str) -> (StatusCode, String, &'static str) {
         .get("error-codes")
         .and_then(|codes| codes[0].as_str());
     let (status, title, explanation) = match code {
-        Some("timeout-or-duplicate") => (
+        Some("timeout-or-duplicate") if is_spent => (
             StatusCode::FORBIDDEN,
             "This id is spent",
-            "An id passes once, and only until it expires. Another sign-up takes another puzzle.",
+            "An id passes once. Another sign-up takes another puzzle.",
+        ),
+        Some("timeout-or-duplicate") => (
+            StatusCode::FORBIDDEN,
+            "The service no longer has this id",
+            "It has expired, or a restart has lost it, or the form was sent twice. \
+             The reply is the same for all three. Solve a new puzzle to sign up.",
         ),
         Some("missing-input-response") => (
             StatusCode::FORBIDDEN,

@@ -1,0 +1,63 @@
+//! While the demo is off, a browser that looks for it gets the remaining steps of the setup.
+//!
+//! The page shows nothing of the sites. Its status stays 404, and other clients get the error
+//! envelope.
+
+use axum::Router;
+use axum::extract::{OriginalUri, State};
+use axum::http::header::ACCEPT;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use minijinja::context;
+use negotiator::preferred_media_types;
+
+use super::{CODE, SNIPPETS, STYLE, redirect_if_nested};
+use crate::http::assets::LANGUAGES;
+use crate::http::error::ApiError;
+use crate::http::pages::{self, File, Html};
+
+const SCRIPT: File = ("setup.js", include_str!("../../../static/demo/setup.js"));
+
+/// The page is a fallback, so that an application which merges the router can have its own `/`.
+pub fn routes(has_play: bool) -> Router {
+    Router::new()
+        .fallback(not_found)
+        .with_state(has_play)
+        .merge(pages::files("setup", &[STYLE, CODE, SNIPPETS, SCRIPT]))
+}
+
+async fn not_found(
+    State(has_play): State<bool>,
+    OriginalUri(original): OriginalUri,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Response {
+    if !matches!(uri.path(), "/" | "/demo" | "/play") || !prefers_html(&headers) {
+        return ApiError::not_found().await.into_response();
+    }
+    match redirect_if_nested(&original) {
+        Some(redirect) if uri.path() == "/" => redirect.into_response(),
+        _ => (StatusCode::NOT_FOUND, page(has_play, &uri)).into_response(),
+    }
+}
+
+fn prefers_html(headers: &HeaderMap) -> bool {
+    let accept = headers.get(ACCEPT).and_then(|value| value.to_str().ok());
+    let types = preferred_media_types(accept, Some(&["application/json", "text/html"]));
+    types.first().is_some_and(|best| best == "text/html")
+}
+
+/// The demo keeps its options in the query, so the tag still has them after a reload.
+fn page(has_play: bool, uri: &Uri) -> Html {
+    let option = |name, offered: &[&str]| {
+        pages::field(uri.query().unwrap_or_default().as_bytes(), name)
+            .filter(|value| offered.contains(&value.as_str()))
+            .unwrap_or("auto".into())
+    };
+    let values = context! {
+        has_play,
+        theme => option("theme", &["light", "dark"]),
+        lang => option("lang", LANGUAGES),
+    };
+    Html::render("setup.html", values)
+}
