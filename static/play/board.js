@@ -1,10 +1,9 @@
-// Shows a game as an ARIA grid, and keeps track of the selected cell.
+// Shows a game as an ARIA grid, and moves its selection.
 
 /** @typedef {import("./game.js").Game} Game */
 
 export class Board {
   #root;
-  #game;
   #onSelect;
 
   /** @type {HTMLElement[]} */
@@ -17,9 +16,8 @@ export class Board {
    */
   constructor(root, game, onSelect) {
     this.#root = root;
-    this.#game = game;
+    this.game = game;
     this.#onSelect = onSelect;
-    this.selected = Math.max(game.puzzle.clues.indexOf(0), 0);
 
     const { size } = game.puzzle;
     root.setAttribute("role", "grid");
@@ -27,9 +25,13 @@ export class Board {
     root.replaceChildren(...Array.from({ length: size }, (_, row) => this.#buildRow(row)));
   }
 
+  get hasFocus() {
+    return this.#root.contains(document.activeElement);
+  }
+
   /** @param {FocusOptions} [options] */
   focus(options) {
-    this.#cells[this.selected].focus(options);
+    this.#cells[this.game.selected].focus(options);
   }
 
   /**
@@ -37,8 +39,8 @@ export class Board {
    * @param {KeyboardEvent} event
    */
   navigate({ key, ctrlKey }) {
-    const { size } = this.#game.puzzle;
-    const { row, column } = this.#game.locate(this.selected);
+    const { size } = this.game.puzzle;
+    const { row, column } = this.game.locate(this.game.selected);
     const last = size - 1;
     /** @type {Record<string, [number, number] | undefined>} */
     const targets = {
@@ -55,7 +57,7 @@ export class Board {
   }
 
   draw() {
-    const game = this.#game;
+    const { game } = this;
     const { values, notes } = game.position;
     const { over } = game;
     const clashes = game.clashes();
@@ -63,13 +65,13 @@ export class Board {
 
     this.#cells.forEach((element, cell) => {
       const value = values[cell];
-      const selected = cell === this.selected;
+      const selected = cell === game.selected;
       element.tabIndex = selected ? 0 : -1;
       element.setAttribute("aria-selected", String(selected && !over));
       element.setAttribute("aria-label", this.#describe(cell, clashes.has(cell)));
       element.classList.toggle("clash", clashes.has(cell));
-      element.classList.toggle("peer", !over && game.arePeers(cell, this.selected));
-      element.classList.toggle("same-value", !over && value !== 0 && value === values[this.selected]);
+      element.classList.toggle("peer", !over && game.arePeers(cell, game.selected));
+      element.classList.toggle("same-value", !over && value !== 0 && value === values[game.selected]);
       if (notes[cell].length > 0) element.replaceChildren(this.#buildNotes(notes[cell]));
       else element.textContent = value === 0 ? "" : String(value);
     });
@@ -77,7 +79,7 @@ export class Board {
 
   /** @param {number} cell */
   #select(cell) {
-    this.selected = cell;
+    this.game.selected = cell;
     this.#onSelect();
     this.focus();
   }
@@ -87,11 +89,11 @@ export class Board {
    * @param {boolean} clashing
    */
   #describe(cell, clashing) {
-    const { values, notes } = this.#game.position;
-    const { row, column } = this.#game.locate(cell);
+    const { values, notes } = this.game.position;
+    const { row, column } = this.game.locate(cell);
     return [
       values[cell] || "Empty",
-      this.#game.puzzle.clues[cell] !== 0 && "given",
+      this.game.puzzle.clues[cell] !== 0 && "given",
       clashing && "clashes",
       notes[cell].length > 0 && `notes ${notes[cell].join(" ")}`,
       `row ${row + 1}, column ${column + 1}`,
@@ -102,7 +104,7 @@ export class Board {
 
   /** @param {number} row */
   #buildRow(row) {
-    const { size, box, clues } = this.#game.puzzle;
+    const { size, box, clues } = this.game.puzzle;
     const [height, width] = box;
     const line = document.createElement("div");
     line.setAttribute("role", "row");
@@ -118,7 +120,7 @@ export class Board {
       element.classList.toggle("right", column % width === width - 1);
       element.style.setProperty("--diagonal", String(row + column));
       // A screen reader may click a cell without focusing it, or focus it without a click.
-      element.onclick = element.onfocus = () => cell !== this.selected && this.#select(cell);
+      element.onclick = element.onfocus = () => cell !== this.game.selected && this.#select(cell);
       this.#cells.push(element);
     }
     return line;
@@ -129,7 +131,7 @@ export class Board {
     const grid = document.createElement("div");
     grid.className = "notes";
     grid.setAttribute("aria-hidden", "true");
-    for (let value = 1; value <= this.#game.puzzle.size; value++) {
+    for (let value = 1; value <= this.game.puzzle.size; value++) {
       grid.appendChild(document.createElement("span")).textContent = notes.includes(value) ? `${value} ` : "";
     }
     return grid;

@@ -1,20 +1,26 @@
-// Wires the page's controls to a game.
+// Wires the page's controls to its games.
 
 import { Board } from "./board.js";
 import { Game } from "./game.js";
+import { digitOf, letterOf } from "./keys.js";
+import { fetchPuzzle } from "./puzzle.js";
+import { load, save } from "./storage.js";
+import { Timeline } from "./timeline.js";
 import { Timer } from "./timer.js";
+
+/** @typedef {import("./puzzle.js").Settings} Settings */
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-const settings = /** @type {HTMLFormElement} */ (byId("settings"));
+const options = [...byId("settings").querySelectorAll("input")];
 const timer = new Timer(byId("timer"));
 
-/** @type {{ game: Game, board: Board, query: URLSearchParams } | undefined} */
-let current;
-/** @type {AbortController | undefined} */
-let loading;
-let notesMode = false;
+let state = { timeline: new Timeline(), notesMode: false };
+/** @type {Board | undefined} */
+let board;
+/** The request for a new game, while it is still wanted. @type {Promise<unknown> | undefined} */
+let request;
 
 /**
  * @param {string} text
@@ -29,49 +35,68 @@ function setStatus(text, tone = "") {
 /** @param {number} count */
 const cells = (count) => (count === 1 ? "1 cell" : `${count} cells`);
 
-/** @param {URLSearchParams} query */
-function showSettings(query) {
-  for (const input of settings.querySelectorAll("input")) {
-    if (query.get(input.name) === input.value) input.checked = true;
+/**
+ * @param {(option: HTMLInputElement) => boolean} isChosen
+ * @returns {Settings}
+ */
+const readSettings = (isChosen) => Object.fromEntries(options.filter(isChosen).map(({ name, value }) => [name, value]));
+
+/** @param {Settings} settings */
+function showSettings(settings) {
+  for (const option of options) {
+    if (settings[option.name] === option.value) option.checked = true;
+  }
+}
+
+/** Goes on with a saved game that fits the page's address, or else asks for a new one. */
+function resume() {
+  state = load() ?? state;
+  request = undefined;
+  const query = new URLSearchParams(location.search);
+  const wanted = readSettings(({ name, value }) => query.get(name) === value);
+  const game = state.timeline.find(wanted);
+  if (game) {
+    state.timeline.open(game);
+    update();
+  } else {
+    showSettings(wanted);
+    newGame();
   }
 }
 
 async function newGame() {
-  loading?.abort();
-  const { signal } = (loading = new AbortController());
-  const chosen = [...settings.querySelectorAll("input")].filter((input) => input.checked);
-  const query = new URLSearchParams(chosen.map((input) => [input.name, input.value]));
-  byId("board").setAttribute("aria-busy", "true");
-  try {
-    const reply = await fetch(`play/new?${query}`, { signal });
-    if (!reply.ok) throw new Error(`HTTP ${reply.status}`);
-    start(new Game(await reply.json()), query);
-  } catch {
-    if (signal.aborted) return;
-    if (current) showSettings(current.query);
-    setStatus("No new puzzle came. Try again in a moment.", "bad");
+  const settings = readSettings((option) => option.checked);
+  const own = (request = fetchPuzzle(settings));
+  draw();
+  setStatus("Getting a new puzzle…");
+  const result = await own;
+  if (request !== own) return;
+  request = undefined;
+
+  if ("failure" in result) {
+    draw();
+    setStatus(`No new puzzle came. ${result.failure}`, "bad");
+    return;
   }
-  byId("board").setAttribute("aria-busy", "false");
+  const replaced = state.timeline.game;
+  state.timeline.open(new Game(result.puzzle, settings.level));
+  update();
+  if (replaced && !replaced.untouched && !replaced.over) setStatus("New game. Undo brings the last one back.");
 }
 
-/**
- * @param {Game} game
- * @param {URLSearchParams} query
- */
-function start(game, query) {
+/** @param {Game} game */
+function buildBoard(game) {
   const { size, box } = game.puzzle;
   document.body.style.setProperty("--size", String(size));
   document.body.style.setProperty("--box-rows", String(box[0]));
   document.body.style.setProperty("--box-columns", String(box[1]));
-  byId("pad").replaceChildren(...Array.from({ length: size }, (_, index) => padButton(index + 1)));
-  history.replaceState(null, "", `?${query}`);
 
-  const mayTakeFocus = document.activeElement === document.body || byId("board").contains(document.activeElement);
-  current = { game, board: new Board(byId("board"), game, draw), query };
-  timer.reset();
-  draw();
-  if (mayTakeFocus) current.board.focus({ preventScroll: true });
-  setStatus(`Put 1 to ${size} in every row, column and box.`);
+  const mayTakeFocus = document.activeElement?.matches("body, #board *, #pad *");
+  byId("pad").replaceChildren(...Array.from({ length: size }, (_, index) => padButton(index + 1)));
+  const built = new Board(byId("board"), game, draw);
+  built.draw();
+  if (mayTakeFocus) built.focus({ preventScroll: true });
+  return built;
 }
 
 /** @param {number} value */
@@ -83,25 +108,45 @@ function padButton(value) {
   return button;
 }
 
+/** Shows the state, and saves it. */
 function draw() {
-  if (!current) return;
-  const { game, board } = current;
-  board.draw();
-  timer.run(!game.over);
+  const { timeline, notesMode } = state;
+  const { game } = timeline;
+  byId("board").setAttribute("aria-busy", String(Boolean(request)));
+  byId("notes").setAttribute("aria-pressed", String(notesMode));
+  byId("pad").classList.toggle("notes-mode", notesMode);
 
   // Not `disabled`: that would drop the focus of the button just pressed.
-  const usable = { erase: game.canEdit(board.selected), undo: game.canUndo, reveal: !game.over };
+  const usable = {
+    undo: timeline.canUndo || (game && request),
+    redo: timeline.canRedo,
+    erase: game?.canEdit(game.selected),
+    check: game,
+    reveal: game && !game.over,
+  };
   for (const [id, enabled] of Object.entries(usable)) byId(id).setAttribute("aria-disabled", String(!enabled));
+
+  // A link to another size or level must not flash the saved game first.
+  if (!game || (request && !board)) return;
+  if (board?.game === game) board.draw();
+  else board = buildBoard(game);
   [...byId("pad").children].forEach((button, index) => {
     const placed = game.position.values.filter((value) => value === index + 1);
     button.classList.toggle("used-up", placed.length >= game.puzzle.size);
   });
+  if (!request) {
+    showSettings(game.settings);
+    const search = `?${new URLSearchParams(game.settings)}`;
+    if (location.search !== search) history.replaceState(null, "", search);
+  }
+  timer.tick(game);
+  save(state);
 }
 
 /** Reports clashes only. Comparing with the stored solution would give it away. */
 function check() {
-  if (!current) return;
-  const { game } = current;
+  const game = board?.game;
+  if (!game) return;
   const clashes = game.clashes().size;
   if (game.solved) setStatus(`Solved in ${timer.text}${game.wasRevealed ? ", with a peek." : ". Well done!"}`, "good");
   else if (game.over) setStatus("The solution. Undo takes you back.");
@@ -109,63 +154,99 @@ function check() {
   else setStatus(`No clashes so far. ${cells(game.blanksLeft)} to go.`, "good");
 }
 
-/** @param {(game: Game, cell: number) => void} move */
-function play(move) {
-  if (!current) return;
-  const { game, board } = current;
-  move(game, board.selected);
+/** Draws the game, and says how it stands. */
+function update() {
   draw();
+  const game = board?.game;
+  if (!game) return;
   if (game.over || game.clashes().size > 0) check();
+  else if (game.untouched) setStatus(`Put 1 to ${game.puzzle.size} in every row, column and box.`);
   else setStatus(`${cells(game.blanksLeft)} to go.`);
 }
 
+/**
+ * @param {import("./game.js").Move[0]} kind
+ * @param {number} [value]
+ */
+function play(kind, value = 0) {
+  if (!board) return;
+  state.timeline.play([kind, board.game.selected, value]);
+  update();
+}
+
 /** @param {number} value */
-const enter = (value) => play((game, cell) => (notesMode ? game.toggleNote(cell, value) : game.fill(cell, value)));
-const erase = () => play((game, cell) => game.fill(cell, 0));
-const undo = () => play((game) => game.undo());
+const enter = (value) => play(state.notesMode ? "note" : "fill", value);
+const erase = () => play("fill", 0);
+
+/** While a new game is on its way, that is what is undone. */
+function undo() {
+  if (!state.timeline.game) return;
+  if (request) request = undefined;
+  else state.timeline.undo();
+  update();
+}
+
+function redo() {
+  state.timeline.redo();
+  update();
+}
 
 function toggleNotes() {
-  notesMode = !notesMode;
-  byId("notes").setAttribute("aria-pressed", String(notesMode));
-  byId("pad").classList.toggle("notes-mode", notesMode);
-  setStatus(notesMode ? "Numbers now go in as notes." : "Numbers now fill the cell.");
+  state.notesMode = !state.notesMode;
+  draw();
+  setStatus(state.notesMode ? "Numbers now go in as notes." : "Numbers now fill the cell.");
 }
 
 /**
  * @param {KeyboardEvent} event
  * @returns {(() => void) | undefined}
  */
-function commandFor({ key, code, ctrlKey, metaKey }) {
-  const letter = key.toLowerCase();
-  if (ctrlKey || metaKey) return letter === "z" ? undo : undefined;
-  // On a French keyboard the digit keys give other characters unless Shift is held.
-  const digit = Number(/^\d$/.test(key) ? key : /^Digit(\d)$/.exec(code)?.[1]);
-  if (digit === 0 || key === "Backspace" || key === "Delete") return erase;
-  if (current && digit <= current.game.puzzle.size) return () => enter(digit);
+function commandFor(event) {
+  const letter = letterOf(event);
+  if (event.ctrlKey || event.metaKey) {
+    if (letter === "z") return event.shiftKey ? redo : undo;
+    return letter === "y" && event.ctrlKey ? redo : undefined;
+  }
+  // Plain keys work only on the board, so that speech input does not set them off (WCAG 2.1.4).
+  if (!board?.hasFocus) return;
+  const digit = digitOf(event);
+  if (digit === 0 || event.key === "Backspace" || event.key === "Delete") return erase;
+  if (digit) return () => enter(digit);
   if (letter === "n") return toggleNotes;
-  return letter === "u" ? undo : undefined;
+  if (letter === "u") return undo;
+  if (letter === "r") return redo;
 }
 
-byId("board").addEventListener("keydown", (event) => {
+function saveTime() {
+  timer.tick();
+  if (board) save(state);
+}
+
+document.addEventListener("keydown", (event) => {
   if (event.altKey) return;
   const command = commandFor(event);
   command?.();
-  if (command || (!event.metaKey && current?.board.navigate(event))) event.preventDefault();
+  if (command || (!event.metaKey && board?.hasFocus && board.navigate(event))) event.preventDefault();
 });
 
-// Keys work only on the board, so return the focus to it after a mouse click or a tap. A click from
+// Return the focus to the board after a mouse click or a tap, so that its keys go on working. A click from
 // the keyboard has `detail` 0, and leaves the focus where it is.
 document.addEventListener("click", ({ detail }) => {
-  if (detail > 0) current?.board.focus({ preventScroll: true });
+  if (detail > 0) board?.focus({ preventScroll: true });
 });
 
-settings.onchange = newGame;
-byId("new").onclick = newGame;
+byId("settings").onchange = newGame;
+// A double click is one slip, and takes one Undo.
+byId("new").onclick = ({ detail }) => detail < 2 && newGame();
 byId("notes").onclick = toggleNotes;
 byId("erase").onclick = erase;
 byId("undo").onclick = undo;
+byId("redo").onclick = redo;
 byId("check").onclick = check;
-byId("reveal").onclick = () => play((game) => game.reveal());
+byId("reveal").onclick = () => play("reveal");
 
-showSettings(new URLSearchParams(location.search));
-newGame();
+document.addEventListener("visibilitychange", () => document.hidden && saveTime());
+addEventListener("pagehide", saveTime);
+// While this page lay in the back/forward cache, another copy of it may have played on.
+addEventListener("pageshow", ({ persisted }) => persisted && resume());
+resume();

@@ -1,9 +1,12 @@
-// The time played. It pauses while the tab is hidden.
+// Counts and shows a game's time. It pauses while the tab is hidden, and when the game is over.
+
+/** @typedef {import("./game.js").Game} Game */
 
 export class Timer {
   #element;
-  #running = false;
-  #elapsed = 0;
+
+  /** @type {Game | undefined} */
+  #game;
 
   /** The time of the last tick, or null while paused. @type {number | null} */
   #lastTick = null;
@@ -11,30 +14,24 @@ export class Timer {
   /** @param {HTMLElement} element */
   constructor(element) {
     this.#element = element;
-    document.addEventListener("visibilitychange", () => this.#tick());
-    setInterval(() => this.#tick(), 250);
+    document.addEventListener("visibilitychange", () => this.tick());
+    setInterval(() => this.tick(), 250);
   }
 
   get text() {
-    const seconds = Math.floor(this.#elapsed / 1000);
+    const seconds = Math.floor((this.#game?.elapsed ?? 0) / 1000);
     return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   }
 
-  /** @param {boolean} running */
-  run(running) {
-    this.#running = running;
-    this.#tick();
-  }
-
-  reset() {
-    this.#elapsed = 0;
-    this.#lastTick = null;
-  }
-
-  #tick() {
-    const now = performance.now();
-    this.#elapsed += now - (this.#lastTick ?? now);
-    this.#lastTick = this.#running && !document.hidden ? now : null;
+  /**
+   * Adds the time since the last tick to the game that was being timed.
+   * @param {Game} [game] The game to time from now on.
+   */
+  tick(game = this.#game) {
+    const now = Math.round(performance.now());
+    if (this.#game) this.#game.elapsed += now - (this.#lastTick ?? now);
+    this.#game = game;
+    this.#lastTick = game && !game.over && !document.hidden ? now : null;
     if (this.#element.textContent !== this.text) this.#element.textContent = this.text;
   }
 }

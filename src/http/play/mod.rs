@@ -19,11 +19,21 @@ use throttle::Throttle;
 /// After this long a puzzle goes out with the clues that it has.
 const TIME_LIMIT: Duration = Duration::from_millis(900);
 
-const FILES: [File; 5] = [
+const FILES: [File; 9] = [
     ("play.css", include_str!("../../../static/play/play.css")),
     ("main.js", include_str!("../../../static/play/main.js")),
     ("board.js", include_str!("../../../static/play/board.js")),
     ("game.js", include_str!("../../../static/play/game.js")),
+    ("keys.js", include_str!("../../../static/play/keys.js")),
+    ("puzzle.js", include_str!("../../../static/play/puzzle.js")),
+    (
+        "storage.js",
+        include_str!("../../../static/play/storage.js"),
+    ),
+    (
+        "timeline.js",
+        include_str!("../../../static/play/timeline.js"),
+    ),
     ("timer.js", include_str!("../../../static/play/timer.js")),
 ];
 
