@@ -7,7 +7,7 @@ export class Modal {
 
   /**
    * @param {HTMLElement} content
-   * @param {() => void} dismiss called on Escape, and on a click beside the content
+   * @param {() => void} dismiss called on Escape. A click beside the content is too often a slip to count
    */
   constructor(content, dismiss) {
     const dialog = this.#dialog;
@@ -15,7 +15,8 @@ export class Modal {
     dialog.ariaLabel = "CAPTCHA";
     dialog.append(content);
     dialog.addEventListener("cancel", dismiss);
-    dialog.addEventListener("click", (event) => event.target === dialog && dismiss());
+    // Such a click would also take the focus out of the puzzle.
+    dialog.addEventListener("mousedown", (event) => event.target === dialog && event.preventDefault());
   }
 
   show() {

@@ -3,7 +3,7 @@
 export type State = "idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error";
 
 export interface Failure {
-  /** The service's error code, or `"offline"`, or `"unavailable"`. */
+  /** The service's error code, or `"offline"`, `"unavailable"` or `"too-slow"`. */
   code: string;
   message: string;
   /** Seconds to wait, with `"rate-limited"`. */

@@ -2,7 +2,7 @@
 /** @import { StringKey, Translate } from "./language.js" */
 /** @import { Puzzle } from "./puzzle/registry.js" */
 import { STYLE } from "./built.js";
-import { TICK, button, create, icon, setAttributes, setText } from "./dom.js";
+import { TICK, button, create, fitText, icon, setAttributes, setText } from "./dom.js";
 import { relativeTime } from "./language.js";
 
 /**
@@ -34,39 +34,42 @@ export function createCard(root, flow, host) {
   let shownState = "idle";
   /** @type {Puzzle | undefined} */
   let shownPuzzle;
-  let shownMisses = 0;
   let exampleOpen = false;
   let submittedEarly = false;
 
+  /** @type {(action: () => void) => (event: MouseEvent) => void} The second half of a double click may land on a control that has just appeared. */
+  const deliberate = (action) => ({ detail, currentTarget }) => {
+    if (detail < 2 && !(/** @type {Element} */ (currentTarget).hasAttribute("aria-disabled"))) action();
+  };
   const label = create("span", { class: "label" });
   const testMark = create("span", { part: "test" });
   const start = button({ part: "start" }, host.open, create("span", { class: "box" }, icon(TICK)), label, testMark);
-  const exampleToggle = button({ part: "example-toggle", class: "tool" }, () => {
-    exampleOpen = !exampleOpen;
-    host.redraw();
-  }, icon("M8.5 9a3.5 3.5 0 1 1 5.5 2.9c-1.2.8-2 1.4-2 2.6m0 4v.1"));
-  const close = button({ part: "close", class: "tool" }, host.close, icon("m6 6 12 12M6 18 18 6"));
+  const exampleToggle = button({ part: "example-toggle", class: "tool" }, () => showExample(!exampleOpen), icon("M8.5 9a3.5 3.5 0 1 1 5.5 2.9c-1.2.8-2 1.4-2 2.6m0 4v.1"));
+  const close = button({ part: "close", class: "tool" }, deliberate(host.close), icon("m6 6 12 12M6 18 18 6"));
+  const refreshLabel = create("span");
+  const refresh = button({ part: "refresh" }, deliberate(() => (flow.state === "error" ? flow.retry() : flow.newPuzzle())), icon("M19 9a7.5 7.5 0 1 0 .5 4M20 4v5h-5"), refreshLabel);
+  const back = button({ part: "back" }, deliberate(() => flow.start()));
   const notice = create("p", { part: "message", id: "message" });
-  const progress = create("progress", { part: "progress" });
+  const hint = create("p", { part: "hint" });
   const instruction = create("p", { part: "instruction", id: "instruction" });
-  const noPuzzle = button({ part: "no-puzzle", id: "no-puzzle" }, () => flow.start("work"));
+  const tip = create("p", { class: "tip" });
+  const texts = create("div", { class: "texts" }, notice, instruction, hint, tip);
+  const progress = create("progress", { part: "progress" });
+  const noPuzzle = button({ part: "no-puzzle", id: "no-puzzle" }, deliberate(() => flow.start("work")));
   const example = create("div", { part: "example", class: "puzzle", role: "img", "aria-describedby": "instruction" });
   const boardSlot = create("div", { part: "board", class: "puzzle", role: "group", "aria-describedby": "instruction no-puzzle" });
-  const pickerSlot = create("div", { class: "puzzle" });
-  const refresh = button({ part: "refresh" }, () => {
-    if (refresh.hasAttribute("aria-disabled")) return;
-    if (offersRetry()) flow.retry();
-    else flow.start();
-  });
+  const pickerSlot = create("div", { class: "puzzle symbols" });
   const submitButton = button({ part: "submit" }, submit);
-  const hint = create("p", { part: "hint" });
+  const actions = create("div", { class: "actions" }, back);
   const help = create("a", { part: "help", target: "_blank", rel: "noreferrer" });
-  const controls = create("div", { class: "controls" }, pickerSlot, create("div", { class: "actions" }, refresh, submitButton));
-  const panel = create("div", { part: "panel" }, notice, progress, instruction, noPuzzle, example, boardSlot, controls, hint, help);
-  const card = create("div", { part: "card", tabindex: -1 }, create("div", { class: "row" }, start, exampleToggle, close), panel);
+  // The way without a puzzle comes before the board, so that a screen reader meets it first.
+  const panel = create("div", { part: "panel" }, texts, progress, noPuzzle, boardSlot, example, pickerSlot, submitButton, actions, help);
+  const row = create("div", { class: "row" }, start, exampleToggle, close);
+  const card = create("div", { part: "card", tabindex: -1 }, row, panel);
   // Outside the card, which may be hidden: a live region is announced only if it was shown before its text changed.
   const status = create("div", { role: "status" });
 
+  example.onclick = () => showExample(false);
   card.onkeydown = (event) => {
     if (event.key !== "Escape" || close.hidden) return;
     // Escape must not also close a dialog around the widget.
@@ -78,8 +81,11 @@ export function createCard(root, flow, host) {
   root.adoptedStyleSheets = [styleSheet];
   root.append(card, status);
 
-  /** After an error the button retries, unless the no-puzzle route is rate-limited. Then it fetches a puzzle. */
-  const offersRetry = () => flow.state === "error" && !(flow.method === "work" && flow.secondsLeft);
+  /** @param {boolean} isOpen */
+  function showExample(isOpen) {
+    exampleOpen = isOpen;
+    host.redraw();
+  }
 
   function submit() {
     if (flow.state !== "solving") return;
@@ -90,71 +96,91 @@ export function createCard(root, flow, host) {
     host.redraw();
   }
 
-  /** Focuses the control that the visitor needs next. */
-  function focus() {
-    if (flow.state === "solving") {
-      flow.puzzle?.focus();
-      card.scrollIntoView({ block: "nearest" });
-    } else if (flow.state === "error" || flow.notice === "timedOut") refresh.focus();
-    else start.focus({ preventScroll: flow.busy });
+  /** Focuses the control that the visitor needs next, and shows all of the card if `reveal` is set. */
+  function focus(reveal = true) {
+    if (flow.state === "solving") flow.puzzle?.focus();
+    else if (!back.hidden && flow.state === "error") back.focus();
+    else if (flow.state === "error" || flow.notice === "timedOut") refresh.focus();
+    else return start.focus({ preventScroll: flow.busy });
+    if (reveal) card.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {CardOptions} options */
   function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, helpUrl }) {
-    const { state, puzzle, busy } = flow;
+    const { state, puzzle, busy, attempt, method } = flow;
     const focused = root.activeElement;
     const stateChanged = state !== shownState;
     const failed = state === "error";
-    const needsRestart = failed || flow.notice === "timedOut";
+    const timedOut = flow.notice === "timedOut";
+    const needsRestart = failed || timedOut;
     const open = busy || needsRestart || !!puzzle;
     const messageKey = submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
-    const message = messageKey && translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
+    const verdict = failed && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
+    const message = messageKey && verdict + translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
     const warning = state === "solving" && (submittedEarly ? puzzle?.unfinished : puzzle?.warning?.());
+    const progressShare = attempt?.progress ?? 0;
 
     if (puzzle !== shownPuzzle) {
       boardSlot.replaceChildren(puzzle?.board ?? "");
       pickerSlot.replaceChildren(puzzle?.picker ?? "");
       example.replaceChildren(...(puzzle?.example ?? []));
-      if (flow.misses !== shownMisses) exampleOpen = flow.misses === 1;
-      shownMisses = flow.misses;
-      shownPuzzle = puzzle;
+      exampleOpen = submittedEarly = false;
     }
-    puzzle?.render(translate);
+    // Beside a puzzle it is a small icon, far from the symbols and Verify. Otherwise it is the way on.
+    const [refreshParent, refreshSuccessor] = puzzle ? [row, exampleToggle] : [actions, null];
+    if (refresh.parentNode !== refreshParent) refreshParent.insertBefore(refresh, refreshSuccessor);
+    const justOpened = !shownPuzzle;
+    shownPuzzle = puzzle;
 
     setAttributes(card, {
       lang: language,
       dir: translate("dir"),
-      class: [state, dark && "dark", translating && "translating", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
+      class: [state, dark && "dark", translating && "translating", puzzle && "open", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
       hidden: hiddenAtRest && !open && state !== "verified",
     });
     setText(label, translate(LABELS[state] ?? "start"));
-    setText(testMark, flow.challenge?.kind === "test" && translate("test"));
+    setText(testMark, attempt?.challenge.kind === "test" && translate("test"));
     setAttributes(start, { "aria-expanded": state !== "verified" && `${open}`, "aria-disabled": busy || state === "verified", "aria-describedby": "message" });
     setAttributes(exampleToggle, { hidden: !puzzle, title: translate("example"), "aria-label": translate("example"), "aria-expanded": `${exampleOpen}` });
     setAttributes(close, { hidden: !open, title: translate("close"), "aria-label": translate("close") });
 
-    setText(notice, message);
+    const step = exampleOpen ? undefined : puzzle?.step?.();
+    setText(instruction, puzzle && translate(step ?? puzzle.rule));
+    // There is room for one line beside the instruction, so the most urgent one takes it.
+    setText(hint, warning && translate(warning));
+    setText(notice, !warning && message);
+    setText(tip, !warning && !message && step?.startsWith("ask") && translate("pick"));
     setAttributes(notice, { class: (failed || messageKey === "required") && "problem" });
-    setAttributes(progress, { hidden: state !== "working", value: flow.progress, "aria-label": translate("checking") });
-    setText(instruction, puzzle && translate(puzzle.instruction));
-    setText(noPuzzle, flow.challenge?.no_puzzle && flow.method !== "work" && (puzzle || flow.notice === "timedOut") && translate("noPuzzle"));
-    setAttributes(noPuzzle, { class: flow.misses < 2 && "link" });
-    setAttributes(example, { hidden: !puzzle || !exampleOpen, "aria-label": translate("example") });
-    setAttributes(boardSlot, { hidden: !puzzle, inert: busy, "aria-label": translate("board") });
+    setAttributes(progress, { hidden: state !== "working", value: progressShare, "aria-label": translate("checking") });
+
+    setAttributes(boardSlot, { hidden: !puzzle, inert: busy || exampleOpen, "aria-label": translate("board") });
+    setAttributes(example, { hidden: !exampleOpen, "aria-label": translate("example") });
     setAttributes(pickerSlot, { hidden: !puzzle?.picker, inert: busy });
-    setText(refresh, (puzzle || needsRestart) && translate(offersRetry() ? "retry" : "refresh"));
-    setAttributes(refresh, { "aria-disabled": busy || (offersRetry() && flow.secondsLeft > 0), class: needsRestart && "primary" });
     setText(submitButton, puzzle && translate("submit"));
     setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "primary" });
-    setText(hint, warning && translate(warning));
+
+    setText(back, method === "work" && (failed || state === "working") && translate("back"));
+    setAttributes(back, { class: failed && "primary" });
+    setText(refreshLabel, translate(failed ? "retry" : "refresh"));
+    setAttributes(refresh, {
+      hidden: !puzzle && !needsRestart,
+      class: puzzle ? "tool" : back.hidden && "primary",
+      title: puzzle && translate("refresh"),
+      "aria-disabled": busy || (failed && flow.secondsLeft > 0),
+    });
+    setText(noPuzzle, attempt?.challenge.no_puzzle && (puzzle || timedOut) && translate("noPuzzle"));
+    setAttributes(noPuzzle, { class: flow.misses > 1 && "suggested" });
     setText(help, helpUrl && (puzzle || needsRestart || state === "working") && translate("help"));
     setAttributes(help, { href: helpUrl });
-    controls.hidden = refresh.hidden;
+    actions.hidden = !!puzzle || (refresh.hidden && back.hidden);
     panel.hidden = !message && !puzzle;
+    // These read the styles that were set above.
+    puzzle?.render(translate);
+    if (puzzle) fitText(texts);
 
     // Screen readers hear a countdown only at its start and end, and progress in steps of 25%.
     if (stateChanged || !failed || !flow.secondsLeft) {
-      const quarters = state === "working" && Math.floor(flow.progress * 4);
+      const quarters = state === "working" && Math.floor(progressShare * 4);
       const percentage = quarters && (quarters / 4).toLocaleString(language, { style: "percent" });
       const announcement = percentage || (warning && translate(warning)) || message || (LABELS[state] && label.textContent) || "";
       if (status.textContent !== announcement) status.textContent = announcement;
@@ -162,7 +188,8 @@ export function createCard(root, flow, host) {
     }
 
     shownState = state;
-    if (stateChanged && focused && (!busy || focused.closest("[hidden],[inert]") || !focused.isConnected)) focus();
+    // Only opening scrolls. After that, nothing may move under the finger.
+    if (stateChanged && focused && (!busy || focused.closest("[hidden],[inert]") || focused !== root.activeElement)) focus(justOpened);
   }
 
   return {
@@ -172,7 +199,7 @@ export function createCard(root, flow, host) {
     submit,
     focusSubmit: () => submitButton.focus(),
     changed() {
-      submittedEarly = false;
+      exampleOpen = submittedEarly = false;
       host.redraw();
     },
   };

@@ -65,3 +65,14 @@ export const TICK = "m5 13 5 5 9-11";
  * @param {(index: number) => T} make
  */
 export const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+/**
+ * Shrinks a box's text until it fits, so that the box can keep its height in every language.
+ * @param {HTMLElement} box Its children take their font size from `--text-scale`.
+ */
+export function fitText(box) {
+  for (let percent = 100; percent >= 80; percent -= 4) {
+    box.style.setProperty("--text-scale", `${percent}%`);
+    if (box.scrollHeight <= box.clientHeight) return;
+  }
+}

@@ -30,6 +30,7 @@ export class SudokuCaptcha extends HTMLElement {
   });
   #form = linkForm(this, this.#flow, this.#card.start, {
     open: () => this.#open(),
+    verify: () => this.#card.submit(),
     showRequired: () => {
       this.#submitBlocked = true;
       this.#render();
@@ -128,7 +129,10 @@ export class SudokuCaptcha extends HTMLElement {
   attributeChangedCallback(name, before, after) {
     if (before === after) return;
     if (name === "strings") this.strings = after;
-    if (CHALLENGE_ATTRIBUTES.includes(name)) this.reset();
+    if (CHALLENGE_ATTRIBUTES.includes(name)) {
+      this.#flow.forgetChallenges();
+      this.reset();
+    }
     if (this.#connection) this.#loadLanguage();
   }
 
@@ -165,7 +169,7 @@ export class SudokuCaptcha extends HTMLElement {
   }
 
   #render() {
-    const translate = translator({ ...this.#translation, ...this.#overrides });
+    const translate = translator(this.#translation, this.#overrides);
     const theme = this.getAttribute("theme");
     setAttributes(this, { state: this.state });
     this.#card.render({

@@ -1,8 +1,8 @@
-/** @import { Challenge, Failure, Service } from "./api.js" */
+/** @import { Failure, Service } from "./api.js" */
 /** @import { StringKey } from "./language.js" */
 /** @import { Puzzle, PuzzleHost } from "./puzzle/registry.js" */
+import { Attempt } from "./attempt.js";
 import { KINDS } from "./puzzle/registry.js";
-import { prove } from "./work.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 
@@ -13,7 +13,10 @@ const ERROR_MESSAGES = {
   "rate-limited": "limited",
   "unknown-sitekey": "badKey",
   "origin-not-allowed": "badOrigin",
+  "too-slow": "tooSlow",
 };
+/** @type {Record<string, StringKey | undefined>} */
+const NO_PUZZLE_MESSAGES = { "rate-limited": "noPuzzleLimited", "too-slow": "noPuzzleSlow" };
 
 /** The state machine that fetches a challenge, answers it and holds the id. It does not know the card or the form. */
 export class Flow {
@@ -21,9 +24,9 @@ export class Flow {
   state = "idle";
   /** @type {StringKey | undefined} The message to show. */
   notice;
-  /** @type {Challenge | undefined} The latest one. */
-  challenge;
-  /** @type {Puzzle | undefined} */
+  /** @type {Attempt | undefined} The latest one. */
+  attempt;
+  /** @type {Puzzle | undefined} The one on screen. */
   puzzle;
   /** @type {Failure | undefined} */
   failure;
@@ -31,17 +34,19 @@ export class Flow {
   method = "puzzle";
   /** Wrong answers since the last pass or reset. */
   misses = 0;
-  /** When the puzzle or the id expires, or when a rate limit ends. */
+  /** Whether the puzzle that is loading, or has failed to load, follows a wrong answer. */
+  followsMiss = false;
+  /** When the challenge or the id expires, or when a rate limit ends. */
   deadline = 0;
 
   #service;
   #puzzleHost;
   #onChange;
-  #attempt = new AbortController();
+  #abort = new AbortController();
+  /** @type {Record<string, Attempt | undefined>} For each method, the attempt that `start` would resume. */
+  #unanswered = {};
   /** @type {Promise<number[] | undefined | void> | undefined} */
   #proof;
-  #workProgress = 0;
-  #receivedAt = 0;
   #retry = () => {};
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
@@ -65,67 +70,82 @@ export class Flow {
     return Math.max(0, Math.ceil((this.deadline - Date.now()) / 1000));
   }
 
-  /** From 0 to 1: the work or the server's minimum wait, whichever is further behind. */
-  get progress() {
-    const wait = this.challenge?.wait;
-    return Math.min(this.#workProgress, wait ? (Date.now() - this.#receivedAt) / (wait * 1000) : 1);
-  }
-
+  /** Keeps an unanswered no-puzzle challenge, because a visitor is given only a few of those. */
   reset() {
     this.#cancel();
-    this.challenge = undefined;
+    this.attempt = this.#unanswered.puzzle = undefined;
     this.misses = 0;
     this.#setState("idle");
   }
 
+  /** Drops every challenge, for when those so far no longer fit the page. */
+  forgetChallenges() {
+    this.#unanswered = {};
+  }
+
   /**
+   * Resumes the unanswered challenge of a method, or fetches a new one.
    * @param {string} method
-   * @param {StringKey} [notice]
+   * @param {StringKey} [notice] What a wrong answer before it is called.
    */
   start(method = "puzzle", notice) {
     this.#cancel();
     this.method = method;
-    const restart = () => this.start(method);
+    this.followsMiss = !!notice;
+    const restart = () => this.start(method, notice);
     this.#run(restart, async (signal) => {
-      this.#setState("loading", notice);
-      const challenge = await this.#service.challenge(method, signal);
-      const puzzle = await KINDS[challenge.kind]?.(challenge, this.#puzzleHost);
-      signal.throwIfAborted();
-      this.challenge = challenge;
-      this.puzzle = puzzle;
-      this.#receivedAt = Date.now();
-      this.#proof = this.#work(challenge, signal).catch((error) => {
+      let attempt = this.#unanswered[method];
+      // A wait is resumed only if a third of its time is left. A puzzle always is, for its entries.
+      if (!attempt || (!attempt.puzzle && attempt.secondsLeft < attempt.challenge.expires_in / 3)) {
+        this.#setState("loading", notice);
+        const challenge = await this.#service.challenge(method, signal);
+        attempt = new Attempt(challenge, await KINDS[challenge.kind]?.(challenge, this.#puzzleHost));
+        signal.throwIfAborted();
+      }
+      this.attempt = this.#unanswered[method] = attempt;
+      this.puzzle = attempt.puzzle;
+      this.followsMiss = false;
+      if (attempt.secondsLeft <= 0) return this.#expire("timedOut");
+      this.#proof = attempt.work(this.#service, signal).catch((error) => {
         if (signal.aborted) return;
         this.#cancel();
-        this.#fail(error, restart);
+        this.#fail(error, () => this.start(method));
       });
-      if (puzzle) this.#setState("solving", notice, challenge.expires_in);
+      if (this.puzzle) this.#setState("solving", notice, attempt.secondsLeft);
       else this.answer();
     });
   }
 
+  newPuzzle() {
+    this.#unanswered.puzzle = undefined;
+    this.start();
+  }
+
   /** @param {unknown} [solution] */
   answer(solution) {
-    const { token, kind } = /** @type {Challenge} */ (this.challenge);
+    const attempt = /** @type {Attempt} */ (this.attempt);
+    const { token, no_puzzle } = attempt.challenge;
     // After a lost connection the retry sends the same answer, so the visitor needs no second puzzle.
     this.#run(() => this.answer(solution), async (signal) => {
-      if (this.progress < 1) this.#setState("working", "working");
+      if (attempt.progress < 1) this.#setState("working", "working", attempt.secondsLeft);
       const work = (await this.#proof) ?? undefined;
       signal.throwIfAborted();
+      this.#unanswered[this.method] = undefined;
       this.#setState("checking");
       const sentAt = Date.now();
       try {
         const reply = await this.#service.answer({ token, solution, work }, signal);
         this.id = reply.verification_id;
         this.misses = 0;
+        this.#unanswered.puzzle = undefined;
         // Expire a little early, so that the id is still valid when the site's back end redeems it.
         this.#setState("verified", undefined, reply.expires_in * 0.99 - (Date.now() - sentAt) / 1000);
       } catch (error) {
         const { code } = /** @type {Failure} */ (error);
         if (signal.aborted || (code !== "expired" && code !== "wrong-answer")) throw error;
-        if (code === "expired") this.#expire(solution ? "timedOut" : "expired");
-        else if (!solution) this.#fail(/** @type {Failure} */ (error), () => this.start(kind === "work" ? kind : "puzzle"));
-        else this.start("puzzle", ++this.misses > 1 && this.challenge?.no_puzzle ? "wrongAgain" : "wrong");
+        if (code === "expired") this.#expire("timedOut");
+        else if (!solution) this.#fail(/** @type {Failure} */ (error), () => this.start(this.method));
+        else this.start("puzzle", ++this.misses > 1 && no_puzzle ? "wrongAgain" : "wrong");
       }
     });
   }
@@ -137,22 +157,8 @@ export class Flow {
   /** Compares with the clock, because timers stop in a frozen tab and on a sleeping device. */
   checkExpiry() {
     if (Date.now() < this.deadline) return;
-    if (this.state === "solving") this.#expire("timedOut");
+    if (this.state === "solving" || this.state === "working") this.#expire("timedOut");
     else if (this.state === "verified") this.#expire("expired");
-  }
-
-  /**
-   * @param {Challenge} challenge
-   * @param {AbortSignal} signal
-   */
-  async #work({ work, wait }, signal) {
-    this.#workProgress = work ? 0 : 1;
-    const waited = wait && new Promise((resolve) => setTimeout(resolve, wait * 1000 + 200));
-    const proof = work ? await prove(work, this.#service, signal, (progress) => (this.#workProgress = progress)) : undefined;
-    signal.throwIfAborted();
-    this.#workProgress = 1;
-    await waited;
-    return proof;
   }
 
   /**
@@ -161,19 +167,20 @@ export class Flow {
    * @param {(signal: AbortSignal) => Promise<void>} step
    */
   #run(retry, step) {
-    const { signal } = this.#attempt;
+    const { signal } = this.#abort;
     step(signal).catch((error) => signal.aborted || this.#fail(error, retry));
   }
 
   #cancel() {
-    this.#attempt.abort();
-    this.#attempt = new AbortController();
+    this.#abort.abort();
+    this.#abort = new AbortController();
     this.id = "";
   }
 
   /** @param {StringKey} notice */
   #expire(notice) {
     this.#cancel();
+    this.#unanswered.puzzle = undefined;
     this.#setState("expired", notice);
   }
 
@@ -184,10 +191,12 @@ export class Flow {
   #fail({ code, message, retryAfter }, retry) {
     // The browser's own errors have a numeric code, or none.
     if (typeof code !== "string") code = "unavailable";
-    if (!["offline", "rate-limited", "wrong-answer"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
+    if (!["offline", "rate-limited", "wrong-answer", "too-slow"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
     this.failure = Object.assign(new Error(message), { code, retryAfter });
     this.#retry = retry;
-    this.#setState("error", ERROR_MESSAGES[code] ?? "failed", code === "rate-limited" ? retryAfter : 0);
+    // While there is a puzzle to go back to, the visitor has a way in that these errors do not touch.
+    const ofRoute = this.method === "work" && this.#unanswered.puzzle && NO_PUZZLE_MESSAGES[code];
+    this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0);
   }
 
   /**

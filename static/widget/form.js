@@ -1,5 +1,6 @@
 /** @import { Flow } from "./flow.js" */
 import { create, setAttributes } from "./dom.js";
+import { preventDoubleSubmit } from "./double-submit.js";
 
 /**
  * The `open` attribute: "submit", "manual", or undefined for a widget that is always visible.
@@ -12,7 +13,7 @@ export const openMode = (element) => ["submit", "manual"].find((mode) => mode ==
  * @param {HTMLElement} element
  * @param {Flow} flow
  * @param {HTMLElement} anchor Where the browser points its own validation message.
- * @param {{ open: () => void, showRequired: () => void }} host
+ * @param {{ open: () => void, verify: () => void, showRequired: () => void }} host
  */
 export function linkForm(element, flow, anchor, host) {
   const internals = element.attachInternals();
@@ -20,7 +21,7 @@ export function linkForm(element, flow, anchor, host) {
   const field = create("input", { type: "hidden" });
   const note = create("p", { role: "alert", class: "sudoku-captcha-note" });
   const mode = () => openMode(element);
-  /** @type {SubmitEvent | undefined} The submit that waits for the puzzle. */
+  /** @type {{ submitter: HTMLElement | null } | undefined} The submit that waits for the id. */
   let pendingSubmit;
   /** @type {HTMLButtonElement | null | undefined} The button whose click is being handled. */
   let clickedButton;
@@ -44,11 +45,24 @@ export function linkForm(element, flow, anchor, host) {
     if (flow.id || mode() === "manual" || event.submitter?.hasAttribute("formnovalidate")) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    if (mode() === "submit") {
-      host.open();
-      pendingSubmit = event;
-    } else host.showRequired(); // The form has `novalidate`, or the id has just expired.
+    if (!verifyAndSend(event.submitter)) {
+      if (mode() === "submit") {
+        host.open();
+        pendingSubmit = { submitter: event.submitter };
+      } else host.showRequired(); // The form has `novalidate`, or the id has just expired.
+    }
     explainIfHidden(event.submitter);
+  }
+
+  /**
+   * If the visitor has done their part, verifies it and then sends the form. Returns whether they have.
+   * @param {HTMLElement | null} submitter
+   */
+  function verifyAndSend(submitter, isFormReady = true) {
+    if (flow.puzzle?.solution()) host.verify();
+    const isVerifying = flow.state === "working" || flow.state === "checking";
+    if (isVerifying && isFormReady) pendingSubmit = { submitter };
+    return isVerifying;
   }
 
   element.addEventListener("invalid", (event) => {
@@ -57,7 +71,9 @@ export function linkForm(element, flow, anchor, host) {
     if (/submit|image/.test(clickedButton.type)) {
       // The browser's validation bubble would repeat our message and cover the puzzle.
       event.preventDefault();
-      host.showRequired();
+      const controls = /** @type {HTMLInputElement[]} */ ([...(internals.form?.elements ?? [])]);
+      const isFormReady = controls.every((control) => !control.willValidate || control.validity.valid);
+      if (!verifyAndSend(clickedButton, isFormReady)) host.showRequired();
     }
     explainIfHidden(clickedButton);
   });
@@ -68,11 +84,14 @@ export function linkForm(element, flow, anchor, host) {
       // Capturing at the root runs ahead of the site's own handlers.
       const root = element.getRootNode();
       const options = { signal, capture: true };
+      preventDoubleSubmit(root, () => internals.form, () => flow.id, options);
       root.addEventListener("submit", /** @type {EventListener} */ (onSubmit), options);
       root.addEventListener("click", ({ target }) => {
         clickedButton = /** @type {any} */ (target).closest?.("button,[type=submit],[type=image]");
         setTimeout(() => (clickedButton = null));
       }, options);
+      // A visitor who goes back to a field has not finished after all.
+      root.addEventListener("input", ({ isTrusted }) => isTrusted && !mode() && (pendingSubmit = undefined), options);
       // form.submit() fires `formdata`, but not `submit`.
       root.addEventListener("formdata", ({ target }) => target === internals.form && (sentId = flow.id), options);
       // A page restored by the Back button must not offer an id that it has already sent.
@@ -92,16 +111,17 @@ export function linkForm(element, flow, anchor, host) {
       internals.setValidity({ valueMissing: !flow.id && !mode() }, required, anchor);
       if (note.textContent !== required) note.textContent = required;
       if (flow.id || element.shadowRoot?.activeElement) note.remove();
-      if (flow.state === "idle") pendingSubmit = undefined;
+      // A visible widget sends the form on only if the answer that was being checked is right.
+      if (flow.state === "idle" || (!mode() && !flow.id && !flow.busy)) pendingSubmit = undefined;
     },
 
     /** Submits the form, if a submit was waiting for the id. */
     resumeSubmit() {
-      const event = pendingSubmit;
       const { form } = internals;
+      const submitter = /** @type {HTMLButtonElement | null | undefined} */ (pendingSubmit?.submitter);
+      if (!pendingSubmit) return;
       pendingSubmit = undefined;
-      const submitter = /** @type {HTMLButtonElement | null | undefined} */ (event?.submitter);
-      if (event) form?.requestSubmit(submitter?.form === form ? submitter : null);
+      form?.requestSubmit(submitter?.form === form ? submitter : null);
     },
   };
 }

@@ -41,13 +41,12 @@ export async function hashFor({ algorithm, seed, iterations }, service) {
  * @param {Work} work
  * @param {Service} service
  * @param {AbortSignal} signal
- * @param {(progress: number) => void} onProgress Gets an estimate that rises from 0 towards 1.
+ * @param {(progress: number) => void} onProgress Called for each try, with an estimate from 0 towards 1.
+ * @param {number[]} proof The parts found so far. The others are added to it.
  */
-export async function prove(work, service, signal, onProgress) {
+export async function prove(work, service, signal, onProgress, proof = []) {
   const { parts, difficulty } = work;
   const hash = await hashFor(work, service);
-  /** @type {number[]} */
-  const proof = [];
   let tries = 0;
   const search = async () => {
     while (proof.length < parts) {

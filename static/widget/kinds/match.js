@@ -42,7 +42,7 @@ async function match({ rows, columns, image, monochrome }, host) {
   };
 
   return {
-    instruction: "match",
+    rule: "match",
     unfinished: "pickOne",
     monochrome,
     board,

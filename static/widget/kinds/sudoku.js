@@ -1,51 +1,72 @@
+/** @import { StringKey } from "../language.js" */
 /** @import { Puzzle, PuzzleHost } from "../puzzle/registry.js" */
-import { button, create, setAttributes, times } from "../dom.js";
+import { button, create, icon, setAttributes, times } from "../dom.js";
 import { followArrow } from "../puzzle/arrows.js";
-import { createBoard, crop, decodePng, grid } from "../puzzle/picture.js";
+import { digitOf } from "../puzzle/digits.js";
+import { createBoard, createCanvas, decodePng, grid, paintSymbol } from "../puzzle/picture.js";
 import { KINDS } from "../puzzle/registry.js";
 
 KINDS.sudoku = sudoku;
 
 /**
- * A sudoku of any size. `image` shows the clues, and `candidates` is a strip with one square for each symbol.
+ * A sudoku of any size. `image` shows the clues, `candidates` is a strip with one square for each
+ * symbol, and `blanks` is in solving order.
  * @param {{ size: number, box: [number, number], blanks: number[], image: string, candidates: string, monochrome: boolean }} challenge
  * @param {PuzzleHost} host
  * @returns {Promise<Puzzle>}
  */
 async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candidates, monochrome }, host) {
   const strip = await decodePng(candidates);
-  /** @type {Record<number, number>} */
-  const entries = {};
+  /** @type {Map<number, number>} Each cell's value, in the order of entry. */
+  const entries = new Map();
   let selected = blanks[0];
+  /** Whether the visitor chose the selected cell, and did not just fill the last one. */
+  let isEditing = false;
 
-  /** @type {(value: number, pixels: number) => HTMLCanvasElement} */
-  const symbol = (value, pixels) => crop(strip, (value - 1) * strip.height, 0, strip.height, pixels);
   /** @type {(cell: number) => number} */
   const rowOf = (cell) => Math.floor(cell / size);
   /** @type {(cell: number) => number} */
   const columnOf = (cell) => cell % size;
-  /** @type {(cell: number) => number} */
-  const boxOf = (cell) => Math.floor(rowOf(cell) / boxRows) * size + Math.floor(columnOf(cell) / boxColumns);
-  const units = [rowOf, columnOf, boxOf];
+  /** @type {{ question: StringKey, rows: number, columns: number }[]} A row, a column and a box. */
+  const houses = [
+    { question: "askRow", rows: 1, columns: size },
+    { question: "askColumn", rows: size, columns: 1 },
+    { question: "askBox", rows: boxRows, columns: boxColumns },
+  ];
+  /** @type {(house: typeof houses[0], cell: number) => number} The top left cell of the house that holds `cell`. */
+  const cornerOf = ({ rows, columns }, cell) => cell - (rowOf(cell) % rows) * size - (columnOf(cell) % columns);
+  /** @type {(house: typeof houses[0], a: number, b: number) => boolean} */
+  const share = (house, a, b) => a !== b && cornerOf(house, a) === cornerOf(house, b);
   /** @type {(a: number, b: number) => boolean} */
-  const arePeers = (a, b) => a !== b && units.some((unitOf) => unitOf(a) === unitOf(b));
+  const arePeers = (a, b) => houses.some((house) => share(house, a, b));
   /** @type {(cell: number) => boolean} */
-  const clashes = (cell) => blanks.some((other) => entries[cell] && entries[cell] === entries[other] && arePeers(cell, other));
-  /** The first empty blank from the selected one on, wrapping around. */
-  const nextBlank = () => [...blanks.filter((cell) => cell >= selected), ...blanks].find((cell) => !entries[cell]);
+  const clashes = (cell) => [...entries].some(([other, value]) => value === entries.get(cell) && arePeers(cell, other));
+  const nextBlank = () => blanks.find((cell) => !entries.has(cell));
+  const isFull = () => entries.size === blanks.length;
+  const isDone = () => isFull() && !isEditing;
+  /** The house in which the selected cell is the only one missing, if there is one. */
+  const guide = () => houses.find((house) => !isDone() && blanks.every((cell) => entries.has(cell) || !share(house, cell, selected)));
 
   /** @param {number} cell */
-  function select(cell) {
+  function select(cell, isChosen = true) {
     selected = cell;
+    isEditing = isChosen;
     host.changed();
     cells[cell].focus();
   }
 
-  /** @param {number} value 0 erases. */
+  /** @param {number} value */
   function enter(value) {
-    entries[selected] = value;
-    cells[selected].replaceChildren(value ? symbol(value, 640 / size) : "");
-    select(nextBlank() ?? selected);
+    entries.delete(selected);
+    entries.set(selected, value);
+    select(nextBlank() ?? selected, false);
+  }
+
+  /** As Backspace in a text field: on an empty blank, it takes back the latest entry. */
+  function erase(orLatest = true) {
+    const cell = orLatest && !entries.has(selected) ? [...entries.keys()].pop() ?? selected : selected;
+    entries.delete(cell);
+    select(cell);
   }
 
   // A click with `detail` 0 comes from the keyboard or assistive technology, so move the focus to the next step.
@@ -53,77 +74,100 @@ async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candida
     const element = blanks.includes(cell)
       ? button({ "data-cell": cell, part: "cell" }, ({ detail }) => {
           select(cell);
-          if (!detail) choices[(entries[cell] || 1) - 1].focus();
+          if (!detail) choices[(entries.get(cell) ?? 1) - 1].focus();
         })
       : create("div");
     element.classList.toggle("box-top", rowOf(cell) % boxRows === 0);
     element.classList.toggle("box-left", columnOf(cell) % boxColumns === 0);
     return element;
   });
+  /** @type {Map<HTMLCanvasElement, number>} The canvases of the picker and the example, with their values. */
+  const symbols = new Map();
+  /** @param {number} value */
+  function symbol(value, pixels = 88) {
+    const canvas = createCanvas(pixels);
+    symbols.set(canvas, value);
+    return canvas;
+  }
   const choices = times(size, (index) =>
     button({ "data-value": index + 1, part: "choice" }, ({ detail }) => {
       enter(index + 1);
-      if (!detail && nextBlank() === undefined) host.focusSubmit();
-    }, symbol(index + 1, 88)),
+      if (!detail && isFull()) host.focusSubmit();
+    }, symbol(index + 1)),
   );
-  const board = await createBoard(image, size, cells);
-  const picker = grid(boxColumns, "picker", choices);
+  const eraser = button({ part: "erase", class: "tool" }, () => erase(), icon("M9 5h12v14H9l-7-7zm3 4.5 5 5m0-5-5 5"));
+  const frame = create("span", { class: "frame" });
+  const board = await createBoard(image, size, [...cells, frame]);
+  const picker = create("div", { class: "picker", part: "picker", role: "group" }, ...choices, eraser);
 
   board.onkeydown = picker.onkeydown = (event) => {
-    const { key, code, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const choice = choices.indexOf(/** @type {any} */ (target));
-    const inPicker = choice >= 0;
-    const destination = inPicker ? followArrow(key, choice, [...choices.keys()], boxColumns) : followArrow(key, selected, blanks, size);
-    // `code` is for keyboard layouts, such as the French, whose digit keys type other characters.
-    const value = Number(key) || Number(code.split("Digit")[1]);
+    const { key, target } = event;
+    // Some layouts have their digits on AltGr, which Windows reports as Ctrl and Alt.
+    if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+    const keys = [...choices, eraser];
+    const inPicker = event.currentTarget === picker;
+    const destination = inPicker
+      ? followArrow(key, keys.indexOf(/** @type {any} */ (target)), [...keys.keys()], keys.length)
+      : followArrow(key, selected, [...blanks].sort((a, b) => a - b), size);
+    const value = digitOf(event);
 
     if (destination !== undefined) {
-      if (inPicker) choices[destination].focus();
+      if (inPicker) keys[destination].focus();
       else select(destination);
     } else if (value > 0 && value <= size) enter(value);
-    else if (key === "Backspace" || key === "Delete") {
-      // As in a text field: on an empty blank, it erases the previous one.
-      if (key === "Backspace" && !entries[selected]) selected = blanks[blanks.indexOf(selected) - 1] ?? selected;
-      enter(0);
-    } else if (key === "Escape" && inPicker) select(selected);
-    else if (key === "Enter" && !inPicker && nextBlank() === undefined) host.submit();
+    else if (key === "Backspace" || key === "Delete") erase(key === "Backspace");
+    else if (key === "Escape" && inPicker) select(selected, isEditing);
+    else if (key === "Enter" && !inPicker && isFull()) host.submit();
     else return;
     event.preventDefault();
   };
 
   return {
-    instruction: "sudoku",
+    rule: "sudoku",
+    step: () => (isDone() ? "full" : guide()?.question),
     unfinished: "fillAll",
     monochrome,
     board,
     picker,
     // Three diagrams: a row, a column and a box, each with its one missing symbol being filled in.
-    example: units.map((unitOf) => {
+    example: houses.map((house) => {
       let value = 0;
       return grid(size, "diagram", times(size * size, (cell) =>
-        unitOf(cell) ? create("div") : create("div", { class: ++value === size - 1 ? "answer" : "given" }, symbol(value, 40)),
+        cornerOf(house, cell) ? create("div") : create("div", { class: ++value === size - 1 ? "answer" : "given" }, symbol(value, 40)),
       ));
     }),
     render(translate) {
-      setAttributes(picker, { role: "group", part: "picker", "aria-label": translate("picker") });
-      choices.forEach((choice, index) =>
-        setAttributes(choice, { "aria-label": translate("symbol", { value: index + 1 }), "aria-pressed": `${entries[selected] === index + 1}` }),
-      );
-      cells.forEach((element, cell) => element.classList.toggle("peer", arePeers(cell, selected)));
+      const house = guide();
+      frame.hidden = !house;
+      if (house) {
+        const corner = cornerOf(house, selected);
+        frame.style.gridArea = `${rowOf(corner) + 1}/${columnOf(corner) + 1}/span ${house.rows}/span ${house.columns}`;
+      }
+      cells.forEach((element, cell) => {
+        element.classList.toggle("peer", !house && !isDone() && arePeers(cell, selected));
+        element.classList.toggle("outside", !!house && cornerOf(house, cell) !== cornerOf(house, selected));
+      });
       for (const cell of blanks) {
-        const value = entries[cell];
+        const [element, value] = [cells[cell], entries.get(cell)];
+        if (value) paintSymbol(element.querySelector("canvas") ?? element.appendChild(createCanvas(120)), strip, value, monochrome);
+        else element.replaceChildren();
         const label = [
           translate("cell", { row: rowOf(cell) + 1, column: columnOf(cell) + 1 }),
-          translate(value ? "symbol" : "empty", { value }),
+          translate(value ? "symbol" : "empty", { value: value ?? 0 }),
           ...(clashes(cell) ? [translate("clash")] : []),
         ];
-        cells[cell].classList.toggle("clash", clashes(cell));
-        setAttributes(cells[cell], { tabindex: cell === selected ? 0 : -1, "aria-current": cell === selected, "aria-label": label.join(". ") });
+        element.classList.toggle("clash", clashes(cell));
+        setAttributes(element, { tabindex: cell === selected ? 0 : -1, "aria-current": cell === selected && !isDone(), "aria-label": label.join(". ") });
       }
+      symbols.forEach((value, canvas) => paintSymbol(canvas, strip, value, monochrome));
+      setAttributes(picker, { "aria-label": translate("picker") });
+      choices.forEach((choice, index) =>
+        setAttributes(choice, { "aria-label": translate("symbol", { value: index + 1 }), "aria-pressed": `${!isDone() && entries.get(selected) === index + 1}` }),
+      );
+      setAttributes(eraser, { title: translate("erase"), "aria-label": translate("erase"), "aria-disabled": !entries.size });
     },
-    focus: () => select(nextBlank() ?? selected),
-    solution: () => (nextBlank() === undefined ? entries : undefined),
+    focus: () => select(nextBlank() ?? selected, false),
+    solution: () => (isFull() ? Object.fromEntries(entries) : undefined),
     warning: () => blanks.some(clashes) && "clash",
   };
 }

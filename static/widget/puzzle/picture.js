@@ -12,19 +12,30 @@ export function decodePng(dataUrl) {
 }
 
 /**
- * Copies a square of a picture to a canvas that is `size` pixels wide.
- * @param {ImageBitmap} picture
- * @param {number} x
- * @param {number} y
- * @param {number} side
+ * Paints a symbol of the strip on its own paper, in the colours that CSS gives the canvas as
+ * `--symbol` and `--paper`. Tools that darken a page change CSS colours and leave canvases alone, so
+ * a symbol on a transparent canvas would vanish.
+ * @param {HTMLCanvasElement} canvas
+ * @param {ImageBitmap} strip
+ * @param {number} value From 1.
+ * @param {boolean} monochrome Otherwise the symbol keeps its colours.
  */
-export function crop(picture, x, y, side, size = side) {
-  const canvas = create("canvas", { width: size, height: size, "aria-hidden": true });
+export function paintSymbol(canvas, strip, value, monochrome) {
+  const [style, side, { width }] = [getComputedStyle(canvas), strip.height, canvas];
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.imageSmoothingQuality = "high";
-  context.drawImage(picture, x, y, side, side, 0, 0, size, size);
-  return canvas;
+  /** @type {(colour: string, operation: GlobalCompositeOperation) => void} */
+  const fill = (colour, operation) => {
+    Object.assign(context, { fillStyle: style.getPropertyValue(colour), globalCompositeOperation: operation });
+    context.fillRect(0, 0, width, width);
+  };
+  Object.assign(context, { imageSmoothingQuality: "high", globalCompositeOperation: "copy" });
+  context.drawImage(strip, (value - 1) * side, 0, side, side, 0, 0, width, width);
+  if (monochrome) fill("--symbol", "source-in");
+  fill("--paper", "destination-over");
 }
+
+/** @param {number} size In pixels. */
+export const createCanvas = (size) => create("canvas", { width: size, height: size, "aria-hidden": true });
 
 /**
  * @param {number} columns
@@ -44,5 +55,7 @@ export function grid(columns, className, children) {
  * @param {Node[]} cells
  */
 export async function createBoard(image, columns, cells) {
-  return grid(columns, "board", [crop(await decodePng(image), MARGIN, MARGIN, SIDE), ...cells]);
+  const canvas = createCanvas(SIDE);
+  canvas.getContext("2d")?.drawImage(await decodePng(image), -MARGIN, -MARGIN);
+  return grid(columns, "board", [canvas, ...cells]);
 }

@@ -3,7 +3,8 @@
 /**
  * A puzzle on screen, as each file in kinds/ builds it.
  * @typedef {object} Puzzle
- * @property {StringKey} instruction
+ * @property {StringKey} rule The whole task in one sentence.
+ * @property {() => StringKey | undefined} [step] What to do next, where that is simpler than the rule.
  * @property {StringKey} unfinished The hint for pressing Verify too early.
  * @property {boolean} monochrome Whether the dark theme may invert its pictures.
  * @property {HTMLElement} board
