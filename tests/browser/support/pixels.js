@@ -13,6 +13,8 @@ export function readPuzzle(element) {
     const context = Object.assign(document.createElement("canvas"), { width: 32, height: 32 }).getContext("2d");
     context.fillStyle = "#fff";
     context.fillRect(0, 0, 32, 32);
+    // The board is inverted by CSS in the dark theme, and the picker is painted that way.
+    if (canvas !== board && getComputedStyle(board).filter !== "none") context.filter = "invert(1)";
     context.imageSmoothingQuality = "high";
     context.drawImage(canvas, x, y, side, side, 0, 0, 32, 32);
     return context.getImageData(0, 0, 32, 32).data;
@@ -50,5 +52,5 @@ export function readPuzzle(element) {
     return false;
   };
   if (!fill(cells)) throw new Error(`The clues as read have no solution: ${grid}`);
-  return cells.map((cell) => `[data-value="${grid[cell]}"]`);
+  return cells.flatMap((cell) => [`[data-cell="${cell}"]`, `[data-value="${grid[cell]}"]`]);
 }

@@ -23,7 +23,9 @@ export async function tour(page, widget, onStep) {
   await page.keyboard.type("11111");
   await onStep("clash");
   await answerWrongly(widget);
+  await press("example-toggle");
   await onStep("first miss");
+  await press("example-toggle");
   await answerWrongly(widget);
   await onStep("second miss");
   await page.clock.fastForward("10:00");
