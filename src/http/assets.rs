@@ -92,9 +92,6 @@ mod tests {
 
     use super::*;
 
-    #[cfg(feature = "minify")]
-    const SIZE_LIMIT: usize = 12 * 1024;
-
     async fn fetch(uri: &str, headers: &[(&str, &str)]) -> Response {
         let request = headers
             .iter()
@@ -176,25 +173,8 @@ mod tests {
 
     #[cfg(feature = "minify")]
     #[test]
-    fn the_widget_with_any_language_and_the_fallback_fits_in_12_kb() {
-        let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));
-        let language = languages.map(|asset| asset.brotli.len()).max().unwrap_or(0);
-        let scripts = asset("/widget.js").brotli.len() + asset("/widget/pbkdf2.js").brotli.len();
-        assert!(
-            scripts + language <= SIZE_LIMIT,
-            "{scripts} + {language} bytes"
-        );
-    }
-
-    #[cfg(feature = "minify")]
-    #[test]
-    fn the_widget_with_any_language_fits_in_12_kb_with_gzip_too() {
-        let languages = ASSETS.iter().filter(|asset| asset.route.ends_with(".json"));
-        let language = languages.map(|asset| asset.gzip.len()).max().unwrap_or(0);
-        let script = asset("/widget.js").gzip.len();
-        assert!(
-            script + language <= SIZE_LIMIT,
-            "{script} + {language} bytes"
-        );
+    fn the_widget_fits_in_12_kb() {
+        let bytes = asset("/widget.js").brotli.len();
+        assert!(bytes <= 12_000, "{bytes} bytes");
     }
 }

@@ -8,6 +8,8 @@ import { ROOT, VERSION } from "./built.js";
 
 const TIMEOUT_MS = 30_000;
 
+let failedImports = 0;
+
 // `currentScript` is set only while the script first runs, and never in a module.
 const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src;
 
@@ -42,6 +44,18 @@ export class Service {
    */
   fileUrl(name) {
     return this.#url(`widget/${name}?v=${VERSION}`);
+  }
+
+  /**
+   * Imports a file from lazy/.
+   * @param {string} name
+   */
+  async load(name) {
+    // Browsers remember a failed import, so a retry needs a different URL.
+    return import(/* webpackIgnore: true */ /* @vite-ignore */ `${this.fileUrl(name)}#${failedImports}`).catch((error) => {
+      failedImports++;
+      throw error;
+    });
   }
 
   /**

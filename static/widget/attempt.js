@@ -1,5 +1,5 @@
 /** @import { Challenge, Service } from "./api.js" */
-/** @import { Puzzle } from "./puzzle/registry.js" */
+/** @import { Puzzle } from "./puzzle/kinds.js" */
 import { createFailure } from "./api.js";
 import { prove } from "./work.js";
 

@@ -1,6 +1,6 @@
 /** @import { Flow, State } from "./flow.js" */
 /** @import { StringKey, Translate } from "./language.js" */
-/** @import { Puzzle } from "./puzzle/registry.js" */
+/** @import { Puzzle } from "./puzzle/kinds.js" */
 import { STYLE } from "./built.js";
 import { TICK, button, create, fitText, icon, setAttributes, setText } from "./dom.js";
 import { relativeTime } from "./language.js";
@@ -20,8 +20,8 @@ import { relativeTime } from "./language.js";
 /** @type {Partial<Record<State, StringKey>>} */
 const LABELS = { loading: "loading", working: "checking", checking: "checking", verified: "verified" };
 
-/** @type {CSSStyleSheet | undefined} */
-let styleSheet;
+/** @type {Map<string, CSSStyleSheet>} Each is parsed once for all widgets of a page. */
+const styleSheets = new Map();
 
 /**
  * Builds the widget's visible part: the start row, and the panel that opens below it.
@@ -77,12 +77,24 @@ export function createCard(root, flow, host) {
     if (!event.defaultPrevented) host.close();
     event.preventDefault();
   };
-  if (!styleSheet) (styleSheet = new CSSStyleSheet()).replaceSync(STYLE);
-  root.adoptedStyleSheets = [styleSheet];
+  addStyle(STYLE);
   root.append(card, status);
 
+  /** @param {string} css */
+  function addStyle(css) {
+    const sheet = styleSheets.get(css) ?? new CSSStyleSheet();
+    if (!styleSheets.has(css)) sheet.replaceSync(css);
+    styleSheets.set(css, sheet);
+    root.adoptedStyleSheets = [...new Set([...root.adoptedStyleSheets, sheet])];
+  }
+
   /** @param {boolean} isOpen */
-  function showExample(isOpen) {
+  async function showExample(isOpen) {
+    const puzzle = shownPuzzle;
+    // If the diagrams do not arrive, the rule is still given in words.
+    const diagrams = isOpen && !example.firstChild && (await puzzle?.example().catch(() => {}));
+    if (puzzle !== shownPuzzle) return;
+    if (diagrams) example.replaceChildren(...diagrams);
     exampleOpen = isOpen;
     host.redraw();
   }
@@ -91,7 +103,8 @@ export function createCard(root, flow, host) {
     if (flow.state !== "solving") return;
     const solution = flow.puzzle?.solution();
     if (solution) return flow.answer(solution);
-    flow.puzzle?.focus();
+    // An open example stays, since the visitor may not know yet what to do.
+    if (!exampleOpen) flow.puzzle?.focus();
     submittedEarly = true;
     host.redraw();
   }
@@ -123,7 +136,7 @@ export function createCard(root, flow, host) {
     if (puzzle !== shownPuzzle) {
       boardSlot.replaceChildren(puzzle?.board ?? "");
       pickerSlot.replaceChildren(puzzle?.picker ?? "");
-      example.replaceChildren(...(puzzle?.example ?? []));
+      example.replaceChildren();
       exampleOpen = submittedEarly = false;
     }
     // Beside a puzzle it is a small icon, far from the symbols and Verify. Otherwise it is the way on.
@@ -153,8 +166,8 @@ export function createCard(root, flow, host) {
     setAttributes(notice, { class: (failed || messageKey === "required") && "problem" });
     setAttributes(progress, { hidden: state !== "working", value: progressShare, "aria-label": translate("checking") });
 
-    setAttributes(boardSlot, { hidden: !puzzle, inert: busy || exampleOpen, "aria-label": translate("board") });
-    setAttributes(example, { hidden: !exampleOpen, "aria-label": translate("example") });
+    setAttributes(example, { hidden: !exampleOpen || !example.firstChild, "aria-label": translate("example") });
+    setAttributes(boardSlot, { hidden: !puzzle, inert: busy || !example.hidden, "aria-label": translate("board") });
     setAttributes(pickerSlot, { hidden: !puzzle?.picker, inert: busy });
     setText(submitButton, puzzle && translate("submit"));
     setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "primary" });
@@ -194,6 +207,7 @@ export function createCard(root, flow, host) {
 
   return {
     start,
+    addStyle,
     render,
     focus,
     submit,

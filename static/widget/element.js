@@ -20,7 +20,16 @@ export class SudokuCaptcha extends HTMLElement {
   /** @type {Flow} */
   #flow = new Flow(
     this.#service,
-    { changed: () => this.#card.changed(), submit: () => this.#card.submit(), focusSubmit: () => this.#card.focusSubmit() },
+    {
+      changed: () => this.#card.changed(),
+      load: async (file) => {
+        const module = await this.#service.load(file);
+        this.#card.addStyle(module.STYLE);
+        return module;
+      },
+      submit: () => this.#card.submit(),
+      focusSubmit: () => this.#card.focusSubmit(),
+    },
     () => this.#update(),
   );
   #card = createCard(this.attachShadow({ mode: "open" }), this.#flow, {

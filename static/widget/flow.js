@@ -1,8 +1,8 @@
 /** @import { Failure, Service } from "./api.js" */
 /** @import { StringKey } from "./language.js" */
-/** @import { Puzzle, PuzzleHost } from "./puzzle/registry.js" */
+/** @import { Puzzle, PuzzleHost } from "./puzzle/kinds.js" */
 import { Attempt } from "./attempt.js";
-import { KINDS } from "./puzzle/registry.js";
+import { KINDS } from "./puzzle/kinds.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 

@@ -1,5 +1,4 @@
 import { SudokuCaptcha } from "./element.js";
-import "./kinds/index.js";
 
 // A page may include the script twice, or beside a vendor adapter, which carries its own copy.
 if (!customElements.get("sudoku-captcha")) customElements.define("sudoku-captcha", SudokuCaptcha);

@@ -6,8 +6,6 @@ import { createFailure } from "./api.js";
 /** Hashes to run at once, so that the browser's crypto threads never wait for the page. */
 const IN_FLIGHT = 4;
 
-let failedImports = 0;
-
 /** @param {string} text */
 const utf8 = (text) => new TextEncoder().encode(text);
 
@@ -26,13 +24,8 @@ export async function hashFor({ algorithm, seed, iterations }, service) {
       return new DataView(bits).getUint32(0);
     };
   }
-  // Browsers remember a failed import, so a retry needs a different URL.
-  const url = `${service.fileUrl("pbkdf2.js")}#${failedImports}`;
   /** @type {typeof import("./lazy/pbkdf2.js")} */
-  const { pbkdf2 } = await import(/* webpackIgnore: true */ /* @vite-ignore */ url).catch((error) => {
-    failedImports++;
-    throw error;
-  });
+  const { pbkdf2 } = await service.load("pbkdf2.js");
   return async (salt) => (await pbkdf2(utf8(seed), salt, iterations))[0] >>> 0;
 }
 

@@ -1,10 +1,34 @@
-/** @import { Puzzle, PuzzleHost } from "../puzzle/registry.js" */
+/** @import { Puzzle, PuzzleHost } from "../puzzle/kinds.js" */
 import { TICK, button, create, icon, setAttributes, times } from "../dom.js";
 import { followArrow } from "../puzzle/arrows.js";
 import { createBoard, grid } from "../puzzle/picture.js";
-import { KINDS } from "../puzzle/registry.js";
+import { DIAGRAM_STYLE } from "../puzzle/diagram.js";
 
-KINDS.match = match;
+export const STYLE = `${DIAGRAM_STYLE}
+  .board svg {
+    position: absolute;
+    z-index: 3;
+    inset: 2px 2px auto auto;
+    width: 18px;
+    padding: 3px;
+    border-radius: 0 0 0 6px;
+    background: var(--accent);
+    color: var(--paper);
+    stroke-width: 4;
+  }
+  [aria-pressed=false] svg {
+    display: none;
+  }
+  .sample {
+    grid-column: 1 / -1;
+    border-bottom: 2px solid var(--box-line);
+  }
+  .board > [aria-pressed=true]::after {
+    content: "";
+    z-index: 2;
+    border: 4px solid var(--accent);
+  }
+`;
 
 const TRIANGLE = "m12 5 8 14H4z";
 const EXAMPLE_TILES = ["M6 6h12v12H6z", "m5 8 15-3-5 15z", "M12 5v14M5 12h14", "m6 5 13 7-13 7z"];
@@ -15,7 +39,7 @@ const EXAMPLE_TILES = ["M6 6h12v12H6z", "m5 8 15-3-5 15z", "M12 5v14M5 12h14", "
  * @param {PuzzleHost} host
  * @returns {Promise<Puzzle>}
  */
-async function match({ rows, columns, image, monochrome }, host) {
+export async function match({ rows, columns, image, monochrome }, host) {
   /** @type {Set<number>} */
   const picked = new Set();
   let selected = 0;
@@ -46,7 +70,7 @@ async function match({ rows, columns, image, monochrome }, host) {
     unfinished: "pickOne",
     monochrome,
     board,
-    example: [
+    example: async () => [
       grid(1, "diagram", [create("div", { class: "given" }, icon(TRIANGLE))]),
       icon("M4 12h16m-6-6 6 6-6 6"),
       grid(2, "diagram", EXAMPLE_TILES.map((path, tile) => create("div", { class: tile % 2 > 0 && "answer" }, icon(path)))),

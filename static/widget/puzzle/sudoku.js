@@ -1,12 +1,9 @@
 /** @import { StringKey } from "../language.js" */
-/** @import { Puzzle, PuzzleHost } from "../puzzle/registry.js" */
+/** @import { Puzzle, PuzzleHost } from "./kinds.js" */
 import { button, create, icon, setAttributes, times } from "../dom.js";
-import { followArrow } from "../puzzle/arrows.js";
-import { digitOf } from "../puzzle/digits.js";
-import { createBoard, createCanvas, decodePng, grid, paintSymbol } from "../puzzle/picture.js";
-import { KINDS } from "../puzzle/registry.js";
-
-KINDS.sudoku = sudoku;
+import { followArrow } from "./arrows.js";
+import { digitOf } from "./digits.js";
+import { createBoard, createCanvas, decodePng, paintSymbol } from "./picture.js";
 
 /**
  * A sudoku of any size. `image` shows the clues, `candidates` is a strip with one square for each
@@ -15,7 +12,7 @@ KINDS.sudoku = sudoku;
  * @param {PuzzleHost} host
  * @returns {Promise<Puzzle>}
  */
-async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candidates, monochrome }, host) {
+export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candidates, monochrome }, host) {
   const strip = await decodePng(candidates);
   /** @type {Map<number, number>} Each cell's value, in the order of entry. */
   const entries = new Map();
@@ -72,7 +69,7 @@ async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candida
   // A click with `detail` 0 comes from the keyboard or assistive technology, so move the focus to the next step.
   const cells = times(size * size, (cell) => {
     const element = blanks.includes(cell)
-      ? button({ "data-cell": cell, part: "cell" }, ({ detail }) => {
+      ? button({ "data-cell": cell, part: "cell", class: "blank" }, ({ detail }) => {
           select(cell);
           if (!detail) choices[(entries.get(cell) ?? 1) - 1].focus();
         })
@@ -84,8 +81,8 @@ async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candida
   /** @type {Map<HTMLCanvasElement, number>} The canvases of the picker and the example, with their values. */
   const symbols = new Map();
   /** @param {number} value */
-  function symbol(value, pixels = 88) {
-    const canvas = createCanvas(pixels);
+  function symbol(value) {
+    const canvas = createCanvas(88);
     symbols.set(canvas, value);
     return canvas;
   }
@@ -129,13 +126,7 @@ async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candida
     monochrome,
     board,
     picker,
-    // Three diagrams: a row, a column and a box, each with its one missing symbol being filled in.
-    example: houses.map((house) => {
-      let value = 0;
-      return grid(size, "diagram", times(size * size, (cell) =>
-        cornerOf(house, cell) ? create("div") : create("div", { class: ++value === size - 1 ? "answer" : "given" }, symbol(value, 40)),
-      ));
-    }),
+    example: async () => (await host.load("sudoku-example.js")).sudokuExample(size, houses, symbol),
     render(translate) {
       const house = guide();
       frame.hidden = !house;
@@ -149,7 +140,7 @@ async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, candida
       });
       for (const cell of blanks) {
         const [element, value] = [cells[cell], entries.get(cell)];
-        if (value) paintSymbol(element.querySelector("canvas") ?? element.appendChild(createCanvas(120)), strip, value, monochrome);
+        if (value) paintSymbol(element.querySelector("canvas") ?? element.appendChild(createCanvas(144)), strip, value, monochrome);
         else element.replaceChildren();
         const label = [
           translate("cell", { row: rowOf(cell) + 1, column: columnOf(cell) + 1 }),
