@@ -56,15 +56,16 @@ test("every change of state is announced", async (t) => {
     required: "Verify that you are human before you send this form.",
     loading: "Loading…",
     solving: "",
-    clash: "A symbol is repeated.",
+    clash: "Two of your own entries clash.",
     "first miss": "Not quite. Here is a new puzzle.",
     "second miss": "Not quite. Try this one, or verify without a puzzle.",
-    "puzzle expired": "This puzzle is no longer valid. A new one is ready when you are.",
+    "no-puzzle limited": "Only verifying without a puzzle is limited right now. Solve the puzzle, or try again in 45 seconds.",
+    "puzzle expired": "Time ran out. Start again when you are ready.",
     working: "Your device is doing a short calculation. Keep this page open.",
     filled: "",
     checking: "Verifying…",
     verified: "Verified",
-    "id expired": "The verification has expired. Please verify again.",
+    "id expired": "Time ran out for your verification. Please verify again.",
     down: "The verification service is not responding.",
     "rate-limited": "Too many attempts from your network. Try again in 45 seconds.",
   });
@@ -76,8 +77,10 @@ for (const puzzle of ["sudoku6", "match"]) {
     const { widget } = await visit(t, form(), options);
     await start(widget);
     await part(widget, "example-toggle").click();
+    await part(widget, "example").waitFor();
     await audit(widget, puzzle);
     await checkFit(widget, puzzle);
+    await part(widget, "example").click();
     await solve(widget);
   });
 }
@@ -105,10 +108,10 @@ test("with forced colours, the picture shows through, and focus, selection and c
   await page.keyboard.press("ArrowLeft");
   const style = (selector, property, pseudo) =>
     widget.locator(selector).first().evaluate((element, [property, pseudo]) => getComputedStyle(element, pseudo)[property], [property, pseudo]);
-  assert.match(await style(".peer", "backgroundColor"), /^rgba/);
-  assert.match(await style("[aria-current]", "boxShadow"), /inset/);
+  assert.match(await style("div.outside", "backgroundColor"), /^rgba/);
+  assert.equal(await style("[aria-current]", "borderTopWidth", "::after"), "5px");
   assert.equal(await style(":focus", "outlineStyle"), "solid");
-  assert.equal(await style(".clash", "content", "::after"), '"!"');
+  assert.equal(await style(".clash canvas", "borderBottomStyle"), "dotted");
 });
 
 for (const [reducedMotion, moves] of [["no-preference", true], ["reduce", false]]) {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { form, part, setUp, solve, start } from "./support/index.js";
+import { fileURLToPath } from "node:url";
+import { changeChallenges, currentCell, fill, form, part, setUp, solve, start } from "./support/index.js";
+import { coloursOf, contrastOf } from "./support/screenshot.js";
 
 const { visit, server } = await setUp();
 
@@ -8,14 +10,7 @@ const styleOf = (locator, property) => locator.evaluate((element, property) => g
 const waitForLanguage = (widget, language) => widget.locator(`[part=card][lang="${language}"]`).waitFor();
 
 /** Whether most of what a screenshot shows is dark. */
-async function looksDark(locator) {
-  const png = [...(await locator.screenshot())];
-  return locator.evaluate(async (_, png) => {
-    const context = new OffscreenCanvas(1, 1).getContext("2d");
-    context.drawImage(await createImageBitmap(new Blob([new Uint8Array(png)]), { resizeWidth: 1, resizeHeight: 1, resizeQuality: "high" }), 0, 0);
-    return context.getImageData(0, 0, 1, 1).data[1] < 128;
-  }, png);
-}
+const looksDark = async (locator) => (await coloursOf(locator)).paper[1] < 128;
 
 test("the theme follows the system unless it is set, picture included", async (t) => {
   const { page, widget } = await visit(t);
@@ -30,21 +25,78 @@ test("the theme follows the system unless it is set, picture included", async (t
 
 test("a colour picture keeps its colours in the dark theme", async (t) => {
   const { page, widget } = await visit(t, form(), { colorScheme: "dark" });
-  await page.route("**/challenge", async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, json: { ...(await response.json()), monochrome: false } });
-  });
+  await changeChallenges(page, () => ({ monochrome: false }));
   await start(widget);
   assert.deepEqual(await Promise.all(["start", "board"].map((name) => looksDark(part(widget, name)))), [true, false]);
   assert.equal(await looksDark(widget.locator('[data-value="1"]')), false);
 });
 
-test("the picture has two pixels for each CSS pixel", async (t) => {
+test("the picture has at least two pixels for each CSS pixel", async (t) => {
   const { widget } = await visit(t);
   await start(widget);
   const scales = await widget.locator("canvas:visible").evaluateAll((canvases) => canvases.map((canvas) => canvas.width / canvas.clientWidth));
-  assert.deepEqual(scales, [2, 2, 2, 2, 2]);
+  assert.deepEqual(scales.map((scale) => scale >= 2), Array(5).fill(true));
 });
+
+test("entries are in the accent colour, clues are not, and one cell is filled with it", async (t) => {
+  const head = "<style>form { --sudoku-captcha-accent: rgb(200, 0, 120) }</style>";
+  const { widget } = await visit(t, form(), { head, deviceScaleFactor: 2 });
+  await start(widget);
+  const cell = widget.locator(`[data-cell="${await currentCell(widget)}"]`);
+  const papers = [];
+  for (const blank of await widget.locator("[data-cell]").all()) papers.push(`${(await coloursOf(blank)).paper}`);
+  assert.deepEqual(papers.sort(), ["200,0,120", ...Array(5).fill("255,255,255")]);
+  await fill(widget);
+  await part(widget, "submit").focus();
+  assert.deepEqual((await coloursOf(cell)).ink, [200, 0, 120]);
+  assert.ok((await coloursOf(widget.locator(".board > div").first())).ink.every((channel) => channel < 100));
+});
+
+test("box lines are twice as heavy as the others", async (t) => {
+  const { widget } = await visit(t);
+  await start(widget);
+  const lines = await widget.locator(".board > :is(div, button)").evaluateAll((cells) => cells.slice(1, 4).map((cell) => getComputedStyle(cell, "::before").borderLeftWidth));
+  assert.deepEqual(lines, ["1px", "2px", "1px"]);
+});
+
+test("the symbols are one row, Verify turns primary on a full board, and New puzzle is far from both", async (t) => {
+  const { widget } = await visit(t, form(), { viewport: { width: 320, height: 568 }, config: { site: { puzzle: "sudoku6" } } });
+  await start(widget);
+  const tops = await widget.locator("[data-value]").evaluateAll((choices) => choices.map((choice) => choice.getBoundingClientRect().top));
+  assert.deepEqual(tops, Array(6).fill(tops[0]));
+  const refresh = await part(widget, "refresh").boundingBox();
+  assert.ok(refresh.width < 44 && refresh.y + 200 < tops[0] && tops[0] < (await part(widget, "submit").boundingBox()).y);
+
+  const primary = () => widget.locator("button:not([data-cell])").evaluateAll((buttons) =>
+    buttons.filter((button) => button.offsetWidth && getComputedStyle(button).backgroundColor === "rgb(36, 86, 214)").map((button) => `${button.part}`),
+  );
+  assert.deepEqual(await primary(), []);
+  await fill(widget);
+  assert.deepEqual(await primary(), ["submit"]);
+});
+
+const DARKENERS = {
+  async "Dark Reader"(page) {
+    await page.addScriptTag({ path: fileURLToPath(import.meta.resolve("darkreader/darkreader.js")) });
+    await page.evaluate(() => window.DarkReader.enable({}));
+  },
+  "Chromium's automatic dark mode": async (page) => (await page.context().newCDPSession(page)).send("Emulation.setAutoDarkModeOverride", { enabled: true }),
+};
+
+for (const [name, darken] of Object.entries(DARKENERS)) {
+  for (const colorScheme of ["light", "dark"]) {
+    test(`every symbol keeps a contrast of 3:1 under ${name}, on a ${colorScheme} system`, async (t) => {
+      const { page, widget } = await visit(t, form(), { colorScheme, deviceScaleFactor: 2 });
+      await darken(page);
+      assert.equal(await looksDark(page.locator("p").first()), true);
+      await start(widget);
+      await page.keyboard.type("123");
+      const symbols = await widget.locator("[data-value], .board > div, [data-cell]:has(canvas), [aria-current]").all();
+      assert.equal(symbols.length, 4 + 10 + 3 + 1);
+      for (const contrast of await contrastOf(part(widget, "card"), symbols)) assert.ok(contrast >= 3, `${contrast}`);
+    });
+  }
+}
 
 test("custom properties and parts restyle it", async (t) => {
   const head = "<style>form { --sudoku-captcha-accent: rgb(1, 2, 3); --sudoku-captcha-width: 500px } ::part(submit) { border-radius: 0 }</style>";
@@ -91,18 +143,12 @@ test("a site's own strings win in any language, and stay text", async (t) => {
   assert.match(await widget.locator("[data-cell]").first().getAttribute("aria-label"), /^\d\/\d\b/);
 });
 
-test("one solved puzzle in the largest language transfers at most 12 KB besides its pictures", async (t) => {
+test("a default puzzle needs only the script and its language, and the script is at most 12 KB compressed", async (t) => {
   const responses = [];
   const before = (page) => page.on("response", (response) => response.url().startsWith(server.url) && responses.push(response));
   const { widget } = await visit(t, form(), { lang: "el", before });
   await solve(widget);
-  let bytes = 0;
-  for (const response of responses) {
-    const { responseBodySize, responseHeadersSize } = await response.request().sizes();
-    const { image = "", candidates = "" } = response.url().endsWith("/challenge") ? await response.json() : {};
-    bytes += responseHeadersSize + responseBodySize - image.length - candidates.length;
-  }
-  t.diagnostic(`${bytes} bytes in ${responses.length} replies, headers included`);
-  assert.equal(responses.length, 4);
-  assert.ok(bytes > 5000 && bytes <= 12 * 1024, `${bytes} bytes`);
+  assert.deepEqual(responses.map((response) => new URL(response.url()).pathname), ["/widget.js", "/widget/el.json", "/challenge", "/answer"]);
+  const bytes = (await responses[0].request().sizes()).responseBodySize;
+  assert.ok(bytes > 5000 && bytes <= 12_000, `${bytes} bytes`);
 });

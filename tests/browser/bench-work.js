@@ -36,7 +36,7 @@ for (let run = 0; run < runs; run++) {
     const { prove } = await import("/source/work.js");
     const began = performance.now();
     let tries = 0;
-    await prove(work, { fileUrl: (name) => `/source/lazy/${name}` }, new AbortController().signal, () => tries++);
+    await prove(work, { load: (file) => import(`/source/lazy/${file}`) }, new AbortController().signal, () => tries++);
     return { tries, seconds: (performance.now() - began) / 1000 };
   }, work));
 }

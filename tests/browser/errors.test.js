@@ -109,7 +109,7 @@ test("a puzzle that expires is replaced on request, without blame", async (t) =>
   await start(widget);
   const events = await recordEvents(widget);
   await page.clock.fastForward("10:00");
-  assert.match(await messageOf(widget), /no longer valid/);
+  assert.match(await messageOf(widget), /^Time ran out/);
   assert.deepEqual(await events(), ["statechange expired"]);
   await widget.getByRole("button", { name: "New puzzle" }).click();
   await waitForState(widget, "solving");
@@ -124,7 +124,7 @@ test("a puzzle that the server has dropped is treated the same", async (t) => {
   await fill(widget);
   await part(widget, "submit").click();
   await waitForState(widget, "expired");
-  assert.match(await messageOf(widget), /no longer valid/);
+  assert.match(await messageOf(widget), /^Time ran out/);
 });
 
 test("an id that expires is cleared without taking the focus, and one tap reopens", async (t) => {
@@ -134,6 +134,7 @@ test("an id that expires is cleared without taking the focus, and one tap reopen
   await page.getByLabel("Name").focus();
   await page.clock.fastForward("15:00");
   assert.deepEqual(await events(), ["input", "change", "statechange expired", "expired"]);
+  assert.match(await messageOf(widget), /^Time ran out/);
   assert.deepEqual([await valueOf(widget), await page.locator(`[name=${FIELD}]`).inputValue()], ["", ""]);
   assert.equal(await page.evaluate(() => document.activeElement.name), "name");
   assert.notEqual(await solve(widget), first);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import { form, part, setUp, start } from "./support/index.js";
+import { answerWrongly, form, part, refuseChallenge, setUp, start, waitForState } from "./support/index.js";
 
 const folder = new URL("../../static/lang/", import.meta.url);
 const { en: english, ...translations } = Object.fromEntries(
@@ -36,29 +36,54 @@ test("every translation has a standard tag, and the direction of its script", ()
 });
 
 test("a string that a translation lacks falls back to English", async (t) => {
-  const before = (page) => page.route("**/de.json*", (route) => route.fulfill({ json: { ...translations.de, sudoku: undefined } }));
+  const before = (page) => page.route("**/de.json*", (route) => route.fulfill({ json: { ...translations.de, pick: undefined } }));
   const { widget } = await visit(t, form(), { lang: "de", before });
   await part(widget, "start").getByText(translations.de.start).waitFor();
   await start(widget);
-  assert.equal(await part(widget, "instruction").textContent(), english.sudoku);
+  assert.equal(await widget.getByText(english.pick).isVisible(), true);
   assert.equal(await part(widget, "submit").textContent(), translations.de.submit);
 });
 
-test("every translation is served, and fits a container of 300 px", async (t) => {
-  const { widget } = await visit(t, form('<div style="width: 300px"><sudoku-captcha></sudoku-captcha></div>'));
+test("a site's own wording of the rule stands in for the questions, unless it has those too", async (t) => {
+  const { widget } = await visit(t, form(`<sudoku-captcha strings='{"sudoku": "Our rule"}'></sudoku-captcha>`));
   await start(widget);
-  for (const [tag, strings] of Object.entries(translations)) {
-    await widget.evaluate((element, lang) => element.setAttribute("lang", lang), tag);
-    await part(widget, "instruction").getByText(strings.sudoku).waitFor();
-    const spilling = await widget.evaluate((element) => {
-      const room = element.parentNode.getBoundingClientRect();
-      return [...element.shadowRoot.querySelectorAll("[part=card], button, p")]
-        .filter((each) => {
-          const { left, right, width } = each.getBoundingClientRect();
-          return width && (left < room.left || right > room.right || each.scrollWidth > each.clientWidth + 1);
-        })
-        .map((each) => each.textContent);
-    });
-    assert.deepEqual(spilling, [], tag);
-  }
+  assert.equal(await part(widget, "instruction").textContent(), "Our rule");
+  await widget.evaluate((element) => (element.strings = { sudoku: "Our rule", askRow: "Our question", askColumn: "Our question" }));
+  assert.equal(await part(widget, "instruction").textContent(), "Our question");
 });
+
+/** For each translation in turn, the texts that spill out of the card or are cut off. */
+async function misfits(widget) {
+  const found = [];
+  for (const tag of Object.keys(translations)) {
+    await widget.evaluate((element, lang) => element.setAttribute("lang", lang), tag);
+    found.push(...(await widget.locator(`[part=card][lang=${tag}]`).evaluate((card) => {
+      const room = card.getBoundingClientRect();
+      const isCut = (each) => each.scrollWidth > each.clientWidth + 1 || (each.matches(".texts") && each.scrollHeight > each.clientHeight + 1);
+      const spills = ({ left, right, top, bottom, width }) => width && (left < room.left || right > room.right || top < room.top || bottom > room.bottom);
+      const texts = [...card.querySelectorAll("button, p, a, .texts")].filter((each) => isCut(each) || spills(each.getBoundingClientRect()));
+      return [...texts.map((each) => `${card.lang}: ${each.textContent}`), ...(room.height > innerHeight ? [`${card.lang}: ${room.height} px tall`] : [])];
+    })));
+  }
+  return found;
+}
+
+for (const [width, height] of [[320, 568], [640, 360]]) {
+  test(`every translation is served, and its longest messages fit ${width}×${height}`, async (t) => {
+    const options = { viewport: { width, height }, head: "<style>body { margin: 10px }</style>" };
+    const { page, widget } = await visit(t, form('<sudoku-captcha help-url="/contact"></sudoku-captcha>'), options);
+    await start(widget);
+    assert.deepEqual(await misfits(widget), []);
+    await widget.evaluate((element) => element.setAttribute("lang", "en"));
+    await answerWrongly(widget);
+    await answerWrongly(widget);
+    assert.deepEqual(await misfits(widget), []);
+    await part(widget, "example-toggle").click();
+    await part(widget, "example").waitFor();
+    assert.deepEqual(await misfits(widget), []);
+    await refuseChallenge(page, 429);
+    await part(widget, "no-puzzle").click();
+    await waitForState(widget, "error");
+    assert.deepEqual(await misfits(widget), []);
+  });
+}

@@ -1,20 +1,25 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, answerWrongly, fill, form, part, readPuzzle, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState } from "./support/index.js";
+import {
+  FIELD, answerWrongly, changeChallenges, currentCell, entriesOf, fill, form, part, pictureOf, readPuzzle, recordEvents,
+  setUp, solutionOf, solve, start, stateOf, submittedFields, valueOf, waitForState,
+} from "./support/index.js";
 
 const { visit } = await setUp();
 
-const blanksOf = (widget) => widget.locator("[data-cell]").evaluateAll((cells) => cells.map((cell) => Number(cell.dataset.cell)));
 const focusedCell = async (widget) => Number(await widget.locator(":focus").getAttribute("data-cell"));
-const pictureOf = (widget) => widget.locator(".board canvas").first().evaluate((canvas) => canvas.toDataURL());
-const digitsOf = async (widget) => (await widget.evaluate(readPuzzle)).map((selector) => selector.match(/\d/)[0]);
 
 /** Lays other blanks over the real picture, where a test needs to know their places. */
-const withBlanks = (blanks) => (page) =>
-  page.route("**/challenge", async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, json: { ...(await response.json()), blanks } });
-  });
+const withBlanks = (blanks) => (page) => changeChallenges(page, () => ({ blanks }));
+
+/** Starts the sudoku, and returns its right values in the order that they are asked for. */
+async function startAndRead(page, widget, begin = () => start(widget)) {
+  const reply = page.waitForResponse("**/challenge");
+  await begin();
+  await waitForState(widget, "solving");
+  const solution = await solutionOf(widget);
+  return (await (await reply).json()).blanks.map((cell) => solution.get(cell));
+}
 
 test("a visitor on another origin solves from the pixels, and the id is good once", async (t) => {
   const { page, widget, server } = await visit(t, form('<sudoku-captcha action="signup" cdata="plan-2"></sudoku-captcha>'));
@@ -46,46 +51,56 @@ test("it rests as one row, and asks for nothing until it is started", async (t) 
 });
 
 test("six blanks take seven taps", async (t) => {
-  const { widget } = await visit(t, form(), { hasTouch: true, viewport: { width: 320, height: 568 } });
-  await start(widget);
-  const taps = [...(await widget.evaluate(readPuzzle)), "[part=submit]"];
-  assert.equal(taps.length, 7);
-  for (const selector of taps) await widget.locator(selector).tap();
+  const { page, widget } = await visit(t, form(), { hasTouch: true, viewport: { width: 320, height: 568 } });
+  const values = await startAndRead(page, widget);
+  assert.equal(values.length, 6);
+  for (const value of values) await widget.locator(`[data-value="${value}"]`).tap();
+  await part(widget, "submit").tap();
   await waitForState(widget, "verified");
 });
 
 test("a choice can be changed", async (t) => {
-  const { widget } = await visit(t);
-  await start(widget);
-  const [first, ...rest] = await digitsOf(widget);
-  for (const digit of [(first % 4) + 1, ...rest]) await widget.locator(`[data-value="${digit}"]`).click();
-  await widget.locator("[data-cell]").first().click();
+  const { page, widget } = await visit(t);
+  const [first, ...rest] = await startAndRead(page, widget);
+  const firstCell = await currentCell(widget);
+  for (const value of [(first % 4) + 1, ...rest]) await widget.locator(`[data-value="${value}"]`).click();
+  await widget.locator(`[data-cell="${firstCell}"]`).click();
   assert.equal(await widget.locator("[aria-pressed=true]").getAttribute("data-value"), `${(first % 4) + 1}`);
   await widget.locator(`[data-value="${first}"]`).click();
   await part(widget, "submit").click();
   await waitForState(widget, "verified");
 });
 
+test("a tap on the eraser takes back the latest entry, or the one that was tapped", async (t) => {
+  const { widget } = await visit(t, form(), { hasTouch: true, before: withBlanks([9, 0, 14, 7]) });
+  await start(widget);
+  assert.equal(await part(widget, "erase").isDisabled(), true);
+  for (const value of [1, 2, 3]) await widget.locator(`[data-value="${value}"]`).tap();
+  await part(widget, "erase").tap();
+  assert.deepEqual([await entriesOf(widget), await currentCell(widget)], [{ 9: 1, 0: 2 }, 14]);
+  await widget.locator('[data-cell="9"]').tap();
+  await part(widget, "erase").tap();
+  assert.deepEqual([await entriesOf(widget), await currentCell(widget)], [{ 0: 2 }, 9]);
+});
+
 test("an unfinished puzzle is not sent", async (t) => {
-  const { widget } = await visit(t);
+  const { widget } = await visit(t, form(), { before: withBlanks([9, 0, 14]) });
   await start(widget);
   await widget.locator('[data-value="1"]').click();
   await part(widget, "submit").click();
   assert.equal(await part(widget, "hint").textContent(), "Fill every blank first.");
   assert.equal(await stateOf(widget), "solving");
-  assert.equal(await focusedCell(widget), (await blanksOf(widget))[1]);
+  assert.equal(await focusedCell(widget), 0);
 });
 
-test("a miss says so, brings a new puzzle and opens the example", async (t) => {
+test("a miss says so, and brings a new puzzle with its first question", async (t) => {
   const { widget, server } = await visit(t);
   await start(widget);
   const before = await pictureOf(widget);
-  assert.equal(await part(widget, "example").isVisible(), false);
   await answerWrongly(widget);
   assert.match(await part(widget, "message").textContent(), /^Not quite/);
+  assert.match(await part(widget, "instruction").textContent(), /^Which symbol/);
   assert.notEqual(await pictureOf(widget), before);
-  assert.equal(await part(widget, "example").isVisible(), true);
-  assert.equal(await part(widget, "example").textContent(), "");
   assert.equal((await server.verify(await solve(widget))).success, true);
 });
 
@@ -93,7 +108,9 @@ test("the example and a new puzzle come on request, and the puzzle can be closed
   const { widget } = await visit(t);
   await start(widget);
   await part(widget, "example-toggle").click();
-  assert.equal(await part(widget, "example").isVisible(), true);
+  await part(widget, "example").waitFor();
+  assert.equal(await part(widget, "example").textContent(), "");
+  assert.match(await part(widget, "instruction").textContent(), /no row, column or box/);
   const before = await pictureOf(widget);
   await part(widget, "refresh").click();
   await waitForState(widget, "solving");
@@ -102,21 +119,10 @@ test("the example and a new puzzle come on request, and the puzzle can be closed
   assert.equal(await stateOf(widget), "idle");
 });
 
-test("the selected cell's row, column and box are highlighted, clear of the picker", async (t) => {
-  const { widget } = await visit(t, form(), { before: withBlanks([6, 9]) });
-  await start(widget);
-  const tinted = await widget.locator(".board > :not(canvas)").evaluateAll((cells) =>
-    cells.flatMap((cell, index) => (getComputedStyle(cell).backgroundColor === "rgba(0, 0, 0, 0)" ? [] : index)),
-  );
-  assert.deepEqual(tinted, [2, 3, 4, 5, 7, 10, 14]);
-  const board = await part(widget, "board").boundingBox();
-  assert.ok((await part(widget, "picker").boundingBox()).y >= board.y + board.height);
-});
-
 test("clashes in a row, a column or a box are marked as they happen", async (t) => {
   const { page, widget } = await visit(t, form(), { before: withBlanks([0, 3, 5, 10, 12]) });
   await start(widget);
-  const clashing = () => widget.getByLabel("repeated").evaluateAll((cells) => cells.map((cell) => Number(cell.dataset.cell)));
+  const clashing = () => widget.getByLabel("clash").evaluateAll((cells) => cells.map((cell) => Number(cell.dataset.cell)));
   const put = async (cell, key) => {
     await widget.locator(`[data-cell="${cell}"]`).click();
     await page.keyboard.press(key);
@@ -132,9 +138,7 @@ test("clashes in a row, a column or a box are marked as they happen", async (t) 
 
 test("digits, Backspace and Enter solve it, and leave the focus on the row", async (t) => {
   const { page, widget } = await visit(t);
-  await part(widget, "start").press("Enter");
-  await waitForState(widget, "solving");
-  const digits = await digitsOf(widget);
+  const digits = await startAndRead(page, widget, () => part(widget, "start").press("Enter"));
   await page.keyboard.type(`9${(digits[0] % 4) + 1}`);
   await page.keyboard.press("Backspace");
   await page.keyboard.type(digits.join(""));
@@ -143,11 +147,30 @@ test("digits, Backspace and Enter solve it, and leave the focus on the row", asy
   assert.equal(await widget.locator(":focus").getAttribute("part"), "start");
 });
 
+test("the digit keys work in every keyboard layout", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: withBlanks([0, 5]) });
+  await start(widget);
+  const keyboard = await page.context().newCDPSession(page);
+  for (const [layout, key, code, value] of [
+    ["French", "é", "Digit2", 2],
+    ["Czech", "+", "Digit1", 1],
+    ["Thai", "ภ", "Digit4", 4],
+    ["Arabic", "٣", "Digit3", 3],
+    ["Persian", "۴", "Digit4", 4],
+    ["Programmer Dvorak", "3", "Digit4", 3],
+    ["number pad", "2", "Numpad2", 2],
+    ["number pad without Num Lock", "End", "Numpad1", undefined],
+  ]) {
+    await keyboard.send("Input.dispatchKeyEvent", { type: "keyDown", key, code });
+    assert.equal((await entriesOf(widget))[0], value, layout);
+    await page.keyboard.press("Backspace");
+  }
+});
+
 test("Enter and the arrows alone solve it, through the picker", async (t) => {
   const { page, widget } = await visit(t);
-  await start(widget);
-  for (const digit of await digitsOf(widget)) {
-    const moves = [[], ["ArrowRight"], ["ArrowDown"], ["ArrowDown", "ArrowRight"]][digit - 1];
+  for (const digit of await startAndRead(page, widget)) {
+    const moves = Array(digit - 1).fill("ArrowRight");
     for (const key of ["Enter", ...moves, "Enter"]) await page.keyboard.press(key);
   }
   await page.keyboard.press("Enter");
@@ -155,7 +178,7 @@ test("Enter and the arrows alone solve it, through the picker", async (t) => {
 });
 
 test("arrows move among the blanks, and Escape backs out a step at a time", async (t) => {
-  const { page, widget } = await visit(t, form(), { before: withBlanks([0, 3, 5, 8, 14]) });
+  const { page, widget } = await visit(t, form(), { before: withBlanks([0, 14, 5, 3, 8]) });
   await start(widget);
   for (const [key, cell] of [["Up", 0], ["Right", 3], ["Right", 5], ["Left", 3], ["Left", 0], ["Down", 8], ["Down", 14], ["Up", 5]]) {
     await page.keyboard.press(`Arrow${key}`);

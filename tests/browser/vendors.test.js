@@ -188,7 +188,7 @@ test("hcaptcha: an async execute rejects when the visitor closes it, and resolve
     hcaptcha.execute({ async: true }).catch(recorder("rejected"));
   });
   await waitForState(widget, "solving");
-  await page.mouse.click(5, 5);
+  await part(widget, "close").click();
   await page.waitForFunction(() => calls.length === 3);
   assert.deepEqual(await callsOf(page), [["open"], ["close"], ["rejected", "challenge-closed"]]);
 

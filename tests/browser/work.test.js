@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { pbkdf2Sync } from "node:crypto";
 import { test } from "node:test";
-import { answerWrongly, fill, form, part, setUp, solve, start, stateOf, waitForState } from "./support/index.js";
+import { answerWrongly, changeChallenges, fill, form, part, setUp, solve, start, stateOf, waitForState } from "./support/index.js";
 import { serveWidgetSource } from "./support/site.js";
 
 const { visit, newPage, server, site } = await setUp({
@@ -17,13 +17,8 @@ const VECTORS = [
 ];
 const HOSTS = { WebCrypto: "localhost", "the fallback": "shop.test" };
 
-/** Makes the real challenge's work too hard to end. */
-const endlessWork = (page) =>
-  page.route("**/challenge", async (route) => {
-    const response = await route.fetch();
-    const challenge = await response.json();
-    await route.fulfill({ response, json: { ...challenge, work: { ...challenge.work, difficulty: 2 ** 31 } } });
-  });
+// The long life keeps the widget from giving up on work that it cannot finish.
+const endlessWork = (page) => changeChallenges(page, ({ work }) => ({ work: { ...work, difficulty: 2 ** 31 }, expires_in: 1e12 }));
 
 test("the fallback gives the published vectors, and agrees with Node around every block boundary", async (t) => {
   const lengths = [0, 1, 51, 52, 55, 56, 59, 60, 63, 64, 65, 119, 120, 128];
@@ -48,7 +43,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
     for (const [seed, salt, iterations, key] of VECTORS) {
       const value = await page.evaluate(async ([work, salt]) => {
         const { hashFor } = await import("/source/work.js");
-        const hash = await hashFor(work, { fileUrl: (file) => `/source/lazy/${file}` });
+        const hash = await hashFor(work, { load: (file) => import(`/source/lazy/${file}`) });
         return hash(new TextEncoder().encode(salt));
       }, [{ algorithm: "pbkdf2-sha256", seed, iterations }, salt]);
       assert.equal(value, parseInt(key.slice(0, 8), 16));
@@ -66,7 +61,7 @@ for (const [name, host] of Object.entries(HOSTS)) {
     const { page, widget } = await visit(t, form(), { host, before: endlessWork });
     await page.evaluate(async () => {
       const { hashFor } = await import("/source/work.js");
-      window.hash = await hashFor({ algorithm: "pbkdf2-sha256", seed: "seed", iterations: 1000 }, { fileUrl: (file) => `/source/lazy/${file}` });
+      window.hash = await hashFor({ algorithm: "pbkdf2-sha256", seed: "seed", iterations: 1000 }, { load: (file) => import(`/source/lazy/${file}`) });
       // Every try encodes its salt, such as "0:17".
       const { encode } = TextEncoder.prototype;
       window.tries = 0;
@@ -129,15 +124,3 @@ for (const offered of [true, false]) {
     assert.equal(await part(widget, "no-puzzle").isVisible(), offered);
   });
 }
-
-test("a rate-limited no-puzzle route leads back to the puzzle", async (t) => {
-  const { page, widget } = await visit(t);
-  await start(widget);
-  const headers = { "retry-after": "600", "access-control-expose-headers": "retry-after" };
-  await page.route("**/challenge", (route) => route.fulfill({ status: 429, headers }), { times: 1 });
-  await part(widget, "no-puzzle").click();
-  await waitForState(widget, "error");
-  assert.match(await part(widget, "message").textContent(), /in 10 minutes/);
-  await widget.getByRole("button", { name: "New puzzle" }).click();
-  await waitForState(widget, "solving");
-});

@@ -3,7 +3,7 @@
 // Nothing here may depend on the layout or on a class name.
 
 import { readdirSync } from "node:fs";
-import { SITEKEY, fill, form, part, setUp, solve, start, stateOf, submittedFields, waitForState } from "../support/index.js";
+import { SITEKEY, fill, form, part, refuseChallenge, setUp, solve, start, stateOf, submittedFields, waitForState } from "../support/index.js";
 import { tour } from "../support/tour.js";
 
 // The long no-puzzle wait holds the widget in the state "working" while it is observed. No test waits for its end.
@@ -49,6 +49,7 @@ async function atEveryStep(t, observe, { attributes = "", ...options } = {}) {
     const { widget } = await open("", { config: { site: { puzzle } } });
     await start(widget);
     await part(widget, "example-toggle").click();
+    await part(widget, "example").waitFor();
     await part(widget, "submit").click();
     results[`${puzzle}, unfinished, with its example`] = await observe(widget);
   }
@@ -236,8 +237,7 @@ export const OBSERVERS = {
     await part(widget, "submit").click();
     await waitForState(widget, "verified");
     await page.clock.fastForward("20:00");
-    const headers = { "retry-after": "45", "access-control-expose-headers": "retry-after" };
-    await page.route("**/challenge", (route) => route.fulfill({ status: 429, headers }));
+    await refuseChallenge(page, 429);
     await part(widget, "start").click();
     await waitForState(widget, "error");
     return Object.fromEntries(await log.jsonValue());

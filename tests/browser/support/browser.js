@@ -22,7 +22,7 @@ const DISABLED_FEATURES = [
   "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "PaintHolding",
 ];
 
-export const launchOptions = () => ({
+export const launchOptions = ({ scrollbars = false } = {}) => ({
   executablePath: findChromium(),
   args: [
     "--disable-gpu",
@@ -30,9 +30,9 @@ export const launchOptions = () => ({
     // Names under .test are plain-HTTP sites that are not localhost. No other name resolves.
     "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
   ],
-  ignoreDefaultArgs: ["--disable-back-forward-cache"],
+  ignoreDefaultArgs: ["--disable-back-forward-cache", ...(scrollbars ? ["--hide-scrollbars"] : [])],
 });
 
-/** The browser that all test files share under `run`, or a new one for a file that runs alone. */
-export const startBrowser = () =>
-  process.env.SHARED_BROWSER ? chromium.connect(process.env.SHARED_BROWSER) : chromium.launch(launchOptions());
+/** The browser that all test files share under `run`. A file that runs alone, or needs scrollbars, gets a new one. */
+export const startBrowser = ({ scrollbars } = {}) =>
+  process.env.SHARED_BROWSER && !scrollbars ? chromium.connect(process.env.SHARED_BROWSER) : chromium.launch(launchOptions({ scrollbars }));

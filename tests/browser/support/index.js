@@ -19,10 +19,10 @@ export const form = (widget = "<sudoku-captcha></sudoku-captcha>", attributes = 
   </form>`;
 
 /** Starts a server, a site and the browser for one test file, and stops them after it. */
-export async function setUp(config) {
+export async function setUp(config, browserOptions) {
   const server = await startServer(config);
   const site = await startSite();
-  const browser = await startBrowser();
+  const browser = await startBrowser(browserOptions);
   after(() => Promise.all([browser.close(), server.stop(), site.stop()]));
 
   /** A page in a fresh profile. An uncaught error in it fails the test; `page.logs` has its console. */
@@ -101,6 +101,23 @@ export async function solve(widget) {
   return valueOf(widget);
 }
 
+/** The right value of each blank of the open sudoku. */
+export async function solutionOf(widget) {
+  const numbers = (await widget.evaluate(readPuzzle)).map((selector) => Number(selector.match(/\d+/)[0]));
+  return new Map(numbers.flatMap((cell, index) => (index % 2 ? [] : [[cell, numbers[index + 1]]])));
+}
+
+/** The blank that the next symbol goes into. */
+export const currentCell = async (widget) => Number(await widget.locator("[aria-current]").getAttribute("data-cell"));
+
+/** The value in each filled blank, as a screen reader hears it in English. */
+export const entriesOf = (widget) =>
+  widget.getByLabel(/^Row.*Symbol/).evaluateAll((cells) =>
+    Object.fromEntries(cells.map((cell) => [cell.dataset.cell, Number(cell.ariaLabel.match(/Symbol (\d)/)[1])])),
+  );
+
+export const pictureOf = (widget) => part(widget, "board").locator("canvas").first().evaluate((canvas) => canvas.toDataURL());
+
 /** Answers the open sudoku wrongly, and waits for the next one. */
 export async function answerWrongly(widget) {
   await clickAll(widget, Array(await widget.locator("[data-cell]").count()).fill('[data-value="1"]'));
@@ -121,6 +138,20 @@ export async function recordEvents(widget) {
     return seen;
   });
   return () => events.jsonValue();
+}
+
+/** Lays the fields that `change(challenge)` returns over each real challenge. */
+export const changeChallenges = (page, change) =>
+  page.route("**/challenge", async (route) => {
+    const response = await route.fetch();
+    const challenge = await response.json();
+    await route.fulfill({ response, json: { ...challenge, ...change(challenge) } });
+  });
+
+/** Answers the next request for a challenge with an HTTP error that asks for a wait of 45 seconds. */
+export function refuseChallenge(page, status) {
+  const headers = { "retry-after": "45", "access-control-expose-headers": "retry-after" };
+  return page.route("**/challenge", (route) => route.fulfill({ status, headers }), { times: 1 });
 }
 
 /** Delays the next reply from a route. `arrived` resolves once the server has replied, and `release()` passes it to the page. */

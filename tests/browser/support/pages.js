@@ -27,3 +27,6 @@ export function mountUnderSubPath(site, server) {
   });
   return `${site.url}/tools/captcha`;
 }
+
+/** The screens that everything must fit: two phones, one on its side, and a small laptop. */
+export const VIEWPORTS = [[360, 560], [320, 568], [640, 360], [1366, 650]].map(([width, height]) => ({ width, height }));

@@ -1,4 +1,4 @@
-import { answerWrongly, delayReply, fill, part, start, waitForState } from "./index.js";
+import { answerWrongly, delayReply, fill, part, refuseChallenge, start, waitForState } from "./index.js";
 
 /**
  * Takes a sudoku widget through everything that it can show, and calls `onStep(name)` at each step.
@@ -24,10 +24,16 @@ export async function tour(page, widget, onStep) {
   await onStep("clash");
   await answerWrongly(widget);
   await press("example-toggle");
+  await part(widget, "example").waitFor();
   await onStep("first miss");
   await press("example-toggle");
   await answerWrongly(widget);
   await onStep("second miss");
+  await refuseChallenge(page, 429);
+  await press("no-puzzle");
+  await waitForState(widget, "error");
+  await onStep("no-puzzle limited");
+  await press("back");
   await page.clock.fastForward("10:00");
   await onStep("puzzle expired");
   await press("no-puzzle");
@@ -45,8 +51,7 @@ export async function tour(page, widget, onStep) {
   await onStep("id expired");
 
   for (const [name, status] of [["down", 502], ["rate-limited", 429]]) {
-    const headers = { "retry-after": "45", "access-control-expose-headers": "retry-after" };
-    await page.route("**/challenge", (route) => route.fulfill({ status, headers }), { times: 1 });
+    await refuseChallenge(page, status);
     await press("start");
     await waitForState(widget, "error");
     await onStep(name);

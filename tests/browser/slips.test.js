@@ -1,0 +1,192 @@
+// A slip of the finger, a change of mind or a slow device costs the visitor nothing.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  FIELD, SITEKEY, changeChallenges, entriesOf, fill, form, part, pictureOf, refuseChallenge, setUp, solve, start, stateOf, submittedFields, waitForState,
+} from "./support/index.js";
+
+const { visit, server, site } = await setUp({ limits: { no_puzzle_wait: 60, no_puzzle_work: 0.01 } });
+
+const messageOf = (widget) => part(widget, "message").textContent();
+const withHelp = form('<sudoku-captcha help-url="/contact"></sudoku-captcha>');
+
+async function press(widget, name, state) {
+  await part(widget, name).click();
+  await waitForState(widget, state);
+}
+
+async function middleOf(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return [x + width / 2, y + height / 2];
+}
+
+for (const [name, clickCount] of [["a double click", 2], ["a second click while the site is slow", 1]]) {
+  test(`${name} on the form's button sends the id once`, async (t) => {
+    // The reply is 204, so the page stays as it does while it waits for one.
+    const path = `/slow-${clickCount}`;
+    let posts = 0;
+    site.route(path, (_, response) => response.writeHead(204).end(void posts++));
+    const { page, widget } = await visit(t, form().replace("/submit", path));
+    const submits = await page.evaluateHandle(() => {
+      const events = [];
+      addEventListener("submit", (event) => events.push(event.type));
+      return events;
+    });
+    await solve(widget);
+    const button = await middleOf(page.locator("#send"));
+    await Promise.all([page.waitForResponse(`**${path}`), page.mouse.click(...button)]);
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    assert.deepEqual([await submits.jsonValue(), posts], [["submit"], 1]);
+  });
+}
+
+test("a form that a script sends takes one of a double click, and can be sent again later", async (t) => {
+  const { page, widget } = await visit(t, form(undefined, 'onsubmit="window.sent = (window.sent ?? 0) + 1; return false"'));
+  await solve(widget);
+  await page.dblclick("#send");
+  assert.equal(await page.evaluate(() => window.sent), 1);
+  await page.getByLabel("Name").fill("Grace");
+  await page.click("#send");
+  assert.equal(await page.evaluate(() => window.sent), 2);
+});
+
+test("a double click, a drag that ends outside and a tap beside the card keep the dialog and its entries", async (t) => {
+  const script = `<script src="${server.url}/recaptcha/api.js"></script>`;
+  const body = `<form><button class="g-recaptcha" data-sitekey="${SITEKEY}">Sign up</button></form>`;
+  const { page, widget } = await visit(t, body, { script, hasTouch: true });
+  await widget.waitFor({ state: "attached" });
+  await page.mouse.dblclick(...(await middleOf(page.getByText("Sign up"))));
+  await waitForState(widget, "solving");
+  await page.keyboard.type("12");
+  const entries = await entriesOf(widget);
+  assert.equal(Object.keys(entries).length, 2);
+
+  await page.mouse.move(...(await middleOf(part(widget, "instruction"))));
+  await page.mouse.down();
+  await page.mouse.move(5, 500);
+  await page.mouse.up();
+  await page.touchscreen.tap(5, 500);
+  await page.mouse.dblclick(5, 500);
+  assert.deepEqual([await page.locator("dialog").isVisible(), await entriesOf(widget)], [true, entries]);
+  await page.keyboard.press("Escape");
+  assert.equal(await page.locator("dialog").isVisible(), false);
+});
+
+for (const attributes of ["", "novalidate"]) {
+  test(`the form's button verifies a full board and sends the form on ${attributes}`.trim(), async (t) => {
+    const { page, widget } = await visit(t, form(undefined, attributes));
+    await start(widget);
+    await fill(widget);
+    await page.click("#send");
+    const fields = await submittedFields(page);
+    assert.deepEqual([fields.intent, (await server.verify(fields[FIELD])).success], ["join", true]);
+  });
+}
+
+test("the form's button with a wrong board sends nothing, then or after the next pass", async (t) => {
+  const { page, widget } = await visit(t, form(undefined, 'onsubmit="window.sent = true; return false"'));
+  await start(widget);
+  await page.keyboard.type("111111");
+  await page.click("#send");
+  await part(widget, "message").getByText("Not quite").waitFor();
+  await solve(widget);
+  assert.equal(await page.evaluate(() => window.sent), undefined);
+});
+
+test("the no-puzzle wait leads back to the same puzzle with its entries, and a cancelled start is not counted again", async (t) => {
+  const limits = { enabled: true, no_puzzle_burst: 1, no_puzzle_wait: 60, no_puzzle_work: 0.01 };
+  const { page, widget, server } = await visit(t, form(), { config: { limits } });
+  await start(widget);
+  await page.keyboard.type("12");
+  const before = [await pictureOf(widget), await entriesOf(widget)];
+  for (let round = 0; round < 3; round++) {
+    await press(widget, "no-puzzle", "working");
+    await widget.getByRole("button", { name: "Back to the puzzle" }).click();
+    await waitForState(widget, "solving");
+    assert.deepEqual([await pictureOf(widget), await entriesOf(widget)], before);
+  }
+  await part(widget, "close").click();
+  await start(widget);
+  await press(widget, "no-puzzle", "working");
+  await press(widget, "back", "solving");
+  assert.equal((await server.verify(await solve(widget))).success, true);
+});
+
+test("the no-puzzle route's own limit says that the puzzle is still open", async (t) => {
+  const limits = { enabled: true, no_puzzle_burst: 1, no_puzzle_wait: 60, no_puzzle_work: 0.01 };
+  const { page, widget, server } = await visit(t, form(), { config: { limits } });
+  await start(widget);
+  await press(widget, "no-puzzle", "working");
+  await page.reload();
+  await start(widget);
+  await press(widget, "no-puzzle", "error");
+  assert.match(await messageOf(widget), /^Only verifying without a puzzle is limited.* in \d+ minutes\.$/);
+  await press(widget, "back", "solving");
+  assert.equal((await server.verify(await solve(widget))).success, true);
+});
+
+for (const [status, reason] of [[429, "Too many attempts"], [503, "The verification service"]]) {
+  test(`a wrong answer is called one when the next puzzle gets ${status}`, async (t) => {
+    const { page, widget } = await visit(t);
+    await start(widget);
+    await page.keyboard.type("111111");
+    await refuseChallenge(page, status);
+    await press(widget, "submit", "error");
+    assert.match(await messageOf(widget), new RegExp(`^That answer was wrong. ${reason}`));
+  });
+}
+
+/** Gives the challenges of one kind endless work, and holds each hash until the test calls `window.finishHashes()`. */
+const slowDevice = (kind) => async (page) => {
+  await page.clock.install();
+  const work = { algorithm: "pbkdf2-sha256", seed: "seed", iterations: 1, parts: 4, difficulty: 2 ** 31 };
+  await changeChallenges(page, (challenge) => (challenge.kind === kind ? { work } : { work: undefined }));
+  await page.addInitScript(() => {
+    const waiting = [];
+    crypto.subtle.deriveBits = () => new Promise((resolve) => waiting.push(() => resolve(new Uint8Array(32).fill(255).buffer)));
+    window.hashesWaiting = () => waiting.length;
+    window.finishHashes = () => waiting.splice(0).forEach((finish) => finish());
+  });
+};
+
+/** Lets the device do one round of hashes a second. */
+async function workSlowly(page, seconds) {
+  for (let second = 0; second < seconds; second++) {
+    await page.clock.fastForward(1000);
+    await page.evaluate(() => window.finishHashes());
+  }
+}
+
+test("work stops when its challenge expires", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: slowDevice("sudoku") });
+  await start(widget);
+  await fill(widget);
+  await press(widget, "submit", "working");
+  await workSlowly(page, 1);
+  await page.waitForFunction(() => window.hashesWaiting());
+  await page.clock.fastForward("10:00");
+  assert.deepEqual([await stateOf(widget), await messageOf(widget)], ["expired", "Time ran out. Start again when you are ready."]);
+  await workSlowly(page, 2);
+  assert.equal(await page.evaluate(() => window.hashesWaiting()), 0);
+});
+
+test("a device too slow for the no-puzzle route is told within seconds, and offered its puzzle", async (t) => {
+  const { page, widget } = await visit(t, withHelp, { before: slowDevice("work") });
+  await start(widget);
+  await press(widget, "no-puzzle", "working");
+  await workSlowly(page, 8);
+  assert.match(await messageOf(widget), /^This device is too slow to verify without a puzzle/);
+  await press(widget, "back", "solving");
+  assert.equal((await server.verify(await solve(widget))).success, true);
+});
+
+test("a device too slow for the puzzle's own work is told within seconds, and offered help", async (t) => {
+  const { page, widget } = await visit(t, withHelp, { before: slowDevice("sudoku") });
+  const code = widget.evaluate((element) => element.execute().catch((error) => error.code));
+  await waitForState(widget, "solving");
+  await workSlowly(page, 8);
+  assert.match(await messageOf(widget), /^This device is too slow to finish the check in time/);
+  assert.deepEqual([await code, await part(widget, "help").isVisible()], ["too-slow", true]);
+});
