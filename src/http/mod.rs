@@ -13,6 +13,7 @@ mod malformed;
 mod openapi;
 mod pages;
 mod play;
+mod status;
 pub mod verify;
 
 use std::sync::Arc;
@@ -60,6 +61,7 @@ pub fn router(service: Arc<Service>) -> Router {
     let for_browsers = Router::new()
         .route("/challenge", post(challenge::challenge))
         .route("/answer", post(answer::answer))
+        .route("/status", post(status::status))
         .method_not_allowed_fallback(ApiError::method_not_allowed)
         .layer(cors);
     let mut api = for_browsers

@@ -4,13 +4,14 @@ use axum::Json;
 use utoipa::openapi::{self, Ref, RefOr, Required, Schema, Server};
 use utoipa::{OpenApi, ToSchema};
 
-use super::{answer, challenge, health, verify};
+use super::{answer, challenge, health, status, verify};
 use crate::service::{DrawnPuzzle, Task};
 
 #[derive(OpenApi)]
 #[openapi(paths(
     challenge::challenge,
     answer::answer,
+    status::status,
     verify::verify,
     health::live,
     health::ready

@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use crate::digest::Digest;
-use crate::site::SiteId;
+use crate::site::{Site, SiteId};
 
 const RANDOM_BYTES: usize = 62;
 const LENGTH: usize = 104;
@@ -26,9 +26,19 @@ impl VerificationId {
 
     /// `None` unless the text has the form of one of this site's ids.
     pub fn parse(text: &str, site: SiteId) -> Option<Self> {
-        let bytes = (text.len() == LENGTH)
-            .then(|| URL_SAFE_NO_PAD.decode(text))?
-            .ok()?;
+        Self::from_bytes(&decode(text)?, site)
+    }
+
+    /// The site that this text is an id of. Only the checksum tells, so each site costs one hash.
+    pub fn find_site<'a>(
+        text: &str,
+        mut sites: impl Iterator<Item = &'a Site>,
+    ) -> Option<(&'a Site, Self)> {
+        let bytes = decode(text)?;
+        sites.find_map(|site| Some((site, Self::from_bytes(&bytes, site.id)?)))
+    }
+
+    fn from_bytes(bytes: &[u8], site: SiteId) -> Option<Self> {
         let (&random, checksum) = bytes.split_first_chunk()?;
         let id = Self { site, random };
         (checksum == id.digest("id checksum").0).then_some(id)
@@ -45,6 +55,12 @@ impl VerificationId {
     fn digest(&self, purpose: &str) -> Digest {
         Digest::of(purpose, &[&self.site.0, &self.random])
     }
+}
+
+fn decode(text: &str) -> Option<Vec<u8>> {
+    (text.len() == LENGTH)
+        .then(|| URL_SAFE_NO_PAD.decode(text))?
+        .ok()
 }
 
 #[cfg(test)]

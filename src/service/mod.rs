@@ -11,6 +11,7 @@ pub mod record;
 mod refusal;
 #[cfg(test)]
 mod simulation;
+mod status;
 mod task;
 mod telemetry;
 mod test_keys;
@@ -103,6 +104,17 @@ impl Service {
             self.check_answer(&config, input, &mut labels).await
         };
         id.inspect_err(|refusal| self.telemetry.refused("answer", &labels, refusal))
+    }
+
+    /// Whether `verify` would still accept this id.
+    pub async fn status(&self, id: &str) -> Result<bool, Refusal> {
+        let (config, mut labels) = (self.config(), RequestLabels::default());
+        let live = self.is_live(&config, id.trim(), &mut labels).await;
+        match &live {
+            Ok(live) => self.telemetry.status_checked(&labels, *live),
+            Err(refusal) => self.telemetry.refused("status", &labels, refusal),
+        }
+        live
     }
 
     pub async fn verify(&self, input: VerifyInput<'_>) -> Result<Pass, VerifyFailure> {

@@ -88,8 +88,8 @@ pub fn decode<T: DeserializeOwned>(data: &[u8]) -> Result<T, StoreError> {
     }
 }
 
-/// Decodes what a store's take returned, if it found anything.
-pub fn decode_taken<T: DeserializeOwned>(data: Option<Box<[u8]>>) -> Result<Option<T>, StoreError> {
+/// Decodes what a store returned, if it found anything.
+pub fn decode_found<T: DeserializeOwned>(data: Option<Box<[u8]>>) -> Result<Option<T>, StoreError> {
     data.map(|data| decode(&data)).transpose()
 }
 

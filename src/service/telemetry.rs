@@ -50,6 +50,7 @@ pub struct Telemetry {
     passes: Family<Labels<2>, Counter>,
     failures: Family<Labels<4>, Counter>,
     verifications: Family<Labels<2>, Counter>,
+    status_checks: Family<Labels<2>, Counter>,
     escalations: Family<Labels<1>, Counter>,
     store_errors: Counter,
     live: Family<Labels<1>, Gauge>,
@@ -86,6 +87,12 @@ impl Telemetry {
                 Family::default(),
             ),
             verifications: add(to, "verifications", "Verdicts on ids", Family::default()),
+            status_checks: add(
+                to,
+                "status_checks",
+                "Replies on whether an id is live",
+                Family::default(),
+            ),
             escalations: add(
                 to,
                 "escalations",
@@ -173,6 +180,14 @@ impl Telemetry {
         if failure.is_some() && self.may_log() {
             tracing::info!(step = "verify", site, reason = result, "refused");
         }
+    }
+
+    /// A dead id is what every sent form leads to, so it gets no log line.
+    pub fn status_checked(&self, labels: &RequestLabels, is_live: bool) {
+        let result = if is_live { "live" } else { "dead" };
+        self.status_checks
+            .get_or_create(&[site_label(labels.site), ("result", result.into())])
+            .inc();
     }
 
     pub fn store_failed(&self, error: &StoreError) {

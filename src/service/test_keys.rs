@@ -37,6 +37,12 @@ pub fn allow_empty_answers(config: &Config) -> bool {
     config.sites.test.is_some()
 }
 
+/// The passing secret accepts a test id however old it is, and however often it was sent.
+pub fn ids_stay_live(config: &Config, site: &Site) -> bool {
+    let test_site = config.sites.test.as_ref();
+    test_site.is_some_and(|test| test.id == site.id)
+}
+
 impl Service {
     /// For any origin, and with no limits.
     pub(super) async fn issue_test_challenge<'a>(

@@ -165,8 +165,24 @@ async fn tokens_and_ids_expire_on_time() {
     );
     test.advance_clock(900 * SECOND - 2);
     assert_eq!(test.verify(&first.id).await.unwrap().solved, solved);
+    assert_eq!(test.service.status(&second.id).await, Ok(true));
     test.advance_clock(1);
+    assert_eq!(test.service.status(&second.id).await, Ok(false));
     assert_eq!(test.verify(&second.id).await, Err(VerifyFailure::Spent));
+}
+
+#[tokio::test]
+async fn an_id_of_a_later_format_is_neither_live_nor_dead() {
+    let service = TestService::new("", "").service;
+    let (site, now) = (service.config().sites.configured[0].id, service.clock.now());
+    let id = id::VerificationId::new(site);
+    let record = store::Record {
+        site,
+        expires: now + SECOND,
+        data: [u8::MAX].into(),
+    };
+    service.store.put_id(id.key(), record, now).await.unwrap();
+    assert_eq!(service.status(&id.text()).await, Err(Refusal::StoreFailed));
 }
 
 #[tokio::test]

@@ -85,7 +85,7 @@ impl Service {
         }
         let id = VerificationId::parse(id, site).ok_or(VerifyFailure::InvalidResponse)?;
         let taken = self.store.take_id(id.key(), retry, self.clock.now()).await;
-        let pass = taken.and_then(record::decode_taken);
+        let pass = taken.and_then(record::decode_found);
         pass.inspect_err(|error| self.telemetry.store_failed(error))
             .map_err(|_| VerifyFailure::StoreFailed)?
             .ok_or(VerifyFailure::Spent)

@@ -32,8 +32,11 @@ impl Sites {
     }
 
     pub fn by_id(&self, id: SiteId) -> Option<&Site> {
-        let mut all = self.non_test().map(Arc::as_ref).chain(&self.test);
-        all.find(|site| site.id == id)
+        self.all().find(|site| site.id == id)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Site> {
+        self.non_test().map(Arc::as_ref).chain(&self.test)
     }
 
     fn non_test(&self) -> impl Iterator<Item = &Arc<Site>> {

@@ -32,6 +32,7 @@ pub async fn run(store: Arc<dyn Store>) {
     records_are_taken_once(&*store, now).await;
     records_expire(&*store, now).await;
     only_the_same_key_may_retry(&*store, now).await;
+    a_peek_spends_nothing_and_sees_only_unspent_ids(&*store, now).await;
     buckets_fill_reject_and_drain(&*store, now).await;
     one_racer_wins(store, now).await;
 }
@@ -99,6 +100,19 @@ async fn only_the_same_key_may_retry(store: &dyn Store, now: Millis) {
             .unwrap(),
         None
     );
+}
+
+async fn a_peek_spends_nothing_and_sees_only_unspent_ids(store: &dyn Store, now: Millis) {
+    for (n, retry) in [(25, None), (26, Some(Uuid::nil()))] {
+        let peek = async |age| store.peek_id(key(n), now + age).await.unwrap();
+        store.put_challenge(key(n), record(now), now).await.unwrap();
+        assert_eq!(peek(0).await, None, "a challenge is no id");
+        store.put_id(key(n), record(now), now).await.unwrap();
+        assert_eq!(peek(5 * MINUTE).await, None);
+        assert_eq!(peek(5 * MINUTE - 1).await, Some(DATA.into()));
+        assert!(store.take_id(key(n), retry, now).await.unwrap().is_some());
+        assert_eq!(peek(0).await, None);
+    }
 }
 
 async fn buckets_fill_reject_and_drain(store: &dyn Store, now: Millis) {

@@ -104,6 +104,9 @@ pub trait Store: Send + Sync {
         now: Millis,
     ) -> Result<Option<Box<[u8]>>>;
 
+    /// An id's data if it is live and was never spent, not even with a `retry` key. Changes nothing.
+    async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>>;
+
     /// Applies all of the increments, or none if one is rejected.
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome>;
 

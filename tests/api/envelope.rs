@@ -18,6 +18,7 @@ async fn unknown_routes_and_methods() {
     for (method, path, allowed) in [
         ("GET", "/challenge", "POST"),
         ("PUT", "/answer", "POST"),
+        ("GET", "/status", "POST"),
         ("POST", "/healthz", "GET,HEAD"),
         ("POST", "/widget.js", "GET,HEAD"),
     ] {
@@ -33,7 +34,7 @@ async fn unknown_routes_and_methods() {
 async fn bodies_that_are_not_the_json_of_a_route() {
     let app = TestApp::new().await;
     let deep = format!("{{\"solution\":{}", "[".repeat(5000));
-    for path in ["/challenge", "/answer"] {
+    for path in ["/challenge", "/answer", "/status"] {
         for body in [
             &b"{"[..],
             b"[]",

@@ -13,5 +13,6 @@ mod pictures;
 mod play;
 mod protocol;
 mod running;
+mod status;
 mod test_keys;
 mod verify;

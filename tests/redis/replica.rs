@@ -66,9 +66,16 @@ impl Replica {
         self.post("/verify", &verification(id)).verdict()
     }
 
+    pub fn is_live(&self, id: &str) -> bool {
+        let reply = self.post("/status", &json!({ "verification_id": id })).ok();
+        reply["live"].as_bool().unwrap()
+    }
+
     pub fn assert_serves(&self) {
         let id = self.id();
+        assert!(self.is_live(&id));
         assert_eq!(self.verdict(&id), "success");
+        assert!(!self.is_live(&id));
         assert_eq!(self.verdict(&id), "timeout-or-duplicate");
     }
 
@@ -86,6 +93,7 @@ impl Replica {
     /// Checks that not even a right answer and a live id pass.
     pub fn assert_down(&self, answer: &Value, id: &str) {
         self.assert_unavailable("/verify", &verification(id));
+        self.assert_unavailable("/status", &json!({ "verification_id": id }));
         self.assert_unavailable("/answer", answer);
         self.assert_unavailable("/challenge", &json!({}));
         assert_eq!(

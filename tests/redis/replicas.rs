@@ -56,7 +56,9 @@ fn any_replica_serves_any_step() {
     drop(one);
     let id = two.id_for(&answer);
     assert_eq!(three.post("/answer", &answer).error(), "410 expired");
+    assert!(three.is_live(&id));
     assert_eq!(three.verdict(&id), "success");
+    assert!(!two.is_live(&id));
     assert_eq!(two.verdict(&id), "timeout-or-duplicate");
 }
 
@@ -72,6 +74,7 @@ fn a_retry_with_the_same_key_passes_on_any_replica() {
     };
     let first = verify(&one, "0");
     assert_eq!(first.verdict(), "success");
+    assert!(!two.is_live(&id));
     assert_eq!(verify(&two, "1").verdict(), "timeout-or-duplicate");
     assert_eq!(two.verdict(&id), "timeout-or-duplicate");
     assert_eq!(verify(&two, "0").json(), first.json());

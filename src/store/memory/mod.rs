@@ -64,6 +64,10 @@ impl Store for MemoryStore {
         })
     }
 
+    async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
+        Ok(self.ids.copy_if(key, now, |spent_by| spent_by.is_none()))
+    }
+
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
         Ok(lock(&self.buckets).fill(increments, now))
     }

@@ -62,18 +62,38 @@ pub fn wrap(entry: Entry, record: &Record) -> Vec<u8> {
 
 /// The data of a record, if there is one and it is still live.
 pub fn unwrap(entry: Entry, value: Option<Vec<u8>>, now: Millis) -> Result<Option<Box<[u8]>>> {
-    let Some(value) = value else {
-        return Ok(None);
-    };
+    let parts = value.as_deref().map(|value| split(entry, value));
+    let live = parts.transpose()?.filter(|parts| now < parts.expires);
+    Ok(live.map(|parts| parts.data.into()))
+}
+
+/// Like [`unwrap`], but an id with a [`retry_mark`] counts as gone.
+pub fn unwrap_unspent_id(value: Option<Vec<u8>>, now: Millis) -> Result<Option<Box<[u8]>>> {
+    match &value {
+        Some(id) if split(Entry::Id, id)?.reserved != Entry::Id.reserved() => Ok(None),
+        _ => unwrap(Entry::Id, value, now),
+    }
+}
+
+struct Parts<'a> {
+    expires: Millis,
+    reserved: &'a [u8],
+    data: &'a [u8],
+}
+
+fn split(entry: Entry, value: &[u8]) -> Result<Parts<'_>> {
     let parts = || {
         let (&expires, rest) = value.strip_prefix(&[VERSION])?.split_first_chunk()?;
-        let data = rest.get(entry.reserved().len()..)?;
-        Some((Millis::from_be_bytes(expires), data))
+        let (reserved, data) = rest.split_at_checked(entry.reserved().len())?;
+        Some(Parts {
+            expires: Millis::from_be_bytes(expires),
+            reserved,
+            data,
+        })
     };
-    let (expires, data) = parts().ok_or_else(|| {
+    parts().ok_or_else(|| {
         StoreError("a record in Redis has an unknown format; is a newer release using it?".into())
-    })?;
-    Ok((now < expires).then(|| data.into()))
+    })
 }
 
 /// Stored in an id once it is spent with this idempotency key.

@@ -79,6 +79,12 @@ impl Store for RedisStore {
         layout::unwrap(Entry::Id, self.link.script(&take).await?, now)
     }
 
+    async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
+        let mut get = cmd("GET");
+        get.arg(self.keys.of(Entry::Id, key));
+        layout::unwrap_unspent_id(self.link.command(&get).await?, now)
+    }
+
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
         let mut script = self.fill_buckets.arg(now);
         for increment in increments {

@@ -89,6 +89,7 @@ async fn a_later_version_is_not_guessed_at() {
         }
         for error in [
             store.take_challenge(key(1), 0).await.unwrap_err(),
+            store.peek_id(key(1), 0).await.unwrap_err(),
             store.take_id(key(1), None, 0).await.unwrap_err(),
             store.fill_buckets(&[increment], 0).await.unwrap_err(),
         ] {
