@@ -42,7 +42,7 @@ pub struct Args {
     /// Pictures in a row
     #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=20))]
     columns: u32,
-    /// Keep the pictures at the 666 px that are sent, not the 333 px that are shown
+    /// Keep the pictures at the 666 px that are sent, instead of halving them
     #[arg(long)]
     full_size: bool,
 }
