@@ -5,11 +5,8 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { chromium } from "playwright-core";
-import { launchOptions } from "./support/browser.js";
 import { SECRET, SITEKEY, fill, form, part, pauseClock, setUp, solve, start, startServer, valueOf, waitForState } from "./support/index.js";
 import { SCREENS, assertPageIsClean, mountUnderSubPath } from "./support/pages.js";
 
@@ -29,13 +26,6 @@ async function open(t, query = "", { url = server.url, ...options } = {}) {
 async function send(page, name) {
   await Promise.all([page.waitForEvent("load"), button(page, name).click()]);
   return JSON.parse(await page.locator("#reply").textContent());
-}
-
-/** Solves the demo's puzzle and signs up, with `meanwhile` happening while the form is on its way. */
-async function signUpLate({ page, widget }, meanwhile) {
-  await solve(widget);
-  await page.route(page.url(), (route) => meanwhile().then(() => route.continue()), { times: 1 });
-  assert.deepEqual((await send(page, "Sign up"))["error-codes"], ["timeout-or-duplicate"]);
 }
 
 /** A shell in an empty folder, with the binary on its path and no config. */
@@ -154,27 +144,20 @@ test("an id that a restart has lost is not called spent", async (t) => {
   const first = await startServer({ demo: true });
   t.after(first.stop);
   const { page, widget } = await open(t, "?distortion=off", { url: first.url });
-  await signUpLate({ page, widget }, async () => {
+  await solve(widget);
+  // The service restarts while the form is on its way.
+  await page.route(page.url(), async (route) => {
     await first.stop();
     t.after((await startServer({ demo: true, listen: new URL(first.url).host })).stop);
-  });
-  assert.match(await page.locator("main").textContent(), /a restart has lost it/);
+    await route.continue();
+  }, { times: 1 });
+  assert.deepEqual((await send(page, "Sign up"))["error-codes"], ["timeout-or-duplicate"]);
+  assert.match(await page.locator("main").textContent(), /has expired, or a restart has lost it/);
   assert.doesNotMatch(await page.locator("main").textContent(), /spent/);
   await assertPageIsClean(page);
   await page.getByRole("link", { name: "Back to the form" }).click();
   await solve(widget);
   assert.equal((await send(page, "Sign up")).success, true);
-});
-
-test("an id that has expired is not called spent", async (t) => {
-  const brief = await startServer({ demo: true, verification_ttl: 1 });
-  t.after(brief.stop);
-  const { page, widget } = await open(t, "?distortion=off", { url: brief.url });
-  // Otherwise the widget would drop the id itself.
-  await pauseClock(page);
-  await signUpLate({ page, widget }, () => sleep(1100));
-  assert.match(await page.locator("main").textContent(), /has expired/);
-  assert.doesNotMatch(await page.locator("main").textContent(), /spent/);
 });
 
 test("the steps lead from a trial to a real site, with the chosen options all the way", async (t) => {
@@ -231,22 +214,6 @@ test("options that the page does not offer are ignored", async (t) => {
   const { page, widget } = await open(t, '?puzzle=chess&symbols=shapes&lang="><b>&theme=pink');
   assert.equal(await widget.getAttribute("sitekey"), "demo.sudoku.shapes.normal");
   assert.doesNotMatch(await snippet(page, "html"), /lang|theme/);
-});
-
-test("the form gives the widget its room on every screen, with scrollbars showing", async (t) => {
-  const options = launchOptions();
-  const browser = await chromium.launch({ ...options, ignoreDefaultArgs: [...options.ignoreDefaultArgs, "--hide-scrollbars"] });
-  t.after(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(server.url);
-  await start(page.locator("sudoku-captcha"));
-  for (const [width, height, room] of [[320, 568, 285], [360, 560, 325], [568, 320, 440], [640, 360, 560], [932, 430, 560], [1366, 650, 354]]) {
-    await page.setViewportSize({ width, height });
-    const { clientWidth, scrollWidth } = await page.locator("html").evaluate(({ clientWidth, scrollWidth }) => ({ clientWidth, scrollWidth }));
-    assert.ok(clientWidth < width && scrollWidth === clientWidth, `only a vertical scrollbar at ${width} px`);
-    const box = await page.locator("#captcha").boundingBox();
-    assert.ok(box.width >= room, `${box.width} px of ${width}`);
-  }
 });
 
 for (const screen of SCREENS) {

@@ -1,16 +1,10 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import { launchOptions } from "./support/browser.js";
-import { startServer } from "./support/index.js";
-import { assertPageIsClean } from "./support/pages.js";
+import { test } from "node:test";
+import { setUp } from "./support/index.js";
+import { VIEWPORTS, assertPageIsClean } from "./support/pages.js";
 import { NEW_GAME, button, cell, clashIn, loadPuzzle, settled } from "./support/play.js";
 
-// A browser of its own, because the shared one hides scrollbars.
-const options = launchOptions();
-const browser = await chromium.launch({ ...options, ignoreDefaultArgs: [...options.ignoreDefaultArgs, "--hide-scrollbars"] });
-const server = await startServer({ demo: true });
-after(() => Promise.all([browser.close(), server.stop()]));
+const { server, newPage } = await setUp({ demo: true }, { scrollbars: true });
 
 /** Checks that all is in view and nothing overlaps, and returns where the parts are. */
 async function layoutOf(page) {
@@ -39,10 +33,9 @@ async function layoutOf(page) {
   return { ...parts, status: undefined };
 }
 
-for (const [width, height, colorScheme] of [[360, 560, "dark"], [320, 568, "light"], [640, 360, "dark"], [1366, 650, "light"]]) {
+for (const [index, { width, height }] of VIEWPORTS.entries()) {
   test(`at ${width}×${height} all is in view at every size of game, and nothing moves`, async (t) => {
-    const page = await browser.newPage({ viewport: { width, height }, colorScheme, reducedMotion: "reduce" });
-    t.after(() => page.close());
+    const page = await newPage(t, { viewport: { width, height }, colorScheme: index % 2 ? "light" : "dark", reducedMotion: "reduce" });
     await loadPuzzle(page, () => page.goto(`${server.url}/play`));
     const first = await layoutOf(page);
     assert.equal(first.pad.left > first.board.right, width > height, "controls are beside the board on a wide screen");
