@@ -40,10 +40,14 @@ export function configSnippet({ puzzle, symbols, distortion }) {
   return [`puzzle = "${puzzle}"`, `symbols = ["${symbols}"]`, `distortion = "${distortion}"`].join("\n");
 }
 
-/** It appends, so that a config which exists keeps its secrets. @param {Options} options */
+/**
+ * It appends, so that a config which exists keeps its secrets. If `new-site` fails, the puzzle's keys are not written:
+ * outside a site they would make the config invalid.
+ * @param {Options} options
+ */
 export function newSiteSnippet(options) {
   return [
-    "sudoku-captcha new-site localhost 127.0.0.1 >> captcha.toml",
+    "sudoku-captcha new-site localhost 127.0.0.1 >> captcha.toml &&",
     "cat >> captcha.toml << END",
     configSnippet(options),
     "END",

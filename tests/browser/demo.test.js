@@ -182,7 +182,11 @@ test("the steps lead from a trial to a real site, with the chosen options all th
   assert.match(await snippet(page, "html"), /sitekey="demo.sudoku6.letters.off"/);
   await pasteAndRedeem();
 
-  await terminal.run(await snippet(page, "new-site"));
+  // A first try, before the command is installed, must leave nothing in the way of the second.
+  const newSite = await snippet(page, "new-site");
+  await terminal.run(newSite.replace("sudoku-captcha", "./not-installed")).catch(() => {});
+  assert.equal(terminal.read("captcha.toml"), "");
+  await terminal.run(newSite);
   assert.match(await terminal.run("sudoku-captcha check --config captcha.toml"), /sudoku6 of letters, distortion off/);
   await trial.stop();
   await terminal.serve(await snippet(page, "start"));
