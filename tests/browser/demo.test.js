@@ -33,24 +33,23 @@ function openTerminal(t) {
   const binary = process.env.SERVER_BINARY ?? fileURLToPath(new URL("../../target/debug/sudoku-captcha", import.meta.url));
   const cwd = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
   t.after(() => rmSync(cwd, { recursive: true }));
-  const env = { PATH: dirname(binary) + delimiter + process.env.PATH, SUDOKU_CAPTCHA_LISTEN: "127.0.0.1:0", SUDOKU_CAPTCHA_WORK: "off" };
+  const env = { PATH: dirname(binary) + delimiter + process.env.PATH, SUDOKU_CAPTCHA_WORK: "off" };
   return {
     read: (name) => readFileSync(join(cwd, name), "utf8"),
     run: async (command, variables) => (await promisify(exec)(command, { cwd, env: { ...env, ...variables } })).stdout,
-    /** Starts the service, on the port that it had before. */
     async serve(command) {
       const child = spawn(`exec ${command}`, { shell: true, cwd, env });
       const stop = async () => child.kill("SIGKILL") && once(child, "close");
       t.after(stop);
       let log = "";
-      env.SUDOKU_CAPTCHA_LISTEN = await new Promise((resolve, reject) => {
+      const address = await new Promise((resolve, reject) => {
         child.stderr.on("data", (text) => {
-          const address = (log += text).match(/listening on http:\/\/([\d.]+:\d+)\D/);
-          if (address) resolve(address[1]);
+          const match = (log += text).match(/listening on http:\/\/([\d.]+:\d+)\D/);
+          if (match) resolve(match[1]);
         });
         child.on("close", () => reject(new Error(log)));
       });
-      return { url: `http://${env.SUDOKU_CAPTCHA_LISTEN}`, stop };
+      return { url: `http://${address}`, stop };
     },
   };
 }
@@ -162,7 +161,9 @@ test("an id that a restart has lost is not called spent", async (t) => {
 
 test("the steps lead from a trial to a real site, with the chosen options all the way", async (t) => {
   const terminal = openTerminal(t);
-  const trial = await terminal.serve("sudoku-captcha");
+  const probe = await startServer();
+  await probe.stop();
+  const trial = await terminal.serve(`sudoku-captcha --listen ${new URL(probe.url).host}`);
   const { page } = await open(t, "", { url: trial.url });
   for (const name of ["6×6", "letters", "Off"]) await page.getByRole("radio", { name }).check();
   await page.getByLabel("Theme").selectOption("dark");
@@ -189,7 +190,7 @@ test("the steps lead from a trial to a real site, with the chosen options all th
   await terminal.run(newSite);
   assert.match(await terminal.run("sudoku-captcha check --config captcha.toml"), /sudoku6 of letters, distortion off/);
   await trial.stop();
-  await terminal.serve(await snippet(page, "start"));
+  assert.equal((await terminal.serve(await snippet(page, "start"))).url, trial.url);
   await page.reload();
   assert.equal(await page.locator("h1").textContent(), "The service is running");
 

@@ -77,6 +77,7 @@ async fn page(State(demo): State<Arc<Demo>>) -> Html {
         has_play => config.startup.play,
         sitekey => config.sites.configured[0].key.as_str(),
         is_trial => config.is_trial,
+        listen => config.startup.listen.to_string(),
         trial_secrets => serde_json::json!(trial_secrets).to_string(),
         puzzles => puzzles.collect::<Vec<_>>(),
         packs => Pack::BUILT_IN.to_vec(),
