@@ -12,6 +12,15 @@ for (const viewport of [...VIEWPORTS, { width: 568, height: 320 }, { width: 932,
     const widget = page.locator("sudoku-captcha");
     const { clientWidth, scrollWidth } = await page.locator("html").evaluate(({ clientWidth, scrollWidth }) => ({ clientWidth, scrollWidth }));
     assert.ok(clientWidth < viewport.width && scrollWidth === clientWidth, "only a vertical scrollbar shows");
+    assert.equal((await part(widget, "card").boundingBox()).width, (await page.getByRole("button", { name: "Sign up" }).boundingBox()).width);
+    assert.equal(await page.getByRole("link", { name: "Play sudoku" }).evaluate((link) => {
+      const text = new Range();
+      text.selectNodeContents(link);
+      return text.getClientRects().length;
+    }), 1, "the header has one line");
+    const email = page.getByLabel("Email");
+    await email.fill(await email.getAttribute("placeholder"));
+    assert.ok(await email.evaluate((input) => input.scrollWidth <= input.clientWidth), "the placeholder fits its field");
 
     await start(widget);
     const [card, board, picker] = await Promise.all(["card", "board", "picker"].map((name) => part(widget, name).boundingBox()));
