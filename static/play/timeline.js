@@ -32,7 +32,7 @@ export class Timeline {
   }
 
   get canUndo() {
-    return Boolean(this.game && !this.game.solved && (this.game.canUndo || this.#index > 0));
+    return this.game?.canUndo || this.#index > 0;
   }
 
   get canRedo() {
@@ -63,9 +63,9 @@ export class Timeline {
     this.game?.clearRedo();
     const earlier = this.#games.slice(0, this.#index + 1).filter((other) => other !== game);
     if (earlier.length >= MAX_GAMES) {
-      // Untouched games go first, so that a run of slips does not push out a half-done one.
-      const untouched = earlier.slice(0, -1).findIndex((other) => other.untouched);
-      earlier.splice(Math.max(untouched, 0), 1);
+      // Untouched and solved games go first, so that they do not push out a half-done one.
+      const spare = earlier.slice(0, -1).findIndex((other) => other.untouched || other.solved);
+      earlier.splice(Math.max(spare, 0), 1);
     }
     this.#games = [...earlier, game];
     this.#index = earlier.length;

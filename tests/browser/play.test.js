@@ -262,6 +262,25 @@ test("ten games are kept, and a run of slips does not push out a half-done one",
   assert.deepEqual(await snapshot(page), played);
 });
 
+test("solved games neither bar the way back to a half-done one, nor push it out", async (t) => {
+  const { page, puzzle } = await open(t, "?size=4");
+  const played = await playALittle(page, puzzle);
+  for (let game = 0; game < 10; game++) {
+    const next = await loadPuzzle(page, () => button(page, "New game").press("Enter"));
+    for (const blank of blanksOf(next)) {
+      await cell(page, blank).focus();
+      await page.keyboard.press(String(next.solution[blank]));
+    }
+  }
+  for (let step = 0; step < 9; step++) {
+    assert.match(await status(page), /^Solved/);
+    await page.keyboard.press("u");
+  }
+  assert.deepEqual(await snapshot(page), played);
+  await page.keyboard.press("r");
+  assert.match(await status(page), /^Solved/);
+});
+
 test("Undo calls off a game that is still on its way", async (t) => {
   const { page, puzzle } = await open(t, "?size=4");
   const played = await playALittle(page, puzzle);
