@@ -39,6 +39,12 @@ for (const [index, { width, height }] of VIEWPORTS.entries()) {
     await loadPuzzle(page, () => page.goto(`${server.url}/play`));
     const first = await layoutOf(page);
     assert.equal(first.pad.left > first.board.right, width > height, "controls are beside the board on a wide screen");
+    const margins = await page.locator("#settings label").evaluateAll((labels) => labels.map((label) => {
+      const text = new Range();
+      text.selectNode(label.lastChild);
+      return label.offsetWidth - text.getBoundingClientRect().width;
+    }));
+    assert.ok(Math.min(...margins) >= 6, `the sizes and levels stand apart: ${margins}`);
 
     for (const size of [4, 6, 9]) {
       const puzzle = await loadPuzzle(page, () => page.getByLabel(`${size}×${size}`).click());

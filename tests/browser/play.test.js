@@ -348,6 +348,7 @@ test("when a link's puzzle does not come, New game tries again, and a saved game
     await page.getByText("No new puzzle came").waitFor();
   }
   await failToOpen(4);
+  await page.waitForFunction(() => getComputedStyle(document.querySelector("#board")).backgroundColor === "rgb(255, 255, 255)");
   await assertPageIsClean(Object.assign(page, { logs: [] }));
   const puzzle = await loadPuzzle(page, () => button(page, "New game").click());
   assert.equal(puzzle.size, 4);
