@@ -9,7 +9,8 @@ mod tests;
 use std::net::IpAddr;
 
 use crate::guard::{Proxies, Ranges};
-use crate::http::verify::Verdict;
+use crate::http::verify::{Dialect, Verdict};
+use crate::service::Redeemed;
 use crate::service::record::{self, Challenge, Pass};
 use crate::site::{Hostname, SiteId, origin_hostname};
 use crate::store::redis::layout::{self, Entry};
@@ -83,7 +84,9 @@ pub fn record(input: &[u8]) {
             assert_eq!(record::decode::<Challenge>(&again.data).unwrap(), challenge);
         }
         if let Ok(pass) = record::decode::<Pass>(data) {
-            let verdict = serde_json::to_value(Verdict::from(pass)).unwrap();
+            let sitekey = String::new();
+            let verdict = Verdict::accepted(Redeemed { sitekey, pass }, Dialect::Native);
+            let verdict = serde_json::to_value(verdict).unwrap();
             humantime::parse_rfc3339(verdict["challenge_ts"].as_str().unwrap()).unwrap();
         }
     }

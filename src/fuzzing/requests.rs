@@ -7,6 +7,7 @@ use url::form_urlencoded;
 use crate::http::answer::AnswerRequest;
 use crate::http::challenge::ChallengeRequest;
 use crate::http::json;
+use crate::http::verify::Dialect;
 use crate::http::verify::fields::Fields;
 use crate::puzzle::Answer;
 use crate::service::{AnswerInput, VerifyFailure};
@@ -96,6 +97,6 @@ pub fn verify(input: &[u8]) {
 }
 
 fn parse(query: &str, content_type: &str, body: &[u8]) -> Result<Fields, VerifyFailure> {
-    let parsed = Fields::parse(query, content_type, body.into()).now_or_never();
+    let parsed = Fields::parse(Dialect::Native, query, content_type, body).now_or_never();
     parsed.expect("the whole body is there, so there is nothing to wait for")
 }

@@ -20,7 +20,7 @@ pub(super) async fn read<T: DeserializeOwned>(
 }
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {
-    let object = match bytes.trim_ascii() {
+    let object = match without_bom(bytes).trim_ascii() {
         [] => b"{}",
         object @ [b'{', ..] => object,
         // Serde would fill a struct from an array.
@@ -32,4 +32,9 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {
     json.end()
         .map_err(|error| ApiError::bad_request(error.to_string()))?;
     Ok(value)
+}
+
+/// .NET's UTF-8 writers start with a byte order mark, which `serde_json` refuses.
+pub(super) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

@@ -5,7 +5,8 @@ use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, CACHE_CONTROL, X_CONTENT_T
 use axum::response::{IntoResponse, Response};
 
 use super::error::ApiError;
-use super::verify;
+use super::slashes;
+use super::verify::{self, Dialect};
 use crate::server::Hooks;
 use crate::service::{Service, VerifyFailure};
 
@@ -45,8 +46,9 @@ fn as_verify_request(first_bytes: &[u8]) -> Option<VerifyFailure> {
         .strip_prefix("GET ")
         .or_else(|| first_bytes.strip_prefix("POST "))?;
     let (path, rest) = target.split_at(target.find(['?', ' '])?);
-    verify::PATHS
-        .contains(&path.strip_suffix('/').unwrap_or(path))
+    Dialect::ALL
+        .map(Dialect::path)
+        .contains(&slashes::merge(path).trim_end_matches('/'))
         .then(|| {
             // `response` is the only part of a query that a visitor can make too long or invalid.
             if rest.starts_with('?') {

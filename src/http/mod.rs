@@ -13,16 +13,17 @@ mod malformed;
 mod openapi;
 mod pages;
 mod play;
+mod slashes;
 mod status;
 pub mod verify;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use axum::Router;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, Method};
 use axum::routing::{any, get, post};
+use axum::{Extension, Router};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{Any, CorsLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -30,6 +31,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 use crate::clock::OncePerHour;
 use crate::service::Service;
 use error::ApiError;
+use verify::Dialect;
 
 struct App {
     service: Arc<Service>,
@@ -65,13 +67,24 @@ pub fn router(service: Arc<Service>) -> Router {
         .method_not_allowed_fallback(ApiError::method_not_allowed)
         .layer(cors);
     let mut api = for_browsers
+        .clone()
         .route("/healthz", get(health::live))
         .route("/readyz", get(health::ready))
         .route("/openapi.json", get(openapi::document));
-    for path in verify::PATHS {
+    for dialect in Dialect::ALL {
+        let (path, verify) = (
+            dialect.path(),
+            any(verify::verify).layer(Extension(dialect)),
+        );
         api = api
-            .route(path, any(verify::verify))
-            .route(&format!("{path}/"), any(verify::verify));
+            .route(path, verify.clone())
+            .route(&format!("{path}/"), verify);
+    }
+    // A vendor's script finds the root with `../`, to which a doubled slash is a folder. Loaded as
+    // `/recaptcha//api.js`, it therefore asks for `/recaptcha/challenge`.
+    let for_scripts = for_browsers.merge(assets::lazy_routes());
+    for folder in assets::vendor_folders() {
+        api = api.nest(folder, for_scripts.clone());
     }
     let api = api.with_state(app);
     let startup = &service.config().startup;
@@ -84,22 +97,20 @@ pub fn router(service: Arc<Service>) -> Router {
     } else {
         pages = pages.merge(demo::setup::routes(startup.play));
     }
-    api.merge(pages)
+    let routes = api
+        .merge(pages)
         .merge(assets::routes())
-        .method_not_allowed_fallback(ApiError::method_not_allowed)
-        .layer((
-            SetResponseHeaderLayer::if_not_present(
-                CACHE_CONTROL,
-                HeaderValue::from_static("no-store"),
-            ),
-            SetResponseHeaderLayer::overriding(
-                X_CONTENT_TYPE_OPTIONS,
-                HeaderValue::from_static("nosniff"),
-            ),
-            CatchPanicLayer::custom(|_| {
-                axum::response::IntoResponse::into_response(ApiError::unavailable())
-            }),
-        ))
+        .method_not_allowed_fallback(ApiError::method_not_allowed);
+    slashes::ignore_doubled(routes).layer((
+        SetResponseHeaderLayer::if_not_present(CACHE_CONTROL, HeaderValue::from_static("no-store")),
+        SetResponseHeaderLayer::overriding(
+            X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ),
+        CatchPanicLayer::custom(|_| {
+            axum::response::IntoResponse::into_response(ApiError::unavailable())
+        }),
+    ))
 }
 
 /// For `metrics_listen`.

@@ -4,6 +4,7 @@ use axum::Json;
 use utoipa::openapi::{self, Ref, RefOr, Required, Schema, Server};
 use utoipa::{OpenApi, ToSchema};
 
+use super::verify::Dialect;
 use super::{answer, challenge, health, status, verify};
 use crate::service::{DrawnPuzzle, Task};
 
@@ -34,17 +35,17 @@ pub async fn document() -> Json<openapi::OpenApi> {
     }
     let paths = &mut api.paths.paths;
     // These bodies may be left out. Utoipa's `Option` would also allow `null`, which is refused.
-    for path in ["/challenge", verify::PATHS[0]] {
+    for path in ["/challenge", Dialect::Native.path()] {
         let post = paths.get_mut(path).and_then(|item| item.post.as_mut());
         if let Some(RefOr::T(body)) = post.and_then(|post| post.request_body.as_mut()) {
             body.required = Some(Required::False);
         }
     }
     if let Some(operation) = paths
-        .get(verify::PATHS[0])
+        .get(Dialect::Native.path())
         .and_then(|item| item.post.clone())
     {
-        for path in verify::PATHS {
+        for path in Dialect::ALL.map(Dialect::path) {
             paths.insert(path.into(), verify::describe(path, &operation));
         }
     }

@@ -41,7 +41,7 @@ pub use task::{DrawnPuzzle, Task};
 use telemetry::{RequestLabels, Telemetry};
 use test_keys::TestKey;
 use token::TokenIssuer;
-pub use verify::{VerifyFailure, VerifyInput};
+pub use verify::{Redeemed, VerifyFailure, VerifyInput};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -117,15 +117,19 @@ impl Service {
         live
     }
 
-    pub async fn verify(&self, input: VerifyInput<'_>) -> Result<Pass, VerifyFailure> {
+    pub async fn verify(&self, input: VerifyInput<'_>) -> Result<Redeemed, VerifyFailure> {
         let config = self.config();
-        let (sitekey, verdict) = match TestKey::of_secret(&config, input.secret) {
+        let (site_label, verdict) = match TestKey::of_secret(&config, input.secret) {
             Some(key) => self.verify_test_id(key, input.response).await,
-            None => self.verify_id(&config, input).await,
+            None => self.verify_id(&config, &input).await,
         };
         self.telemetry
-            .verified(sitekey, verdict.as_ref().err().copied());
-        verdict
+            .verified(site_label, verdict.as_ref().err().copied());
+        let test_sitekey = test_keys::expected_sitekey(&config, &input);
+        verdict.map(|pass| Redeemed {
+            sitekey: test_sitekey.unwrap_or(site_label).into(),
+            pass,
+        })
     }
 
     /// For a caller in this process, who needs no secret to be trusted.

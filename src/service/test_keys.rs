@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::record::{Challenge, Expected, PageContext, Pass};
 use super::telemetry::RequestLabels;
-use super::{ChallengeInput, Issued, Refusal, Service, Task, VerifyFailure};
+use super::{ChallengeInput, Issued, Refusal, Service, Task, VerifyFailure, VerifyInput};
 use crate::config::Config;
 use crate::guard::Method;
 use crate::site::Site;
@@ -41,6 +41,16 @@ pub fn allow_empty_answers(config: &Config) -> bool {
 pub fn ids_stay_live(config: &Config, site: &Site) -> bool {
     let test_site = config.sites.test.as_ref();
     test_site.is_some_and(|test| test.id == site.id)
+}
+
+/// For a test secret, the site key that its back end has. All test keys share one site, so that is
+/// the key that it sent, or else the one that is published with the secret.
+pub fn expected_sitekey<'a>(config: &Config, input: &VerifyInput<'a>) -> Option<&'a str> {
+    TestKey::of_secret(config, input.secret)?;
+    Some(match input.sitekey {
+        "" => test_keys::sitekey_for(input.secret),
+        sent => sent,
+    })
 }
 
 impl Service {

@@ -131,6 +131,7 @@ impl TestService {
                 idempotency_key: None,
             })
             .await
+            .map(|redeemed| redeemed.pass)
     }
 }
 

@@ -16,6 +16,13 @@ pub struct VerifyInput<'a> {
     pub idempotency_key: Option<Uuid>,
 }
 
+/// An id that was accepted.
+pub struct Redeemed {
+    /// The site key that the back end expects.
+    pub sitekey: String,
+    pub pass: Pass,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VerifyFailure {
     BadRequest,
@@ -51,7 +58,7 @@ impl Service {
     pub(super) async fn verify_id<'a>(
         &self,
         config: &'a Config,
-        input: VerifyInput<'_>,
+        input: &VerifyInput<'_>,
     ) -> (&'a str, Result<Pass, VerifyFailure>) {
         let site = match (input.secret, input.response) {
             ("", "") => Err(VerifyFailure::MissingBoth),

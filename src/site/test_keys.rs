@@ -10,6 +10,8 @@ pub enum Outcome {
 }
 
 const SITEKEY: &str = "00000000-0000-4000-8000-000000000001";
+const HCAPTCHA_SITEKEY: &str = "10000000-ffff-ffff-ffff-000000000001";
+const HCAPTCHA_SECRET: &str = "0x0000000000000000000000000000000000000000";
 
 /// The site that test challenges and their ids are stored and counted under.
 pub(super) fn site() -> Site {
@@ -25,7 +27,7 @@ pub fn of_sitekey(key: &str) -> Option<Outcome> {
         // reCAPTCHA
         | "6LeIxAcTAAAAAJcZVRqyHh71UMIEGNQ_MXjiZKhI"
         // hCaptcha
-        | "10000000-ffff-ffff-ffff-000000000001"
+        | HCAPTCHA_SITEKEY
         | "20000000-ffff-ffff-ffff-000000000002"
         // Turnstile
         | "1x00000000000000000000AA"
@@ -47,12 +49,20 @@ pub fn of_secret(secret: &str) -> Option<Outcome> {
         "0x0000000000000000000000000000000000000001"
         // reCAPTCHA, hCaptcha, Turnstile
         | "6LeIxAcTAAAAAGG-vFI1TnRWxMZNFuojJ4WifJWe"
-        | "0x0000000000000000000000000000000000000000"
+        | HCAPTCHA_SECRET
         | "1x0000000000000000000000000000000AA" => Some(Outcome::Pass),
         "0x0000000000000000000000000000000000000002"
         | "2x0000000000000000000000000000000AA" => Some(Outcome::Fail),
         "0x0000000000000000000000000000000000000003"
         | "3x0000000000000000000000000000000AA" => Some(Outcome::AlreadySpent),
         _ => None,
+    }
+}
+
+/// The site key that goes with a passing secret. Of the vendors, only hCaptcha reports one.
+pub fn sitekey_for(secret: &str) -> &'static str {
+    match secret {
+        HCAPTCHA_SECRET => HCAPTCHA_SITEKEY,
+        _ => SITEKEY,
     }
 }

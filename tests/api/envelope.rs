@@ -57,9 +57,9 @@ async fn bodies_that_are_not_the_json_of_a_route() {
             "413 too-large"
         );
     }
-    app.send(post("/challenge"), " ".repeat(16 * 1024))
-        .await
-        .ok();
+    for body in [" ".repeat(16 * 1024), "\u{feff}{}".into()] {
+        app.send(post("/challenge"), body).await.ok();
+    }
 }
 
 #[tokio::test]

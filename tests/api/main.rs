@@ -13,6 +13,7 @@ mod pictures;
 mod play;
 mod protocol;
 mod running;
+mod slashes;
 mod status;
 mod test_keys;
 mod verify;

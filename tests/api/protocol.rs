@@ -54,7 +54,7 @@ fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
     let unescaped = ["a b", "<a>", "\0"].map(String::from);
     for start in [
         "GET /verify",
-        "POST /siteverify",
+        "POST //siteverify",
         "GET /recaptcha/api/siteverify/",
     ] {
         for response in swollen.iter().chain(&unescaped) {

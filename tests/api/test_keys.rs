@@ -93,3 +93,19 @@ async fn a_test_site_key_needs_no_solution_and_opens_no_real_site() {
         assert_eq!(answer(key).await.error(), "422 wrong-answer");
     }
 }
+
+#[tokio::test]
+async fn hcaptchas_path_reports_the_site_key_that_a_test_back_end_has() {
+    let app = TestApp::with(&two_sites("test_keys = true")).await;
+    for (secret, sent, reported) in [
+        (SECRETS[0].0, "", PASSING_KEYS[0]),
+        (SECRETS[2].0, "", PASSING_KEYS[2]),
+        (SECRETS[0].0, PASSING_KEYS[2], PASSING_KEYS[2]),
+    ] {
+        let fields = json!({ "secret": secret, "response": "anything", "sitekey": sent });
+        assert_eq!(
+            app.post("/siteverify", &fields).await.ok()["sitekey"],
+            reported
+        );
+    }
+}

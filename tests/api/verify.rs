@@ -8,6 +8,12 @@ use test_support::{OTHER_SECRET, SECOND_SECRET, SECRET};
 const FORM: &str = "application/x-www-form-urlencoded";
 const JSON: &str = "application/json";
 const MULTIPART: &str = "multipart/form-data; boundary=X";
+const PATHS: [&str; 4] = [
+    "/verify",
+    "/siteverify",
+    "/recaptcha/api/siteverify",
+    "/turnstile/v0/siteverify",
+];
 
 fn form(id: &str) -> String {
     url::form_urlencoded::Serializer::new(String::new())
@@ -47,12 +53,7 @@ async fn an_id_succeeds_once_with_the_vendors_reply() {
 #[tokio::test]
 async fn every_path_works_with_and_without_a_slash() {
     let app = TestApp::new().await;
-    for path in [
-        "/verify",
-        "/siteverify",
-        "/recaptcha/api/siteverify",
-        "/turnstile/v0/siteverify",
-    ] {
+    for path in PATHS {
         for path in [path.to_owned(), format!("{path}/")] {
             let reply = app
                 .send(
@@ -173,7 +174,8 @@ async fn bad_input_gets_its_code_and_spends_nothing() {
                 .into(),
             "invalid-input-response",
         ),
-        (FORM, format!("{good}&response={id}").into(), "bad-request"),
+        (FORM, format!("{good}&response=x").into(), "bad-request"),
+        (FORM, format!("secret=&{good}").into(), "bad-request"),
         (
             JSON,
             fields(SECRET, "").replace('}', ",\"secret\":\"x\"}").into(),
@@ -181,7 +183,7 @@ async fn bad_input_gets_its_code_and_spends_nothing() {
         ),
         (
             MULTIPART,
-            multipart(&[("secret", SECRET), ("response", &id), ("response", &id)]).into(),
+            multipart(&[("secret", SECRET), ("response", &id), ("response", "x")]).into(),
             "bad-request",
         ),
         (MULTIPART, good.clone().into(), "bad-request"),
@@ -244,18 +246,113 @@ async fn only_the_same_idempotency_key_repeats_a_success() {
 }
 
 #[tokio::test]
-async fn a_key_smuggled_through_an_unescaped_recaptcha_url_replays_nothing() {
+async fn a_success_has_the_fields_of_its_paths_vendor() {
     let app = TestApp::new().await;
-    for (path, again) in [
-        ("/recaptcha/api/siteverify", "timeout-or-duplicate"),
-        ("/verify", "success"),
-    ] {
-        let url = format!(
-            "{path}?{}&idempotency_key={}",
-            form(&app.id().await),
-            uuid::Uuid::new_v4()
-        );
-        assert_eq!(app.get(&url).await.verdict(), "success");
-        assert_eq!(app.get(&url).await.verdict(), again);
+    let (none, other) = (json!([]), json!("other"));
+    let expected = [
+        (Some(&none), None),
+        (None, Some(&other)),
+        (None, None),
+        (Some(&none), None),
+    ];
+    for (path, expected) in PATHS.into_iter().zip(expected) {
+        for path in [path.to_owned(), format!("{path}/").replace('/', "//")] {
+            let challenge = app.challenge(json!({ "sitekey": "other" })).await;
+            let fields =
+                json!({ "secret": OTHER_SECRET, "response": app.id_for(&challenge).await });
+            let reply = app.post(&path, &fields).await.ok();
+            assert_eq!(reply["success"], true);
+            assert_eq!(
+                (reply.get("error-codes"), reply.get("sitekey")),
+                expected,
+                "{path}"
+            );
+            assert_eq!(
+                app.post(&path, &fields).await.ok(),
+                json!({ "success": false, "error-codes": ["timeout-or-duplicate"] })
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn where_the_vendor_has_no_idempotency_key_it_counts_only_in_json() {
+    let app = TestApp::new().await;
+    let [key, smuggled] = ["1", "2"].map(|digit| digit.repeat(32));
+    for (path, takes_any) in PATHS.into_iter().zip([true, false, false, true]) {
+        let pasted = format!("{}{{id}}&idempotency_key={key}", form(""));
+        let parts = [
+            ("secret", SECRET),
+            ("response", "{id}"),
+            ("idempotency_key", &key),
+        ];
+        let json =
+            json!({ "secret": SECRET, "response": "{id}", "idempotency_key": key }).to_string();
+        let mut cases = vec![
+            (pasted.clone(), "", String::new(), takes_any),
+            (pasted.clone(), JSON, "{}".into(), takes_any),
+            (
+                pasted.clone(),
+                JSON,
+                json!({ "secret": SECRET }).to_string(),
+                takes_any,
+            ),
+            (String::new(), FORM, pasted, takes_any),
+            (String::new(), MULTIPART, multipart(&parts), takes_any),
+            (String::new(), JSON, json.clone(), true),
+        ];
+        if !takes_any {
+            cases.push((format!("idempotency_key={smuggled}"), JSON, json, true));
+        }
+        for (query, content_type, body, repeats) in cases {
+            let id = app.id().await;
+            for expected in [
+                "success",
+                if repeats {
+                    "success"
+                } else {
+                    "timeout-or-duplicate"
+                },
+            ] {
+                let url = format!("{path}?{query}").replace("{id}", &id);
+                let request = post(&url).header("content-type", content_type);
+                let reply = app.send(request, body.replace("{id}", &id)).await;
+                assert_eq!(reply.verdict(), expected, "{url} {body}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn repeated_fields_an_empty_body_and_a_byte_order_mark_spoil_nothing() {
+    let app = TestApp::new().await;
+    let (query, json) = (
+        form("ID"),
+        json!({ "secret": SECRET, "response": "ID" }).to_string(),
+    );
+    let mut cases = vec![
+        (&*query, FORM, query.clone()),
+        (&query, JSON, json.clone()),
+        (&query, MULTIPART, multipart(&[("response", "ID")])),
+        ("", FORM, format!("{query}&{query}")),
+        ("", JSON, format!("\u{feff}{json}")),
+        ("", FORM, format!("\u{feff}{json}")),
+        (&query, "text/plain", "null".into()),
+    ];
+    for empty in ["null", "[]", "\"\"", "{}", "\u{feff}[ ]\n", "\u{feff}"] {
+        cases.push((&query, JSON, empty.into()));
+    }
+    for path in PATHS {
+        for (query, content_type, body) in &cases {
+            let id = app.id().await;
+            let url = format!("{path}?{}", query.replace("ID", &id));
+            let request = post(&url).header("content-type", *content_type);
+            let reply = app.send(request, body.replace("ID", &id)).await;
+            assert_eq!(reply.verdict(), "success", "{url} {body}");
+        }
+        for body in [json!([1]), json!("x"), json!({ "response": "another" })] {
+            let reply = app.post(&format!("{path}?{query}"), &body).await;
+            assert_eq!(reply.verdict(), "bad-request", "{path} {body}");
+        }
     }
 }

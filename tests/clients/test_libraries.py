@@ -34,11 +34,14 @@ LIBRARIES = {
 pytestmark = pytest.mark.parametrize("library", LIBRARIES)
 
 
-def verdicts(library, service, *ids):
+def verdicts(library, service, *ids, url_end=""):
     command, _ = LIBRARIES[library]
+    variables = service.variables()
+    for name in ("CAPTCHA_URL", "CAPTCHA_HTTPS_HOST"):
+        variables[name] += url_end
     result = subprocess.run(
         [*command, *ids],
-        env=environment(**service.variables()),
+        env=environment(**variables),
         capture_output=True,
         text=True,
         timeout=TIMEOUT,
@@ -75,6 +78,10 @@ def test_accepts_a_fresh_id_once_and_no_forged_one(library, service):
     assert altered.startswith("refused: ")
     assert first == "accepted"
     assert replayed == refusal_as_spent(library)
+
+
+def test_a_base_url_may_end_in_a_slash(library, service):
+    assert verdicts(library, service, service.solve(), url_end="/") == ["accepted"]
 
 
 def test_refuses_an_expired_id(library, expired):

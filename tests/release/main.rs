@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod corrections;
 mod library;
 mod replay;
 mod replies;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use test_support::{Reply, Server};
 
+use crate::corrections;
 use crate::support::{json_lines, request, text};
 
 #[derive(Debug, Deserialize)]
@@ -14,7 +15,7 @@ pub struct Exchange {
     /// A method and a path.
     pub request: String,
     headers: Vec<String>,
-    body: String,
+    pub body: String,
     pub reply: RecordedReply,
 }
 
@@ -49,7 +50,9 @@ impl Replay {
         let server = Server::start(&format!("{settings}{}", text("replies/config.toml")));
         let mut values = BTreeMap::from([("$padding", "a".repeat(40_000))]);
         let mut exchanges = Vec::new();
-        for exchange in json_lines::<Exchange>(&format!("replies/{recording}.jsonl")) {
+        let mut recorded = json_lines(&format!("replies/{recording}.jsonl"));
+        corrections::apply(&mut recorded);
+        for exchange in recorded {
             let fill = |text: &String| {
                 let pairs = values.iter();
                 pairs.fold(text.clone(), |text, (name, value)| {

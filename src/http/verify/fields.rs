@@ -8,11 +8,14 @@ use axum::http::header::CONTENT_TYPE;
 use serde::Deserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde_json::Value;
+use subtle::ConstantTimeEq;
 use url::form_urlencoded;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
+use super::Dialect;
 use crate::http::body::{self, BodyError};
+use crate::http::json;
 use crate::service::{VerifyFailure, VerifyInput};
 
 /// Other fields, `remoteip` among them, are ignored.
@@ -26,12 +29,13 @@ pub struct Fields {
     response: Option<String>,
     /// If given, it must be the secret's site.
     sitekey: Option<String>,
-    /// A UUID. A retry with the same one gets the same success again.
+    /// A UUID. A retry with the same one gets the same success again. On `/siteverify` and
+    /// `/recaptcha/api/siteverify` it counts only in a JSON body.
     idempotency_key: Option<String>,
 }
 
 impl Fields {
-    pub async fn read(request: Request) -> Result<Self, VerifyFailure> {
+    pub async fn read(request: Request, dialect: Dialect) -> Result<Self, VerifyFailure> {
         let (head, body) = request.into_parts();
         let content_type = head
             .headers
@@ -40,18 +44,7 @@ impl Fields {
         let content_type = content_type.unwrap_or_default();
         let query = head.uri.query().unwrap_or_default();
         match body::read(body).await {
-            Ok(bytes) => {
-                let mut fields = Self::parse(query, &content_type, bytes).await?;
-                // Back ends written for reCAPTCHA often paste `response` into the URL unescaped.
-                // That API has no such key, so one in the query was injected by a visitor.
-                let mut names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name);
-                if head.uri.path().starts_with("/recaptcha/")
-                    && names.any(|name| name == "idempotency_key")
-                {
-                    fields.idempotency_key = None;
-                }
-                Ok(fields)
-            }
+            Ok(bytes) => Self::parse(dialect, query, &content_type, &bytes).await,
             // `response` is the only field that a visitor can make too long.
             Err(BodyError::TooLarge(start)) if start.windows(8).any(|word| word == b"response") => {
                 Err(VerifyFailure::InvalidResponse)
@@ -61,12 +54,17 @@ impl Fields {
     }
 
     pub async fn parse(
+        dialect: Dialect,
         query: &str,
         content_type: &str,
-        body: Vec<u8>,
+        body: &[u8],
     ) -> Result<Self, VerifyFailure> {
         let mut fields = Self::default();
-        fields.add_form(query.as_bytes())?;
+        fields.add_form(dialect, query.as_bytes())?;
+        let body = json::without_bom(body);
+        if fields.secret.is_some() && fields.response.is_some() && is_empty_json(body) {
+            return Ok(fields);
+        }
         let media_type = content_type
             .split(';')
             .next()
@@ -77,10 +75,10 @@ impl Fields {
             (_, []) => {}
             // A form never starts with a brace, and `curl -d` labels everything as a form.
             ("application/json", _) | ("" | "application/x-www-form-urlencoded", [b'{', ..]) => {
-                fields.add_json(&body)?
+                fields.add_json(body)?
             }
-            ("" | "application/x-www-form-urlencoded", _) => fields.add_form(&body)?,
-            ("multipart/form-data", _) => fields.add_multipart(content_type, body).await?,
+            ("" | "application/x-www-form-urlencoded", _) => fields.add_form(dialect, body)?,
+            ("multipart/form-data", _) => fields.add_multipart(dialect, content_type, body).await?,
             _ => return Err(VerifyFailure::BadRequest),
         }
         Ok(fields)
@@ -102,7 +100,7 @@ impl Fields {
         }
     }
 
-    /// A repeated field is refused, since a visitor may have injected it through an unescaped `response`.
+    /// A second, different value is refused: a visitor may have injected it through `response`.
     fn add(&mut self, name: &str, value: &str) -> Result<(), VerifyFailure> {
         let field = match name {
             "secret" => &mut self.secret,
@@ -111,13 +109,29 @@ impl Fields {
             "idempotency_key" => &mut self.idempotency_key,
             _ => return Ok(()),
         };
-        field
-            .replace(value.into())
-            .map_or(Ok(()), |_| Err(VerifyFailure::BadRequest))
+        // In constant time, since one value may be the secret and the other a visitor's guess.
+        let first = field.get_or_insert_with(|| value.into());
+        let is_same = first.trim().as_bytes().ct_eq(value.trim().as_bytes());
+        bool::from(is_same)
+            .then_some(())
+            .ok_or(VerifyFailure::BadRequest)
     }
 
-    fn add_form(&mut self, form: &[u8]) -> Result<(), VerifyFailure> {
-        form_urlencoded::parse(form).try_for_each(|(name, value)| self.add(&name, &value))
+    fn add_outside_json(
+        &mut self,
+        dialect: Dialect,
+        name: &str,
+        value: &str,
+    ) -> Result<(), VerifyFailure> {
+        match name {
+            "idempotency_key" if !dialect.takes_key_outside_json() => Ok(()),
+            _ => self.add(name, value),
+        }
+    }
+
+    fn add_form(&mut self, dialect: Dialect, form: &[u8]) -> Result<(), VerifyFailure> {
+        form_urlencoded::parse(form)
+            .try_for_each(|(name, value)| self.add_outside_json(dialect, &name, &value))
     }
 
     fn add_json(&mut self, body: &[u8]) -> Result<(), VerifyFailure> {
@@ -129,23 +143,36 @@ impl Fields {
 
     async fn add_multipart(
         &mut self,
+        dialect: Dialect,
         content_type: &str,
-        body: Vec<u8>,
+        body: &[u8],
     ) -> Result<(), VerifyFailure> {
         let broken = |_| VerifyFailure::BadRequest;
         let boundary = multer::parse_boundary(content_type).map_err(broken)?;
         let mut parts = multer::Multipart::new(
-            futures_util::stream::iter([Ok::<_, Infallible>(body)]),
+            futures_util::stream::iter([Ok::<_, Infallible>(body.to_vec())]),
             boundary,
         );
         while let Some(part) = parts.next_field().await.map_err(broken)? {
             let name = part.name().unwrap_or_default().to_owned();
-            self.add(
+            self.add_outside_json(
+                dialect,
                 &name,
                 &String::from_utf8_lossy(&part.bytes().await.map_err(broken)?),
             )?;
         }
         Ok(())
+    }
+}
+
+/// Some HTTP clients need a body for a POST, and are given one of these.
+fn is_empty_json(body: &[u8]) -> bool {
+    match serde_json::from_slice(body) {
+        Ok(Value::Null) => true,
+        Ok(Value::String(text)) => text.is_empty(),
+        Ok(Value::Array(items)) => items.is_empty(),
+        Ok(Value::Object(fields)) => fields.is_empty(),
+        _ => false,
     }
 }
 
@@ -164,7 +191,7 @@ impl<'de> Visitor<'de> for &mut Fields {
                 // Other JSON values are read as text, and fail as a wrong secret, id or key.
                 other => self.add(&name, &other.to_string()),
             };
-            added.map_err(|_| de::Error::custom("a repeated field"))?;
+            added.map_err(|_| de::Error::custom("a field with two values"))?;
         }
         Ok(())
     }

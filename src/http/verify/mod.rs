@@ -1,30 +1,25 @@
 //! `/verify`, and the same under the vendors' paths.
 
+mod dialect;
 pub mod fields;
 
 use std::sync::Arc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::header::ALLOW;
 use axum::http::{Method as HttpMethod, StatusCode};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::path::{HttpMethod as Described, Operation, PathItem};
 
 use super::App;
 use crate::guard::Method;
-use crate::service::{Pass, VerifyFailure};
+use crate::service::{Redeemed, VerifyFailure};
+pub use dialect::Dialect;
 use fields::Fields;
-
-pub const PATHS: [&str; 4] = [
-    "/verify",
-    "/siteverify",
-    "/recaptcha/api/siteverify",
-    "/turnstile/v0/siteverify",
-];
 
 /// No field is ever `null`, and there is no `score`: clients take that for reCAPTCHA v3.
 #[derive(Serialize, ToSchema)]
@@ -40,9 +35,14 @@ pub enum Verdict {
         action: String,
         cdata: String,
         method: Method,
-        #[serde(rename = "error-codes")]
-        #[schema(value_type = Vec<String>, max_items = 0)]
-        error_codes: [&'static str; 0],
+        /// Only on `/siteverify`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        sitekey: Option<String>,
+        /// Left out on `/siteverify` and `/recaptcha/api/siteverify`.
+        #[serde(rename = "error-codes", skip_serializing_if = "Option::is_none")]
+        #[schema(value_type = Option<Vec<String>>, nullable = false, max_items = 0)]
+        error_codes: Option<[&'static str; 0]>,
     },
     Rejected {
         success: bool,
@@ -52,25 +52,18 @@ pub enum Verdict {
     },
 }
 
-impl From<Pass> for Verdict {
-    fn from(
-        Pass {
-            solved,
-            method,
-            context,
-        }: Pass,
-    ) -> Self {
+impl Verdict {
+    pub fn accepted(Redeemed { sitekey, pass }: Redeemed, dialect: Dialect) -> Self {
+        let solved = UNIX_EPOCH + Duration::from_millis(pass.solved);
         Self::Accepted {
             success: true,
-            challenge_ts: humantime::format_rfc3339_seconds(
-                UNIX_EPOCH + Duration::from_millis(solved),
-            )
-            .to_string(),
-            hostname: context.hostname,
-            action: context.action,
-            cdata: context.cdata,
-            method,
-            error_codes: [],
+            challenge_ts: humantime::format_rfc3339_seconds(solved).to_string(),
+            hostname: pass.context.hostname,
+            action: pass.context.action,
+            cdata: pass.context.cdata,
+            method: pass.method,
+            sitekey: dialect.success_has_sitekey().then_some(sitekey),
+            error_codes: dialect.success_has_error_codes().then_some([]),
         }
     }
 }
@@ -95,7 +88,11 @@ impl From<VerifyFailure> for Verdict {
         (status = 503, description = "The store is down: `internal-error`", body = Verdict),
     ),
 )]
-pub(super) async fn verify(State(app): State<Arc<App>>, request: Request) -> Response {
+pub(super) async fn verify(
+    State(app): State<Arc<App>>,
+    Extension(dialect): Extension<Dialect>,
+    request: Request,
+) -> Response {
     // HEAD is refused too: it would spend an id and show nobody the verdict.
     if !matches!(*request.method(), HttpMethod::GET | HttpMethod::POST) {
         let verdict = Json(Verdict::from(VerifyFailure::BadRequest));
@@ -107,13 +104,13 @@ pub(super) async fn verify(State(app): State<Arc<App>>, request: Request) -> Res
             .into_response();
     }
     let verdict = app.timed("verify", async {
-        let fields = Fields::read(request).await;
+        let fields = Fields::read(request, dialect).await;
         let fields =
             fields.inspect_err(|&failure| app.service.telemetry.verified("", Some(failure)))?;
         app.service.verify(fields.input()).await
     });
     match verdict.await {
-        Ok(pass) => Json(Verdict::from(pass)).into_response(),
+        Ok(redeemed) => Json(Verdict::accepted(redeemed, dialect)).into_response(),
         Err(down @ VerifyFailure::StoreFailed) => {
             (StatusCode::SERVICE_UNAVAILABLE, Json(Verdict::from(down))).into_response()
         }
@@ -125,7 +122,7 @@ pub fn rejected(failure: VerifyFailure) -> Response {
     Json(Verdict::from(failure)).into_response()
 }
 
-/// One of [`PATHS`] for the OpenAPI document, from the handler's own description.
+/// A dialect's path for the OpenAPI document, from the handler's own description.
 pub fn describe(path: &str, operation: &Operation) -> PathItem {
     let named = |method: &str| {
         let mut operation = operation.clone();

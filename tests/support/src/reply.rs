@@ -48,7 +48,11 @@ impl Reply {
     /// `success`, or the error codes of a verify reply.
     pub fn verdict(&self) -> String {
         let reply = self.ok();
-        let codes: Vec<String> = serde_json::from_value(reply["error-codes"].clone()).unwrap();
+        let codes = reply
+            .get("error-codes")
+            .cloned()
+            .map(serde_json::from_value);
+        let codes: Vec<String> = codes.transpose().unwrap().unwrap_or_default();
         assert_eq!(reply["success"], codes.is_empty());
         if codes.is_empty() {
             "success".into()
