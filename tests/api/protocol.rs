@@ -1,8 +1,8 @@
-//! Requests that fail before they reach a route.
+//! Requests that fail before they reach a route, or come close to it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use test_support::{Connection, SECRET, Server, two_sites};
+use test_support::{Connection, SECRET, Server, right_answer, two_sites};
 
 /// Each request goes over a new connection, and over one that has been used.
 fn connections(server: &Server) -> [Connection; 2] {
@@ -74,6 +74,37 @@ fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
         Connection::to(&server.address).ask("POST /verify HTTP/1.1\r\nno colon\r\n\r\n");
     assert_eq!(malformed.verdict(), "bad-request");
     assert!(!server.stop().contains(&secret));
+}
+
+#[test]
+fn a_sites_cookies_and_login_are_neither_in_the_way_nor_logged() {
+    let mut server = Server::start(&two_sites("log_level = 'debug'"));
+    let cookies = "canary=sésame; ".repeat(1500);
+    let headers = format!(
+        "Cookie: {cookies}\r\nAuthorization: Bearer canary{}\r\n",
+        "a".repeat(6000)
+    );
+    let post = |path: &str, body: &Value| -> Value {
+        let line = format!("POST {path}");
+        let reply = Server::exchange(&server.address, &line, &headers, &body.to_string());
+        serde_json::from_str(&reply).unwrap()
+    };
+    let answer = right_answer(&post("/challenge", &json!({})));
+    assert_eq!(post("/status", &post("/answer", &answer))["live"], true);
+    assert_eq!(post("/answer", &answer)["error"]["code"], "expired");
+    let script = format!("GET /widget.js HTTP/1.1\r\n{headers}\r\n");
+    assert_eq!(Connection::to(&server.address).ask(script).status, 200);
+    let too_much = format!("POST /status HTTP/1.1\r\n{headers}{headers}\r\n");
+    assert_eq!(
+        Connection::to(&server.address).ask(too_much).error(),
+        "431 too-large"
+    );
+
+    let log = server.stop();
+    assert!(
+        log.contains("too-large") && !log.contains("canary"),
+        "{log}"
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! deploy/nginx.conf, with only its two addresses changed.
+//! deploy/nginx.conf, with its two addresses changed, and with what a site may have beside it.
 
 use std::net::TcpListener;
 use std::process::{Child, Command};
@@ -15,7 +15,7 @@ struct Nginx {
 
 impl Nginx {
     /// `host` is a loopback address that no other test uses, so that a free port stays free.
-    fn before(server: &Server, host: &str) -> Self {
+    fn before(server: &Server, host: &str, site: &str) -> Self {
         let address = TcpListener::bind((host, 0))
             .unwrap()
             .local_addr()
@@ -23,7 +23,7 @@ impl Nginx {
             .to_string();
         let snippet = include_str!("../../deploy/nginx.conf")
             .replace("127.0.0.1:8080", &server.address)
-            .replace("listen 80;", &format!("listen {address};"));
+            .replace("listen 80;", &format!("listen {address}; {site}"));
         let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|name| format!("{name}_temp_path .;"));
         let config = format!(
@@ -55,7 +55,7 @@ impl Drop for Nginx {
 #[test]
 fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
     let server = Server::start(&two_sites(""));
-    let nginx = Nginx::before(&server, "127.0.0.78");
+    let nginx = Nginx::before(&server, "127.0.0.78", "");
     let connection = || Connection::to(&nginx.address);
     for path in ["widget.js", "widget/de.json", "recaptcha/api.js", "readyz"] {
         assert_eq!(
@@ -76,6 +76,11 @@ fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
     assert_eq!(verify(id.as_str().unwrap()), "timeout-or-duplicate");
 
     assert_eq!(verify(&"a".repeat(100_000)), "invalid-input-response");
+    let doubled = format!("/captcha//verify//?response={}", "a".repeat(100_000));
+    assert_eq!(
+        connection().get(&doubled).verdict(),
+        "invalid-input-response"
+    );
     let swollen = json!({ "secret": SECRET, "response": "a".repeat(2_000_000) });
     assert_eq!(
         connection().post("/captcha/verify", &swollen).verdict(),
@@ -97,11 +102,40 @@ fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
 }
 
 #[test]
+fn the_sites_own_rule_for_scripts_does_not_take_the_widget() {
+    let server = Server::start(&two_sites(""));
+    let site = r"location ~* \.(js|json)$ { return 410; }";
+    let nginx = Nginx::before(&server, "127.0.0.82", site);
+    let status = |path| Connection::to(&nginx.address).get(path).status;
+    assert_eq!(status("/app.js"), 410);
+    for path in [
+        "/captcha/widget.js",
+        "/captcha/widget/de.json",
+        "/captcha//recaptcha//api.js",
+    ] {
+        assert_eq!(status(path), 200, "{path}");
+    }
+}
+
+#[test]
+fn the_sites_cookies_are_not_passed_on() {
+    let server = Server::start(&two_sites(""));
+    let nginx = Nginx::before(&server, "127.0.0.83", "large_client_header_buffers 4 64k;");
+    let cookie = "a".repeat(40_000);
+    let status = |address, path| {
+        let request = format!("POST {path} HTTP/1.1\r\nHost: a\r\nCookie: a={cookie}\r\n\r\n");
+        Connection::to(address).ask(request).status
+    };
+    assert_eq!(status(&server.address, "/challenge"), 431);
+    assert_eq!(status(&nginx.address, "/captcha/challenge"), 200);
+}
+
+#[test]
 fn a_visitor_cannot_choose_their_address() {
     // nginx connects from 127.0.0.1, so each visitor takes another loopback address.
     let settings = "trusted_proxies = [\"127.0.0.1\"]\n[limits]\ndeny = [\"127.0.0.80\"]";
     let server = Server::start(&two_sites(settings));
-    let nginx = Nginx::before(&server, "127.0.0.79");
+    let nginx = Nginx::before(&server, "127.0.0.79", "");
     let request =
         "POST /captcha/challenge HTTP/1.1\r\nHost: a\r\nX-Forwarded-For: 203.0.113.7\r\n\r\n";
     let status_from = |source: [u8; 4]| {
