@@ -10,7 +10,7 @@ pub struct Args {
     /// Print environment variables instead of a [[site]] block
     #[arg(long)]
     env: bool,
-    /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com'
+    /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com', or null for pages that have none
     #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',', value_parser = Hostname::parse)]
     hostnames: Vec<Hostname>,
 }

@@ -16,7 +16,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::guard::{Limits, Proxies};
-use crate::site::Sites;
+use crate::site::{OPAQUE, Sites};
 pub use files::{open_pack, read_up_to};
 use reader::Reader;
 pub use report::Problems;
@@ -68,6 +68,17 @@ impl Config {
         config.warnings = report.finish()?;
         if config.sites.test.is_some() {
             config.warnings.push(TEST_KEYS_WARNING.into());
+        }
+        for site in config
+            .sites
+            .configured
+            .iter()
+            .filter(|site| site.allows(OPAQUE))
+        {
+            config.warnings.push(format!(
+                "site {} has \"{OPAQUE}\" among its hostnames, so any page can use its key from a sandboxed frame",
+                site.key
+            ));
         }
         Ok(config)
     }

@@ -73,6 +73,18 @@ impl ApiError {
         )
     }
 
+    fn origin_not_allowed(hostname: Option<String>, hint: Option<String>) -> Self {
+        let message = match hostname {
+            Some(name) => {
+                let hint = hint
+                    .unwrap_or_else(|| format!("if the page is yours, add '{name}' to hostnames"));
+                format!("{name} is not among the hostnames of this site; {hint}")
+            }
+            None => "the Origin header names no host".into(),
+        };
+        Self::new(StatusCode::FORBIDDEN, "origin-not-allowed", message)
+    }
+
     fn rate_limited(seconds: u64) -> Self {
         let message = format!("too many challenges from this address; try again in {seconds} s");
         Self {
@@ -90,12 +102,8 @@ impl From<Refusal> for ApiError {
                 "unknown-sitekey",
                 "no site has this sitekey",
             ),
-            Refusal::OriginNotAllowed(hostname) => {
-                let message = match hostname {
-                    Some(name) => format!("{name} is not among the hostnames of this site"),
-                    None => "this page's origin has no hostname; serve it over HTTP, outside a sandboxed frame".into(),
-                };
-                Self::new(StatusCode::FORBIDDEN, "origin-not-allowed", message)
+            Refusal::OriginNotAllowed { hostname, hint } => {
+                Self::origin_not_allowed(hostname, hint)
             }
             Refusal::NoPuzzleDisabled => Self::new(
                 StatusCode::FORBIDDEN,

@@ -71,7 +71,10 @@ impl Service {
         let context = input.page_context();
         let hostname = Some(&context.hostname).filter(|name| !name.is_empty());
         if input.origin.is_some() && !hostname.is_some_and(|name| site.allows(name)) {
-            return Err(Refusal::OriginNotAllowed(hostname.cloned()));
+            return Err(Refusal::OriginNotAllowed {
+                hostname: hostname.cloned(),
+                hint: hostname.and_then(|name| site.hint_for(name)),
+            });
         }
         let (client, requirement) = self.admit(config, site, &input, now).await?;
         let kind = kind_label(site, requirement.method);

@@ -3,8 +3,12 @@
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {
     UnknownSitekey,
-    /// With the origin's hostname, if it has one.
-    OriginNotAllowed(Option<String>),
+    OriginNotAllowed {
+        /// `None` if the header is malformed.
+        hostname: Option<String>,
+        /// What to change, if the page is probably the site's own.
+        hint: Option<String>,
+    },
     NoPuzzleDisabled,
     RateLimited {
         seconds: u64,
@@ -25,7 +29,7 @@ impl Refusal {
     pub fn reason(&self) -> &'static str {
         match self {
             Self::UnknownSitekey => "unknown-sitekey",
-            Self::OriginNotAllowed(_) => "origin-not-allowed",
+            Self::OriginNotAllowed { .. } => "origin-not-allowed",
             Self::NoPuzzleDisabled => "no-puzzle-disabled",
             Self::RateLimited { .. } => "rate-limited",
             Self::Denied => "address-denied",

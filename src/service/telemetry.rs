@@ -159,17 +159,16 @@ impl Telemetry {
     }
 
     pub fn refused(&self, step: &'static str, labels: &RequestLabels, refusal: &Refusal) {
-        let hostname = if let Refusal::OriginNotAllowed(name) = refusal {
-            name.as_deref()
-        } else {
-            None
+        let (hostname, hint) = match refusal {
+            Refusal::OriginNotAllowed { hostname, hint } => (hostname.as_deref(), hint.as_deref()),
+            _ => (None, None),
         };
-        self.failed(step, labels, refusal.reason(), hostname);
+        self.failed(step, labels, refusal.reason(), hostname, hint);
     }
 
     /// A request that was refused before it reached the service.
     pub fn refused_early(&self, step: &'static str, reason: &'static str) {
-        self.failed(step, &RequestLabels::default(), reason, None);
+        self.failed(step, &RequestLabels::default(), reason, None, None);
     }
 
     pub fn verified(&self, site: &str, failure: Option<VerifyFailure>) {
@@ -228,6 +227,7 @@ impl Telemetry {
         labels: &RequestLabels,
         reason: &'static str,
         hostname: Option<&str>,
+        hint: Option<&str>,
     ) {
         let [site, kind] = labels.pairs();
         self.failures
@@ -240,6 +240,7 @@ impl Telemetry {
                 kind = &*labels.kind,
                 reason,
                 hostname,
+                hint,
                 "refused"
             );
         }

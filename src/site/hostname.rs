@@ -5,12 +5,16 @@ use std::net::Ipv6Addr;
 
 use url::{Host, Url};
 
+/// Stands for the hostname of a page that has none, such as a file or a sandboxed frame. It is what
+/// browsers send as such a page's `Origin`.
+pub const OPAQUE: &str = "null";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hostname {
     Exact(String),
     /// `*.name`: its subdomains at any depth, but not the name itself.
     Subdomains(String),
-    /// For the demo's own sites. No config can ask for it.
+    /// Any page that has a hostname, for the demo's own sites. No config can ask for it.
     Any,
 }
 
@@ -35,7 +39,7 @@ impl Hostname {
             Self::Subdomains(parent) => name
                 .strip_suffix(parent)
                 .is_some_and(|rest| rest.ends_with('.')),
-            Self::Any => true,
+            Self::Any => name != OPAQUE,
         }
     }
 }
@@ -50,9 +54,14 @@ impl fmt::Display for Hostname {
     }
 }
 
-/// The hostname in an `Origin` header. `null` has none.
+/// The hostname in an `Origin` header, or [`OPAQUE`]. `None` if the header is malformed.
 pub fn origin_hostname(origin: &str) -> Option<String> {
-    let (_scheme, authority) = origin.split_once("://")?;
+    let authority = origin.split_once("://").map(|(_scheme, rest)| rest);
+    // An app's own pages may send a scheme without a host, as in `file://` or `app://.`.
+    if origin == OPAQUE || matches!(authority, Some("" | ".")) {
+        return Some(OPAQUE.into());
+    }
+    let authority = authority?;
     let is_authority = !authority.contains(['/', '\\', '?', '#']);
     host(authority)
         .filter(|_| is_authority)

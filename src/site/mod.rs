@@ -4,6 +4,7 @@ mod demo;
 mod hostname;
 mod id;
 mod key;
+mod origin_hint;
 mod secret;
 mod sites;
 pub mod test_keys;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
-pub use hostname::{Hostname, origin_hostname};
+pub use hostname::{Hostname, OPAQUE, origin_hostname};
 pub use id::SiteId;
 pub use key::{DEFAULT_SITEKEY, new_sitekey, parse_sitekey};
 pub use secret::Secret;

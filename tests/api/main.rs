@@ -9,6 +9,7 @@ mod envelope;
 mod library;
 mod limits;
 mod openapi;
+mod origins;
 mod pictures;
 mod play;
 mod protocol;
