@@ -14,6 +14,7 @@ import { relativeTime } from "./language.js";
  * @property {boolean} dark
  * @property {boolean} hiddenAtRest Set by the `open` attribute.
  * @property {boolean} submitBlocked The visitor tried to send the form before verifying.
+ * @property {boolean} hasOwnRule The site has worded the rule and not the questions, perhaps in a language that we lack.
  * @property {string | null} helpUrl
  */
 
@@ -74,7 +75,8 @@ export function createCard(root, flow, host) {
     if (event.key !== "Escape" || close.hidden) return;
     // Escape must not also close a dialog around the widget.
     event.stopPropagation();
-    if (!event.defaultPrevented) host.close();
+    if (exampleOpen) showExample(false);
+    else if (!event.defaultPrevented) host.close();
     event.preventDefault();
   };
   addStyle(STYLE);
@@ -111,15 +113,17 @@ export function createCard(root, flow, host) {
 
   /** Focuses the control that the visitor needs next, and shows all of the card if `reveal` is set. */
   function focus(reveal = true) {
-    if (flow.state === "solving") flow.puzzle?.focus();
-    else if (!back.hidden && flow.state === "error") back.focus();
+    if (flow.state === "solving") {
+      flow.puzzle?.focus();
+      host.redraw();
+    } else if (!back.hidden && flow.state === "error") back.focus();
     else if (flow.state === "error" || flow.notice === "timedOut") refresh.focus();
     else return start.focus({ preventScroll: flow.busy });
     if (reveal) card.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {CardOptions} options */
-  function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, helpUrl }) {
+  function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, hasOwnRule, helpUrl }) {
     const { state, puzzle, busy, attempt, method } = flow;
     const focused = root.activeElement;
     const stateChanged = state !== shownState;
@@ -130,7 +134,7 @@ export function createCard(root, flow, host) {
     const messageKey = submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
     const verdict = failed && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
     const message = messageKey && verdict + translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
-    const warning = state === "solving" && (submittedEarly ? puzzle?.unfinished : puzzle?.warning?.());
+    const warning = state === "solving" && !submitBlocked && (submittedEarly ? puzzle?.unfinished : puzzle?.warning?.());
     const progressShare = attempt?.progress ?? 0;
 
     if (puzzle !== shownPuzzle) {
@@ -142,7 +146,7 @@ export function createCard(root, flow, host) {
     // Beside a puzzle it is a small icon, far from the symbols and Verify. Otherwise it is the way on.
     const [refreshParent, refreshSuccessor] = puzzle ? [row, exampleToggle] : [actions, null];
     if (refresh.parentNode !== refreshParent) refreshParent.insertBefore(refresh, refreshSuccessor);
-    const justOpened = !shownPuzzle;
+    const hadNoPuzzle = !shownPuzzle;
     shownPuzzle = puzzle;
 
     setAttributes(card, {
@@ -157,13 +161,13 @@ export function createCard(root, flow, host) {
     setAttributes(exampleToggle, { hidden: !puzzle, title: translate("example"), "aria-label": translate("example"), "aria-expanded": `${exampleOpen}` });
     setAttributes(close, { hidden: !open, title: translate("close"), "aria-label": translate("close") });
 
-    const step = exampleOpen ? undefined : puzzle?.step?.();
+    const step = exampleOpen || hasOwnRule ? undefined : puzzle?.step?.();
     setText(instruction, puzzle && translate(step ?? puzzle.rule));
     // There is room for one line beside the instruction, so the most urgent one takes it.
     setText(hint, warning && translate(warning));
     setText(notice, !warning && message);
     setText(tip, !warning && !message && step?.startsWith("ask") && translate("pick"));
-    setAttributes(notice, { class: (failed || messageKey === "required") && "problem" });
+    setAttributes(notice, { class: (failed || state === "solving" || messageKey === "required") && "problem" });
     setAttributes(progress, { hidden: state !== "working", value: progressShare, "aria-label": translate("checking") });
 
     setAttributes(example, { hidden: !exampleOpen || !example.firstChild, "aria-label": translate("example") });
@@ -182,7 +186,7 @@ export function createCard(root, flow, host) {
       "aria-disabled": busy || (failed && flow.secondsLeft > 0),
     });
     setText(noPuzzle, attempt?.challenge.no_puzzle && (puzzle || timedOut) && translate("noPuzzle"));
-    setAttributes(noPuzzle, { class: flow.misses > 1 && "suggested" });
+    setAttributes(noPuzzle, { class: flow.misses > 1 && "suggested", "aria-disabled": busy });
     setText(help, helpUrl && (puzzle || needsRestart || state === "working") && translate("help"));
     setAttributes(help, { href: helpUrl });
     actions.hidden = !!puzzle || (refresh.hidden && back.hidden);
@@ -202,7 +206,7 @@ export function createCard(root, flow, host) {
 
     shownState = state;
     // Only opening scrolls. After that, nothing may move under the finger.
-    if (stateChanged && focused && (!busy || focused.closest("[hidden],[inert]") || focused !== root.activeElement)) focus(justOpened);
+    if (stateChanged && focused && (!busy || focused.closest("[hidden],[inert]") || focused !== root.activeElement)) focus(hadNoPuzzle);
   }
 
   return {
@@ -214,6 +218,7 @@ export function createCard(root, flow, host) {
     focusSubmit: () => submitButton.focus(),
     changed() {
       exampleOpen = submittedEarly = false;
+      flow.notice = undefined;
       host.redraw();
     },
   };

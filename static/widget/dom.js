@@ -68,12 +68,11 @@ export const times = (length, make) => Array.from({ length }, (_, index) => make
 
 /**
  * Shrinks a box's text until it fits, so that the box can keep its height in every language.
- * @param {HTMLElement} box Its children take their size from `--text-scale` and `--text-leading`.
+ * @param {HTMLElement} box Its children take their size from `--text-scale`.
  */
 export function fitText(box) {
-  for (let percent = 100; percent >= 80; percent -= 4) {
+  for (let percent = 100; percent >= 76; percent -= 4) {
     box.style.setProperty("--text-scale", `${percent}%`);
-    box.style.setProperty("--text-leading", `${0.3 + percent / 105}`);
     if (box.scrollHeight <= box.clientHeight) return;
   }
 }

@@ -21,7 +21,10 @@ export class SudokuCaptcha extends HTMLElement {
   #flow = new Flow(
     this.#service,
     {
-      changed: () => this.#card.changed(),
+      changed: () => {
+        this.#submitBlocked = false;
+        this.#card.changed();
+      },
       load: async (file) => {
         const module = await this.#service.load(file);
         this.#card.addStyle(module.STYLE);
@@ -188,6 +191,7 @@ export class SudokuCaptcha extends HTMLElement {
       dark: theme === "dark" || (theme !== "light" && prefersDark.matches),
       hiddenAtRest: !!openMode(this),
       submitBlocked: this.#submitBlocked,
+      hasOwnRule: !!this.#overrides.sudoku && !this.#overrides.askRow,
       helpUrl: this.getAttribute("help-url"),
     });
     this.#form.render(translate("required"));

@@ -128,6 +128,7 @@ export class Flow {
     // After a lost connection the retry sends the same answer, so the visitor needs no second puzzle.
     this.#run(() => this.answer(solution), async (signal) => {
       if (attempt.progress < 1) this.#setState("working", "working", attempt.secondsLeft);
+      else this.#setState("checking");
       const work = (await this.#proof) ?? undefined;
       signal.throwIfAborted();
       this.#unanswered[this.method] = undefined;
@@ -194,8 +195,7 @@ export class Flow {
     if (!["offline", "rate-limited", "wrong-answer", "too-slow"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
     this.failure = Object.assign(new Error(message), { code, retryAfter });
     this.#retry = retry;
-    // While there is a puzzle to go back to, the visitor has a way in that these errors do not touch.
-    const ofRoute = this.method === "work" && this.#unanswered.puzzle && NO_PUZZLE_MESSAGES[code];
+    const ofRoute = this.method === "work" && NO_PUZZLE_MESSAGES[code];
     this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0);
   }
 

@@ -23,8 +23,8 @@ export function linkForm(element, flow, anchor, host) {
   const mode = () => openMode(element);
   /** @type {{ submitter: HTMLElement | null } | undefined} The submit that waits for the id. */
   let pendingSubmit;
-  /** @type {HTMLButtonElement | null | undefined} The button whose click is being handled. */
-  let clickedButton;
+  /** @type {Event | undefined} The click that is being handled. */
+  let click;
   let sentId = "";
 
   /**
@@ -67,13 +67,16 @@ export function linkForm(element, flow, anchor, host) {
 
   element.addEventListener("invalid", (event) => {
     // Without a click, a script has called checkValidity(), which should show nothing.
+    const clickedButton = /** @type {any} */ (click?.target)?.closest?.("button,[type=submit],[type=image]");
     if (!clickedButton) return;
     if (/submit|image/.test(clickedButton.type)) {
       // The browser's validation bubble would repeat our message and cover the puzzle.
       event.preventDefault();
       const controls = /** @type {HTMLInputElement[]} */ ([...(internals.form?.elements ?? [])]);
       const isFormReady = controls.every((control) => !control.willValidate || control.validity.valid);
-      if (!verifyAndSend(clickedButton, isFormReady)) host.showRequired();
+      // While the click is still being dispatched, this is a script's own check and not a submit.
+      const isSubmit = !click?.eventPhase && clickedButton.form === internals.form;
+      if (!verifyAndSend(clickedButton, isFormReady && isSubmit)) host.showRequired();
     }
     explainIfHidden(clickedButton);
   });
@@ -86,9 +89,9 @@ export function linkForm(element, flow, anchor, host) {
       const options = { signal, capture: true };
       preventDoubleSubmit(root, () => internals.form, () => flow.id, options);
       root.addEventListener("submit", /** @type {EventListener} */ (onSubmit), options);
-      root.addEventListener("click", ({ target }) => {
-        clickedButton = /** @type {any} */ (target).closest?.("button,[type=submit],[type=image]");
-        setTimeout(() => (clickedButton = null));
+      root.addEventListener("click", (event) => {
+        click = event;
+        setTimeout(() => (click = undefined));
       }, options);
       // A visitor who goes back to a field has not finished after all.
       root.addEventListener("input", ({ isTrusted }) => isTrusted && !mode() && (pendingSubmit = undefined), options);

@@ -56,11 +56,8 @@ export async function loadStrings(tag, service) {
  * @param {Strings} overrides
  * @returns {Translate}
  */
-export const translator = (translation, overrides) => (key, values) => {
-  // A site that has worded only the rule, perhaps in a language that we lack, gets it in place of the questions.
-  const own = overrides[key] ?? (/^ask/.test(key) ? overrides.sudoku : undefined);
-  return `${own ?? translation[key] ?? ENGLISH[key]}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
-};
+export const translator = (translation, overrides) => (key, values) =>
+  `${overrides[key] ?? translation[key] ?? ENGLISH[key]}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
 
 /**
  * Such as "in 30 seconds", "in 5 minutes" or "now".

@@ -56,7 +56,7 @@ test("every change of state is announced", async (t) => {
     required: "Verify that you are human before you send this form.",
     loading: "Loading…",
     solving: "",
-    clash: "Two of your own entries clash.",
+    clash: "Two of your entries clash.",
     "first miss": "Not quite. Here is a new puzzle.",
     "second miss": "Not quite. Try this one, or verify without a puzzle.",
     "no-puzzle limited": "Only verifying without a puzzle is limited right now. Solve the puzzle, or try again in 45 seconds.",

@@ -71,7 +71,7 @@ export async function match({ rows, columns, image, monochrome }, host) {
     monochrome,
     board,
     example: async () => [
-      grid(1, "diagram", [create("div", { class: "given" }, icon(TRIANGLE))]),
+      grid(1, "diagram", [create("div", {}, icon(TRIANGLE))]),
       icon("M4 12h16m-6-6 6 6-6 6"),
       grid(2, "diagram", EXAMPLE_TILES.map((path, tile) => create("div", { class: tile % 2 > 0 && "answer" }, icon(path)))),
     ],
@@ -84,7 +84,7 @@ export async function match({ rows, columns, image, monochrome }, host) {
         }),
       );
     },
-    focus: () => select(selected),
+    focus: () => tiles[selected].focus(),
     solution: () => (picked.size ? [...picked].sort((a, b) => a - b) : undefined),
   };
 }

@@ -15,7 +15,7 @@ export const sudokuExample = (size, houses, symbol) =>
     let value = 0;
     return grid(size, "diagram", times(size * size, (cell) =>
       cell < rows * size && cell % size < columns
-        ? create("div", { class: ++value === size - 1 ? "answer" : "given" }, symbol(value))
+        ? create("div", { class: ++value === size - 1 && "answer" }, symbol(value))
         : create("div"),
     ));
   });

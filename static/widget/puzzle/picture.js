@@ -12,9 +12,8 @@ export function decodePng(dataUrl) {
 }
 
 /**
- * Paints a symbol of the strip on its own paper, in the colours that CSS gives the canvas as
- * `--symbol` and `--paper`. Tools that darken a page change CSS colours and leave canvases alone, so
- * a symbol on a transparent canvas would vanish.
+ * Paints a symbol of the strip on its own paper, in the canvas's CSS colour and background.
+ * Tools that darken a page leave canvases alone, so a symbol on a transparent one would vanish.
  * @param {HTMLCanvasElement} canvas
  * @param {ImageBitmap} strip
  * @param {number} value From 1.
@@ -25,13 +24,13 @@ export function paintSymbol(canvas, strip, value, monochrome) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   /** @type {(colour: string, operation: GlobalCompositeOperation) => void} */
   const fill = (colour, operation) => {
-    Object.assign(context, { fillStyle: style.getPropertyValue(colour), globalCompositeOperation: operation });
+    Object.assign(context, { fillStyle: colour, globalCompositeOperation: operation });
     context.fillRect(0, 0, width, width);
   };
   Object.assign(context, { imageSmoothingQuality: "high", globalCompositeOperation: "copy" });
   context.drawImage(strip, (value - 1) * side, 0, side, side, 0, 0, width, width);
-  if (monochrome) fill("--symbol", "source-in");
-  fill("--paper", "destination-over");
+  if (monochrome) fill(style.color, "source-in");
+  fill(style.backgroundColor, "destination-over");
 }
 
 /** @param {number} size In pixels. */

@@ -54,6 +54,8 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
 
   /** @param {number} value */
   function enter(value) {
+    // A full board has no current cell, so a stray press must not change one.
+    if (isDone()) return;
     entries.delete(selected);
     entries.set(selected, value);
     select(nextBlank() ?? selected, false);
@@ -140,6 +142,7 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
       });
       for (const cell of blanks) {
         const [element, value] = [cells[cell], entries.get(cell)];
+        element.classList.toggle("clash", clashes(cell));
         if (value) paintSymbol(element.querySelector("canvas") ?? element.appendChild(createCanvas(144)), strip, value, monochrome);
         else element.replaceChildren();
         const label = [
@@ -147,7 +150,6 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
           translate(value ? "symbol" : "empty", { value: value ?? 0 }),
           ...(clashes(cell) ? [translate("clash")] : []),
         ];
-        element.classList.toggle("clash", clashes(cell));
         setAttributes(element, { tabindex: cell === selected ? 0 : -1, "aria-current": cell === selected && !isDone(), "aria-label": label.join(". ") });
       }
       symbols.forEach((value, canvas) => paintSymbol(canvas, strip, value, monochrome));
@@ -157,7 +159,11 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
       );
       setAttributes(eraser, { title: translate("erase"), "aria-label": translate("erase"), "aria-disabled": !entries.size });
     },
-    focus: () => select(nextBlank() ?? selected, false),
+    focus() {
+      selected = nextBlank() ?? selected;
+      isEditing = false;
+      cells[selected].focus();
+    },
     solution: () => (isFull() ? Object.fromEntries(entries) : undefined),
     warning: () => blanks.some(clashes) && "clash",
   };
