@@ -20,7 +20,8 @@ export function SignUp({ sitekey }: { sitekey: string }) {
       <label>
         Email <input type="email" name="email" required />
       </label>
-      <sudoku-captcha sitekey={sitekey} value={id} onchange={(event) => setId(event.currentTarget.value)} />
+      {/* The element adds a `state` attribute, which a server does not render. */}
+      <sudoku-captcha sitekey={sitekey} value={id} onChange={(event) => setId(event.currentTarget.value)} suppressHydrationWarning />
       <button disabled={!id}>Sign up</button>
       <p role="status">{message}</p>
     </form>

@@ -1,7 +1,5 @@
 //! Serves the widget's files, which the build script has minified and compressed.
 
-use std::collections::BTreeSet;
-
 use axum::Router;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
@@ -24,28 +22,7 @@ struct Asset {
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    routes_of(ASSETS.iter())
-}
-
-/// Only the files that the widget loads on demand.
-pub fn lazy_routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    routes_of(ASSETS.iter().filter(|asset| asset.is_lazy()))
-}
-
-/// Every folder on the way to a vendor's script, such as `/turnstile` and `/turnstile/v0`.
-pub fn vendor_folders() -> BTreeSet<&'static str> {
-    let scripts = ASSETS.iter().filter(|asset| !asset.is_lazy());
-    let folders = |&Asset { route, .. }| {
-        let slashes = route.match_indices('/').skip(1);
-        slashes.map(move |(end, _)| &route[..end])
-    };
-    scripts.flat_map(folders).collect()
-}
-
-fn routes_of<S: Clone + Send + Sync + 'static>(
-    assets: impl Iterator<Item = &'static Asset>,
-) -> Router<S> {
-    assets.fold(Router::new(), |router, asset| {
+    ASSETS.iter().fold(Router::new(), |router, asset| {
         let serve = async move |uri: Uri, headers: HeaderMap| asset.reply(&uri, &headers);
         router.route(asset.route, get(serve))
     })
@@ -85,10 +62,6 @@ impl Asset {
         (headers, content_type, encoding, body).into_response()
     }
 
-    fn is_lazy(&self) -> bool {
-        self.route.starts_with("/widget/")
-    }
-
     fn content_type(&self) -> &'static str {
         if self.route.ends_with(".json") {
             "application/json"
@@ -100,7 +73,7 @@ impl Asset {
     /// A file is cached for good only if the URL names this version. During an upgrade, a widget
     /// may ask a replica of another version.
     fn cache_control(&self, uri: &Uri) -> &'static str {
-        if !self.is_lazy() {
+        if !self.route.starts_with("/widget/") {
             "public, max-age=600"
         } else if uri.query().and_then(|query| query.strip_prefix("v=")) == Some(VERSION) {
             "public, max-age=31536000, immutable"

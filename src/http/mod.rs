@@ -67,7 +67,6 @@ pub fn router(service: Arc<Service>) -> Router {
         .method_not_allowed_fallback(ApiError::method_not_allowed)
         .layer(cors);
     let mut api = for_browsers
-        .clone()
         .route("/healthz", get(health::live))
         .route("/readyz", get(health::ready))
         .route("/openapi.json", get(openapi::document));
@@ -79,12 +78,6 @@ pub fn router(service: Arc<Service>) -> Router {
         api = api
             .route(path, verify.clone())
             .route(&format!("{path}/"), verify);
-    }
-    // A vendor's script finds the root with `../`, to which a doubled slash is a folder. Loaded as
-    // `/recaptcha//api.js`, it therefore asks for `/recaptcha/challenge`.
-    let for_scripts = for_browsers.merge(assets::lazy_routes());
-    for folder in assets::vendor_folders() {
-        api = api.nest(folder, for_scripts.clone());
     }
     let api = api.with_state(app);
     let startup = &service.config().startup;

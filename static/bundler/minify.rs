@@ -6,12 +6,18 @@ use std::path::Path;
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
-use oxc::minifier::{CompressOptions, Minifier, MinifierOptions};
+use oxc::minifier::{CompressOptions, ManglePropertiesOptions, Minifier, MinifierOptions};
 use oxc::parser::Parser;
 use oxc::semantic::SemanticBuilder;
 use oxc::span::{GetSpan, SourceType};
 
 use crate::{Result, read};
+
+/// Properties whose names are shortened. List only those that never leave their own bundle, and that
+/// are never spelt as a string.
+const INTERNAL_PROPERTIES: &str = "^(attempt|busy|checkExpiry|confirmId|deadline|failure|fileUrl|\
+    followsMiss|forgetChallenges|hasOwnRule|helpUrl|hiddenAtRest|misses|newPuzzle|notice|question|\
+    redraw|resumeSubmit|secondsLeft|showRequired|submitBlocked|translate|translating|watchId)$";
 
 fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
     let parsed = Parser::new(allocator, source, SourceType::mjs()).parse();
@@ -75,6 +81,7 @@ pub fn script(source: &str) -> Result<String> {
     let mut program = parse(&allocator, source)?;
     let options = MinifierOptions {
         compress: Some(CompressOptions::smallest()),
+        mangle_properties: Some(ManglePropertiesOptions::from_pattern(INTERNAL_PROPERTIES)?),
         ..MinifierOptions::default()
     };
     let minified = Minifier::new(options).minify(&allocator, &mut program);

@@ -24,6 +24,11 @@ export interface SudokuCaptchaAttributes {
   endpoint?: string;
   /** Show nothing until the form is sent, or until `execute()` is called. */
   open?: "submit" | "manual";
+  /** Never hold the form, also without an id. */
+  optional?: boolean;
+  disabled?: boolean;
+  /** The id of a form elsewhere in the page. */
+  form?: string;
   "help-url"?: string;
 }
 
@@ -50,7 +55,17 @@ interface Listeners {
   ): void;
 }
 
-interface Members {
+type ControlMembers = Pick<
+  HTMLInputElement,
+  "name" | "disabled" | "form" | "validity" | "validationMessage" | "willValidate" | "checkValidity" | "reportValidity" | "setCustomValidity"
+>;
+
+interface Members extends ControlMembers {
+  readonly type: string;
+  readonly labels: NodeList;
+  optional: boolean;
+  /** The opposite of `optional`. */
+  readonly required: boolean;
   /** The verification id, or `""`. Assigning `""` resets a solved widget; anything else is ignored. */
   value: string;
   readonly state: State;
@@ -58,8 +73,8 @@ interface Members {
   strings: Record<string, string>;
   reset(): void;
   /**
-   * Opens the puzzle and resolves with the id. Rejects with an error that has a `code`, or with an
-   * `AbortError` when the puzzle is closed, reset or removed.
+   * Resolves with an id that is still good, opening the puzzle if need be. Rejects with an error that
+   * has a `code`, or with an `AbortError` when the puzzle is closed, reset or removed.
    */
   execute(): Promise<string>;
 }

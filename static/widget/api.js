@@ -7,6 +7,8 @@ import { ROOT, VERSION } from "./built.js";
  */
 
 const TIMEOUT_MS = 30_000;
+/** Short, because a form may be waiting for the reply. */
+const STATUS_TIMEOUT_MS = 3000;
 
 let failedImports = 0;
 
@@ -34,7 +36,8 @@ export class Service {
   #url(path) {
     const endpoint = this.#element.getAttribute("endpoint");
     if (endpoint) return new URL(endpoint.replace(/\/*$/, "/") + path, document.baseURI).href;
-    if (scriptUrl) return new URL(ROOT + path, scriptUrl).href;
+    // A doubled slash, as in /recaptcha//api.js, would count as a folder on the way up.
+    if (scriptUrl) return new URL(ROOT + path, scriptUrl.replace(/\b\/+/g, "/")).href;
     throw createFailure("no-endpoint", "Set the endpoint attribute to the service's address.");
   }
 
@@ -80,25 +83,34 @@ export class Service {
   }
 
   /**
+   * @param {string} id
+   * @param {AbortSignal} signal
+   * @returns {Promise<{ live: boolean }>}
+   */
+  status(id, signal) {
+    return this.#post("status", { verification_id: id }, signal, STATUS_TIMEOUT_MS);
+  }
+
+  /**
    * @param {string} path
    * @param {object} body
    * @param {AbortSignal} signal
    */
-  async #post(path, body, signal) {
+  async #post(path, body, signal, timeoutMs = TIMEOUT_MS) {
     signal.throwIfAborted();
     const url = this.#url(path);
     const request = new AbortController();
     const abort = () => request.abort();
-    const timer = setTimeout(abort, TIMEOUT_MS);
+    const timer = setTimeout(abort, timeoutMs);
     signal.addEventListener("abort", abort);
     // A string body is sent as text/plain, which needs no CORS preflight.
-    const options = { method: "POST", body: JSON.stringify(body), signal: request.signal };
-    const response = await fetch(url, { ...options, credentials: "omit" }).catch(() => {});
+    // Cookies go only to the page's own origin, where the service may be mounted behind a login.
+    const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal: request.signal }).catch(() => {});
     const reply = await response?.json().catch(() => {});
     clearTimeout(timer);
     signal.throwIfAborted();
 
-    if (response?.ok && (reply?.token || reply?.verification_id)) return reply;
+    if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
     // An error from a proxy has a status, but not our JSON.
     const code = reply?.error?.code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline");
     const message = reply?.error?.message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`;

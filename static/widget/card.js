@@ -12,6 +12,7 @@ import { relativeTime } from "./language.js";
  * @property {string} language
  * @property {boolean} translating The translation is still loading.
  * @property {boolean} dark
+ * @property {boolean} disabled
  * @property {boolean} hiddenAtRest Set by the `open` attribute.
  * @property {boolean} submitBlocked The visitor tried to send the form before verifying.
  * @property {boolean} hasOwnRule The site has worded the rule and not the questions, perhaps in a language that we lack.
@@ -21,8 +22,13 @@ import { relativeTime } from "./language.js";
 /** @type {Partial<Record<State, StringKey>>} */
 const LABELS = { loading: "loading", working: "checking", checking: "checking", verified: "verified" };
 
-/** @type {Map<string, CSSStyleSheet>} Each is parsed once for all widgets of a page. */
-const styleSheets = new Map();
+/** One sheet serves all widgets of a page. */
+const sheet = new CSSStyleSheet();
+/** @type {Set<string>} */
+const styles = new Set();
+
+/** @param {string} css */
+export const addStyle = (css) => styles.has(css) || sheet.replaceSync([...styles.add(css)].join(""));
 
 /**
  * Builds the widget's visible part: the start row, and the panel that opens below it.
@@ -80,15 +86,8 @@ export function createCard(root, flow, host) {
     event.preventDefault();
   };
   addStyle(STYLE);
+  root.adoptedStyleSheets = [sheet];
   root.append(card, status);
-
-  /** @param {string} css */
-  function addStyle(css) {
-    const sheet = styleSheets.get(css) ?? new CSSStyleSheet();
-    if (!styleSheets.has(css)) sheet.replaceSync(css);
-    styleSheets.set(css, sheet);
-    root.adoptedStyleSheets = [...new Set([...root.adoptedStyleSheets, sheet])];
-  }
 
   /** @param {boolean} isOpen */
   async function showExample(isOpen) {
@@ -123,7 +122,7 @@ export function createCard(root, flow, host) {
   }
 
   /** @param {CardOptions} options */
-  function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, hasOwnRule, helpUrl }) {
+  function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, hasOwnRule, disabled, helpUrl }) {
     const { state, puzzle, busy, attempt, method } = flow;
     const focused = root.activeElement;
     const stateChanged = state !== shownState;
@@ -151,6 +150,7 @@ export function createCard(root, flow, host) {
 
     setAttributes(card, {
       lang: language,
+      inert: disabled,
       dir: translate("dir"),
       class: [state, dark && "dark", translating && "translating", puzzle && "open", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
       hidden: hiddenAtRest && !open && state !== "verified",
@@ -211,7 +211,6 @@ export function createCard(root, flow, host) {
 
   return {
     start,
-    addStyle,
     render,
     focus,
     submit,

@@ -1,6 +1,7 @@
 // Builds elements without parsing HTML, so no text can become markup and no Trusted Types policy is needed.
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
+/** @typedef {(type: string, listener: (event: any) => unknown, target?: EventTarget) => void} Listen */
 
 /**
  * Sets attributes. `false`, `null` and `undefined` remove one.
@@ -46,6 +47,12 @@ export const button = (attributes, onclick, ...children) =>
 export function setText(element, text) {
   element.hidden = !text;
   if (element.textContent !== (text || "")) element.textContent = text || "";
+}
+
+/** @param {Event} event Neither the browser nor any later listener acts on it. */
+export function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
 }
 
 /** @param {string} d A stroked path on a 24×24 grid. */

@@ -1,10 +1,11 @@
 /** @import { State } from "./flow.js" */
 /** @import { Strings } from "./language.js" */
 import { Service } from "./api.js";
-import { createCard } from "./card.js";
+import { addStyle, createCard } from "./card.js";
 import { setAttributes } from "./dom.js";
 import { Flow } from "./flow.js";
-import { linkForm, openMode } from "./form.js";
+import { FormControl } from "./form/control.js";
+import { linkForm, openMode } from "./form/submit.js";
 import { chooseLanguage, loadStrings, translator } from "./language.js";
 
 /** A challenge and its id depend on these, so changing one resets the widget. */
@@ -12,9 +13,8 @@ const CHALLENGE_ATTRIBUTES = ["sitekey", "action", "cdata", "endpoint"];
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
-export class SudokuCaptcha extends HTMLElement {
-  static formAssociated = true;
-  static observedAttributes = [...CHALLENGE_ATTRIBUTES, "name", "form", "lang", "theme", "open", "help-url", "strings"];
+export class SudokuCaptcha extends FormControl {
+  static observedAttributes = [...CHALLENGE_ATTRIBUTES, "name", "form", "lang", "theme", "open", "optional", "help-url", "strings"];
 
   #service = new Service(this);
   /** @type {Flow} */
@@ -27,7 +27,7 @@ export class SudokuCaptcha extends HTMLElement {
       },
       load: async (file) => {
         const module = await this.#service.load(file);
-        this.#card.addStyle(module.STYLE);
+        addStyle(module.STYLE);
         return module;
       },
       submit: () => this.#card.submit(),
@@ -100,30 +100,39 @@ export class SudokuCaptcha extends HTMLElement {
   }
 
   /** @returns {Promise<string>} Resolves with the id once the visitor has passed. */
-  execute() {
-    return new Promise((resolve, reject) => {
-      this.#flow.checkExpiry();
-      if (this.value) return resolve(this.value);
+  async execute() {
+    const flow = this.#flow;
+    flow.checkExpiry();
+    if (flow.id) await flow.confirmId();
+    const id = flow.id || (await new Promise((resolve, reject) => {
       this.#pendingExecutes.push({ resolve, reject });
       this.#open();
-    });
+    }));
+    flow.watchId();
+    return id;
+  }
+
+  focus() {
+    this.#card.focus();
   }
 
   connectedCallback() {
     // A property that was set before this class was defined shadows its accessor, so set it again.
-    for (const name of /** @type {const} */ (["value", "strings"])) {
+    for (const name of /** @type {const} */ (["value", "strings", "name", "disabled", "optional"])) {
       if (!Object.hasOwn(this, name)) continue;
-      const early = /** @type {any} */ (this[name]);
+      const early = this[name];
       Reflect.deleteProperty(this, name);
-      this[name] = early;
+      Reflect.set(this, name, early);
     }
     this.#connection?.abort();
     const { signal } = (this.#connection = new AbortController());
     this.#form.connect(signal);
     prefersDark.addEventListener("change", () => this.#render(), { signal });
-    const pageLanguage = new MutationObserver(() => this.#loadLanguage());
-    pageLanguage.observe(document.documentElement, { attributeFilter: ["lang"] });
-    signal.addEventListener("abort", () => pageLanguage.disconnect());
+    const observer = new MutationObserver(() => this.#loadLanguage());
+    observer.observe(document.documentElement, { attributeFilter: ["lang"] });
+    // A page that rewrites itself removes the state attribute and the hidden input. Rendering restores them.
+    observer.observe(this, { attributeFilter: ["state"], childList: true });
+    signal.addEventListener("abort", () => observer.disconnect());
     this.#loadLanguage();
   }
 
@@ -150,6 +159,10 @@ export class SudokuCaptcha extends HTMLElement {
 
   formResetCallback() {
     this.reset();
+  }
+
+  formDisabledCallback() {
+    if (this.#connection) this.#render();
   }
 
   #open() {
@@ -192,6 +205,7 @@ export class SudokuCaptcha extends HTMLElement {
       hiddenAtRest: !!openMode(this),
       submitBlocked: this.#submitBlocked,
       hasOwnRule: !!this.#overrides.sudoku && !this.#overrides.askRow,
+      disabled: this.matches(":disabled"),
       helpUrl: this.getAttribute("help-url"),
     });
     this.#form.render(translate("required"));

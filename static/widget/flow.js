@@ -50,6 +50,8 @@ export class Flow {
   #retry = () => {};
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #watchTimer;
 
   /**
    * @param {Service} service
@@ -155,6 +157,22 @@ export class Flow {
     this.#retry();
   }
 
+  /** Asks whether the id is still good, and resets if it is not. Without an answer, the id is kept. */
+  async confirmId() {
+    const reply = this.id && (await this.#service.status(this.id, this.#abort.signal).catch(() => {}));
+    if (reply && !reply.live) this.reset();
+  }
+
+  /** Confirms the id at ever longer intervals, for when a back end may be about to redeem it. */
+  watchId(delayMs = 300) {
+    clearTimeout(this.#watchTimer);
+    if (!this.id) return;
+    this.#watchTimer = setTimeout(() => {
+      this.confirmId();
+      this.watchId(delayMs * 1.5);
+    }, delayMs);
+  }
+
   /** Compares with the clock, because timers stop in a frozen tab and on a sleeping device. */
   checkExpiry() {
     if (Date.now() < this.deadline) return;
@@ -173,6 +191,7 @@ export class Flow {
   }
 
   #cancel() {
+    clearTimeout(this.#watchTimer);
     this.#abort.abort();
     this.#abort = new AbortController();
     this.id = "";

@@ -44,7 +44,7 @@ export function chooseLanguage(element) {
 export async function loadStrings(tag, service) {
   if (tag === "en") return ENGLISH;
   const url = service.fileUrl(`${tag}.json`);
-  const download = downloads.get(url) ?? fetch(url, { credentials: "omit" }).then((response) => (response.ok ? response.json() : Promise.reject(response)));
+  const download = downloads.get(url) ?? fetch(url).then((response) => (response.ok ? response.json() : Promise.reject(response)));
   downloads.set(url, download);
   download.catch(() => downloads.delete(url));
   return download;

@@ -2,9 +2,8 @@
 
 use axum::Router;
 use serde_json::json;
-use url::Url;
 
-use crate::app::{TestApp, post};
+use crate::app::TestApp;
 use test_support::{SECRET, right_answer};
 
 /// The router alone, and nested in an application, each with its prefix.
@@ -54,39 +53,4 @@ async fn slashes_in_a_query_are_kept() {
     let app = TestApp::with(&test_support::two_sites("").replace(SECRET, secret)).await;
     let url = format!("//verify?secret={secret}&response={}", app.id().await);
     assert_eq!(app.get(&url).await.verdict(), "success");
-}
-
-#[tokio::test]
-async fn a_script_from_such_a_url_finds_its_routes_and_files() {
-    for (app, prefix) in mounts().await {
-        for (script, root) in [
-            ("//widget.js", "./"),
-            ("//recaptcha/api.js", "../"),
-            ("/recaptcha//api.js", "../"),
-            ("/1//api.js", "../"),
-            ("/turnstile/v0//api.js", "../../"),
-            ("//turnstile//v0///api.js", "../../"),
-        ] {
-            let script = Url::parse(&format!("http://a{prefix}{script}")).unwrap();
-            let at = |path| {
-                script
-                    .join(&format!("{root}{path}"))
-                    .unwrap()
-                    .path()
-                    .to_owned()
-            };
-            let challenge = app.send(post(&at("challenge")), "").await;
-            assert_eq!(
-                challenge.header("access-control-allow-origin"),
-                "*",
-                "{script}"
-            );
-            let id = app
-                .post(&at("answer"), &right_answer(&challenge.ok()))
-                .await
-                .ok();
-            assert_eq!(app.post(&at("status"), &id).await.ok()["live"], true);
-            assert_eq!(app.get(&at("widget/de.json")).await.status, 200, "{script}");
-        }
-    }
 }

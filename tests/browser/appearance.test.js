@@ -39,7 +39,7 @@ test("the picture has at least two pixels for each CSS pixel", async (t) => {
 });
 
 test("entries are in the accent colour, clues are not, and one cell is filled with it", async (t) => {
-  const head = "<style>form { --sudoku-captcha-accent: rgb(200, 0, 120) }</style>";
+  const head = "<style>form { --sudoku-captcha-accent: light-dark(rgb(200, 0, 120), pink) }</style>";
   const { widget } = await visit(t, form(), { head, deviceScaleFactor: 2 });
   await start(widget);
   const cell = widget.locator(`[data-cell="${await currentCell(widget)}"]`);
@@ -107,6 +107,15 @@ test("custom properties and parts restyle it", async (t) => {
   assert.equal(await styleOf(part(widget, "submit"), "borderRadius"), "0px");
 });
 
+for (const height of [900, 360]) {
+  test(`a width of 100% does not collapse it in a box that shrinks to fit, on a screen ${height} px high`, async (t) => {
+    const head = "<style>form { --sudoku-captcha-width: 100%; width: fit-content }</style>";
+    const { widget } = await visit(t, form(), { head, viewport: { width: 640, height } });
+    await start(widget);
+    assert.ok((await part(widget, "board").boundingBox()).width >= 200);
+  });
+}
+
 test("the language comes from the element, the page, then the browser, and follows changes", async (t) => {
   const { page, widget } = await visit(t, form('<sudoku-captcha lang="zh_TW"></sudoku-captcha>'), { lang: "de-AT", locale: "fr-CA" });
   await waitForLanguage(widget, "zh-Hant");
@@ -143,12 +152,12 @@ test("a site's own strings win in any language, and stay text", async (t) => {
   assert.match(await widget.locator("[data-cell]").first().getAttribute("aria-label"), /^\d\/\d\b/);
 });
 
-test("a default puzzle needs only the script and its language, and the script is at most 12 KB compressed", async (t) => {
+test("a default puzzle needs only the script and its language, and the script is at most 12 KiB compressed", async (t) => {
   const responses = [];
   const before = (page) => page.on("response", (response) => response.url().startsWith(server.url) && responses.push(response));
   const { widget } = await visit(t, form(), { lang: "el", before });
   await solve(widget);
   assert.deepEqual(responses.map((response) => new URL(response.url()).pathname), ["/widget.js", "/widget/el.json", "/challenge", "/answer"]);
   const bytes = (await responses[0].request().sizes()).responseBodySize;
-  assert.ok(bytes > 5000 && bytes <= 12_000, `${bytes} bytes`);
+  assert.ok(bytes > 5000 && bytes <= 12 * 1024, `${bytes} bytes`);
 });

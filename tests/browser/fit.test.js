@@ -19,7 +19,7 @@ const PLACES = {
   async "in the dialog"(t, options) {
     const script = `<script src="${server.url}/recaptcha/api.js"></script>`;
     const visited = await visit(t, longPage(`<div class="g-recaptcha" data-sitekey="${SITEKEY}" data-size="invisible"></div>`), { script, ...options });
-    await visited.widget.waitFor({ state: "attached" });
+    await visited.page.locator("textarea").waitFor({ state: "attached" });
     await visited.page.evaluate(() => void window.grecaptcha.execute());
     await waitForState(visited.widget, "solving");
     return visited;

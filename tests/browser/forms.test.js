@@ -111,7 +111,7 @@ test('open="submit" waits for the other fields, and forgets a submit that was cl
   assert.deepEqual(await submits(), []);
 });
 
-test("execute() gives a solved widget's id at once, and rejects on a reset or an error", async (t) => {
+test("execute() gives a solved widget's id, and rejects on a reset or an error", async (t) => {
   const { page, widget } = await visit(t);
   const outcome = await widget.evaluate((element) => {
     const promise = element.execute();
@@ -199,21 +199,3 @@ test("a form sent by fetch keeps its id until the page resets it, and then sends
   }
   assert.deepEqual(replies, ["taken", true, true]);
 });
-
-for (const [how, leave, expected] of [
-  ["a submit shows no tick over the spent id", () => document.querySelector("#send").click(), "idle"],
-  ["form.submit() shows none either", () => document.forms[0].submit(), "idle"],
-  ["following a link keeps the id", () => (location.href = "/submit"), "verified"],
-]) {
-  test(`going back after ${how}`, async (t) => {
-    const { page, widget } = await visit(t);
-    await solve(widget);
-    // The driver loses hold of a page that comes from the back/forward cache, so the page reports.
-    const report = new Promise((resolve) => site.route("/shown", ({ url }, response) => resolve(url, response.end())));
-    await widget.evaluate((element) => addEventListener("pageshow", ({ persisted }) => fetch(`/shown?${persisted}&${element.state}`)));
-    await page.evaluate(leave);
-    await submittedFields(page);
-    await page.evaluate(() => history.back());
-    assert.equal(await report, `/shown?true&${expected}`);
-  });
-}

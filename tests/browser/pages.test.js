@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { request as forward } from "node:http";
 import { test } from "node:test";
 import { build } from "esbuild";
 import { FIELD, delayReply, fill, form, part, readPuzzle, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState } from "./support/index.js";
+import { mountUnderSubPath } from "./support/pages.js";
 
 const { visit, server, site } = await setUp({ site: { work: "adaptive" }, limits: { base_work: 0.02 } });
 
@@ -161,13 +161,22 @@ for (const host of ["localhost", "shop.test"]) {
 }
 
 test("the service under a sub-path of a plain-HTTP site", async (t) => {
-  site.route("/tools/captcha/", (request, response) => {
-    const { method, headers, url } = request;
-    request.pipe(forward(server.url + url.replace("/tools/captcha", ""), { method, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))));
-  });
+  mountUnderSubPath(site, server);
   const opened = await visit(t, form(), { host: "shop.test", lang: "ja", script: '<script src="/tools/captcha/widget.js?x=a/b"></script>' });
   await opened.widget.locator("[part=card][lang=ja]").waitFor();
   await signUp(opened);
+});
+
+test("the service on the site's own origin behind a login, while another origin gets no cookie", async (t) => {
+  mountUnderSubPath(site, server, ({ headers }) => headers.cookie === "session=1");
+  const before = (page) => page.context().addCookies(["shop.test", "127.0.0.1"].map((domain) => ({ name: "session", value: "1", domain, path: "/" })));
+  const opened = await visit(t, form(), { host: "shop.test", lang: "ja", before, script: '<script src="/tools/captcha/widget.js"></script>' });
+  await opened.widget.locator("[part=card][lang=ja]").waitFor();
+  await signUp(opened);
+
+  const { page, widget } = await visit(t, form(), { host: "127.0.0.1", before });
+  const [request] = await Promise.all([page.waitForRequest("**/challenge"), start(widget)]);
+  assert.equal(await request.headerValue("cookie"), null);
 });
 
 test("hostile page CSS changes nothing inside", async (t) => {

@@ -49,14 +49,94 @@ test("a form that a script sends takes one of a double click, and can be sent ag
   assert.equal(await page.evaluate(() => window.sent), 1);
   await page.getByLabel("Name").fill("Grace");
   await page.click("#send");
-  assert.equal(await page.evaluate(() => window.sent), 2);
+  await page.waitForFunction(() => window.sent === 2);
+});
+
+for (const [how, body, pressTwice] of [
+  [
+    "a double click on a button that calls form.submit()",
+    form().replace('<button id="send"', '<button id="send" type="button" onclick="form.submit()"'),
+    (page) => page.dblclick("#send"),
+  ],
+  [
+    "Enter pressed twice in a form with no button",
+    form().replace(/<button.*button>/, ""),
+    async (page) => {
+      await page.getByLabel("Name").focus();
+      await page.keyboard.press("Enter");
+      await page.keyboard.press("Enter");
+    },
+  ],
+]) {
+  test(`${how} sends the id once`, async (t) => {
+    site.route("/no-content", (_, response) => response.writeHead(204).end());
+    const { page, widget } = await visit(t, body.replace("/submit", "/no-content"));
+    await solve(widget);
+    await page.evaluate(() => ["click", "submit"].forEach((type) => addEventListener(type, () => (window.sent = (window.sent ?? 0) + 1))));
+    await pressTwice(page);
+    assert.equal(await page.evaluate(() => window.sent), 1);
+  });
+}
+
+test("the second half of a double click on Verify does not press what has moved under the pointer", async (t) => {
+  const { page, widget } = await visit(t, `${form()}<div style="height: 800px" onclick="window.pressed = true"></div>`);
+  await start(widget);
+  await fill(widget);
+  await page.mouse.click(...(await middleOf(part(widget, "submit"))));
+  await waitForState(widget, "verified");
+  for (const [clickCount, pressed] of [[2, undefined], [1, true]]) {
+    await page.mouse.down({ clickCount });
+    await page.mouse.up({ clickCount });
+    assert.equal(await page.evaluate(() => window.pressed), pressed);
+  }
+});
+
+test("a stray tap on a symbol leaves a full board as it is", async (t) => {
+  const { page, widget } = await visit(t);
+  await start(widget);
+  await page.keyboard.type("111111");
+  await widget.locator('[data-value="2"]').click();
+  assert.deepEqual(Object.values(await entriesOf(widget)), Array(6).fill(1));
+});
+
+test("Escape closes the example before the puzzle", async (t) => {
+  const { page, widget } = await visit(t);
+  await start(widget);
+  await part(widget, "example-toggle").click();
+  await part(widget, "example").waitFor();
+  await page.keyboard.press("Escape");
+  assert.deepEqual([await part(widget, "example").isVisible(), await stateOf(widget)], [false, "solving"]);
+});
+
+test("a button that only checks the form does not send it once the full board has passed", async (t) => {
+  const check = '<button id="check" onclick="form.checkValidity(); return false">Check</button>';
+  const { page, widget } = await visit(t, form(`<sudoku-captcha></sudoku-captcha>${check}`, 'onsubmit="window.sent = true; return false"'));
+  await start(widget);
+  await fill(widget);
+  await page.click("#check");
+  await waitForState(widget, "verified");
+  assert.equal(await page.evaluate(() => window.sent), undefined);
+});
+
+test("a message gives way to the next entry, and the form's button is answered over a clash", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: (page) => changeChallenges(page, () => ({ blanks: [0, 1, 6, 11] })) });
+  await start(widget);
+  await page.keyboard.type("11");
+  await page.click("#send");
+  assert.match(await messageOf(widget), /^Verify that you are human/);
+  await page.keyboard.type("11");
+  assert.deepEqual([await messageOf(widget), await part(widget, "hint").isVisible()], ["", true]);
+  await press(widget, "submit", "solving");
+  assert.match(await messageOf(widget), /^Not quite/);
+  await page.keyboard.type("1");
+  assert.equal(await messageOf(widget), "");
 });
 
 test("a double click, a drag that ends outside and a tap beside the card keep the dialog and its entries", async (t) => {
   const script = `<script src="${server.url}/recaptcha/api.js"></script>`;
   const body = `<form><button class="g-recaptcha" data-sitekey="${SITEKEY}">Sign up</button></form>`;
   const { page, widget } = await visit(t, body, { script, hasTouch: true });
-  await widget.waitFor({ state: "attached" });
+  await page.locator("textarea").waitFor({ state: "attached" });
   await page.mouse.dblclick(...(await middleOf(page.getByText("Sign up"))));
   await waitForState(widget, "solving");
   await page.keyboard.type("12");

@@ -3,7 +3,7 @@
 import type { SudokuCaptcha } from "../../../static/widget/element.js";
 import type { State, SudokuCaptchaElement } from "../../../static/types/index.js";
 
-type Members = "value" | "state" | "strings" | "reset" | "execute";
+type Members = Exclude<keyof SudokuCaptchaElement, keyof HTMLElement>;
 declare const real: SudokuCaptcha;
 real satisfies Pick<SudokuCaptchaElement, Members>;
 "idle" as State satisfies SudokuCaptcha["state"];
@@ -19,6 +19,6 @@ widget.state = "verified";
 // @ts-expect-error This event has no id.
 widget.addEventListener("statechange", (event) => event.detail.id);
 
-<sudoku-captcha theme="dark" open="submit" ref={(element) => element?.reset()} onverified={(event) => event.detail.id} />;
+<sudoku-captcha theme="dark" open="submit" optional onChange={(event) => event.currentTarget.value satisfies string} ref={(element) => element?.reset()} onverified={(event) => event.detail.id} />;
 // @ts-expect-error There is no such theme.
 <sudoku-captcha theme="blue" />;

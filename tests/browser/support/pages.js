@@ -17,8 +17,9 @@ export async function assertPageIsClean(page) {
 }
 
 /** Mounts the service under a sub-path of the site, as a reverse proxy would, and returns that address. */
-export function mountUnderSubPath(site, server) {
+export function mountUnderSubPath(site, server, isLoggedIn = () => true) {
   site.route("/tools/captcha/", (incoming, outgoing) => {
+    if (!isLoggedIn(incoming)) return outgoing.writeHead(401).end();
     const { method, headers, url } = incoming;
     const forwarded = request(server.url + url.slice("/tools/captcha".length), { method, headers }, (reply) =>
       reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)),
