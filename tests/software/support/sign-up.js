@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { solve } from "../../browser/support/index.js";
+
+let names = 0;
+/** A name that has no account yet. */
+export const newName = () => `Visitor${++names}`;
+
+export const widgetOf = (page) => page.locator("sudoku-captcha");
+
+/** Has the next submit send `id` in `field`, whatever the widget holds. With `null`, the field is left out. */
+const sendInstead = (page, field, id) =>
+  page.evaluate(([field, id]) => {
+    const replace = ({ formData }) => (id === null ? formData.delete(field) : formData.set(field, id));
+    addEventListener("formdata", replace, { once: true });
+  }, [field, id]);
+
+/**
+ * Defines the tests that every piece of software must pass. In `software`:
+ *
+ * - `url` is the sign-up page, and `field` the form field that carries the id.
+ * - `fillIn(page, name)` fills in all but the CAPTCHA, and `button` is the submit button's label.
+ * - `welcome` and `refusal` are texts that the software shows after a good and a bad id.
+ * - `hasAccount(name)` asks the software's own records.
+ */
+export function testSignUp({ server, newPage }, software) {
+  const { url, field, fillIn, button, welcome, refusal, hasAccount } = software;
+
+  async function open(t) {
+    const page = await newPage(t, { viewport: { width: 1280, height: 1000 } });
+    const origins = new Set();
+    page.on("request", (request) => request.url().startsWith("http") && origins.add(new URL(request.url()).origin));
+    await page.goto(url);
+    return { page, origins };
+  }
+
+  /** Fills in the form, solves the puzzle, sends the form and waits for the text `expected`. */
+  async function signUp(page, name, expected, beforeSubmit) {
+    await fillIn(page, name);
+    const id = await solve(widgetOf(page));
+    await beforeSubmit?.(id);
+    await page.getByRole("button", { name: button, exact: true }).click();
+    await page.getByText(expected).first().waitFor();
+    await page.waitForLoadState();
+    return id;
+  }
+
+  test("a solved puzzle creates the account, and the page asks no other host for anything", async (t) => {
+    const { page, origins } = await open(t);
+    const name = newName();
+    const id = await signUp(page, name, welcome);
+    assert.equal(await hasAccount(name), true);
+    assert.equal((await server.verify(id)).success, false, "the software has spent the id");
+    assert.deepEqual(origins, new Set([new URL(url).origin, server.url]));
+  });
+
+  const BAD_IDS = {
+    "no id": (page) => sendInstead(page, field, null),
+    "a made-up id": (page, id) => sendInstead(page, field, [...id].reverse().join("")),
+    "a spent id": async (page, id) => {
+      assert.equal((await server.verify(id)).success, true);
+      await sendInstead(page, field, id);
+    },
+  };
+  for (const [kind, spoil] of Object.entries(BAD_IDS)) {
+    test(`${kind} creates no account, and a second try does`, async (t) => {
+      const { page } = await open(t);
+      const name = newName();
+      await signUp(page, name, refusal, (id) => spoil(page, id));
+      assert.equal(await hasAccount(name), false);
+      await signUp(page, name, welcome);
+      assert.equal(await hasAccount(name), true);
+    });
+  }
+
+  return { open, signUp };
+}
