@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
-use super::{FillOutcome, Increment, Overflow, Record, Store};
+use super::{FillOutcome, Hold, Increment, Overflow, Record, Store};
 use crate::clock::{Clock, Millis, SECOND};
 use crate::digest::Digest;
 use crate::site::SiteId;
@@ -34,6 +34,8 @@ pub async fn run(store: Arc<dyn Store>) {
     only_the_same_key_may_retry(&*store, now).await;
     a_peek_spends_nothing_and_sees_only_unspent_ids(&*store, now).await;
     buckets_fill_reject_and_drain(&*store, now).await;
+    a_receipt_is_taken_once_before_it_expires(&*store, now).await;
+    slots_are_held_replaced_and_freed(&*store, now).await;
     one_racer_wins(store, now).await;
 }
 
@@ -167,10 +169,49 @@ async fn buckets_fill_reject_and_drain(store: &dyn Store, now: Millis) {
     }
 }
 
+async fn a_receipt_is_taken_once_before_it_expires(store: &dyn Store, now: Millis) {
+    let take = async |n, age| store.take_receipt(key(n), now + age).await.unwrap();
+    store.put_receipt(key(40), record(now), now).await.unwrap();
+    store.put_receipt(key(41), record(now), now).await.unwrap();
+    assert_eq!(store.take_id(key(40), None, now).await.unwrap(), None);
+    assert_eq!(store.take_challenge(key(40), now).await.unwrap(), None);
+    assert_eq!(take(40, 5 * MINUTE - 1).await, Some(DATA.into()));
+    assert_eq!(take(40, 0).await, None);
+    assert_eq!(take(41, 5 * MINUTE).await, None);
+}
+
+async fn slots_are_held_replaced_and_freed(store: &dyn Store, now: Millis) {
+    let at = |minute: Millis| now + minute * MINUTE;
+    for (minute, limit, until, replaces, others, what) in [
+        (0, 0, 5, None, 0, "a limit of zero only reads"),
+        (0, 3, 5, None, 0, "the first"),
+        (0, 3, 5, None, 1, "the second"),
+        (1, 3, 6, None, 2, "the last"),
+        (1, 3, 90, None, 3, "none is free"),
+        (2, 3, 62, Some(5), 2, "one is held for longer"),
+        (4, 0, 0, None, 3, "all are still held"),
+        (5, 0, 0, None, 2, "one was freed in time"),
+        (5, 0, 0, Some(6), 1, "one is freed early"),
+        (5, 0, 0, Some(6), 1, "and only once"),
+        (61, 0, 0, None, 1, "the longer one is left"),
+        (62, 0, 0, None, 0, "the refused one was never held"),
+    ] {
+        let hold = Hold {
+            quota: key(50),
+            limit,
+            until: at(until),
+            replaces: replaces.map(at),
+        };
+        let held = store.hold_slot(hold, at(minute)).await.unwrap();
+        assert_eq!(held, others, "{what}");
+    }
+}
+
 async fn one_racer_wins(store: Arc<dyn Store>, now: Millis) {
     for n in 100..150 {
         store.put_challenge(key(n), record(now), now).await.unwrap();
         store.put_id(key(n), record(now), now).await.unwrap();
+        store.put_receipt(key(n), record(now), now).await.unwrap();
         let mut racers = JoinSet::new();
         for racer in 0..64 {
             let store = Arc::clone(&store);
@@ -181,10 +222,18 @@ async fn one_racer_wins(store: Arc<dyn Store>, now: Millis) {
                 capacity: MINUTE,
                 overflow: Overflow::Reject,
             };
+            let hold = Hold {
+                quota: key(n),
+                limit: 1,
+                until: now + MINUTE,
+                replaces: None,
+            };
             racers.spawn(async move {
                 [
                     store.take_challenge(key(n), now).await.unwrap().is_some(),
                     store.take_id(key(n), retry, now).await.unwrap().is_some(),
+                    store.take_receipt(key(n), now).await.unwrap().is_some(),
+                    store.hold_slot(hold, now).await.unwrap() == 0,
                     matches!(
                         store.fill_buckets(&[increment], now).await.unwrap(),
                         FillOutcome::Accepted(_)
@@ -193,7 +242,7 @@ async fn one_racer_wins(store: Arc<dyn Store>, now: Millis) {
             });
         }
         let results = racers.join_all().await;
-        let winners = [0, 1, 2].map(|race| results.iter().filter(|won| won[race]).count());
-        assert_eq!(winners, [1, 1, 1]);
+        let winners = [0, 1, 2, 3, 4].map(|race| results.iter().filter(|won| won[race]).count());
+        assert_eq!(winners, [1; 5]);
     }
 }

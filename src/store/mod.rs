@@ -1,5 +1,5 @@
-//! Keeps challenges, verification ids and the leaky buckets of the limits. To a store, a record is
-//! only bytes with an expiry.
+//! Keeps challenges, verification ids, receipts, and the leaky buckets and quotas of the limits. To
+//! a store, a record is only bytes with an expiry.
 
 #[cfg(test)]
 mod conformance;
@@ -27,7 +27,7 @@ pub type Result<T> = std::result::Result<T, StoreError>;
 pub struct Settings {
     /// `None` for the memory store.
     pub redis: Option<redis::Settings>,
-    /// The most live challenges that the memory store keeps for one site.
+    /// The most live challenges, and the most receipts, that the memory store keeps for one site.
     pub max_live: usize,
     /// The most leaky buckets that the memory store keeps.
     pub max_buckets: usize,
@@ -77,6 +77,20 @@ pub enum FillOutcome {
     Rejected { retry_after: Millis },
 }
 
+/// A request for one slot of a quota. Unlike a leaky bucket, a quota bounds the events in any window
+/// of time exactly, since each keeps its slot for the whole window. A site has at most one, and it
+/// must not be evicted to make room.
+#[derive(Clone, Copy, Debug)]
+pub struct Hold {
+    pub quota: Digest,
+    /// No slot is given once this many are held, so zero only reads.
+    pub limit: u32,
+    /// When the slot is freed. A quota has an entry for each distinct time, so callers round it.
+    pub until: Millis,
+    /// The `until` of a slot to free first.
+    pub replaces: Option<Millis>,
+}
+
 /// How much a store holds.
 #[derive(Debug, PartialEq, Eq)]
 pub struct StoreCounts {
@@ -106,6 +120,15 @@ pub trait Store: Send + Sync {
 
     /// An id's data if it is live and was never spent, not even with a `retry` key. Changes nothing.
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>>;
+
+    /// Receipts have a bound of their own, so they never push out a challenge or an id.
+    async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()>;
+
+    /// Removes a receipt, and returns its data if it was still live.
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>>;
+
+    /// Returns how many other slots are held. The slot was given if that is below the limit.
+    async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32>;
 
     /// Applies all of the increments, or none if one is rejected.
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome>;

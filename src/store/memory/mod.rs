@@ -2,17 +2,19 @@
 
 mod expiring_map;
 mod leaky_buckets;
+mod quotas;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use uuid::Uuid;
 
-use super::{FillOutcome, Increment, Record, Result, Store, StoreCounts};
+use super::{FillOutcome, Hold, Increment, Record, Result, Store, StoreCounts};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
+use quotas::Quotas;
 
 /// An id stands for a solved challenge, so a small `max_live` must not evict ids.
 const MIN_ID_CAPACITY: usize = 1_000_000;
@@ -21,7 +23,9 @@ pub struct MemoryStore {
     challenges: ExpiringMap<()>,
     /// Each with the idempotency key that spent it, if one has.
     ids: ExpiringMap<Option<Uuid>>,
+    receipts: ExpiringMap<()>,
     buckets: Mutex<LeakyBuckets>,
+    quotas: Mutex<Quotas>,
 }
 
 impl MemoryStore {
@@ -29,7 +33,9 @@ impl MemoryStore {
         Self {
             challenges: ExpiringMap::new(max_live),
             ids: ExpiringMap::new(max_live.max(MIN_ID_CAPACITY)),
+            receipts: ExpiringMap::new(max_live),
             buckets: Mutex::new(LeakyBuckets::new(max_buckets)),
+            quotas: Mutex::default(),
         }
     }
 }
@@ -68,6 +74,19 @@ impl Store for MemoryStore {
         Ok(self.ids.copy_if(key, now, |spent_by| spent_by.is_none()))
     }
 
+    async fn put_receipt(&self, key: Digest, record: Record, _now: Millis) -> Result<()> {
+        self.receipts.put(key, record);
+        Ok(())
+    }
+
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
+        Ok(self.receipts.take_if(key, now, |()| true))
+    }
+
+    async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
+        Ok(lock(&self.quotas).hold(hold, now))
+    }
+
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
         Ok(lock(&self.buckets).fill(increments, now))
     }
@@ -79,7 +98,9 @@ impl Store for MemoryStore {
     fn sweep(&self, now: Millis) {
         self.challenges.sweep(now);
         self.ids.sweep(now);
+        self.receipts.sweep(now);
         lock(&self.buckets).sweep(now);
+        lock(&self.quotas).sweep(now);
     }
 
     fn counts(&self) -> Option<StoreCounts> {

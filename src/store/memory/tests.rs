@@ -53,6 +53,22 @@ async fn a_flood_drops_only_the_oldest_challenges_of_its_own_site() {
 }
 
 #[tokio::test]
+async fn receipts_are_bounded_and_push_out_nothing_else() {
+    let store = MemoryStore::new(10, 100);
+    let live = || record("a", NOW + 9);
+    store.put_challenge(key(0), live(), NOW).await.unwrap();
+    store.put_id(key(0), live(), NOW).await.unwrap();
+    for n in 0..100 {
+        store.put_receipt(key(n), live(), NOW).await.unwrap();
+    }
+    assert_eq!(store.receipts.len(), 10);
+    assert!(store.take_challenge(key(0), NOW).await.unwrap().is_some());
+    assert!(store.take_id(key(0), None, NOW).await.unwrap().is_some());
+    store.sweep(NOW + 9);
+    assert_eq!(store.receipts.len(), 0);
+}
+
+#[tokio::test]
 async fn answered_challenges_take_no_room() {
     let store = MemoryStore::new(10, 100);
     for n in 0..1000 {

@@ -1,4 +1,4 @@
-//! Version 1 of the keys and values in Redis. docs/redis.md and the two Lua scripts follow it.
+//! Version 1 of the keys and values in Redis. docs/redis.md and the Lua scripts follow it.
 //! Replicas of different releases share it during an upgrade, so a change needs a new version.
 
 use redis::{Cmd, cmd};
@@ -14,7 +14,9 @@ const VERSION: u8 = 1;
 pub enum Entry {
     Challenge,
     Id,
+    Receipt,
     Bucket,
+    Quota,
 }
 
 impl Entry {
@@ -22,7 +24,7 @@ impl Entry {
     fn reserved(self) -> &'static [u8] {
         match self {
             Self::Id => &[0; 16],
-            Self::Challenge | Self::Bucket => &[],
+            Self::Challenge | Self::Receipt | Self::Bucket | Self::Quota => &[],
         }
     }
 }
@@ -41,7 +43,9 @@ impl Keys {
         let letter = match entry {
             Entry::Challenge => 'c',
             Entry::Id => 'i',
+            Entry::Receipt => 'r',
             Entry::Bucket => 'm',
+            Entry::Quota => 'q',
         };
         format!("{}{letter}:{key}", self.versioned_prefix)
     }

@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use redis::{Script, cmd};
 use uuid::Uuid;
 
-use super::{FillOutcome, Increment, Overflow, Record, Result, Store};
+use super::{FillOutcome, Hold, Increment, Overflow, Record, Result, Store};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use layout::{Entry, Keys};
@@ -25,6 +25,7 @@ pub struct RedisStore {
     keys: Keys,
     take_id: Script,
     fill_buckets: Script,
+    hold_slot: Script,
 }
 
 impl RedisStore {
@@ -36,6 +37,7 @@ impl RedisStore {
             keys,
             take_id: Script::new(include_str!("take_id.lua")),
             fill_buckets: Script::new(include_str!("fill_buckets.lua")),
+            hold_slot: Script::new(include_str!("hold_slot.lua")),
         }
     }
 
@@ -48,6 +50,12 @@ impl RedisStore {
             .arg(record.expires.saturating_sub(now).max(1));
         self.link.command(&set).await
     }
+
+    async fn take(&self, entry: Entry, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
+        let mut take = cmd("GETDEL");
+        take.arg(self.keys.of(entry, key));
+        layout::unwrap(entry, self.link.command(&take).await?, now)
+    }
 }
 
 #[async_trait]
@@ -57,9 +65,7 @@ impl Store for RedisStore {
     }
 
     async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
-        let mut take = cmd("GETDEL");
-        take.arg(self.keys.of(Entry::Challenge, key));
-        layout::unwrap(Entry::Challenge, self.link.command(&take).await?, now)
+        self.take(Entry::Challenge, key, now).await
     }
 
     async fn put_id(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
@@ -83,6 +89,20 @@ impl Store for RedisStore {
         let mut get = cmd("GET");
         get.arg(self.keys.of(Entry::Id, key));
         layout::unwrap_unspent_id(self.link.command(&get).await?, now)
+    }
+
+    async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
+        self.put(Entry::Receipt, key, record, now).await
+    }
+
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
+        self.take(Entry::Receipt, key, now).await
+    }
+
+    async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
+        let mut script = self.hold_slot.key(self.keys.of(Entry::Quota, hold.quota));
+        script.arg((now, hold.limit, hold.until, hold.replaces.unwrap_or(0)));
+        self.link.script(&script).await
     }
 
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {

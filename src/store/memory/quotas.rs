@@ -1,0 +1,31 @@
+//! The slots that are held of each quota.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::clock::Millis;
+use crate::digest::Digest;
+use crate::store::Hold;
+
+/// For each quota, how many slots are freed at each time.
+#[derive(Default)]
+pub struct Quotas(HashMap<Digest, BTreeMap<Millis, u32>>);
+
+impl Quotas {
+    pub fn hold(&mut self, hold: Hold, now: Millis) -> u32 {
+        let slots = self.0.entry(hold.quota).or_default();
+        slots.retain(|&freed_at, _| now < freed_at);
+        if let Some(count) = hold.replaces.and_then(|until| slots.get_mut(&until)) {
+            *count = count.saturating_sub(1);
+        }
+        let held = slots.values().sum();
+        if held < hold.limit {
+            *slots.entry(hold.until).or_default() += 1;
+        }
+        held
+    }
+
+    pub fn sweep(&mut self, now: Millis) {
+        self.0
+            .retain(|_, slots| slots.keys().next_back().is_some_and(|&last| now < last));
+    }
+}
