@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::Program;
+use oxc::ast::ast::{Program, TemplateLiteral};
+use oxc::ast_visit::{Visit, walk};
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
 use oxc::minifier::{CompressOptions, ManglePropertiesOptions, Minifier, MinifierOptions};
 use oxc::parser::Parser;
@@ -15,9 +16,16 @@ use crate::{Result, read};
 
 /// Properties whose names are shortened. List only those that never leave their own bundle, and that
 /// are never spelt as a string.
-const INTERNAL_PROPERTIES: &str = "^(attempt|busy|checkExpiry|confirmId|deadline|failure|fileUrl|\
-    followsMiss|forgetChallenges|hasOwnRule|helpUrl|hiddenAtRest|misses|newPuzzle|notice|question|\
-    redraw|resumeSubmit|secondsLeft|showRequired|submitBlocked|translate|translating|watchId)$";
+const INTERNAL_PROPERTIES: &str = "^(answer|attempt|busy|challenge|checkExpiry|confirmId|connect|\
+    deadline|failure|fileUrl|followsMiss|forgetChallenges|hasOwnRule|helpUrl|hiddenAtRest|misses|\
+    newPuzzle|notice|probe|probing|progress|question|redraw|resumeSubmit|secondsLeft|showRequired|\
+    silent|submitBlocked|sync|translate|translating|verify|watchId)$";
+
+/// CSS custom properties whose names are shortened, to the letter at the same position. A cached
+/// widget may load a newer lazy file, so only add to the end.
+const INTERNAL_CSS: &str = "paper ink muted line outline box-line accent error success highlight \
+    veil surface radius symbol columns text-scale";
+const LETTERS: &str = "etnriaoslcdupmhfgvbywkxzqj";
 
 fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
     let parsed = Parser::new(allocator, source, SourceType::mjs()).parse();
@@ -99,5 +107,26 @@ pub fn script(source: &str) -> Result<String> {
         .with_private_member_mappings(minified.class_private_mappings)
         .build(&program)
         .code;
-    Ok(code.replace("/* @__PURE__ */", ""))
+    let mut code = code.replace("/* @__PURE__ */ ", "");
+    for (name, letter) in INTERNAL_CSS.split(' ').zip(LETTERS.chars()) {
+        code = code.replace(&format!("--{name}"), &format!("--{letter}"));
+    }
+    double_quote(&code)
+}
+
+/// oxc prints every string in backticks, but Brotli's dictionary knows double quotes.
+fn double_quote(code: &str) -> Result<String> {
+    struct Quotes(Vec<u8>);
+    impl Visit<'_> for Quotes {
+        fn visit_template_literal(&mut self, literal: &TemplateLiteral) {
+            let text = &mut self.0[literal.span.start as usize..literal.span.end as usize];
+            if literal.expressions.is_empty() && !text.contains(&b'"') && !text.contains(&b'\n') {
+                (text[0], text[text.len() - 1]) = (b'"', b'"');
+            }
+            walk::walk_template_literal(self, literal);
+        }
+    }
+    let mut quotes = Quotes(code.into());
+    quotes.visit_program(&parse(&Allocator::default(), code)?);
+    Ok(String::from_utf8(quotes.0)?)
 }

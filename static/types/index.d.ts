@@ -24,6 +24,8 @@ export interface SudokuCaptchaAttributes {
   endpoint?: string;
   /** Show nothing until the form is sent, or until `execute()` is called. */
   open?: "submit" | "manual";
+  /** Try for a pass without a puzzle when the visitor first touches the form, or with `"load"` at once. */
+  auto?: boolean | "load";
   /** Never hold the form, also without an id. */
   optional?: boolean;
   disabled?: boolean;

@@ -10,6 +10,10 @@ const TIMEOUT_MS = 30_000;
 /** Short, because a form may be waiting for the reply. */
 const STATUS_TIMEOUT_MS = 3000;
 
+/** A busy service sheds requests, so ask again this often, about this far apart. */
+const SHED_RETRIES = 5;
+const SHED_RETRY_MS = 600;
+
 let failedImports = 0;
 
 // `currentScript` is set only while the script first runs, and never in a module.
@@ -22,6 +26,9 @@ const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScrip
  * @returns {Failure}
  */
 export const createFailure = (code, message, retryAfter) => Object.assign(new Error(message), { code, retryAfter });
+
+/** @param {number} ms */
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Calls the service, with the endpoint and site key of one element. */
 export class Service {
@@ -38,7 +45,7 @@ export class Service {
     if (endpoint) return new URL(endpoint.replace(/\/*$/, "/") + path, document.baseURI).href;
     // A doubled slash, as in /recaptcha//api.js, would count as a folder on the way up.
     if (scriptUrl) return new URL(ROOT + path, scriptUrl.replace(/\b\/+/g, "/")).href;
-    throw createFailure("no-endpoint", "Set the endpoint attribute to the service's address.");
+    throw createFailure("no-endpoint", "Set the endpoint attribute.");
   }
 
   /**
@@ -64,13 +71,19 @@ export class Service {
   /**
    * @param {string} method
    * @param {AbortSignal} signal
-   * @returns {Promise<Challenge>}
+   * @returns {Promise<Challenge>} For the method "silent", undefined if the visitor needs a puzzle.
    */
-  challenge(method, signal) {
+  async challenge(method, signal) {
+    const { receipt } = this;
     /** @type {Record<string, string | undefined>} */
-    const body = { method };
+    const body = { method, receipt };
     for (const name of ["sitekey", "action", "cdata"]) body[name] = this.#element.getAttribute(name) || undefined;
-    return this.#post("challenge", body, signal);
+    const challenge = await this.#post("challenge", body, signal, TIMEOUT_MS, SHED_RETRIES).catch((error) => {
+      if (error.code !== "puzzle-required") throw error;
+    });
+    // The receipt is now spent or known to be bad. Another widget may have stored a newer one.
+    if (receipt === this.receipt) this.#withStorage((key) => sessionStorage.removeItem(key));
+    return challenge;
   }
 
   /**
@@ -78,8 +91,24 @@ export class Service {
    * @param {AbortSignal} signal
    * @returns {Promise<{ verification_id: string, expires_in: number }>}
    */
-  answer(body, signal) {
-    return this.#post("answer", body, signal);
+  async answer(body, signal) {
+    const reply = await this.#post("answer", body, signal);
+    if (reply.receipt) this.#withStorage((key) => (sessionStorage[key] = reply.receipt));
+    return reply;
+  }
+
+  /** @returns {string | undefined} Proof of a recent pass in this tab, on a site that sets `remember`. */
+  get receipt() {
+    return this.#withStorage((key) => sessionStorage[key]);
+  }
+
+  /** @param {(key: string) => any} use Gets the receipt's key, whose number is its format version. */
+  #withStorage(use) {
+    try {
+      return use(`sudoku-captcha:1:${this.#url("")}:${this.#element.getAttribute("sitekey") ?? ""}`);
+    } catch {
+      // With blocked or full storage, the visitor just gets the next puzzle.
+    }
   }
 
   /**
@@ -95,8 +124,9 @@ export class Service {
    * @param {string} path
    * @param {object} body
    * @param {AbortSignal} signal
+   * @returns {Promise<any>}
    */
-  async #post(path, body, signal, timeoutMs = TIMEOUT_MS) {
+  async #post(path, body, signal, timeoutMs = TIMEOUT_MS, retries = 0) {
     signal.throwIfAborted();
     const url = this.#url(path);
     const request = new AbortController();
@@ -111,6 +141,10 @@ export class Service {
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
+    if (retries && reply?.error?.code === "unavailable") {
+      await sleep(SHED_RETRY_MS * (0.5 + Math.random()));
+      return this.#post(path, body, signal, timeoutMs, retries - 1);
+    }
     // An error from a proxy has a status, but not our JSON.
     const code = reply?.error?.code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline");
     const message = reply?.error?.message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`;

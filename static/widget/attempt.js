@@ -1,15 +1,10 @@
 /** @import { Challenge, Service } from "./api.js" */
 /** @import { Puzzle } from "./puzzle/kinds.js" */
-import { createFailure } from "./api.js";
+import { createFailure, sleep } from "./api.js";
 import { prove } from "./work.js";
 
-/** The device's speed is judged between these times of work: after a fair sample, and while it is still news. */
-const JUDGE_FROM_MS = 4000;
-const JUDGE_UNTIL_MS = 20_000;
-/** A longer gap between two hashes means that the tab was frozen, not that the device is slow. */
-const MAX_GAP_MS = 1000;
-/** Work is given up if it would take this many times the time that is left. */
-const HOPELESS = 1.5;
+/** Work that takes longer than this has its pace judged. */
+const LONG_WORK_S = 3;
 
 /** One challenge, with the visitor's entries and the work so far. It can be left and resumed. */
 export class Attempt {
@@ -49,20 +44,16 @@ export class Attempt {
    */
   async work(service, signal) {
     const { work, wait } = this.challenge;
-    const waited = wait && new Promise((resolve) => setTimeout(resolve, (wait - this.#age) * 1000 + 200));
-    let workedMs = 0;
-    let tries = 0;
-    let lastTry = 0;
+    const waited = wait && sleep((wait - this.#age) * 1000 + 200);
+    /** @type {ReturnType<typeof import("./lazy/pace.js").judgePace> | undefined} */
+    let isHopeless;
+    /** @type {Promise<unknown> | undefined} */
+    let loading;
     if (work) {
       await prove(work, service, signal, (progress) => {
-        const now = performance.now();
-        if (tries++) workedMs += Math.min(now - lastTry, MAX_GAP_MS);
-        lastTry = now;
         this.#workProgress = progress;
-        const secondsNeeded = (((1 - progress) * work.parts * work.difficulty) / tries) * (workedMs / 1000);
-        if (workedMs > JUDGE_FROM_MS && workedMs < JUDGE_UNTIL_MS && secondsNeeded > HOPELESS * this.secondsLeft) {
-          throw createFailure("too-slow", "The proof of work would outlast the challenge.");
-        }
+        if (this.#age > LONG_WORK_S) loading ??= service.load("pace.js").then((pace) => (isHopeless = pace.judgePace(work)), () => {});
+        if (isHopeless?.(progress, this.secondsLeft)) throw createFailure("too-slow", "This device is too slow.");
       }, this.#proof);
     }
     this.#workProgress = 1;

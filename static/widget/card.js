@@ -43,6 +43,8 @@ export function createCard(root, flow, host) {
   let shownPuzzle;
   let exampleOpen = false;
   let submittedEarly = false;
+  /** The card was asked for the focus while it was hidden, and takes it if it comes to show. */
+  let wantsFocus = false;
 
   /** @type {(action: () => void) => (event: MouseEvent) => void} The second half of a double click may land on a control that has just appeared. */
   const deliberate = (action) => ({ detail, currentTarget }) => {
@@ -67,7 +69,7 @@ export function createCard(root, flow, host) {
   const boardSlot = create("div", { part: "board", class: "puzzle", role: "group", "aria-describedby": "instruction no-puzzle" });
   const pickerSlot = create("div", { class: "puzzle symbols" });
   const submitButton = button({ part: "submit" }, submit);
-  const actions = create("div", { class: "actions" }, back);
+  const actions = create("div", { class: "actions" }, back, refresh);
   const help = create("a", { part: "help", target: "_blank", rel: "noreferrer" });
   // The way without a puzzle comes before the board, so that a screen reader meets it first.
   const panel = create("div", { part: "panel" }, texts, progress, noPuzzle, boardSlot, example, pickerSlot, submitButton, actions, help);
@@ -112,6 +114,7 @@ export function createCard(root, flow, host) {
 
   /** Focuses the control that the visitor needs next, and shows all of the card if `reveal` is set. */
   function focus(reveal = true) {
+    wantsFocus = card.hidden && flow.busy;
     if (flow.state === "solving") {
       flow.puzzle?.focus();
       host.redraw();
@@ -129,7 +132,9 @@ export function createCard(root, flow, host) {
     const failed = state === "error";
     const timedOut = flow.notice === "timedOut";
     const needsRestart = failed || timedOut;
-    const open = busy || needsRestart || !!puzzle;
+    // A silent challenge shows only in the start row, so the page does not move while the visitor types.
+    const waiting = state === "working" && !flow.silent;
+    const open = state === "loading" || (busy && !flow.silent) || needsRestart || !!puzzle;
     const messageKey = submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
     const verdict = failed && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
     const message = messageKey && verdict + translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
@@ -142,10 +147,9 @@ export function createCard(root, flow, host) {
       example.replaceChildren();
       exampleOpen = submittedEarly = false;
     }
-    // Beside a puzzle it is a small icon, far from the symbols and Verify. Otherwise it is the way on.
-    const [refreshParent, refreshSuccessor] = puzzle ? [row, exampleToggle] : [actions, null];
-    if (refresh.parentNode !== refreshParent) refreshParent.insertBefore(refresh, refreshSuccessor);
     const hadNoPuzzle = !shownPuzzle;
+    // Beside a puzzle, "New puzzle" is a small icon, far from the symbols and Verify. Otherwise it is the way on.
+    if (hadNoPuzzle !== !puzzle) (puzzle ? start : back).after(refresh);
     shownPuzzle = puzzle;
 
     setAttributes(card, {
@@ -153,7 +157,7 @@ export function createCard(root, flow, host) {
       inert: disabled,
       dir: translate("dir"),
       class: [state, dark && "dark", translating && "translating", puzzle && "open", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
-      hidden: hiddenAtRest && !open && state !== "verified",
+      hidden: hiddenAtRest && (state === "loading" ? card.hidden : !open && (state !== "verified" || flow.silent)),
     });
     setText(label, translate(LABELS[state] ?? "start"));
     setText(testMark, attempt?.challenge.kind === "test" && translate("test"));
@@ -168,7 +172,7 @@ export function createCard(root, flow, host) {
     setText(notice, !warning && message);
     setText(tip, !warning && !message && step?.startsWith("ask") && translate("pick"));
     setAttributes(notice, { class: (failed || state === "solving" || messageKey === "required") && "problem" });
-    setAttributes(progress, { hidden: state !== "working", value: progressShare, "aria-label": translate("checking") });
+    setAttributes(progress, { hidden: !waiting, value: progressShare, "aria-label": translate("checking") });
 
     setAttributes(example, { hidden: !exampleOpen || !example.firstChild, "aria-label": translate("example") });
     setAttributes(boardSlot, { hidden: !puzzle, inert: busy || !example.hidden, "aria-label": translate("board") });
@@ -176,7 +180,7 @@ export function createCard(root, flow, host) {
     setText(submitButton, puzzle && translate("submit"));
     setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "primary" });
 
-    setText(back, method === "work" && (failed || state === "working") && translate("back"));
+    setText(back, method === "work" && (failed || waiting) && translate("back"));
     setAttributes(back, { class: failed && "primary" });
     setText(refreshLabel, translate(failed ? "retry" : "refresh"));
     setAttributes(refresh, {
@@ -187,7 +191,7 @@ export function createCard(root, flow, host) {
     });
     setText(noPuzzle, attempt?.challenge.no_puzzle && (puzzle || timedOut) && translate("noPuzzle"));
     setAttributes(noPuzzle, { class: flow.misses > 1 && "suggested", "aria-disabled": busy });
-    setText(help, helpUrl && (puzzle || needsRestart || state === "working") && translate("help"));
+    setText(help, helpUrl && (puzzle || needsRestart || waiting) && translate("help"));
     setAttributes(help, { href: helpUrl });
     actions.hidden = !!puzzle || (refresh.hidden && back.hidden);
     panel.hidden = !message && !puzzle;
@@ -197,7 +201,7 @@ export function createCard(root, flow, host) {
 
     // Screen readers hear a countdown only at its start and end, and progress in steps of 25%.
     if (stateChanged || !failed || !flow.secondsLeft) {
-      const quarters = state === "working" && Math.floor(progressShare * 4);
+      const quarters = waiting && Math.floor(progressShare * 4);
       const percentage = quarters && (quarters / 4).toLocaleString(language, { style: "percent" });
       const announcement = percentage || (warning && translate(warning)) || message || (LABELS[state] && label.textContent) || "";
       if (status.textContent !== announcement) status.textContent = announcement;
@@ -206,7 +210,7 @@ export function createCard(root, flow, host) {
 
     shownState = state;
     // Only opening scrolls. After that, nothing may move under the finger.
-    if (stateChanged && focused && (!busy || focused.closest("[hidden],[inert]") || focused !== root.activeElement)) focus(hadNoPuzzle);
+    if (stateChanged && (wantsFocus || (focused && (!busy || focused.closest("[hidden],[inert]") || focused !== root.activeElement)))) focus(hadNoPuzzle);
   }
 
   return {

@@ -11,6 +11,9 @@ import { chooseLanguage, loadStrings, translator } from "./language.js";
 /** A challenge and its id depend on these, so changing one resets the widget. */
 const CHALLENGE_ATTRIBUTES = ["sitekey", "action", "cdata", "endpoint"];
 
+/** How long a page may take to go away once its back end has redeemed the id. */
+const LEAVING_MS = 3000;
+
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 export class SudokuCaptcha extends FormControl {
@@ -42,6 +45,7 @@ export class SudokuCaptcha extends FormControl {
   });
   #form = linkForm(this, this.#flow, this.#card.start, {
     open: () => this.#open(),
+    probe: () => this.#probe(),
     verify: () => this.#card.submit(),
     showRequired: () => {
       this.#submitBlocked = true;
@@ -97,6 +101,7 @@ export class SudokuCaptcha extends FormControl {
   reset() {
     this.#submitBlocked = false;
     this.#flow.reset();
+    this.#probeUntouched();
   }
 
   /** @returns {Promise<string>} Resolves with the id once the visitor has passed. */
@@ -120,9 +125,9 @@ export class SudokuCaptcha extends FormControl {
     // A property that was set before this class was defined shadows its accessor, so set it again.
     for (const name of /** @type {const} */ (["value", "strings", "name", "disabled", "optional"])) {
       if (!Object.hasOwn(this, name)) continue;
-      const early = this[name];
-      Reflect.deleteProperty(this, name);
-      Reflect.set(this, name, early);
+      const early = /** @type {never} */ (this[name]);
+      delete this[name];
+      this[name] = early;
     }
     this.#connection?.abort();
     const { signal } = (this.#connection = new AbortController());
@@ -132,8 +137,9 @@ export class SudokuCaptcha extends FormControl {
     observer.observe(document.documentElement, { attributeFilter: ["lang"] });
     // A page that rewrites itself removes the state attribute and the hidden input. Rendering restores them.
     observer.observe(this, { attributeFilter: ["state"], childList: true });
-    signal.addEventListener("abort", () => observer.disconnect());
+    signal.onabort = () => observer.disconnect();
     this.#loadLanguage();
+    this.#probeUntouched();
   }
 
   disconnectedCallback() {
@@ -169,11 +175,20 @@ export class SudokuCaptcha extends FormControl {
     const flow = this.#flow;
     const focused = /** @type {Document} */ (this.getRootNode()).activeElement;
     if (focused !== this) this.#opener = focused;
-    if (flow.state !== "solving" && !flow.busy && !flow.id) {
-      this.#loadLanguage();
-      flow.start();
-    }
+    if (flow.state !== "solving" && !flow.busy && !flow.id) flow.start();
     this.#card.focus();
+  }
+
+  #probe() {
+    const isAuto = this.hasAttribute("auto");
+    // A hidden widget keeps its receipt for when it is opened.
+    if (this.isConnected && this.willValidate && (isAuto || !openMode(this))) this.#flow.probe(isAuto);
+  }
+
+  /** Plain `auto` waits for the visitor to touch the form. A receipt does not. */
+  #probeUntouched() {
+    // A framework may be about to set more attributes, or to remove the element.
+    queueMicrotask(() => (this.getAttribute("auto") === "load" || this.#service.receipt) && this.#probe());
   }
 
   #close() {
@@ -182,14 +197,16 @@ export class SudokuCaptcha extends FormControl {
   }
 
   async #loadLanguage() {
-    const language = (this.#requestedLanguage = chooseLanguage(this));
+    const language = chooseLanguage(this);
+    const isRequested = language === this.#requestedLanguage;
+    this.#requestedLanguage = language;
     this.#render();
-    if (language === this.#language) return;
+    if (isRequested) return;
     const translation = await loadStrings(language, this.#service).catch(() => {});
     if (language !== this.#requestedLanguage) return;
-    // If the download failed, show English. The next start tries again.
+    // If the download failed, show English. The next change of state tries again.
     this.#language = this.#requestedLanguage = translation ? language : "en";
-    this.#translation = translation ?? {};
+    this.#translation = translation || {};
     this.#render();
   }
 
@@ -238,5 +255,7 @@ export class SudokuCaptcha extends FormControl {
     if (state === "error") emit("error", { ...failure, message: failure?.message });
     if (id) emit("verified", { id });
     if (this.value) this.#form.resumeSubmit();
+    // The id was spent. If the page is about to be replaced, the receipt is for the next one.
+    if (before.id && state === "idle") setTimeout(() => this.#probeUntouched(), LEAVING_MS);
   }
 }

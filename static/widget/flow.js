@@ -10,6 +10,7 @@ import { KINDS } from "./puzzle/kinds.js";
 const ERROR_MESSAGES = {
   offline: "offline",
   unavailable: "unavailable",
+  blocked: "blocked",
   "rate-limited": "limited",
   "unknown-sitekey": "badKey",
   "origin-not-allowed": "badOrigin",
@@ -38,6 +39,8 @@ export class Flow {
   followsMiss = false;
   /** When the challenge or the id expires, or when a rate limit ends. */
   deadline = 0;
+  /** @type {Promise<void> | undefined} The request for a silent challenge, while it is under way. */
+  probing;
 
   #service;
   #puzzleHost;
@@ -48,6 +51,8 @@ export class Flow {
   /** @type {Promise<number[] | undefined | void> | undefined} */
   #proof;
   #retry = () => {};
+  /** @type {string | undefined} The receipt, or "", with which the service was last asked for a silent challenge. */
+  #probedWith;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -68,6 +73,11 @@ export class Flow {
     return ["loading", "working", "checking"].includes(this.state);
   }
 
+  /** Whether the latest challenge asks nothing of the visitor. */
+  get silent() {
+    return this.method !== "work" && this.attempt?.challenge.kind === "work";
+  }
+
   get secondsLeft() {
     return Math.max(0, Math.ceil((this.deadline - Date.now()) / 1000));
   }
@@ -83,6 +93,26 @@ export class Flow {
   /** Drops every challenge, for when those so far no longer fit the page. */
   forgetChallenges() {
     this.#unanswered = {};
+    this.#probedWith = undefined;
+  }
+
+  /**
+   * Passes without the visitor, if the service allows it. If it does not, the state never changes, and
+   * it is not asked again until there is a new reason to.
+   * @param {boolean} evenWithoutReceipt
+   */
+  probe(evenWithoutReceipt) {
+    const receipt = this.#service.receipt ?? "";
+    const atRest = () => this.state === "idle" || (this.state === "expired" && this.notice !== "timedOut");
+    if (!atRest() || this.probing || receipt === this.#probedWith || !(receipt || evenWithoutReceipt)) return;
+    this.#probedWith = receipt;
+    // A reset must not waste the receipt, so the request is never aborted. The reply goes where `start` finds it.
+    const unanswered = this.#unanswered;
+    this.probing = this.#service.challenge("silent", new AbortController().signal).catch(() => {}).then((challenge) => {
+      this.probing = undefined;
+      if (challenge) unanswered.puzzle = new Attempt(challenge);
+      if (this.#unanswered.puzzle && atRest()) this.start();
+    });
   }
 
   /**
@@ -96,6 +126,11 @@ export class Flow {
     this.followsMiss = !!notice;
     const restart = () => this.start(method, notice);
     this.#run(restart, async (signal) => {
+      if (this.probing) {
+        this.#setState("loading");
+        await this.probing;
+        signal.throwIfAborted();
+      }
       let attempt = this.#unanswered[method];
       // A wait is resumed only if a third of its time is left. A puzzle always is, for its entries.
       if (!attempt || (!attempt.puzzle && attempt.secondsLeft < attempt.challenge.expires_in / 3)) {
@@ -129,7 +164,7 @@ export class Flow {
     const { token, no_puzzle } = attempt.challenge;
     // After a lost connection the retry sends the same answer, so the visitor needs no second puzzle.
     this.#run(() => this.answer(solution), async (signal) => {
-      if (attempt.progress < 1) this.#setState("working", "working", attempt.secondsLeft);
+      if (attempt.progress < 1) this.#setState("working", this.silent ? undefined : "working", attempt.secondsLeft);
       else this.#setState("checking");
       const work = (await this.#proof) ?? undefined;
       signal.throwIfAborted();
@@ -140,7 +175,7 @@ export class Flow {
         const reply = await this.#service.answer({ token, solution, work }, signal);
         this.id = reply.verification_id;
         this.misses = 0;
-        this.#unanswered.puzzle = undefined;
+        this.#unanswered.puzzle = this.#probedWith = undefined;
         // Expire a little early, so that the id is still valid when the site's back end redeems it.
         this.#setState("verified", undefined, reply.expires_in * 0.99 - (Date.now() - sentAt) / 1000);
       } catch (error) {
@@ -177,7 +212,7 @@ export class Flow {
   checkExpiry() {
     if (Date.now() < this.deadline) return;
     if (this.state === "solving" || this.state === "working") this.#expire("timedOut");
-    else if (this.state === "verified") this.#expire("expired");
+    else if (this.state === "verified") this.#expire(this.silent ? undefined : "expired");
   }
 
   /**
@@ -197,7 +232,7 @@ export class Flow {
     this.id = "";
   }
 
-  /** @param {StringKey} notice */
+  /** @param {StringKey} [notice] */
   #expire(notice) {
     this.#cancel();
     this.#unanswered.puzzle = undefined;

@@ -7,18 +7,14 @@ import { ENGLISH, LANGUAGES } from "./built.js";
  * @typedef {(key: StringKey, values?: Record<string, string | number>) => string} Translate
  */
 
-/** @type {Map<string, Promise<Strings>>} */
-const downloads = new Map();
-
 /**
  * The closest translation that exists, such as "zh-Hant" for "zh-TW".
  * @param {string} tag
  */
 function translationFor(tag) {
   try {
-    const { language, region, script } = new Intl.Locale(tag.replace(/_/g, "-").replace(/^no\b/i, "nb")).maximize();
-    return [`${language}-${region}`, `${language}-${script}`, language].find((name) => LANGUAGES.includes(name))
-      ?? LANGUAGES.find((name) => name.startsWith(`${language}-`));
+    const { language, script } = new Intl.Locale(tag.replace(/_/g, "-").replace(/^no\b/i, "nb")).maximize();
+    return [`${language}-${script}`, language].find((name) => LANGUAGES.includes(name));
   } catch {
     return undefined; // Not a language tag.
   }
@@ -40,14 +36,12 @@ export function chooseLanguage(element) {
 /**
  * @param {string} tag
  * @param {Service} service
+ * @returns {Promise<Strings | false>}
  */
 export async function loadStrings(tag, service) {
   if (tag === "en") return ENGLISH;
-  const url = service.fileUrl(`${tag}.json`);
-  const download = downloads.get(url) ?? fetch(url).then((response) => (response.ok ? response.json() : Promise.reject(response)));
-  downloads.set(url, download);
-  download.catch(() => downloads.delete(url));
-  return download;
+  const response = await fetch(service.fileUrl(`${tag}.json`));
+  return response.ok && response.json();
 }
 
 /**

@@ -59,7 +59,7 @@ test("every change of state is announced", async (t) => {
     clash: "Two of your entries clash.",
     "first miss": "Not quite. Here is a new puzzle.",
     "second miss": "Not quite. Try this one, or verify without a puzzle.",
-    "no-puzzle limited": "Only verifying without a puzzle is limited right now. Solve the puzzle, or try again in 45 seconds.",
+    "no-puzzle limited": "Only verifying without a puzzle is limited. Use the puzzle, or try again in 45 seconds.",
     "puzzle expired": "Time ran out. Start again when you are ready.",
     working: "Your device is doing a short calculation. Keep this page open.",
     filled: "",

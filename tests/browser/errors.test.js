@@ -148,3 +148,15 @@ test("an id that expired while the device slept is not sent", async (t) => {
   await page.click("#send");
   assert.equal(await stateOf(widget), "expired");
 });
+
+for (const [sheds, state] of [[2, "solving"], [6, "error"]]) {
+  test(`a request that is shed ${sheds} times is retried by itself, and ends in "${state}"`, async (t) => {
+    const { page, widget } = await visit(t, form(), { before: (page) => page.clock.install() });
+    const json = { error: { code: "unavailable", message: "Try again shortly." } };
+    await page.route("**/challenge", (route) => route.fulfill({ status: 503, json }).then(() => page.clock.runFor(900)), { times: sheds });
+    const events = await recordEvents(widget);
+    await part(widget, "start").click();
+    await waitForState(widget, state);
+    assert.deepEqual((await events()).slice(0, 2), ["statechange loading", `statechange ${state}`]);
+  });
+}

@@ -267,6 +267,6 @@ test("a device too slow for the puzzle's own work is told within seconds, and of
   const code = widget.evaluate((element) => element.execute().catch((error) => error.code));
   await waitForState(widget, "solving");
   await workSlowly(page, 8);
-  assert.match(await messageOf(widget), /^This device is too slow to finish the check in time/);
+  assert.match(await messageOf(widget), /^This device is too slow to verify in time/);
   assert.deepEqual([await code, await part(widget, "help").isVisible()], ["too-slow", true]);
 });

@@ -18,7 +18,7 @@ const isVisible = (element) => element.checkVisibility?.({ visibilityProperty: t
  * @param {FormControl} element
  * @param {Flow} flow
  * @param {HTMLElement} anchor Where the browser points its own validation message.
- * @param {{ open: () => void, verify: () => void, showRequired: () => void }} host
+ * @param {{ open: () => void, probe: () => void, verify: () => void, showRequired: () => void }} host
  */
 export function linkForm(element, flow, anchor, host) {
   const note = create("p", { role: "alert", class: "sudoku-captcha-note" });
@@ -54,6 +54,8 @@ export function linkForm(element, flow, anchor, host) {
    * @param {boolean} sendsOn Whether the form is sent once there is an id.
    */
   function requireId(submitter, sendsOn = true) {
+    host.probe();
+    if (flow.probing) return void flow.probing.then(() => requireId(submitter, sendsOn));
     if (flow.puzzle?.solution()) host.verify();
     else if (mode()) host.open();
     const isUnderWay = mode() || flow.state === "working" || flow.state === "checking";
@@ -81,7 +83,7 @@ export function linkForm(element, flow, anchor, host) {
     flow.checkExpiry();
     if (flow.id || !mayHold(event)) return;
     // jQuery Validate keeps its rules where the browser does not see them.
-    const isRefusedBySite = Reflect.get(window, "jQuery")?.data?.(element.form, "validator")?.checkForm?.() === false;
+    const isRefusedBySite = /** @type {any} */ (window).jQuery?.data?.(element.form, "validator")?.checkForm?.() === false;
     // A site that says nothing about an invalid field may accept it, so a second press is held as usual.
     if (!isRefusedBySite && (hasDeferred || !hasInvalidField())) return hold(event);
     hasDeferred = true;
@@ -126,8 +128,11 @@ export function linkForm(element, flow, anchor, host) {
         // A visitor who goes back to a field has not finished after all.
         if (isTrusted && !mode()) pendingSubmit = undefined;
       });
+      for (const touch of ["focusin", "input", "click"]) {
+        listen(touch, ({ target }) => target !== element && (element.form ?? target).contains(target) && host.probe());
+      }
       guardResend(element, flow, listen, holdResend);
-      signal.onabort = () => note.remove();
+      listen("abort", () => note.remove(), signal);
     },
 
     /** @param {string} required The validation message while it is unsolved. */

@@ -8,7 +8,7 @@ const SIDE = 648;
 /** @param {string} dataUrl */
 export function decodePng(dataUrl) {
   const bytes = Uint8Array.from(atob(dataUrl.split(",")[1]), (character) => character.charCodeAt(0));
-  return createImageBitmap(new Blob([bytes], { type: "image/png" }));
+  return createImageBitmap(new Blob([bytes]));
 }
 
 /**
@@ -20,14 +20,18 @@ export function decodePng(dataUrl) {
  * @param {boolean} monochrome Otherwise the symbol keeps its colours.
  */
 export function paintSymbol(canvas, strip, value, monochrome) {
-  const [style, side, { width }] = [getComputedStyle(canvas), strip.height, canvas];
+  const style = getComputedStyle(canvas);
+  const side = strip.height;
+  const { width } = canvas;
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   /** @type {(colour: string, operation: GlobalCompositeOperation) => void} */
   const fill = (colour, operation) => {
-    Object.assign(context, { fillStyle: colour, globalCompositeOperation: operation });
+    context.fillStyle = colour;
+    context.globalCompositeOperation = operation;
     context.fillRect(0, 0, width, width);
   };
-  Object.assign(context, { imageSmoothingQuality: "high", globalCompositeOperation: "copy" });
+  context.imageSmoothingQuality = "high";
+  context.globalCompositeOperation = "copy";
   context.drawImage(strip, (value - 1) * side, 0, side, side, 0, 0, width, width);
   if (monochrome) fill(style.color, "source-in");
   fill(style.backgroundColor, "destination-over");

@@ -2,7 +2,6 @@
 /** @import { Puzzle, PuzzleHost } from "./kinds.js" */
 import { button, create, icon, setAttributes, times } from "../dom.js";
 import { followArrow } from "./arrows.js";
-import { digitOf } from "./digits.js";
 import { createBoard, createCanvas, decodePng, paintSymbol } from "./picture.js";
 
 /**
@@ -108,7 +107,8 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
     const destination = inPicker
       ? followArrow(key, keys.indexOf(/** @type {any} */ (target)), [...keys.keys()], keys.length)
       : followArrow(key, selected, [...blanks].sort((a, b) => a - b), size);
-    const value = digitOf(event);
+    // Layouts such as the French and the Arabic type other characters with their digit keys.
+    const value = Number(key) || Number(event.code.split("Digit")[1]);
 
     if (destination !== undefined) {
       if (inPicker) keys[destination].focus();
@@ -141,16 +141,17 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
         element.classList.toggle("outside", !!house && cornerOf(house, cell) !== cornerOf(house, selected));
       });
       for (const cell of blanks) {
-        const [element, value] = [cells[cell], entries.get(cell)];
+        const element = cells[cell];
+        const value = entries.get(cell);
         element.classList.toggle("clash", clashes(cell));
-        if (value) paintSymbol(element.querySelector("canvas") ?? element.appendChild(createCanvas(144)), strip, value, monochrome);
+        if (value) paintSymbol(/** @type {HTMLCanvasElement | null} */ (element.firstChild) ?? element.appendChild(createCanvas(144)), strip, value, monochrome);
         else element.replaceChildren();
         const label = [
           translate("cell", { row: rowOf(cell) + 1, column: columnOf(cell) + 1 }),
           translate(value ? "symbol" : "empty", { value: value ?? 0 }),
-          ...(clashes(cell) ? [translate("clash")] : []),
+          clashes(cell) && translate("clash"),
         ];
-        setAttributes(element, { tabindex: cell === selected ? 0 : -1, "aria-current": cell === selected && !isDone(), "aria-label": label.join(". ") });
+        setAttributes(element, { tabindex: cell === selected ? 0 : -1, "aria-current": cell === selected && !isDone(), "aria-label": label.filter(Boolean).join(". ") });
       }
       symbols.forEach((value, canvas) => paintSymbol(canvas, strip, value, monochrome));
       setAttributes(picker, { "aria-label": translate("picker") });

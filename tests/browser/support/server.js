@@ -15,13 +15,13 @@ const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${
 
 /**
  * Starts the real binary on a free port. Its one site has readable pictures, no work and no limits,
- * unless `site` or `limits` say otherwise; other keys go to the top of the config.
+ * unless `site` or `limits` say otherwise. Each of `rules` is a [[rule]], and other keys go to the top of the config.
  */
-export async function startServer({ site, limits, binary = BINARY, ...top } = {}) {
+export async function startServer({ site, limits, rules = [], binary = BINARY, ...top } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
   const file = join(folder, "config.toml");
   const tables = [{ listen: "127.0.0.1:0", ...top }, { enabled: false, ...limits }, { ...SITE, ...site }].map(toml);
-  writeFileSync(file, `${tables[0]}[limits]\n${tables[1]}[[site]]\n${tables[2]}`);
+  writeFileSync(file, `${tables[0]}[limits]\n${tables[1]}[[site]]\n${tables[2]}${rules.map((rule) => `[[rule]]\n${toml(rule)}`).join("")}`);
 
   const child = spawn(binary, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"] });
   const kill = () => child.kill("SIGKILL");
