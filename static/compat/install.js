@@ -1,5 +1,7 @@
 import { invoke, query } from "./options.js";
 
+const REGISTRY = Symbol.for("sudoku-captcha.registry");
+
 /**
  * Calls back after the script's load event, which wrapper libraries expect, and after the page is
  * parsed, which inline callbacks expect.
@@ -29,16 +31,24 @@ export function defineGlobal(name, api) {
 /**
  * Does what the script's query asks: renders the containers, then calls `onload`.
  *
- * @param {{render: (container: HTMLElement) => unknown}} api
+ * @param {object} api the global
+ * @param {{renderAll: (containers: string) => void}} widgets used unless the global is an earlier copy's
  * @param {string} containers a selector
  */
-export function start(api, containers) {
-  if (query.get("render") !== "explicit") {
-    ready(() => {
-      for (const container of document.querySelectorAll(`:is(${containers})[data-sitekey]`)) {
-        api.render(/** @type {HTMLElement} */ (container));
-      }
-    });
-  }
-  ready(query.get("onload"));
+export function start(api, widgets, containers) {
+  if (!Reflect.has(api, REGISTRY)) Object.defineProperty(api, REGISTRY, { value: widgets });
+  if (query.get("render") !== "explicit") ready(() => Reflect.get(api, REGISTRY).renderAll(containers));
+  const onload = query.get("onload");
+  if (onload) ready(() => callOnload(onload));
+}
+
+/**
+ * A deferred bundle may define the function after this script has run, so this keeps looking for a minute.
+ *
+ * @param {string} name
+ */
+function callOnload(name, tries = 0) {
+  if (typeof Reflect.get(window, name) === "function") return invoke(name);
+  if (!tries) console.warn(`sudoku-captcha: the onload function "${name}" is not defined yet. It will be called if it appears within a minute.`);
+  if (tries < 600) setTimeout(callOnload, 100, name, tries + 1);
 }

@@ -1,34 +1,98 @@
+import { createMarked } from "./marks.js";
+import { shield } from "./shield.js";
+import { isRendered, parentOf } from "./visibility.js";
+
+const SITE_MODAL = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog]";
+/** What is inside these is lost to a screen reader, or disabled. */
+const UNFIT_HOST = "[aria-hidden=true], [inert], fieldset, button, input";
+const DIALOG_STYLE = "all:revert;padding:0;border:0;background:none;max-width:100%;max-height:100%;visibility:visible;pointer-events:auto";
+
 /**
- * Shows an invisible widget's puzzle over the page, as the vendors do: sites put such a widget's
- * container anywhere, hidden or not, and leave it no room.
+ * Shows the puzzle over the page, for a container that is invisible or hidden. The dialog is put as
+ * near to the container as it can be shown, so that a site's modal around it takes it for its own.
  */
 export class Modal {
-  #dialog = document.createElement("dialog");
+  dialog = createMarked("dialog");
+  isOpen = false;
+  /** @type {Element | null} What had the focus before. */
+  #opener = null;
+  #page = currentPage();
 
   /**
-   * @param {HTMLElement} content
    * @param {() => void} dismiss called on Escape. A click beside the content is too often a slip to count
+   * @param {AbortSignal} signal
    */
-  constructor(content, dismiss) {
-    const dialog = this.#dialog;
-    dialog.style.cssText = "all:revert;padding:0;border:0;background:none;max-width:100%;max-height:100%";
-    dialog.ariaLabel = "CAPTCHA";
-    dialog.append(content);
-    dialog.addEventListener("cancel", dismiss);
-    // Such a click would also take the focus out of the puzzle.
-    dialog.addEventListener("mousedown", (event) => event.target === dialog && event.preventDefault());
+  constructor(dismiss, signal) {
+    const { dialog } = this;
+    dialog.style.cssText = DIALOG_STYLE;
+    dialog.setAttribute("aria-label", "CAPTCHA");
+    // Android's Back button, or a page that closes every dialog.
+    dialog.addEventListener("close", () => this.isOpen && !dialog.open && dismiss());
+    shield(dialog, dismiss, signal);
   }
 
-  show() {
-    if (!this.#dialog.isConnected) document.body.append(this.#dialog);
-    if (!this.#dialog.open) this.#dialog.showModal();
+  /** Whether it went with a page that the visitor has left without a page load. */
+  get isLeftBehind() {
+    const { body, path } = currentPage();
+    return this.isOpen && !this.dialog.isConnected && (body !== this.#page.body || path !== this.#page.path);
+  }
+
+  /**
+   * Opens the dialog, or moves it if the page has removed or hidden what it was in.
+   *
+   * @param {HTMLElement} container
+   * @returns {boolean} whether it had to be placed
+   */
+  show(container) {
+    const { dialog } = this;
+    // Some modals set these on whatever is added outside them.
+    for (const name of ["inert", "aria-hidden"]) dialog.removeAttribute(name);
+    // A dialog that has been moved along with its surroundings is still open, but no longer fixed over the page.
+    const isInPlace = () => isRendered(dialog) && getComputedStyle(dialog).position === "fixed";
+    if (this.isOpen && dialog.isConnected && (!dialog.open || isInPlace())) return false;
+    if (!this.isOpen) [this.#opener, this.#page] = [focusedElement(), currentPage()];
+    this.isOpen = true;
+    for (const host of hostsFor(container, this.#opener)) {
+      dialog.close();
+      host.append(dialog);
+      dialog.showModal();
+      if (isRendered(dialog)) break;
+    }
+    return true;
   }
 
   hide() {
-    this.#dialog.close();
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    this.dialog.close();
+    this.dialog.remove();
+    /** @type {HTMLElement | null} */ (this.#opener)?.focus({ preventScroll: true });
   }
+}
 
-  remove() {
-    this.#dialog.remove();
+const currentPage = () => ({ body: document.body, path: location.pathname });
+
+function focusedElement() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+/**
+ * Where the dialog may go, the best place first.
+ *
+ * @param {HTMLElement} container
+ * @param {Element | null} opener
+ */
+function hostsFor(container, opener) {
+  // One container often serves the whole page, from outside the modal that the visitor is in.
+  const modal = opener?.closest(SITE_MODAL);
+  /** @type {Element[]} */
+  let hosts = [];
+  for (let node = modal && !modal.contains(container) ? modal : /** @type {Element | null} */ (container); node?.isConnected; node = parentOf(node)) {
+    if (node === document.body) break;
+    if (node.matches(UNFIT_HOST)) hosts = [];
+    else if (isRendered(node)) hosts.push(node);
   }
+  return [...hosts, document.body];
 }

@@ -32,32 +32,42 @@ export function invoke(callback, ...values) {
 }
 
 /**
- * Reads the options that all three vendors name alike.
+ * Reads the options that all three vendors name alike, and the element's own.
  *
  * @param {Options} options
  * @param {{theme: string, lang?: string}} defaults
  */
 export function sharedConfig(options, { theme, lang }) {
+  const { strings, open, optional } = options;
   return {
     attributes: {
       sitekey: options.sitekey,
       theme: ["auto", "light", "dark"].includes(options.theme) ? options.theme : theme,
-      lang: lang || options.hl || query.get("hl"),
+      lang: lang || options.hl || options.lang || query.get("hl"),
+      // On a reCAPTCHA or hCaptcha container, `data-action` may be meant for something else, such as Stimulus.
+      action: /^[\w-]{1,32}$/.test(options.action ?? "") ? options.action : undefined,
+      cdata: options.cData ?? options.cdata,
+      endpoint: options.endpoint,
+      "help-url": options["help-url"],
+      strings: typeof strings === "object" ? JSON.stringify(strings) : strings,
     },
-    invisible: options.size === "invisible",
+    invisible: options.size === "invisible" || open === "manual" || open === "submit",
+    startsItself: open === "submit",
+    optional: optional !== undefined && String(optional) !== "false",
+    hasCallback: !!options.callback,
     onVerified: (/** @type {string} */ id) => invoke(options.callback, id),
     onExpired: () => invoke(options["expired-callback"]),
   };
 }
 
 /**
- * The field of reCAPTCHA and hCaptcha, which sites look up by its tag and id as well as its name.
+ * The field of reCAPTCHA and hCaptcha, which sites look up by its tag, id and class as well as its name.
  *
  * @param {string} name
  * @param {string} id
  */
 export function hiddenTextarea(name, id) {
-  const field = Object.assign(document.createElement("textarea"), { name, id, autocomplete: "off" });
+  const field = Object.assign(document.createElement("textarea"), { name, id, className: name, autocomplete: "off" });
   field.style.setProperty("display", "none", "important");
   return field;
 }

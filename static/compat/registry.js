@@ -1,4 +1,6 @@
+import { findCopies, inUse } from "./marks.js";
 import { optionsFor } from "./options.js";
+import { isButton } from "./placement.js";
 import { VendorWidget } from "./widget.js";
 
 /** @import { Options } from "./options.js" */
@@ -7,14 +9,24 @@ import { VendorWidget } from "./widget.js";
 /** @typedef {HTMLElement | string} Container an element, its id, or a selector */
 /** @typedef {Container | number | null | undefined} Target a widget id or a container; none means the first widget */
 
+/** The attributes that can make a container, or change what the visitor can see and press. */
+const WATCHED = ["class", "data-sitekey", "hidden", "open", "disabled", "aria-disabled", "inert", "aria-hidden"];
+
 /**
- * One vendor's widgets on the page.
+ * One vendor's widgets on the page, which it keeps in step with whatever rewrites that page.
  *
  * @template {string | number} Id
  */
 export class Registry {
   /** @type {Map<Id, VendorWidget>} */
   #widgets = new Map();
+  /** @type {WeakMap<VendorWidget, {given?: Options, markup: string, isButton: boolean}>} What each was last rendered with. */
+  #rendered = new WeakMap();
+  /** @type {Set<string>} Selectors of the containers that get a widget without a call to `render`. */
+  #selectors = new Set();
+  /** @type {WeakSet<Element>} Containers whose widget the page has removed. */
+  #removed = new WeakSet();
+  #observer = new MutationObserver((records) => this.#update(records));
   #count = 0;
   #idFor;
   #configFor;
@@ -29,7 +41,7 @@ export class Registry {
   }
 
   /**
-   * Rendering into the same container again returns the id of its existing widget.
+   * Rendering into the same container again gives its widget the new options, and returns the same id.
    *
    * @param {Container} target
    * @param {Options} [options]
@@ -38,15 +50,22 @@ export class Registry {
   render = (target, options) => {
     const container = containerFor(target);
     if (!container) throw new Error(`sudoku-captcha: there is no container "${target}" to render into.`);
-
-    const existing = this.idOf(container);
-    if (existing !== undefined && this.find(container)?.isMounted) return existing;
-    this.remove(container);
-
-    const id = this.#idFor(this.#count++);
-    this.#widgets.set(id, new VendorWidget(container, this.#configFor(optionsFor(container, options), id)));
-    return id;
+    this.#replaceCopies();
+    if (!this.find(container)?.placement.isMounted) this.remove(container);
+    return this.#mount(this.idOf(container), container, options ?? {});
   };
+
+  /**
+   * Renders the containers that match, now and whenever one arrives.
+   *
+   * @param {string} selector
+   */
+  renderAll(selector) {
+    this.#selectors.add(`:is(${selector})[data-sitekey]`);
+    this.#removed = new WeakSet();
+    this.#observe(document);
+    this.#update([]);
+  }
 
   /** @param {Target} [target] */
   getResponse = (target) => this.find(target)?.response ?? "";
@@ -58,7 +77,9 @@ export class Registry {
   remove = (target) => {
     const id = this.idOf(target);
     if (id === undefined) return;
-    this.#widgets.get(id)?.remove();
+    const widget = this.#widgets.get(id);
+    if (widget?.placement.container) this.#removed.add(widget.placement.container);
+    widget?.remove();
     this.#widgets.delete(id);
   };
 
@@ -83,13 +104,75 @@ export class Registry {
     const all = [...this.#widgets];
     if (target === undefined || target === null) {
       // Prefer one that is still on the page: single-page applications often drop a container without `remove`.
-      return (all.find(([, widget]) => widget.container.isConnected) ?? all[0])?.[0];
+      return (all.find(([, widget]) => widget.placement.container?.isConnected) ?? all[0])?.[0];
     }
     const byId = all.find(([id]) => String(id) === String(target));
     const container = byId || typeof target === "number" ? null : containerFor(target);
-    return (byId ?? all.find(([, widget]) => widget.container === container))?.[0];
+    return (byId ?? all.find(([, widget]) => widget.placement.container === container))?.[0];
+  }
+
+  /**
+   * @param {Id | undefined} id none makes a new widget
+   * @param {HTMLElement} container
+   * @param {Options} [given] none for a container that was found in the markup
+   */
+  #mount(id, container, given) {
+    id ??= this.#idFor(this.#count++);
+    const config = this.#configFor(optionsFor(container, given), id);
+    const widget = this.#widgets.get(id) ?? new VendorWidget(String(id), config);
+    this.#widgets.set(id, widget);
+    this.#rendered.set(widget, { given, markup: markupOf(container), isButton: isButton(container) });
+    this.#observe(document);
+    if (container.getRootNode() instanceof ShadowRoot) this.#observe(container.getRootNode());
+    if (!given) this.#observer.observe(container, { attributes: true });
+    widget.mount(container, config, !given);
+    return id;
+  }
+
+  /** @param {Node} root */
+  #observe(root) {
+    this.#observer.observe(root, { subtree: true, childList: true, attributeFilter: WATCHED });
+  }
+
+  /** @param {MutationRecord[]} records */
+  #update(records) {
+    for (const [id, widget] of this.#widgets) {
+      const { placement } = widget;
+      const { container, isImplicit } = placement;
+      if (!container) continue;
+      // A morph may make a container into some other element, and another element into the container.
+      if (isImplicit ? !container.hasAttribute("data-sitekey") : records.some((record) => placement.isEmptiedBy(record))) widget.unmount();
+      else if (isImplicit && markupOf(container) !== this.#rendered.get(widget)?.markup) this.#mount(id, container);
+    }
+    this.#replaceCopies();
+    this.#renderNewContainers();
+    for (const widget of this.#widgets.values()) widget.repair();
+  }
+
+  /** Removes the copies of our nodes. If the original has left the page, it takes its copy's place. */
+  #replaceCopies() {
+    for (const { copy, widgetId } of findCopies()) {
+      const [id, widget] = [...this.#widgets].find(([id]) => String(id) === widgetId) ?? [];
+      const rendered = widget && !widget.placement.isOnPage ? this.#rendered.get(widget) : undefined;
+      const container = /** @type {HTMLElement | null} */ (rendered?.isButton ? copy.previousElementSibling : copy.parentElement);
+      copy.remove();
+      if (rendered && container && !inUse.has(container)) this.#mount(id, container, rendered.given);
+    }
+  }
+
+  #renderNewContainers() {
+    if (!this.#selectors.size) return;
+    for (const container of document.querySelectorAll([...this.#selectors].join())) {
+      if (inUse.has(container) || this.#removed.has(container)) continue;
+      // A widget whose container has gone moves in, so that the widget's id and its field's stay what the page knows.
+      const vacant = [...this.#widgets].find(([, { placement }]) => placement.isImplicit && !placement.container?.isConnected);
+      this.#mount(vacant?.[0], /** @type {HTMLElement} */ (container));
+    }
   }
 }
+
+/** @param {HTMLElement} container */
+const markupOf = (container) => JSON.stringify(optionsFor(container));
 
 /**
  * @param {Container} target

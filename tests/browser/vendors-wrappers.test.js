@@ -7,7 +7,8 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { application, inReact, inVue } from "./frameworks/bundle.js";
-import { SECRET, SITEKEY, fill, part, setUp, solve, start, waitForState } from "./support/index.js";
+import { SECRET, SITEKEY, fill, part, setUp, solve, start, valueOf, waitForState } from "./support/index.js";
+import { answer } from "./vendors/pages.js";
 
 const { server, site, visit, newPage } = await setUp();
 
@@ -91,16 +92,32 @@ for (const [name, { script = "", source, reset, execute }] of Object.entries(WRA
     assert.equal(await page.locator("sudoku-captcha").count(), 0);
   });
 
-  test(`${name}: invisible until executed`, async (t) => {
+  test(`${name}: invisible until executed, and its id arrives after an error and a second try`, async (t) => {
     const { page, widget } = await open(t, { invisible: true });
     assert.equal(await part(widget, "card").isVisible(), false);
+    await page.route("**/challenge", (route) => route.abort(), { times: 1 });
     const executed = page.evaluate(execute);
-    await fill(widget);
-    await part(widget, "submit").click();
+    await part(widget, "refresh").getByText("Try again").click();
+    await answer(widget);
     assert.equal((await server.verify(await executed)).success, true);
     assert.equal(await part(widget, "card").isVisible(), false);
   });
 }
+
+test("vue-turnstile: its timed reset leaves an open puzzle, whose id reaches the model", async (t) => {
+  const head = await application(site, `${GLOBALS} import VueTurnstile from "vue-turnstile";
+    ${inVue(`h(VueTurnstile, { ref: keep, siteKey: sitekey, modelValue: "", resetInterval: 60_000, "onUpdate:modelValue": (id) => ids.push(id) })`)}`);
+  const script = `<script src="${server.url}/turnstile/v0/api.js?render=explicit"></script>`;
+  const { page, widget } = await visit(t, "", { script, head, before: (page) => page.clock.install() });
+  const first = await solve(widget);
+  await page.evaluate("captcha.reset()");
+  await start(widget);
+  await fill(widget);
+  await page.clock.fastForward(60_000);
+  await part(widget, "submit").click();
+  await waitForState(widget, "verified");
+  assert.deepEqual(await page.evaluate("ids"), [first, "", "", await valueOf(widget)]);
+});
 
 test("a Flask-WTF form, from the page to its validate()", async (t) => {
   const [python, app] = ["../clients/python", "vendors/flask_form.py"].map((path) => fileURLToPath(new URL(path, import.meta.url)));

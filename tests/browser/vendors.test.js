@@ -4,34 +4,14 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SITEKEY, fill, form, part, setUp, solve, start, stateOf, submittedFields, waitForState } from "./support/index.js";
+import { SITEKEY, entriesOf, form, part, refuseChallenge, setUp, solve, start, stateOf, submittedFields, waitForState } from "./support/index.js";
+import { HCAPTCHA, RECAPTCHA, RECORDER, TURNSTILE, VENDORS, answer, box, callsOf, vendorPages } from "./vendors/pages.js";
 
 const { server, visit } = await setUp();
+const { tag, open } = vendorPages({ server, visit });
 
-const RECAPTCHA = { path: "recaptcha/api.js", global: "grecaptcha", container: "g-recaptcha", ids: [0, 1] };
-const HCAPTCHA = { path: "1/api.js", global: "hcaptcha", container: "h-captcha", ids: ["hcaptcha0", "hcaptcha1"] };
-const TURNSTILE = { path: "turnstile/v0/api.js", global: "turnstile", container: "cf-turnstile", ids: ["cf-chl-widget-0", "cf-chl-widget-1"] };
-
-// `recorder(name)` makes a callback that records its arguments in `calls`.
-const RECORDER = `<script>
-  var calls = [], sitekey = "${SITEKEY}";
-  var recorder = (name) => (...values) => { calls.push([name, ...values]) };
-  var onId = recorder("id"), onExpiry = recorder("expiry"), onFailure = recorder("failure");
-</script>`;
-
-const tag = (vendor, query = "") => `<script src="${server.url}/${vendor.path}?${query}"></script>`;
-const open = (t, vendor, body, { query, ...options } = {}) => visit(t, body, { script: RECORDER + tag(vendor, query), ...options });
-const box = (vendor, attributes = "") => `<div class="${vendor.container}" data-sitekey="${SITEKEY}" ${attributes}></div>`;
-const callsOf = (page) => page.evaluate(() => calls);
-
-async function answer(widget) {
-  await fill(widget);
-  await part(widget, "submit").click();
-}
-
-for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
-  const { global, container } = vendor;
-  const field = `${container}-response`;
+for (const vendor of VENDORS) {
+  const { global, container, field } = vendor;
 
   test(`${global}: markup alone, with the script loaded twice and a callback that does not exist`, async (t) => {
     const { page, widget } = await open(t, vendor, form(box(vendor, 'data-callback="missing"') + tag(vendor)));
@@ -98,7 +78,7 @@ for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
     assert.equal((await server.verify(id)).success, true);
   });
 
-  test(`${global}: on a button it shows nothing until pressed, and asks anew for each press`, async (t) => {
+  test(`${global}: on a button it shows nothing until pressed, keeps an unspent id, and asks anew for a spent one`, async (t) => {
     const button = `<button id="join" class="${container}" data-sitekey="${SITEKEY}" data-callback="onId">Join</button>`;
     const { page, widget } = await open(t, vendor, form(button));
     await page.locator(`[name=${field}]`).waitFor({ state: "attached" });
@@ -110,14 +90,75 @@ for (const vendor of [RECAPTCHA, HCAPTCHA, TURNSTILE]) {
     await part(widget, "card").waitFor({ state: "hidden" });
     assert.equal(await page.evaluate(() => document.activeElement.id), "join");
 
-    const ids = [];
-    while (ids.length < 2) {
-      await page.click("#join");
-      ids.push(await solve(widget));
-    }
-    assert.deepEqual(await callsOf(page), ids.map((id) => ["id", id]));
+    await page.click("#join");
+    const first = await solve(widget);
+    await page.click("#join");
+    assert.deepEqual(await callsOf(page, 2), [["id", first], ["id", first]]);
+    assert.equal(await page.locator("dialog").count(), 0);
+
+    assert.equal((await server.verify(first)).success, true);
+    await page.click("#join");
+    await waitForState(widget, "solving");
+    const second = await solve(widget);
+    assert.deepEqual((await callsOf(page)).slice(2), [["id", second]]);
     await page.click("#send");
-    assert.equal((await submittedFields(page))[field], ids[1]);
+    assert.equal((await submittedFields(page))[field], second);
+  });
+
+  test(`${global}: an id that a script has sent and the back end has spent is taken from the page`, async (t) => {
+    const body = box(vendor, 'data-callback="onId" data-expired-callback="onExpiry"');
+    const { page, widget } = await open(t, vendor, body);
+    const id = await solve(widget);
+    await server.verify(id);
+    await waitForState(widget, "idle");
+    assert.deepEqual(await callsOf(page), [["id", id]], "the page may still be waiting for its reply");
+    await page.keyboard.type("on");
+    assert.deepEqual(await callsOf(page), [["id", id], ["expiry"]]);
+    assert.deepEqual([await page.evaluate(`${global}.getResponse() ?? ""`), await page.locator(`[name=${field}]`).inputValue()], ["", ""]);
+  });
+
+  test(`${global}: a reset leaves an open puzzle as it is, and execute repeats the callback once it is solved`, async (t) => {
+    const { page, widget } = await open(t, vendor, box(vendor, 'data-callback="onId"'));
+    await start(widget);
+    await page.keyboard.type("12");
+    const entries = await entriesOf(widget);
+    await page.evaluate(`${global}.reset()`);
+    assert.deepEqual([await stateOf(widget), await entriesOf(widget)], ["solving", entries]);
+    await page.keyboard.press("Escape");
+    const id = await solve(widget);
+    await page.evaluate(`${global}.execute(), void ${global}.execute()`);
+    assert.deepEqual(await callsOf(page, 2), [["id", id], ["id", id]]);
+  });
+
+  test(`${global}: an onload function that comes late gets a warning, and is called once`, async (t) => {
+    const { page } = await visit(t, "", { script: RECORDER, before: (page) => page.clock.install() });
+    const warned = page.waitForEvent("console");
+    await page.addScriptTag({ url: `${server.url}/${vendor.path}?onload=lateBundle` });
+    assert.match((await warned).text(), /"lateBundle" is not defined/);
+    await page.clock.runFor(5000);
+    await page.evaluate(() => void (window.lateBundle = recorder("onload")));
+    await page.clock.runFor(5000);
+    assert.deepEqual([await callsOf(page), page.logs.length], [[["onload"]], 1]);
+  });
+
+  test(`${global}: the element's own options pass through, from markup and from render`, async (t) => {
+    const endpoint = server.url.replace("127.0.0.1", "localhost");
+    const options = { "help-url": "/contact", strings: { start: "One puzzle" }, endpoint, action: "join", cdata: "cart-7", optional: true };
+    const markup = Object.entries(options).map(([name, value]) => `data-${name}='${typeof value === "string" ? value : JSON.stringify(value)}'`);
+    const { page } = await open(t, vendor, form(`${box(vendor, markup.join(" "))}<div id="two"></div>`));
+    await page.evaluate(([global, options]) => window[global].render("two", { sitekey: window.sitekey, ...options }), [global, options]);
+
+    for (const widget of [0, 1].map((index) => page.locator("sudoku-captcha").nth(index))) {
+      const asked = page.waitForRequest(`${endpoint}/challenge`);
+      await widget.getByText("One puzzle").click();
+      await asked;
+      await widget.locator('[part=help][href="/contact"]').waitFor();
+      const { action, cdata } = await server.verify(await solve(widget));
+      assert.deepEqual([action, cdata], ["join", "cart-7"]);
+    }
+    await page.evaluate(([global, ids]) => ids.forEach((id) => window[global].reset(id)), [global, vendor.ids]);
+    await page.click("#send");
+    assert.equal((await submittedFields(page))[field], "", "optional, so the form is not held");
   });
 
   test(`${global}: an error reaches the callback, and a reset there leaves the visitor its message`, async (t) => {
@@ -197,6 +238,59 @@ test("hcaptcha: an async execute rejects when the visitor closes it, and resolve
   const response = await solve(widget);
   assert.deepEqual(await executed, { response, key: "hcaptcha0" });
   assert.equal(await page.evaluate(() => hcaptcha.getRespKey()), "hcaptcha0");
+});
+
+test("hcaptcha: an async execute outlasts an error, and rejects with it if the visitor gives up", async (t) => {
+  const { page, widget } = await open(t, HCAPTCHA, box(HCAPTCHA, 'data-size="invisible" data-error-callback="onFailure"'));
+  await widget.waitFor({ state: "attached" });
+  const execute = async () => {
+    await page.route("**/challenge", (route) => route.abort(), { times: 1 });
+    await page.evaluate(() => void hcaptcha.execute({ async: true }).then(({ response }) => calls.push(["resolved", response]), recorder("rejected")));
+    await waitForState(widget, "error");
+  };
+  await execute();
+  await part(widget, "close").click();
+  await execute();
+  await part(widget, "refresh").click();
+  const id = await solve(widget);
+  assert.deepEqual(await callsOf(page, 4), [["failure", "network-error"], ["rejected", "network-error"], ["failure", "network-error"], ["resolved", id]]);
+});
+
+test("grecaptcha: during an execute, an error is reported when the visitor gives up", async (t) => {
+  const { page, widget } = await open(t, RECAPTCHA, box(RECAPTCHA, 'data-size="invisible" data-error-callback="onFailure"'));
+  await widget.waitFor({ state: "attached" });
+  await refuseChallenge(page, 503);
+  await page.evaluate(() => void grecaptcha.execute());
+  await waitForState(widget, "error");
+  assert.deepEqual(await callsOf(page), []);
+  await page.keyboard.press("Escape");
+  assert.deepEqual(await callsOf(page, 1), [["failure"]]);
+});
+
+test("hcaptcha: options of the same name that are meant for something else are ignored", async (t) => {
+  const { widget } = await open(t, HCAPTCHA, box(HCAPTCHA, 'data-endpoint="https://api.hcaptcha.com" data-action="click->form#touch"'));
+  assert.equal((await server.verify(await solve(widget))).success, true);
+});
+
+test("hcaptcha: the widget is above a placeholder that is painted over its container", async (t) => {
+  const head = `<style>
+    .h-captcha { position: relative; width: 303px; height: 78px }
+    .h-captcha::before, .h-captcha::after { content: ""; position: absolute; inset: 0; background: #eee }
+  </style>`;
+  const { widget } = await open(t, HCAPTCHA, form(box(HCAPTCHA)), { head });
+  assert.equal((await server.verify(await solve(widget))).success, true);
+});
+
+test("grecaptcha: its field has the class that themes read", async (t) => {
+  const { page, widget } = await open(t, RECAPTCHA, form(box(RECAPTCHA)));
+  const id = await solve(widget);
+  assert.equal(await page.locator("textarea.g-recaptcha-response").inputValue(), id);
+});
+
+test("two vendors' scripts that both render reCAPTCHA's container give it one widget", async (t) => {
+  const { page } = await visit(t, box(RECAPTCHA), { script: tag(RECAPTCHA) + tag(HCAPTCHA) });
+  await page.evaluate(() => new Promise(hcaptcha.ready));
+  assert.equal(await page.locator("sudoku-captcha").count(), 1);
 });
 
 test("hcaptcha and turnstile stand in for reCAPTCHA when their vendors' scripts do", async (t) => {

@@ -10,6 +10,9 @@ import { Registry } from "../registry.js";
 const asRecaptcha = query.get("recaptchacompat") !== "off";
 const FIELDS = asRecaptcha ? ["h-captcha-response", "g-recaptcha-response"] : ["h-captcha-response"];
 
+/** hCaptcha has an `endpoint` option too. One that is left over must not send visitors there. */
+const VENDORS_HOST = /[./]hcaptcha\.com(\/|$)/;
+
 /** @type {Record<string, string>} */
 const ERRORS = {
   "rate-limited": "rate-limited",
@@ -23,7 +26,7 @@ const errorFor = (/** @type {string} */ code) => ERRORS[code] ?? "challenge-erro
 const widgets = new Registry(
   (count) => `hcaptcha${count}`,
   (options, id) => ({
-    ...sharedConfig(options, { theme: "light" }),
+    ...sharedConfig({ ...options, endpoint: VENDORS_HOST.test(options.endpoint) ? undefined : options.endpoint }, { theme: "light" }),
     fields: FIELDS.map((name) => hiddenTextarea(name, `${name}-${id}`)),
     onError: (code) => invoke(options["error-callback"], errorFor(code)),
     onOpened: () => invoke(options["open-callback"]),
@@ -69,4 +72,4 @@ const hcaptcha = defineGlobal("hcaptcha", {
 });
 if (asRecaptcha) defineGlobal("grecaptcha", hcaptcha);
 
-start(hcaptcha, asRecaptcha ? ".h-captcha, .g-recaptcha" : ".h-captcha");
+start(hcaptcha, widgets, asRecaptcha ? ".h-captcha, .g-recaptcha" : ".h-captcha");

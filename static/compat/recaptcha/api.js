@@ -13,6 +13,8 @@ const widgets = new Registry(
   (options, id) => ({
     ...sharedConfig(options, { theme: "light" }),
     fields: [hiddenTextarea(FIELD, id ? `${FIELD}-${id}` : FIELD)],
+    // react-google-recaptcha rejects `executeAsync` on the first error.
+    errorsAreFinal: true,
     onError: () => invoke(options["error-callback"]),
   }),
 );
@@ -33,7 +35,7 @@ if (!["explicit", "onload"].includes(query.get("render") || "onload")) {
   );
 }
 
-start(grecaptcha, ".g-recaptcha");
+start(grecaptcha, widgets, ".g-recaptcha");
 
 // Google documents a stub of `ready` for use before the script loads. It queues its callbacks here.
 for (const callback of Reflect.get(window, "___grecaptcha_cfg")?.fns?.splice(0) ?? []) ready(callback);

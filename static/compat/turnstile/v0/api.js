@@ -32,15 +32,13 @@ const widgets = new Registry(
     const shared = sharedConfig(options, { theme: "auto", lang: options.language === "auto" ? "" : options.language });
     return {
       ...shared,
-      attributes: { ...shared.attributes, action: options.action, cdata: options.cData ?? options.cdata },
+      attributes: { ...shared.attributes, action: options.action },
       invisible: shared.invisible || options.execution === "execute",
+      startsItself: options.execution !== "execute" && options.open !== "manual",
       fields: fieldsFor(options, id),
-      onVerified(response) {
-        invoke(options["after-interactive-callback"]);
-        shared.onVerified(response);
-      },
       onError: (code) => invoke(options["error-callback"], ERRORS[code] ?? GENERIC_ERROR),
-      onOpened: () => invoke(options["before-interactive-callback"]),
+      onVisitorNeeded: () => invoke(options["before-interactive-callback"]),
+      onVisitorDone: () => invoke(options["after-interactive-callback"]),
       onTimedOut: () => invoke(options["timeout-callback"]),
     };
   },
@@ -55,13 +53,15 @@ const turnstile = defineGlobal("turnstile", {
   remove: widgets.remove,
   /**
    * @param {Target} [target] a container that has no widget yet gets one
-   * @param {Options} [options]
+   * @param {Options} [options] for a container that the page has not rendered itself
    */
   execute(target, options) {
-    if (target && typeof target !== "number" && !widgets.find(target)) widgets.render(target, options);
+    const placement = widgets.find(target)?.placement;
+    if (target && typeof target !== "number" && !placement) widgets.render(target, options);
+    else if (options && placement?.isImplicit && placement.container) widgets.render(placement.container, options);
     widgets.execute(target).catch(() => {});
   },
 });
 if (asRecaptcha) defineGlobal("grecaptcha", turnstile);
 
-start(turnstile, asRecaptcha ? ".cf-turnstile, .g-recaptcha" : ".cf-turnstile");
+start(turnstile, widgets, asRecaptcha ? ".cf-turnstile, .g-recaptcha" : ".cf-turnstile");
