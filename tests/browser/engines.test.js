@@ -68,7 +68,12 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit }
     await t.test("opens on submit, is solved by keyboard, and sends the form on", async () => {
       await visitor.open(form('<sudoku-captcha open="submit"></sudoku-captcha>'));
       await visitor.click("#send");
-      await visitor.type([...(await visitor.choices()).map((selector) => selector.match(/\d/)[0]), ENTER]);
+      const choices = await visitor.choices();
+      for (let step = 0; step < choices.length / 2; step++) {
+        const cell = await browser.run(`() => ${WIDGET}.shadowRoot.querySelector("[aria-current]").dataset.cell`);
+        await visitor.type(choices[choices.indexOf(`[data-cell="${cell}"]`) + 1].match(/\d/));
+      }
+      await visitor.type([ENTER]);
       assert.deepEqual(await visitor.verdict(), { success: true, method: "puzzle" });
     });
 
