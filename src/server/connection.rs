@@ -44,11 +44,12 @@ pub async fn serve(
     let _ = stream.set_nodelay(true);
     let (timer, shared) = (&timer, &*shared);
     let handle = service_fn(|mut request: Request<Incoming>| {
-        timer.start(Phase::Working);
         request.extensions_mut().insert(ConnectInfo(peer));
         let request = request.map(|body| RequestBody(body, Arc::clone(timer)));
         let reply = shared.router.clone().oneshot(request);
         async move {
+            // Not sooner: hyper may parse a request while the client has yet to take the last reply.
+            timer.start(Phase::Working);
             let Ok(mut reply) = reply.await;
             if !shared.keep_alive.load(Relaxed) {
                 reply
@@ -61,6 +62,7 @@ pub async fn serve(
     });
     let mut connection = http1::Builder::new()
         .header_read_timeout(None)
+        .half_close(true)
         .max_header_size(MAX_HEAD_BYTES)
         .max_buf_size(MAX_HEAD_BYTES)
         .serve_connection(TokioIo::new(Socket::new(stream, Arc::clone(timer))), handle);

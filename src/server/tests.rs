@@ -14,6 +14,7 @@ use super::*;
 
 const SHORT: Duration = Duration::from_millis(200);
 const NEVER: Duration = Duration::from_secs(3600);
+const PIPELINED: usize = 200;
 const SLOW_HEAD: &str = "POST / HTTP/1.1\r\nCookie: ";
 const SLOW_BODY: &str = "POST / HTTP/1.1\r\nContent-Length: 9999999\r\n\r\n{";
 
@@ -111,16 +112,42 @@ fn an_idle_connection_is_closed_and_not_reported() {
     assert!(server.reasons.try_recv().is_err());
 }
 
+/// Requests whose replies are several times what the kernel's buffers hold, with each kind of body.
+fn pipelines() -> [String; 5] {
+    [
+        "\r\n",
+        "Content-Length: 1\r\n\r\nx",
+        "Transfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
+        "Transfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n",
+        "Expect: 100-continue\r\nContent-Length: 1\r\n\r\nx",
+    ]
+    .map(|rest| format!("GET /large HTTP/1.1\r\n{rest}").repeat(PIPELINED))
+}
+
 #[test]
 fn a_client_that_never_reads_is_dropped() {
-    let server = TestServer::start(|timeouts| timeouts.write = SHORT);
-    let mut client = server.connect();
-    // The replies are several times what the kernel's buffers hold.
-    client
-        .send("GET /large HTTP/1.1\r\n\r\n".repeat(500))
-        .unwrap();
-    assert_eq!(server.next_reason(), "timed-out");
-    wait_until("the connection is closed", || client.send(" ").is_err());
+    for requests in pipelines() {
+        let server = TestServer::start(|timeouts| timeouts.write = SHORT);
+        let mut client = server.connect();
+        client.send(requests).unwrap();
+        assert_eq!(server.next_reason(), "timed-out");
+        wait_until("the connection is closed", || client.send(" ").is_err());
+    }
+}
+
+#[test]
+fn a_client_that_half_closes_and_reads_late_gets_every_reply() {
+    let server = TestServer::start(|_| {});
+    for requests in pipelines() {
+        let mut client = server.connect();
+        client.send(&requests).unwrap();
+        client.half_close();
+        // Lets the buffers fill.
+        std::thread::sleep(SHORT / 2);
+        let replies = std::iter::from_fn(|| client.reply());
+        let whole = replies.filter(|reply| reply.body.len() == 100_000);
+        assert_eq!(whole.count(), PIPELINED, "{}", &requests[..60]);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A socket and a request body that record a connection's phase.
 
 use std::io::{self, IoSlice};
+use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -22,6 +23,8 @@ pub struct Socket {
     /// The first bytes of the latest request.
     pub first_bytes: Vec<u8>,
     pub has_suppressed_reply: bool,
+    /// Whether a write has had to wait since the last flush.
+    was_blocked: bool,
     timer: Arc<PhaseTimer>,
 }
 
@@ -31,6 +34,7 @@ impl Socket {
             stream,
             first_bytes: Vec::new(),
             has_suppressed_reply: false,
+            was_blocked: false,
             timer,
         }
     }
@@ -71,7 +75,9 @@ impl AsyncWrite for Socket {
             self.has_suppressed_reply = true;
             return Poll::Ready(Ok(head.len()));
         }
-        Pin::new(&mut self.stream).poll_write_vectored(cx, parts)
+        let written = Pin::new(&mut self.stream).poll_write_vectored(cx, parts);
+        self.was_blocked |= written.is_pending();
+        written
     }
 
     fn poll_write(self: Pin<&mut Self>, cx: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
@@ -83,9 +89,13 @@ impl AsyncWrite for Socket {
     }
 
     /// hyper flushes once it has nothing left to write, and every route's reply comes in one piece.
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context) -> Poll<io::Result<()>> {
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<io::Result<()>> {
         if self.timer.phase() == Phase::Writing {
             self.timer.start(Phase::Idle);
+        }
+        // hyper may have parsed the next request meanwhile, and would not come back to it by itself.
+        if mem::take(&mut self.was_blocked) {
+            cx.waker().wake_by_ref();
         }
         Poll::Ready(Ok(()))
     }

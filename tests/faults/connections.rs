@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use crate::{SLOW_BODY, SLOW_HEAD, config, open_files, run, start, visit, wait_until};
+use serde_json::json;
+
+use crate::{SLOW_BODY, SLOW_HEAD, config, open_files, redeem, run, start, visit, wait_until};
 use test_support::{Connection, Server};
 
 /// The server's own files, and a connection that waits for room.
@@ -52,6 +54,44 @@ fn silent_and_slow_connections_make_way_before_their_timeouts() {
         drop(held);
         assert!(!server.stop().contains("timed-out"));
     }
+}
+
+#[test]
+fn clients_that_pipeline_and_read_nothing_make_way() {
+    let request =
+        "GET /widget.js HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n";
+    let server = start("max_connections = 4");
+    let _held = hold(&server, 4, &request.repeat(600));
+    // A newcomer ends keep-alive, which would free a connection that is still being answered.
+    wait_until("the server waits for them all", || is_at_rest(&server));
+    visit(&server.address);
+}
+
+/// Whether the process makes no write for a while.
+fn is_at_rest(server: &Server) -> bool {
+    let writes = || {
+        let counts = std::fs::read_to_string(format!("/proc/{}/io", server.child.id())).unwrap();
+        let line = counts.lines().find(|line| line.starts_with("wchar"));
+        line.unwrap().to_owned()
+    };
+    let before = writes();
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    writes() == before
+}
+
+#[test]
+fn a_client_that_half_closes_gets_its_reply() {
+    let server = start("");
+    let mut client = Connection::to(&server.address);
+    let request = Connection::post_request("/challenge", &json!({}));
+    client.send(request).unwrap();
+    client.half_close();
+    redeem(&server.address, &client.reply().unwrap().ok());
+    assert!(client.reply().is_none());
+
+    let mut cut_short = hold(&server, 1, SLOW_BODY).remove(0);
+    cut_short.half_close();
+    assert_eq!(cut_short.reply().unwrap().error(), "400 bad-request");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! An HTTP/1.1 client that sends exactly the bytes it is given.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::net::TcpStream;
+use std::net::{Shutdown, TcpStream};
 use std::time::Duration;
 
 use axum::http::{HeaderMap, HeaderName};
@@ -28,6 +28,11 @@ impl Connection {
 
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) -> io::Result<()> {
         self.0.get_mut().write_all(bytes.as_ref())
+    }
+
+    /// Sends no more, and can still read.
+    pub fn half_close(&mut self) {
+        self.0.get_ref().shutdown(Shutdown::Write).unwrap();
     }
 
     /// `None` if the connection ends before a reply begins. Half a reply is a panic.
