@@ -6,12 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::TcpListener;
+use tokio::runtime;
 use tokio::sync::watch;
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, spawn_blocking};
 use tracing::{error, info, warn};
 
-use super::signals::{Signal, Signals};
-use super::{ConfigArg, Result, log};
+use super::{ConfigArg, Result, log, signals};
 use crate::config::{Config, Source};
 use crate::server::Server;
 use crate::service::Service;
@@ -39,22 +39,43 @@ impl Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let source = args.source();
-    let config = Config::load(&source)?;
+    // Signals must be caught before the config is read, which sets the size of the main runtime.
+    let starter = runtime::Builder::new_current_thread().enable_io().build()?;
+    let (hangup, mut termination) = {
+        let _context = starter.enter();
+        (signals::Reload::listen()?, signals::Stop::listen()?)
+    };
+    let source = Arc::new(args.source());
+    let loaded = starter.block_on(async {
+        let source = Arc::clone(&source);
+        tokio::select! {
+            loaded = spawn_blocking(move || Config::load(&source)) => Some(loaded),
+            () = termination.received() => None,
+        }
+    });
+    starter.shutdown_background();
+    let Some(config) = loaded.transpose()?.transpose()? else {
+        return Ok(());
+    };
+
     let log_guard = log::start(&config.startup);
-    let runtime = tokio::runtime::Builder::new_multi_thread()
+    let runtime = runtime::Builder::new_multi_thread()
         .worker_threads(config.startup.workers)
         .enable_all()
         .build()?;
-    let outcome = runtime.block_on(serve(source, config));
+    let outcome = runtime.block_on(serve(source, config, hangup, termination));
     // Dropping the guard flushes the log, which can block, so it runs under the shutdown timeout.
     runtime.spawn_blocking(move || drop(log_guard));
     runtime.shutdown_timeout(Duration::from_millis(500));
     outcome
 }
 
-async fn serve(source: Source, config: Config) -> Result {
-    let mut signals = Signals::new()?;
+async fn serve(
+    source: Arc<Source>,
+    config: Config,
+    mut hangup: signals::Reload,
+    mut termination: signals::Stop,
+) -> Result {
     let startup = config.startup.clone();
     let listener = bind("listen", startup.listen)?;
     let metrics = startup
@@ -95,8 +116,16 @@ async fn serve(source: Source, config: Config) -> Result {
         info!("the demo is on: open http://{}/", reachable(address));
     }
 
-    while let Signal::Reload = signals.next().await {
-        tokio::task::block_in_place(|| reload(&source, &service));
+    let reloading = async {
+        loop {
+            hangup.received().await;
+            let (source, service) = (Arc::clone(&source), Arc::clone(&service));
+            let _ = spawn_blocking(move || reload(&source, &service)).await;
+        }
+    };
+    tokio::select! {
+        () = reloading => {}
+        () = termination.received() => {}
     }
     info!("stopping");
     drop(stop);

@@ -1,49 +1,72 @@
 //! The signals that stop and reload the service.
+//!
+//! Each is caught from the moment its listener is made, and kept until it is awaited. Before that,
+//! SIGHUP would kill the process, and as PID 1 it would ignore the others.
 
-use std::io;
-
-pub enum Signal {
-    Stop,
-    #[cfg_attr(not(unix), expect(dead_code))]
-    Reload,
-}
-
-/// Catches signals from the moment it is made. As PID 1, a process without handlers ignores them.
-#[cfg(unix)]
-pub struct Signals([tokio::signal::unix::Signal; 3]);
+pub use platform::{Reload, Stop};
 
 #[cfg(unix)]
-impl Signals {
-    pub fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::hangup())?,
-        ]))
+mod platform {
+    use std::io;
+
+    use tokio::signal::unix::{Signal, SignalKind, signal};
+
+    pub struct Reload(Signal);
+
+    impl Reload {
+        pub fn listen() -> io::Result<Self> {
+            signal(SignalKind::hangup()).map(Self)
+        }
+
+        pub async fn received(&mut self) {
+            self.0.recv().await;
+        }
     }
 
-    pub async fn next(&mut self) -> Signal {
-        let [terminate, interrupt, hangup] = &mut self.0;
-        tokio::select! {
-            _ = terminate.recv() => Signal::Stop,
-            _ = interrupt.recv() => Signal::Stop,
-            _ = hangup.recv() => Signal::Reload,
+    pub struct Stop(Signal, Signal);
+
+    impl Stop {
+        pub fn listen() -> io::Result<Self> {
+            Ok(Self(
+                signal(SignalKind::terminate())?,
+                signal(SignalKind::interrupt())?,
+            ))
+        }
+
+        pub async fn received(&mut self) {
+            tokio::select! {
+                _ = self.0.recv() => {}
+                _ = self.1.recv() => {}
+            }
         }
     }
 }
 
 #[cfg(not(unix))]
-pub struct Signals;
+mod platform {
+    use std::io;
 
-#[cfg(not(unix))]
-impl Signals {
-    pub fn new() -> io::Result<Self> {
-        Ok(Self)
+    pub struct Reload;
+
+    impl Reload {
+        pub fn listen() -> io::Result<Self> {
+            Ok(Self)
+        }
+
+        pub async fn received(&mut self) {
+            std::future::pending().await
+        }
     }
 
-    pub async fn next(&mut self) -> Signal {
-        let _ = tokio::signal::ctrl_c().await;
-        Signal::Stop
+    pub struct Stop(tokio::signal::windows::CtrlC);
+
+    impl Stop {
+        pub fn listen() -> io::Result<Self> {
+            tokio::signal::windows::ctrl_c().map(Self)
+        }
+
+        pub async fn received(&mut self) {
+            self.0.recv().await;
+        }
     }
 }

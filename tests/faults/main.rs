@@ -5,6 +5,7 @@ mod flood;
 mod listening;
 mod log;
 mod nginx;
+mod starting;
 mod stopping;
 mod timeouts;
 
@@ -42,6 +43,13 @@ fn redeem(address: &str, challenge: &Value) {
 fn run(program: &str, arguments: &[&str]) {
     let status = std::process::Command::new(program).args(arguments).status();
     assert!(status.expect(program).success(), "{program} {arguments:?}");
+}
+
+fn assert_clean_exit(server: &mut Server) {
+    wait_until("it has exited", || {
+        server.child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(server.child.wait().unwrap().code(), Some(0));
 }
 
 fn open_files(server: &Server) -> usize {

@@ -4,15 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde_json::json;
 
-use crate::{config, start, wait_until};
+use crate::{assert_clean_exit, config, start, wait_until};
 use test_support::{Connection, Server, signal};
-
-fn assert_clean_exit(server: &mut Server) {
-    wait_until("it has exited", || {
-        server.child.try_wait().unwrap().is_some()
-    });
-    assert_eq!(server.child.wait().unwrap().code(), Some(0));
-}
 
 /// The `100 Continue` shows that a route has the request, and waits for its body.
 fn request_in_flight(address: &str) -> Connection {
