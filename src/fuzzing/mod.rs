@@ -23,7 +23,10 @@ pub fn address(input: &[u8]) {
         trusted: Ranges::private(),
         header: String::new(),
     };
-    let client = |peer, header: &[u8]| proxies.client(peer, header.split(|&byte| byte == b'\n'));
+    let client = |peer, header: &[u8]| {
+        let found = proxies.client(peer, header.split(|&byte| byte == b'\n'));
+        found.unwrap_or_else(|unreadable| unreadable.proxy)
+    };
     let (proxy, visitor) = (IpAddr::from([10, 0, 0, 1]), IpAddr::from([203, 0, 113, 7]));
 
     let named = client(proxy, input);

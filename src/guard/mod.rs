@@ -4,10 +4,12 @@ mod address;
 mod limiter;
 mod limits;
 pub mod policy;
+mod proxies;
 mod work;
 
-pub use address::{Client, Proxies, Ranges};
+pub use address::{Client, Ranges};
 pub use limiter::{Admission, Guard};
 pub use limits::Limits;
 pub use policy::Method;
+pub use proxies::{Proxies, Unreadable};
 pub use work::Work;

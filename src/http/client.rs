@@ -9,14 +9,25 @@ use axum::http::header::ORIGIN;
 use axum::http::request::Parts;
 
 use super::App;
-use crate::guard::Ranges;
+use crate::clock::OncePerHour;
+use crate::guard::{Ranges, Unreadable};
 
 static PRIVATE: LazyLock<Ranges> = LazyLock::new(Ranges::private);
 
+/// Each warning has its own limit, so that one cannot hide another.
+#[derive(Default)]
+pub struct Warnings {
+    no_peer: OncePerHour,
+    no_header: OncePerHour,
+    untrusted: OncePerHour,
+    unreadable: OncePerHour,
+}
+
 pub fn address(app: &App, request: &Parts) -> IpAddr {
-    let may_warn = || app.address_warning.is_due(app.service.clock.now());
+    let warnings = &app.address_warnings;
+    let is_due = |warning: &OncePerHour| warning.is_due(app.service.clock.now());
     let Some(ConnectInfo(peer)) = request.extensions.get::<ConnectInfo<SocketAddr>>() else {
-        if may_warn() {
+        if is_due(&warnings.no_peer) {
             tracing::warn!(
                 "the peer's address is unknown, so all visitors share one limit. \
                  Serve the router with into_make_service_with_connect_info::<SocketAddr>()"
@@ -32,24 +43,32 @@ pub fn address(app: &App, request: &Parts) -> IpAddr {
         proxies.trusted.contains(peer),
     );
     // Without an `Origin` it may be a script on the proxy's own machine.
-    if is_trusted && !has_header && request.headers.contains_key(ORIGIN) && may_warn() {
+    if is_trusted
+        && !has_header
+        && request.headers.contains_key(ORIGIN)
+        && is_due(&warnings.no_header)
+    {
         tracing::warn!(
             "the trusted proxy {peer} sends no {header}, so all visitors behind it share one limit. \
              Have it set that header, or correct client_ip_header"
         );
     }
-    if has_header && !is_trusted && PRIVATE.contains(peer) && may_warn() {
+    if has_header && !is_trusted && PRIVATE.contains(peer) && is_due(&warnings.untrusted) {
         tracing::warn!(
             "{peer} sends {header} but is not a trusted proxy, so all visitors behind it share one limit. \
              If it is your proxy, add this line to the config: trusted_proxies = [\"{peer}\"]"
         );
     }
-    proxies.client(
-        peer,
-        request
-            .headers
-            .get_all(header)
-            .iter()
-            .map(HeaderValue::as_bytes),
-    )
+    let lines = request.headers.get_all(header).iter();
+    let found = proxies.client(peer, lines.map(HeaderValue::as_bytes));
+    found.unwrap_or_else(|Unreadable { proxy }| {
+        // The value stays out of the log, since it may hold a visitor's address.
+        if is_due(&warnings.unreadable) {
+            tracing::warn!(
+                "the trusted proxy {proxy} sends a {header} in which no address can be read, so those visitors share one limit. \
+                 Have it send an address such as 203.0.113.7, or correct client_ip_header"
+            );
+        }
+        proxy
+    })
 }

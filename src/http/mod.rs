@@ -28,15 +28,13 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{Any, CorsLayer};
 use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::clock::OncePerHour;
 use crate::service::Service;
 use error::ApiError;
 use verify::Dialect;
 
 struct App {
     service: Arc<Service>,
-    /// Limits the warning about a misconfigured proxy.
-    address_warning: OncePerHour,
+    address_warnings: client::Warnings,
 }
 
 impl App {
@@ -51,7 +49,7 @@ impl App {
 pub fn router(service: Arc<Service>) -> Router {
     let app = Arc::new(App {
         service: Arc::clone(&service),
-        address_warning: OncePerHour::default(),
+        address_warnings: client::Warnings::default(),
     });
     // Any origin may read these replies, errors included. The service checks the origin itself.
     let cors = CorsLayer::new()
@@ -79,11 +77,11 @@ pub fn router(service: Arc<Service>) -> Router {
             .route(path, verify.clone())
             .route(&format!("{path}/"), verify);
     }
-    let api = api.with_state(app);
+    let api = api.with_state(Arc::clone(&app));
     let startup = &service.config().startup;
     let mut pages = Router::new();
     if startup.play {
-        pages = pages.merge(play::routes(startup.demo));
+        pages = pages.merge(play::routes(app, startup.demo));
     }
     if startup.demo {
         pages = pages.merge(demo::routes(service, api.clone()));

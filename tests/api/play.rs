@@ -100,7 +100,7 @@ async fn a_flood_of_deals_is_shed_while_the_captcha_works() {
     assert_eq!(verdict, "success");
 
     let (dealt, shed): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.status == 200);
-    assert!(dealt.len() >= 32 && !shed.is_empty());
+    assert!(dealt.len() >= 8 && !shed.is_empty());
     for reply in shed {
         assert_eq!(
             (reply.error().as_str(), reply.header("retry-after")),

@@ -5,6 +5,8 @@ mod flood;
 mod listening;
 mod log;
 mod nginx;
+mod play;
+mod proxies;
 mod starting;
 mod stopping;
 mod timeouts;

@@ -1,4 +1,4 @@
-//! The practice page. It knows nothing of the service, so it can issue no token and no id.
+//! The practice page. It issues no token and no id.
 
 mod throttle;
 
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::extract::{RawQuery, State};
+use axum::http::request::Parts;
 use axum::routing::get;
 use axum::{Json, Router};
 use minijinja::context;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 use super::error::ApiError;
 use super::pages::{self, File, Html};
+use super::{App, client};
 use crate::puzzle::practice::{Level, Practice, Size};
 use throttle::Throttle;
 
@@ -37,7 +39,7 @@ const FILES: [File; 9] = [
     ("timer.js", include_str!("../../../static/play/timer.js")),
 ];
 
-pub fn routes(has_demo: bool) -> Router {
+pub(super) fn routes(app: Arc<App>, has_demo: bool) -> Router {
     Router::new()
         .route(
             "/play",
@@ -48,7 +50,7 @@ pub fn routes(has_demo: bool) -> Router {
             get(async |RawQuery(query)| pages::redirect("../play", query)),
         )
         .route("/play/new", get(new_game))
-        .with_state(Arc::new(Throttle::new()))
+        .with_state((app, Arc::default()))
         .merge(pages::files("play", &FILES))
 }
 
@@ -62,13 +64,14 @@ struct Game {
 }
 
 async fn new_game(
-    State(throttle): State<Arc<Throttle>>,
-    RawQuery(query): RawQuery,
+    State((app, throttle)): State<(Arc<App>, Arc<Throttle>)>,
+    request: Parts,
 ) -> Result<Json<Game>, ApiError> {
-    let query = query.unwrap_or_default();
-    let size = choice(&query, "size", &Size::ALL, Size::name)?.unwrap_or(Size::Nine);
-    let level = choice(&query, "level", &Level::ALL, Level::name)?.unwrap_or(Level::Easy);
-    let generating = throttle.run(move || {
+    let query = request.uri.query().unwrap_or_default();
+    let size = choice(query, "size", &Size::ALL, Size::name)?.unwrap_or(Size::Nine);
+    let level = choice(query, "level", &Level::ALL, Level::name)?.unwrap_or(Level::Easy);
+    let client = client::address(&app, &request).into();
+    let generating = throttle.run(client, move || {
         let start = Instant::now();
         Practice::generate(size, level, &mut rand::rng(), || {
             start.elapsed() < TIME_LIMIT
