@@ -90,6 +90,7 @@ impl Captcha {
             action: pass.context.action,
             cdata: pass.context.cdata,
             method: pass.method.name(),
+            rules: pass.rules,
         })
     }
 }
@@ -112,8 +113,10 @@ pub struct Verified {
     pub action: String,
     /// The widget's `cdata` attribute.
     pub cdata: String,
-    /// `"puzzle"`, or `"work"` for the no-puzzle route.
+    /// `"puzzle"`, `"work"` for the no-puzzle route, `"silent"` or `"remembered"`.
     pub method: &'static str,
+    /// The names of the config's rules that matched the visitor.
+    pub rules: Vec<String>,
 }
 
 /// Why an id does not count.

@@ -1,6 +1,7 @@
 //! The command line: a file for each command.
 
 mod check;
+mod explain;
 mod health;
 mod log;
 mod new_site;
@@ -36,6 +37,8 @@ enum Command {
     NewSite(new_site::Args),
     /// Report every problem of a config
     Check(ConfigArg),
+    /// Show which rules match a visitor, and what that visitor would get
+    Explain(explain::Args),
     /// Draw a contact sheet of puzzles as the sites would show them
     Preview(preview::Args),
     /// Make a sprite sheet from the characters of a font
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::NewSite(args) => new_site::run(args),
         Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Preview(args) => preview::run(args),
         Command::Sheet(args) => sheet::run(args),
         Command::Health(args) => health::run(args),

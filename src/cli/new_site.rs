@@ -5,6 +5,11 @@ use std::io::{self, Write};
 use super::Result;
 use crate::site::{Hostname, Secret, new_sitekey};
 
+const REMEMBER: &str = "\
+# For this many seconds after a puzzle, that tab passes up to five more times without one. The widget
+# keeps a receipt in sessionStorage for this. Remove the key, and it stores nothing.
+remember = 600";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Print environment variables instead of a [[site]] block
@@ -26,7 +31,9 @@ pub fn run(args: Args) -> Result {
         )
     } else {
         // The empty line keeps the block apart when it is appended to a file with no last newline.
-        format!("\n[[site]]\nkey = {key:?}\nsecrets = [{secret:?}]\nhostnames = {hostnames:?}")
+        format!(
+            "\n[[site]]\nkey = {key:?}\nsecrets = [{secret:?}]\nhostnames = {hostnames:?}\n{REMEMBER}"
+        )
     };
     Ok(writeln!(io::stdout(), "{text}")?)
 }

@@ -1,26 +1,37 @@
 //! Reads the files that a config names.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::guard::{Database, Ranges, parse_list};
 use crate::render::{self, Pack};
 
-/// Far more than any config or secret needs. It stops a path such as `/dev/zero`.
-const MAX_TEXT_BYTES: u64 = 16 << 20;
+/// Each is far more than such a file needs. They stop a path such as `/dev/zero`.
+const MAX_TEXT_MIB: u64 = 16;
+const MAX_LIST_MIB: u64 = 128;
+const MAX_DATABASE_MIB: u64 = 512;
 
 /// UTF-8, or whatever a byte order mark says: `>` in Windows PowerShell writes UTF-16.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    let failed = |cause: &str| format!("cannot read {}: {cause}", path.display());
-    let bytes = read_up_to(path, MAX_TEXT_BYTES + 1).map_err(|error| failed(&error.to_string()))?;
-    if bytes.len() as u64 > MAX_TEXT_BYTES {
-        return Err(failed("it is larger than 16 MiB"));
-    }
-    match encoding_rs::UTF_8.decode(&bytes) {
+    match encoding_rs::UTF_8.decode(&read_whole(path, MAX_TEXT_MIB)?) {
         (text, _, false) => Ok(text.into()),
-        (.., true) => Err(failed("it is not UTF-8 text; save it as UTF-8")),
+        (.., true) => Err(cannot_read(path, "it is not UTF-8 text; save it as UTF-8")),
     }
+}
+
+/// Its comments may be in any encoding, since addresses are ASCII.
+pub fn open_list(path: &Path) -> Result<Ranges, String> {
+    let bytes = read_whole(path, MAX_LIST_MIB)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    parse_list(&text).map_err(|problem| format!("{}, {problem}", path.display()))
+}
+
+pub fn open_database(path: &Path) -> Result<Database, String> {
+    Database::new(read_whole(path, MAX_DATABASE_MIB)?)
+        .map_err(|problem| format!("{} {problem}", path.display()))
 }
 
 /// A built-in pack by its name, or else the sheet at that path.
@@ -42,4 +53,20 @@ pub fn read_up_to(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+fn read_whole(path: &Path, max_mib: u64) -> Result<Vec<u8>, String> {
+    let max_bytes = max_mib << 20;
+    let bytes = read_up_to(path, max_bytes + 1).map_err(|error| cannot_read(path, error))?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(cannot_read(
+            path,
+            format!("it is larger than {max_mib} MiB"),
+        ));
+    }
+    Ok(bytes)
+}
+
+fn cannot_read(path: &Path, cause: impl Display) -> String {
+    format!("cannot read {}: {cause}", path.display())
 }

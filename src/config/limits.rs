@@ -1,4 +1,4 @@
-//! The `[limits]` table, and the keys about proxies.
+//! The tables `[limits]` and `[site.limits]`, and the keys about proxies.
 
 use std::ops::RangeInclusive;
 
@@ -6,15 +6,18 @@ use super::reader::Reader;
 use crate::guard::{Limits, Proxies, Ranges};
 
 const COUNT: RangeInclusive<u32> = 1..=1_000_000;
-const WORK: RangeInclusive<f64> = 0.001..=120.0;
+pub const WORK: RangeInclusive<f64> = 0.001..=120.0;
 const WAIT: RangeInclusive<u32> = 0..=600;
 
-pub fn read(mut table: Reader) -> Limits {
-    let default = Limits::default();
+/// A key that the table lacks keeps its value in `default`.
+pub fn read(mut table: Reader, default: Limits) -> Limits {
+    let sets_heat = ["calm_heat", "busy_heat", "max_heat"]
+        .iter()
+        .any(|key| table.has(key));
     let limits = Limits {
         enabled: table.boolean("enabled").unwrap_or(default.enabled),
-        allow: read_ranges(&mut table, "allow"),
-        deny: read_ranges(&mut table, "deny"),
+        allow: read_ranges(&mut table, "allow").unwrap_or(default.allow),
+        deny: read_ranges(&mut table, "deny").unwrap_or(default.deny),
         burst: table.integer("burst", COUNT).unwrap_or(default.burst),
         per_hour: table.integer("per_hour", COUNT).unwrap_or(default.per_hour),
         network_factor: table
@@ -68,7 +71,7 @@ pub fn read(mut table: Reader) -> Limits {
         max_heat,
         ..
     } = limits;
-    if !(calm_heat < busy_heat && busy_heat < max_heat) {
+    if sets_heat && !(calm_heat < busy_heat && busy_heat < max_heat) {
         table.report_problem::<()>("busy_heat", format!("is {busy_heat}, but must lie between calm_heat ({calm_heat}) and max_heat ({max_heat})"));
     }
     table.finish();
@@ -77,22 +80,18 @@ pub fn read(mut table: Reader) -> Limits {
 
 pub fn read_proxies(top: &mut Reader) -> Proxies {
     Proxies {
-        trusted: read_ranges(top, "trusted_proxies"),
+        trusted: read_ranges(top, "trusted_proxies").unwrap_or_default(),
         header: top
             .text("client_ip_header", header_name)
             .unwrap_or(Proxies::default().header),
     }
 }
 
-fn read_ranges(table: &mut Reader, key: &'static str) -> Ranges {
-    table
-        .list(key, Ranges::parse)
-        .into_iter()
-        .flatten()
-        .collect()
+fn read_ranges(table: &mut Reader, key: &'static str) -> Option<Ranges> {
+    table.list(key, Ranges::parse).map(Ranges::from_iter)
 }
 
-fn header_name(text: &str) -> Result<String, String> {
+pub fn header_name(text: &str) -> Result<String, String> {
     let is_name = !text.is_empty()
         && text
             .bytes()

@@ -5,6 +5,7 @@ mod limits;
 mod reader;
 mod redis;
 mod report;
+mod rules;
 mod site;
 mod source;
 mod startup;
@@ -12,11 +13,12 @@ mod startup;
 mod tests;
 mod tls;
 
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::guard::{Limits, Proxies};
-use crate::site::{OPAQUE, Sites};
+use crate::guard::{Limits, Proxies, Rules};
+use crate::site::{OPAQUE, Site, SiteId, Sites};
 pub use files::{open_pack, read_up_to};
 use reader::Reader;
 pub use report::Problems;
@@ -33,7 +35,10 @@ pub struct Config {
     pub challenge_ttl: Duration,
     pub verification_ttl: Duration,
     pub proxies: Proxies,
-    pub limits: Limits,
+    /// For the demo's sites. The configured ones start from these.
+    limits: Limits,
+    site_limits: HashMap<SiteId, Limits>,
+    pub rules: Rules,
     pub sites: Sites,
     /// No site was configured, so the only one is made up, for localhost.
     pub is_trial: bool,
@@ -44,7 +49,15 @@ impl Config {
     pub fn load(source: &Source) -> Result<Self, Problems> {
         let report = Report::new(source);
         let mut top = Reader::top(source.table()?, &report);
-        let (sites, is_trial) = site::read_all(&mut top);
+        let limits = limits::read(top.table("limits"), Limits::default());
+        let sources = rules::Sources::read(&mut top);
+        let shared = rules::read_all(&mut top, &sources, &[]);
+        let (mut site_limits, mut by_site) = (HashMap::new(), HashMap::new());
+        let (sites, is_trial) = site::read_all(&mut top, |block, site| {
+            site_limits.insert(site.id, limits::read(block.table("limits"), limits.clone()));
+            by_site.insert(site.id, rules::read_all(block, &sources, &shared));
+        });
+        let list_warnings = Vec::from_iter(sources.warnings());
         let startup = Startup::read(&mut top, is_trial);
         let mut config = Self {
             challenge_ttl: top
@@ -54,7 +67,13 @@ impl Config {
                 .duration("verification_ttl")
                 .unwrap_or(DEFAULT_VERIFICATION_TTL),
             proxies: limits::read_proxies(&mut top),
-            limits: limits::read(top.table("limits")),
+            limits,
+            site_limits,
+            rules: Rules {
+                geoip: sources.geoip,
+                by_site,
+                shared,
+            },
             sites: Sites::new(
                 sites,
                 startup.demo,
@@ -66,6 +85,7 @@ impl Config {
         };
         top.finish();
         config.warnings = report.finish()?;
+        config.warnings.extend(list_warnings);
         if config.sites.test.is_some() {
             config.warnings.push(TEST_KEYS_WARNING.into());
         }
@@ -81,6 +101,10 @@ impl Config {
             ));
         }
         Ok(config)
+    }
+
+    pub fn limits_of(&self, site: &Site) -> &Limits {
+        self.site_limits.get(&site.id).unwrap_or(&self.limits)
     }
 
     /// Reads this one key, so that a mistake elsewhere in a file does not fail a health check.

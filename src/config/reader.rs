@@ -25,6 +25,8 @@ pub struct Reader<'a> {
     table: Table,
     /// The table's name in messages, such as `limits.`.
     path: String,
+    /// What stands between its brackets in a file, such as `site.rule`.
+    heading: String,
     /// The start of its variables' names. `None` if variables do not apply to this table.
     prefix: Option<String>,
     known: Vec<&'static str>,
@@ -36,52 +38,96 @@ impl<'a> Reader<'a> {
             report,
             table,
             path: String::new(),
+            heading: String::new(),
             prefix: Some(PREFIX.into()),
             known: Vec::new(),
         }
     }
 
+    /// Variables apply to it only if it is at the top level.
     pub fn table(&mut self, key: &'static str) -> Self {
         self.known.push(key);
         let table = match self.table.remove(key) {
             Some(Value::Table(table)) => table,
             Some(_) => self.report_problem(
                 key,
-                format!("must be a table; write [{key}] above its keys"),
+                format!(
+                    "must be a table; write [{}] above its keys",
+                    self.heading(key)
+                ),
             ),
             None => Table::new(),
         };
-        let prefix = Some(format!("{PREFIX}{}_", key.to_uppercase()));
+        let prefix = format!("{PREFIX}{}_", key.to_uppercase());
         Self {
-            path: format!("{key}."),
-            prefix,
-            ..Self::top(table, self.report)
+            path: format!("{}{key}.", self.path),
+            prefix: self.heading.is_empty().then_some(prefix),
+            ..self.child(key, table)
         }
     }
 
     /// An array of tables. Variables apply to its first, so there is always at least one.
     pub fn tables(&mut self, key: &'static str) -> Vec<Self> {
+        let mut tables = self.blocks(key);
+        if tables.is_empty() {
+            tables.push(self.child(key, Table::new()));
+        }
+        tables[0].prefix = Some(PREFIX.into());
+        tables
+    }
+
+    /// An array of tables that only the file can give.
+    pub fn blocks(&mut self, key: &'static str) -> Vec<Self> {
         self.known.push(key);
-        let mut tables: Vec<Table> = match self.table.remove(key).map(Value::try_into) {
+        let tables: Vec<Table> = match self.table.remove(key).map(Value::try_into) {
             Some(Ok(tables)) => tables,
             Some(Err(_)) => self.report_problem(
                 key,
-                format!("write [[{key}]], with two brackets, above each one"),
+                format!(
+                    "write [[{}]], with two brackets, above each one",
+                    self.heading(key)
+                ),
             ),
             None => Vec::new(),
         };
-        let in_file = !tables.is_empty();
-        tables.resize(tables.len().max(1), Table::new());
         let reader = |(number, table)| Self {
-            path: if in_file {
-                format!("{key} {number}, ")
-            } else {
-                String::new()
-            },
-            prefix: (number == 1).then(|| PREFIX.into()),
-            ..Self::top(table, self.report)
+            path: format!("{}{key} {number}, ", self.path),
+            ..self.child(key, table)
         };
         (1..).zip(tables).map(reader).collect()
+    }
+
+    /// A table whose keys are the user's own names, each with a text. A bad entry is reported, and
+    /// comes back as `None`.
+    pub fn entries<T>(
+        &mut self,
+        key: &'static str,
+        mut parse: impl FnMut(&str, &str) -> Result<T, String>,
+    ) -> Vec<(String, Option<T>)> {
+        let mut entries = self.table(key);
+        entries.prefix = None;
+        let entry = |(name, value): (&String, &Value)| {
+            let text = value.as_str().ok_or("must be one value, in quotes".into());
+            let parsed = text.and_then(|text| parse(name, text));
+            let report = |problem| entries.report_problem(name, problem);
+            (name.clone(), parsed.map_or_else(report, Some))
+        };
+        entries.table.iter().map(entry).collect()
+    }
+
+    fn child(&self, key: &str, table: Table) -> Self {
+        Self {
+            heading: self.heading(key),
+            prefix: None,
+            ..Self::top(table, self.report)
+        }
+    }
+
+    fn heading(&self, key: &str) -> String {
+        match self.heading.as_str() {
+            "" => key.into(),
+            parent => format!("{parent}.{key}"),
+        }
     }
 
     pub fn is_in_file(&self) -> bool {
@@ -196,6 +242,23 @@ impl<'a> Reader<'a> {
                 })
                 .collect(),
         )
+    }
+
+    /// Like [`Self::list`], but an item may also be a number without quotes.
+    pub fn list_with_numbers<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl FnMut(&str) -> Result<T, String>,
+    ) -> Option<Vec<T>> {
+        let items = match self.table.get_mut(key) {
+            Some(Value::Array(items)) => &mut items[..],
+            Some(one) => std::slice::from_mut(one),
+            None => &mut [],
+        };
+        for item in items.iter_mut().filter(|item| item.is_integer()) {
+            *item = scalar(item).unwrap_or_default().into();
+        }
+        self.list(key, parse)
     }
 
     /// Reports a problem, and returns a default value so that the reading can go on.

@@ -1,18 +1,23 @@
 //! The `[[site]]` blocks.
 
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use super::files::{open_pack, read_text};
 use super::reader::Reader;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
-use crate::site::{DEFAULT_SITEKEY, Hostname, Secret, Site, parse_sitekey};
+use crate::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
 
 /// One for the life of the process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
 
-/// The sites, and whether the only one is made up because none is configured.
-pub fn read_all(top: &mut Reader) -> (Vec<Arc<Site>>, bool) {
+/// The sites, and whether the only one is made up because none is configured. `read_tables`
+/// reads the tables within a site's block.
+pub fn read_all(
+    top: &mut Reader,
+    mut read_tables: impl FnMut(&mut Reader, &Site),
+) -> (Vec<Arc<Site>>, bool) {
     let tables = top.tables("site");
     let is_configured = |table: &Reader| {
         table.is_in_file()
@@ -42,6 +47,7 @@ pub fn read_all(top: &mut Reader) -> (Vec<Arc<Site>>, bool) {
                 );
             }
         }
+        read_tables(&mut table, &site);
         table.finish();
         sites.push(Arc::new(site));
     }
@@ -107,6 +113,15 @@ fn read(table: &mut Reader, is_trial: bool) -> Site {
         offers_no_puzzle: table
             .boolean("no_puzzle")
             .unwrap_or(default.offers_no_puzzle),
+        mode: table
+            .choice("mode", &Mode::ALL.map(|mode| (mode.name(), mode)))
+            .unwrap_or(default.mode),
+        silent_per_hour: table
+            .integer("silent_per_hour", 0..=1_000_000)
+            .unwrap_or(default.silent_per_hour),
+        remember: table
+            .integer("remember", 0..=86_400)
+            .map_or(default.remember, Duration::from_secs),
         ..default
     }
 }

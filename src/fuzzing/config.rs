@@ -68,7 +68,7 @@ pub fn config(input: &[u8]) {
     }
 }
 
-/// Every text value, with its key in lower case.
+/// Every text value, with the path of its key in lower case.
 fn settings(source: &Source) -> Vec<(String, String)> {
     fn flatten(key: &str, value: toml::Value) -> Vec<(String, String)> {
         match value {
@@ -79,7 +79,7 @@ fn settings(source: &Source) -> Vec<(String, String)> {
                 .collect(),
             toml::Value::Table(table) => table
                 .into_iter()
-                .flat_map(|(key, value)| flatten(&key, value))
+                .flat_map(|(inner, value)| flatten(&format!("{key}.{inner}"), value))
                 .collect(),
             _ => Vec::new(),
         }
@@ -103,5 +103,8 @@ fn is_unsafe_to_load(key: &str, value: &str) -> bool {
         .is_some_and(|port| port.parse::<u16>().is_ok());
     let names_a_host = value.contains(':') && !is_port && value.parse::<SocketAddr>().is_err();
     key.contains("listen") && names_a_host
-        || (key.contains("file") || key.contains("symbols")) && value.contains('/')
+        || ["file", "symbols", "lists", "geoip"]
+            .iter()
+            .any(|word| key.contains(word))
+            && value.contains('/')
 }

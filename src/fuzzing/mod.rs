@@ -8,7 +8,7 @@ mod tests;
 
 use std::net::IpAddr;
 
-use crate::guard::{Proxies, Ranges};
+use crate::guard::{Proxies, Ranges, parse_list};
 use crate::http::verify::{Dialect, Verdict};
 use crate::service::Redeemed;
 use crate::service::record::{self, Challenge, Pass};
@@ -17,7 +17,7 @@ use crate::store::redis::layout::{self, Entry};
 pub use config::config;
 pub use requests::{answer, verify};
 
-/// The input is a forwarding header, a line at a time.
+/// The input is a forwarding header, a line at a time, and then a list of addresses.
 pub fn address(input: &[u8]) {
     let proxies = Proxies {
         trusted: Ranges::private(),
@@ -43,7 +43,9 @@ pub fn address(input: &[u8]) {
 
     let text = String::from_utf8_lossy(input);
     let ranges = Ranges::parse(&text);
+    let list = parse_list(&text);
     if let Ok(address) = text.parse::<IpAddr>() {
+        assert!(list.unwrap().contains(address));
         assert!(ranges.unwrap().contains(address.to_canonical()));
     }
 }

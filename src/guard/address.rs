@@ -5,6 +5,8 @@ use std::net::{IpAddr, SocketAddr};
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
+use super::ranges::{Ranges, Span};
+
 const PRIVATE: [&str; 9] = [
     "127.0.0.0/8",
     "10.0.0.0/8",
@@ -17,17 +19,10 @@ const PRIVATE: [&str; 9] = [
     "fe80::/10",
 ];
 
-#[derive(Clone, Debug, Default)]
-pub struct Ranges(Vec<IpNet>);
-
 impl Ranges {
     pub fn private() -> Self {
-        Self(
-            PRIVATE
-                .iter()
-                .filter_map(|range| range.parse().ok())
-                .collect(),
-        )
+        let networks = PRIVATE.iter().filter_map(|range| range.parse().ok());
+        networks.filter_map(Span::of).collect()
     }
 
     /// Reads an address, a CIDR range or `private`.
@@ -42,24 +37,7 @@ impl Ranges {
         let range = range.ok_or_else(|| {
             format!("{text:?} is not an address, a range such as \"10.0.0.0/8\", or \"private\"")
         })?;
-        // IPv4-mapped addresses are looked up as IPv4, so a range of them must be converted too.
-        let unmapped = match (range.addr().to_canonical(), range) {
-            (v4 @ IpAddr::V4(_), IpNet::V6(v6)) if v6.prefix_len() >= 96 => {
-                IpNet::new(v4, v6.prefix_len() - 96).ok()
-            }
-            _ => None,
-        };
-        Ok(Self(vec![unmapped.unwrap_or(range)]))
-    }
-
-    pub fn contains(&self, address: IpAddr) -> bool {
-        self.0.iter().any(|range| range.contains(&address))
-    }
-}
-
-impl FromIterator<Ranges> for Ranges {
-    fn from_iter<I: IntoIterator<Item = Ranges>>(all: I) -> Self {
-        Self(all.into_iter().flat_map(|ranges| ranges.0).collect())
+        Ok(Span::of(range).into_iter().collect())
     }
 }
 
@@ -68,6 +46,17 @@ impl FromIterator<Ranges> for Ranges {
 pub enum Client {
     V4([u8; 4]),
     V6([u8; 8]),
+}
+
+impl Client {
+    pub fn first_address(self) -> IpAddr {
+        match self {
+            Self::V4(octets) => octets.into(),
+            Self::V6(prefix) => (u128::from(u64::from_be_bytes(prefix)) << 64)
+                .to_be_bytes()
+                .into(),
+        }
+    }
 }
 
 impl From<IpAddr> for Client {
@@ -98,6 +87,6 @@ mod tests {
 
     #[test]
     fn every_private_range_is_well_formed() {
-        assert_eq!(Ranges::private().0.len(), PRIVATE.len());
+        assert_eq!(Ranges::private().spans().count(), PRIVATE.len());
     }
 }

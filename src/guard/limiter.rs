@@ -5,8 +5,8 @@
 
 use std::net::IpAddr;
 
-use super::policy::Pressure;
-use super::{Client, Limits, Method};
+use super::policy::{Pressure, SURGE_RANGE};
+use super::{Client, Limits, Route};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site::SiteId;
@@ -22,7 +22,14 @@ pub enum Admission {
     RateLimited {
         retry_after: Millis,
     },
-    Denied,
+}
+
+/// How things stand for a client who has not been counted.
+#[derive(Default)]
+pub struct Standing {
+    pub pressure: Pressure,
+    /// Zero unless its hard limit is reached.
+    pub retry_after: Millis,
 }
 
 /// The limits of one site at one moment.
@@ -32,6 +39,9 @@ pub struct Guard<'a> {
     pub site: SiteId,
     pub now: Millis,
 }
+
+/// The buckets behind the fields of [`Pressure`], in their order.
+type Gauges = [Increment; 4];
 
 /// A kind of leaky bucket, measured in events.
 #[derive(Clone, Copy)]
@@ -45,51 +55,51 @@ struct Bucket {
 
 impl Guard<'_> {
     /// Counts a request for a challenge against the limits.
-    pub async fn admit(&self, address: IpAddr, method: Method) -> store::Result<Admission> {
-        let limits = self.limits;
-        let is_allowed = limits.allow.contains(address);
-        if !is_allowed && limits.deny.contains(address) {
-            return Ok(Admission::Denied);
-        }
-        if is_allowed || !limits.enabled {
-            return Ok(Admission::Granted {
-                client: None,
-                pressure: Pressure::default(),
-            });
-        }
+    pub async fn admit(&self, address: IpAddr, route: Route) -> store::Result<Admission> {
+        self.count(address, route, |_| ()).await
+    }
 
-        let client = Client::from(address);
-        let read_only = |increment| Increment {
-            amount: 0,
-            ..increment
-        };
-        let passes = read_only(self.pass());
-        let no_puzzle_passes = read_only(self.no_puzzle_pass());
-        let heat = self.heat(client);
-        let increments = [
-            &[passes, no_puzzle_passes][..],
-            &heat,
-            &self.rate_limits(client, method),
-        ]
-        .concat();
-        let levels = match self.store.fill_buckets(&increments, self.now).await? {
-            FillOutcome::Accepted(levels) => levels,
-            FillOutcome::Rejected { retry_after } => {
-                return Ok(Admission::RateLimited { retry_after });
+    /// Counts a request only if its client, its network and the site are all calm. That is one step,
+    /// so requests that race cannot all be calm.
+    pub async fn admit_if_calm(&self, address: IpAddr) -> store::Result<Admission> {
+        let Limits {
+            calm_heat,
+            max_heat,
+            ..
+        } = *self.limits;
+        let reject_unless_calm = |gauges: &mut Gauges| {
+            let [heat, network_heat, passes, _] = gauges;
+            for heat in [heat, network_heat] {
+                let calm = heat.capacity / u64::from(max_heat) * u64::from(calm_heat);
+                (heat.capacity, heat.overflow) = (calm + heat.amount, Overflow::Reject);
             }
+            let calm = passes.capacity as f64 * SURGE_RANGE.0;
+            (passes.capacity, passes.overflow) = (calm as Millis, Overflow::Reject);
         };
+        self.count(address, Route::Silent, reject_unless_calm).await
+    }
 
-        let fullness = |wanted: &Increment| {
-            let mut all = increments.iter().zip(&levels);
-            let found = all.find(|(increment, _)| increment.bucket == wanted.bucket);
-            found.map_or(0.0, |(_, &level)| level as f64 / wanted.capacity as f64)
-        };
-        Ok(Admission::Granted {
-            client: Some(client),
-            pressure: Pressure {
-                heat: heat.iter().map(fullness).fold(0.0, f64::max) * f64::from(limits.max_heat),
-                passes: fullness(&passes),
-                no_puzzle_passes: fullness(&no_puzzle_passes),
+    /// Reads the buckets, and changes none.
+    pub async fn standing(&self, address: IpAddr) -> store::Result<Standing> {
+        if !self.limits.apply_to(address) {
+            return Ok(Standing::default());
+        }
+        let client = Client::from(address);
+        let (gauges, limits) = (self.gauges(client), self.rate_limits(client, Route::Silent));
+        let reads = Vec::from_iter(gauges.iter().chain(&limits).copied().map(read_only));
+        Ok(match self.store.fill_buckets(&reads, self.now).await? {
+            FillOutcome::Accepted(levels) => {
+                let waits = limits.iter().zip(levels.iter().skip(gauges.len()));
+                let waits = waits
+                    .map(|(limit, level)| (level + limit.amount).saturating_sub(limit.capacity));
+                Standing {
+                    pressure: self.pressure(&gauges, &levels),
+                    retry_after: waits.max().unwrap_or(0),
+                }
+            }
+            FillOutcome::Rejected { retry_after } => Standing {
+                retry_after,
+                ..Standing::default()
             },
         })
     }
@@ -101,9 +111,9 @@ impl Guard<'_> {
             .map(drop)
     }
 
-    pub async fn count_pass(&self, method: Method) -> store::Result<()> {
+    pub async fn count_pass(&self, route: Route) -> store::Result<()> {
         let mut increments = vec![self.pass()];
-        if method == Method::Work {
+        if route == Route::Work {
             increments.push(self.no_puzzle_pass());
         }
         self.store
@@ -112,13 +122,72 @@ impl Guard<'_> {
             .map(drop)
     }
 
-    fn rate_limits(&self, client: Client, method: Method) -> Vec<Increment> {
+    async fn count(
+        &self,
+        address: IpAddr,
+        route: Route,
+        tighten: impl FnOnce(&mut Gauges),
+    ) -> store::Result<Admission> {
+        if !self.limits.apply_to(address) {
+            return Ok(Admission::Granted {
+                client: None,
+                pressure: Pressure::default(),
+            });
+        }
+        let client = Client::from(address);
+        let gauges = self.gauges(client);
+        let mut tightened = gauges;
+        tighten(&mut tightened);
+        let increments = [&tightened[..], &self.rate_limits(client, route)].concat();
+        Ok(
+            match self.store.fill_buckets(&increments, self.now).await? {
+                FillOutcome::Accepted(levels) => Admission::Granted {
+                    client: Some(client),
+                    pressure: self.pressure(&gauges, &levels),
+                },
+                FillOutcome::Rejected { retry_after } => Admission::RateLimited { retry_after },
+            },
+        )
+    }
+
+    fn gauges(&self, client: Client) -> Gauges {
+        let [heat, network_heat] = self.heat(client);
+        [
+            heat,
+            network_heat,
+            read_only(self.pass()),
+            read_only(self.no_puzzle_pass()),
+        ]
+    }
+
+    /// `levels` starts with those of the gauges.
+    fn pressure(&self, gauges: &Gauges, levels: &[Millis]) -> Pressure {
+        // Multiplied first, so that a whole heat comes out whole.
+        let scaled = |index: usize, full: u32| {
+            let level = levels.get(index).copied().unwrap_or(0);
+            level as f64 * f64::from(full) / gauges[index].capacity as f64
+        };
+        Pressure {
+            heat: scaled(0, self.limits.max_heat),
+            network_heat: scaled(1, self.limits.max_heat),
+            passes: scaled(2, 1),
+            no_puzzle_passes: scaled(3, 1),
+        }
+    }
+
+    fn rate_limits(&self, client: Client, route: Route) -> Vec<Increment> {
         let limits = self.limits;
         let limit = |name, burst, per_hour| {
-            self.client_event(Bucket::new(name, burst, per_hour, Overflow::Reject), client)
+            let bucket = Bucket::new(name, burst, per_hour, Overflow::Reject);
+            let [own, network] = self.client_event(bucket, client);
+            match client {
+                // A /24 is many subscribers, so it is never refused. A /48 may be a single one.
+                Client::V4(_) => vec![own],
+                Client::V6(_) => vec![own, network],
+            }
         };
         let mut increments = limit("challenges", limits.burst, limits.per_hour);
-        if method == Method::Work {
+        if route == Route::Work {
             increments.extend(limit(
                 "no-puzzle",
                 limits.no_puzzle_burst,
@@ -128,7 +197,7 @@ impl Guard<'_> {
         increments
     }
 
-    fn heat(&self, client: Client) -> Vec<Increment> {
+    fn heat(&self, client: Client) -> [Increment; 2] {
         let Limits {
             max_heat,
             cooling_per_hour,
@@ -152,15 +221,14 @@ impl Guard<'_> {
         )
     }
 
-    /// One event in the client's bucket and, for IPv6, in the larger bucket of its /48.
-    fn client_event(&self, bucket: Bucket, client: Client) -> Vec<Increment> {
-        match client {
-            Client::V4(address) => vec![self.event(bucket, &address)],
-            Client::V6(prefix) => vec![
-                self.event(bucket, &prefix),
-                self.event(bucket.scaled(self.limits.network_factor), &prefix[..6]),
-            ],
-        }
+    /// One event in the client's bucket, and one in the larger bucket of its /24 or /48.
+    fn client_event(&self, bucket: Bucket, client: Client) -> [Increment; 2] {
+        let (own, network) = match &client {
+            Client::V4(address) => (&address[..], &address[..3]),
+            Client::V6(prefix) => (&prefix[..], &prefix[..6]),
+        };
+        let larger = bucket.scaled(self.limits.network_factor);
+        [self.event(bucket, own), self.event(larger, network)]
     }
 
     fn event(&self, bucket: Bucket, owner: &[u8]) -> Increment {
@@ -172,6 +240,13 @@ impl Guard<'_> {
             capacity: amount * bucket.size,
             overflow: bucket.overflow,
         }
+    }
+}
+
+fn read_only(increment: Increment) -> Increment {
+    Increment {
+        amount: 0,
+        ..increment
     }
 }
 

@@ -1,5 +1,7 @@
 //! The settings of the `[limits]` table. The service's simulation tests what the defaults achieve.
 
+use std::net::IpAddr;
+
 use super::Ranges;
 
 /// Work and waits are in seconds. docs/configuration.md explains each key.
@@ -26,6 +28,17 @@ pub struct Limits {
     pub no_puzzle_burst: u32,
     pub no_puzzle_per_hour: u32,
     pub no_puzzle_site_per_hour: u32,
+}
+
+impl Limits {
+    pub fn denies(&self, address: IpAddr) -> bool {
+        self.deny.contains(address) && !self.allow.contains(address)
+    }
+
+    /// Whether this address is rate-limited and escalated.
+    pub fn apply_to(&self, address: IpAddr) -> bool {
+        self.enabled && !self.allow.contains(address)
+    }
 }
 
 impl Default for Limits {

@@ -1,61 +1,66 @@
-//! Decides what a visitor must do to pass. It reads no store and no clock.
+//! Decides what a route costs a visitor. It reads no store and no clock.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Limits, Work};
+use super::{Limits, Route, Rule, Work};
+use crate::render::Distortion;
 use crate::site::Site;
 
 /// Work starts to rise when a site's excess passes reach 1/6 of `surge_per_hour`, and peaks at 1/2:
 /// by default, at 200 and 600.
-const SURGE_RANGE: (f64, f64) = (1.0 / 6.0, 1.0 / 2.0);
-
-/// How a visitor passes: by a puzzle, or by work and a wait (the no-puzzle route).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    #[default]
-    Puzzle,
-    Work,
-}
-
-impl Method {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Puzzle => "puzzle",
-            Self::Work => "work",
-        }
-    }
-}
+pub const SURGE_RANGE: (f64, f64) = (1.0 / 6.0, 1.0 / 2.0);
 
 /// The recent traffic that raises the cost of a challenge.
 #[derive(Clone, Copy, Default)]
 pub struct Pressure {
     /// The client's recent challenges and wrong answers.
     pub heat: f64,
+    /// The same for its /24 or /48, divided by `network_factor`.
+    pub network_heat: f64,
     /// Passes above the usual rate, as a fraction of `surge_per_hour`.
     pub passes: f64,
     /// The same for the no-puzzle route and `no_puzzle_site_per_hour`.
     pub no_puzzle_passes: f64,
 }
 
+impl Pressure {
+    pub fn is_surge(self) -> bool {
+        self.passes > SURGE_RANGE.0
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Requirement {
-    pub method: Method,
+    pub route: Route,
+    pub distortion: Distortion,
     pub work: Option<Work>,
-    /// How long an answer must wait. It is 0 with a puzzle.
+    /// How long an answer must wait. It is 0 except on the no-puzzle route.
     pub wait_seconds: u32,
     /// Whether pressure has raised the work or the wait.
     pub is_escalated: bool,
 }
 
-pub fn decide(site: &Site, limits: &Limits, method: Method, pressure: Pressure) -> Requirement {
-    let raised = cost(limits, method, pressure);
-    let has_work = site.work || method == Method::Work;
+/// `rule` is the one that decides, if any does.
+pub fn decide(
+    site: &Site,
+    limits: &Limits,
+    rule: Option<&Rule>,
+    route: Route,
+    pressure: Pressure,
+) -> Requirement {
+    let raised = cost(limits, route, pressure);
+    let ordinary = (site.work || route != Route::Puzzle).then_some(raised.work_seconds);
+    let least = rule.and_then(|rule| rule.min_work);
     Requirement {
-        method,
-        work: has_work.then(|| Work::lasting(raised.work_seconds)),
+        route,
+        distortion: rule
+            .and_then(|rule| rule.distortion)
+            .unwrap_or(site.distortion),
+        work: ordinary
+            .into_iter()
+            .chain(least)
+            .reduce(f64::max)
+            .map(Work::lasting),
         wait_seconds: raised.wait_seconds,
-        is_escalated: raised != cost(limits, method, Pressure::default()),
+        is_escalated: raised != cost(limits, route, Pressure::default()),
     }
 }
 
@@ -65,18 +70,19 @@ struct Cost {
     wait_seconds: u32,
 }
 
-fn cost(limits: &Limits, method: Method, pressure: Pressure) -> Cost {
+fn cost(limits: &Limits, route: Route, pressure: Pressure) -> Cost {
     let [calm, busy, max] = [limits.calm_heat, limits.busy_heat, limits.max_heat].map(f64::from);
+    let heat = pressure.heat.max(pressure.network_heat);
     let until_busy = interpolate_up(
         limits.base_work,
         limits.busy_work,
-        fraction(pressure.heat, (calm, busy)),
+        fraction(heat, (calm, busy)),
     );
     // Squared, so that it rises slowly at first, which spares a crowd behind one address.
     let by_heat = interpolate_up(
         until_busy,
         limits.max_work,
-        fraction(pressure.heat, (busy, max)).powi(2),
+        fraction(heat, (busy, max)).powi(2),
     );
     let by_surge = interpolate_up(
         limits.base_work,
@@ -84,12 +90,12 @@ fn cost(limits: &Limits, method: Method, pressure: Pressure) -> Cost {
         fraction(pressure.passes, SURGE_RANGE),
     );
     let puzzle_work = by_heat.max(by_surge);
-    match method {
-        Method::Puzzle => Cost {
+    match route {
+        Route::Puzzle | Route::Silent | Route::Remembered => Cost {
             work_seconds: puzzle_work,
             wait_seconds: 0,
         },
-        Method::Work => {
+        Route::Work => {
             let surge = fraction(pressure.no_puzzle_passes, SURGE_RANGE);
             let work = interpolate_up(limits.no_puzzle_work, limits.max_work, surge);
             let wait = interpolate_up(
@@ -122,24 +128,28 @@ mod tests {
     #[test]
     fn work_and_wait_follow_the_pressure() {
         let site = Site::new("a".into(), Site::DEFAULT_KIND);
-        for (method, [heat, passes, no_puzzle_passes], seconds, wait_seconds, is_escalated) in [
-            (Method::Puzzle, [5.0, 0.1, 1.0], 1.0, 0, false),
-            (Method::Puzzle, [20.0, 0.0, 0.0], 6.8, 0, true),
-            (Method::Puzzle, [240.0, 0.0, 0.0], 11.0, 0, true),
-            (Method::Puzzle, [0.0, 0.5, 0.0], 5.0, 0, true),
-            (Method::Work, [20.0, 0.5, 0.0], 10.0, 10, false),
-            (Method::Work, [0.0, 0.0, 0.5], 11.0, 60, true),
+        for (route, [heat, passes, no_puzzle_passes], seconds, wait_seconds, is_escalated) in [
+            (Route::Puzzle, [5.0, 0.1, 1.0], 1.0, 0, false),
+            (Route::Puzzle, [20.0, 0.0, 0.0], 6.8, 0, true),
+            (Route::Puzzle, [240.0, 0.0, 0.0], 11.0, 0, true),
+            (Route::Puzzle, [0.0, 0.5, 0.0], 5.0, 0, true),
+            (Route::Silent, [0.0, 0.0, 1.0], 1.0, 0, false),
+            (Route::Remembered, [20.0, 0.0, 0.0], 6.8, 0, true),
+            (Route::Work, [20.0, 0.5, 0.0], 10.0, 10, false),
+            (Route::Work, [0.0, 0.0, 0.5], 11.0, 60, true),
         ] {
             let pressure = Pressure {
                 heat,
+                network_heat: 0.0,
                 passes,
                 no_puzzle_passes,
             };
             let work = Some(Work::lasting(seconds));
             assert_eq!(
-                decide(&site, &Limits::default(), method, pressure),
+                decide(&site, &Limits::default(), None, route, pressure),
                 Requirement {
-                    method,
+                    route,
+                    distortion: site.distortion,
                     work,
                     wait_seconds,
                     is_escalated

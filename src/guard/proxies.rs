@@ -3,7 +3,8 @@
 use std::iter;
 use std::net::IpAddr;
 
-use super::address::{Ranges, parse_address};
+use super::Ranges;
+use super::address::parse_address;
 
 /// Its value always ends in a port, and an IPv6 address has no brackets.
 const CLOUDFRONT: &str = "cloudfront-viewer-address";

@@ -5,16 +5,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{Request, State};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
 use super::error::{ApiError, ErrorReply};
-use super::{App, json};
+use super::{App, client, json};
 use crate::puzzle::Answer;
-use crate::service::AnswerInput;
+use crate::service::{AnswerInput, Receipt};
 
 #[derive(Deserialize, ToSchema)]
 pub struct AnswerRequest {
@@ -95,6 +94,10 @@ pub struct AnswerReply {
     /// Seconds.
     #[schema(value_type = u32)]
     expires_in: u64,
+    /// Only where the site sets `remember`. Sent with the next `/challenge`, it makes that silent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    receipt: Option<String>,
 }
 
 /// Answer a challenge, once
@@ -105,6 +108,7 @@ pub struct AnswerReply {
     responses(
         (status = 200, description = "The answer is right", body = AnswerReply),
         (status = 400, description = "`bad-request`; the token is not spent", body = ErrorReply),
+        (status = 403, description = "`blocked`; the token is spent", body = ErrorReply),
         (status = 410, description = "`expired`", body = ErrorReply),
         (status = 413, description = "`too-large`", body = ErrorReply),
         (status = 422, description = "`wrong-answer`; the token is spent", body = ErrorReply),
@@ -113,14 +117,17 @@ pub struct AnswerReply {
 )]
 pub(super) async fn answer(
     State(app): State<Arc<App>>,
-    body: Body,
+    request: Request,
 ) -> Result<Json<AnswerReply>, ApiError> {
+    let (head, body) = request.into_parts();
     app.timed("answer", async {
         let request: AnswerRequest = json::read(&app, "answer", body).await?;
-        let issued = app.service.answer(request.into()).await?;
+        let address = client::address(&app, &head);
+        let issued = app.service.answer(request.into(), address).await?;
         Ok(Json(AnswerReply {
             verification_id: issued.id,
             expires_in: issued.expires_in.as_secs(),
+            receipt: issued.receipt.map(Receipt::text),
         }))
     })
     .await

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Request, State};
-use axum::http::header::ORIGIN;
+use axum::http::{HeaderMap, HeaderValue};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::error::{ApiError, ErrorReply};
 use super::{App, client, json};
-use crate::guard::Method;
-use crate::service::{ChallengeInput, Issued, Task};
+use crate::guard::{Headers, Method, Visitor};
+use crate::service::{ChallengeInput, Issued, Receipt, Task};
 
 #[derive(Deserialize, ToSchema)]
 pub struct ChallengeRequest {
@@ -26,8 +26,17 @@ pub struct ChallengeRequest {
     #[serde(default, deserialize_with = "label::<255, _>")]
     #[schema(value_type = Option<String>, pattern = "^[A-Za-z0-9_-]*$", max_length = 255)]
     cdata: String,
-    /// `work` is the route without a puzzle.
+    /// `work` is the route without a puzzle. `silent` means "only if I need neither".
     method: Option<Method>,
+    /// From the latest `/answer`. A bad, spent or late one counts as none.
+    #[serde(default, deserialize_with = "receipt")]
+    #[schema(value_type = Option<String>)]
+    receipt: Option<Receipt>,
+}
+
+fn receipt<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Receipt>, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    Ok(value.as_str().and_then(Receipt::parse))
 }
 
 fn label<'de, const MAX: usize, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -75,7 +84,8 @@ struct WorkReply {
     responses(
         (status = 200, description = "A challenge, good for one answer", body = ChallengeReply),
         (status = 400, description = "`bad-request` or `unknown-sitekey`", body = ErrorReply),
-        (status = 403, description = "`origin-not-allowed` or `no-puzzle-disabled`", body = ErrorReply),
+        (status = 403, description = "`origin-not-allowed`, `no-puzzle-disabled` or `blocked`", body = ErrorReply),
+        (status = 409, description = "`puzzle-required`, only for the method `silent`", body = ErrorReply),
         (status = 413, description = "`too-large`", body = ErrorReply),
         (status = 429, description = "`rate-limited`", body = ErrorReply, headers(("Retry-After" = u64, description = "Seconds"))),
         (status = 503, description = "`unavailable`", body = ErrorReply),
@@ -88,18 +98,29 @@ pub(super) async fn challenge(
     let (head, body) = request.into_parts();
     app.timed("challenge", async {
         let request: ChallengeRequest = json::read(&app, "challenge", body).await?;
-        let origin = head.headers.get(ORIGIN);
         let input = ChallengeInput {
             sitekey: request.sitekey.unwrap_or_default(),
             action: request.action,
             cdata: request.cdata,
             method: request.method.unwrap_or_default(),
-            origin: origin.map(|origin| String::from_utf8_lossy(origin.as_bytes()).into()),
-            address: client::address(&app, &head),
+            receipt: request.receipt,
+            visitor: Visitor {
+                address: client::address(&app, &head),
+                headers: Box::new(head.headers),
+            },
         };
         Ok(Json(app.service.challenge(input).await?.into()))
     })
     .await
+}
+
+impl Headers for HeaderMap {
+    fn lines(&self, name: &str) -> Vec<&[u8]> {
+        self.get_all(name)
+            .iter()
+            .map(HeaderValue::as_bytes)
+            .collect()
+    }
 }
 
 impl From<Issued> for ChallengeReply {

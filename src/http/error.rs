@@ -112,6 +112,16 @@ impl From<Refusal> for ApiError {
             ),
             Refusal::RateLimited { seconds } => Self::rate_limited(seconds),
             Refusal::Denied => Self::rate_limited(DENIED_SECONDS),
+            Refusal::Blocked => Self::new(
+                StatusCode::FORBIDDEN,
+                "blocked",
+                "a rule of this site blocks this request",
+            ),
+            Refusal::PuzzleRequired => Self::new(
+                StatusCode::CONFLICT,
+                "puzzle-required",
+                "this visitor needs a puzzle; ask again with another method",
+            ),
             Refusal::EmptyAnswer => Self::bad_request("missing field `solution`"),
             Refusal::UnknownToken | Refusal::SiteRemoved => Self::new(
                 StatusCode::GONE,

@@ -1,16 +1,19 @@
 //! Step two: take the token, check the answer, and issue an id.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use super::id::VerificationId;
-use super::record::{self, Challenge, Expected, Pass};
+use super::record::{self, Challenge, Expected, Pass, Skip};
 use super::telemetry::RequestLabels;
 use super::token::Token;
-use super::{Refusal, Service};
+use super::{Receipt, Refusal, Service};
 use crate::clock::{Millis, SECOND};
 use crate::config::Config;
-use crate::guard::Method;
+use crate::guard::Client;
 use crate::puzzle::Answer;
+use crate::site::Site;
+use crate::store;
 
 pub struct AnswerInput {
     pub token: String,
@@ -28,6 +31,7 @@ impl AnswerInput {
 pub struct IssuedId {
     pub id: String,
     pub expires_in: Duration,
+    pub receipt: Option<Receipt>,
 }
 
 impl Service {
@@ -35,6 +39,7 @@ impl Service {
         &self,
         config: &'a Config,
         input: AnswerInput,
+        address: IpAddr,
         labels: &mut RequestLabels<'a>,
     ) -> Result<IssuedId, Refusal> {
         let now = self.clock.now();
@@ -46,36 +51,50 @@ impl Service {
             .ok_or(Refusal::SiteRemoved)?;
         *labels = RequestLabels::new(site, challenge.kind_label.clone());
 
+        if is_blocked(config, &challenge, address) {
+            return Err(Refusal::Blocked);
+        }
         let checked = self.compare(&challenge, token, input, now).await;
-        let method = match challenge.expected {
-            Expected::Wait { .. } => Method::Work,
-            _ => Method::Puzzle,
-        };
         let guard = self.guard(config, site, now);
         let counted = match (challenge.client, &checked) {
             (None, _) => Ok(()),
-            (Some(_), Ok(())) => guard.count_pass(method).await,
+            (Some(_), Ok(())) => guard.count_pass(challenge.route()).await,
             (Some(client), Err(_)) => guard.count_wrong_answer(client).await,
         };
         counted.map_err(|error| self.store_failed(error))?;
         checked?;
 
+        let took = now.saturating_sub(challenge.issued);
+        let issued = self.issue_id(config, site, challenge, now).await;
+        let issued = issued.map_err(|error| self.store_failed(error))?;
+        self.telemetry.passed(labels, took);
+        Ok(issued)
+    }
+
+    async fn issue_id(
+        &self,
+        config: &Config,
+        site: &Site,
+        challenge: Challenge,
+        now: Millis,
+    ) -> store::Result<IssuedId> {
+        if let Some(Skip::Calm(slot)) = challenge.admitted.skip {
+            self.quota(site, now).count_pass(slot).await?;
+        }
+        let receipt = self.issue_receipt(site, &challenge, now).await?;
         let (id, expires_in) = (VerificationId::new(site.id), config.verification_ttl);
         let pass = Pass {
             solved: now,
-            method,
+            method: challenge.route(),
             context: challenge.context,
+            rules: challenge.admitted.rules,
         };
-        let put = async {
-            let record = record::encode(&pass, site.id, now + expires_in.as_millis() as Millis)?;
-            self.store.put_id(id.key(), record, now).await
-        };
-        put.await.map_err(|error| self.store_failed(error))?;
-        self.telemetry
-            .passed(labels, now.saturating_sub(challenge.issued));
+        let record = record::encode(&pass, site.id, now + expires_in.as_millis() as Millis)?;
+        self.store.put_id(id.key(), record, now).await?;
         Ok(IssuedId {
             id: id.text(),
             expires_in,
+            receipt,
         })
     }
 
@@ -108,6 +127,8 @@ impl Service {
                 input.solution.flatten() == Some(Answer::from_bytes(right)),
                 Refusal::WrongSolution,
             ),
+            // Even if this replica's clock is behind that of the one that issued it.
+            Expected::Wait { seconds: 0 } => (true, Refusal::TooEarly),
             Expected::Wait { seconds } => {
                 let earliest = challenge
                     .issued
@@ -130,4 +151,17 @@ impl Service {
             None => Err(Refusal::Panicked),
         }
     }
+}
+
+/// A block falls on whoever answers, and on whoever asked for the challenge and handed it on.
+fn is_blocked(config: &Config, challenge: &Challenge, address: IpAddr) -> bool {
+    let is_test = matches!(challenge.expected, Expected::Fixed { .. });
+    let asker = challenge
+        .client
+        .filter(|&asker| asker != Client::from(address));
+    let mut addresses = [address]
+        .into_iter()
+        .chain(asker.map(Client::first_address));
+    let (site, matched) = (challenge.site, &challenge.admitted.rules);
+    !is_test && addresses.any(|address| config.rules.block_answer(site, address, matched))
 }

@@ -1,19 +1,19 @@
 //! Step one: make a challenge, and store what its answer must be.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rand::seq::IndexedRandom;
 
-use super::record::{self, Challenge, Expected, PageContext};
+use super::admit::Request;
+use super::record::{self, Admitted, Challenge, Expected, PageContext};
 use super::telemetry::RequestLabels;
 use super::token::Token;
-use super::{DrawnPuzzle, Refusal, Service, Task};
-use crate::clock::{Millis, SECOND};
+use super::{DrawnPuzzle, Receipt, Refusal, Service, Task};
+use crate::clock::Millis;
 use crate::config::Config;
-use crate::guard::policy::{self, Requirement};
-use crate::guard::{Admission, Client, Method, Work};
+use crate::guard::{Method, Route, Visitor, Work, policy};
+use crate::render::Distortion;
 use crate::site::{Site, origin_hostname};
 
 /// A challenge lives 6 s longer for each second of work after the first. A slow phone needs about
@@ -26,21 +26,16 @@ pub struct ChallengeInput {
     pub action: String,
     pub cdata: String,
     pub method: Method,
-    /// The `Origin` header.
-    pub origin: Option<String>,
-    pub address: IpAddr,
+    pub receipt: Option<Receipt>,
+    pub visitor: Visitor,
 }
 
 impl ChallengeInput {
-    pub(super) fn page_context(&self) -> PageContext {
+    pub(super) fn into_context(self, hostname: String) -> PageContext {
         PageContext {
-            hostname: self
-                .origin
-                .as_deref()
-                .and_then(origin_hostname)
-                .unwrap_or_default(),
-            action: self.action.clone(),
-            cdata: self.cdata.clone(),
+            hostname,
+            action: self.action,
+            cdata: self.cdata,
         }
     }
 }
@@ -61,27 +56,42 @@ impl Service {
         labels: &mut RequestLabels<'a>,
     ) -> Result<Issued, Refusal> {
         let now = self.clock.now();
-        let site = match input.sitekey.trim() {
-            "" => config.sites.configured.first(),
-            key => config.sites.by_key(key),
-        };
+        let site = config.sites.requested(&input.sitekey);
         let site = site.ok_or(Refusal::UnknownSitekey)?;
-        *labels = RequestLabels::new(site, kind_label(site, input.method));
+        let asked = match input.method {
+            Method::Puzzle => Route::Puzzle,
+            Method::Work => Route::Work,
+            Method::Silent => Route::Silent,
+        };
+        *labels = RequestLabels::new(site, kind_label(site, asked));
 
-        let context = input.page_context();
-        let hostname = Some(&context.hostname).filter(|name| !name.is_empty());
-        if input.origin.is_some() && !hostname.is_some_and(|name| site.allows(name)) {
-            return Err(Refusal::OriginNotAllowed {
-                hostname: hostname.cloned(),
-                hint: hostname.and_then(|name| site.hint_for(name)),
-            });
+        let hostname = allowed_hostname(site, &input.visitor)?;
+        let matches = config.rules.matching(site.id, &input.visitor);
+        let receipt = input.receipt.filter(|_| !site.remember.is_zero());
+        let request = Request {
+            config,
+            site,
+            visitor: &input.visitor,
+            matches: &matches,
+            method: input.method,
+            receipt: receipt.map(|receipt| receipt.key(site, &hostname)),
+            now,
+        };
+        let grant = self.admit(&request).await;
+        // A visitor who needs a puzzle will ask again, and is counted then.
+        if !matches!(grant, Err(Refusal::PuzzleRequired)) {
+            self.telemetry.matched(&site.key, &matches);
         }
-        let (client, requirement) = self.admit(config, site, &input, now).await?;
-        let kind = kind_label(site, requirement.method);
+        let grant = grant?;
+        self.telemetry.decided(&site.key, grant.reason);
+        let kind = kind_label(site, grant.route);
         *labels = RequestLabels::new(site, kind);
-        let (task, expected) = match requirement.method {
-            Method::Puzzle => self.draw(Arc::clone(site)).await?,
-            Method::Work => {
+
+        let (limits, rule) = (config.limits_of(site), matches.deciding());
+        let requirement = policy::decide(site, limits, rule, grant.route, grant.pressure);
+        let (task, expected) = match grant.route {
+            Route::Puzzle => self.draw(Arc::clone(site), requirement.distortion).await?,
+            Route::Work | Route::Silent | Route::Remembered => {
                 let seconds = requirement.wait_seconds;
                 (Task::Work { wait: seconds }, Expected::Wait { seconds })
             }
@@ -96,50 +106,28 @@ impl Service {
             kind_label: kind.into(),
             expected,
             work: requirement.work,
-            client,
-            context,
+            client: grant.client,
+            context: input.into_context(hostname),
+            admitted: Admitted {
+                skip: grant.skip,
+                rules: matches.names(),
+            },
         };
         self.store_challenge(config, site, challenge, task).await
     }
 
-    /// Applies the limits, and decides what the client must do.
-    async fn admit(
+    async fn draw(
         &self,
-        config: &Config,
-        site: &Site,
-        input: &ChallengeInput,
-        now: Millis,
-    ) -> Result<(Option<Client>, Requirement), Refusal> {
-        match input.method {
-            Method::Work if !site.offers_no_puzzle => return Err(Refusal::NoPuzzleDisabled),
-            // Checked before the limits, so that a shed request counts against nobody.
-            Method::Puzzle if self.drawing_queue.available_permits() == 0 => {
-                return Err(Refusal::Overloaded);
-            }
-            _ => {}
-        }
-        let guard = self.guard(config, site, now);
-        let admission = guard.admit(input.address, input.method).await;
-        match admission.map_err(|error| self.store_failed(error))? {
-            Admission::Granted { client, pressure } => Ok((
-                client,
-                policy::decide(site, &config.limits, input.method, pressure),
-            )),
-            Admission::RateLimited { retry_after } => Err(Refusal::RateLimited {
-                seconds: retry_after.div_ceil(SECOND),
-            }),
-            Admission::Denied => Err(Refusal::Denied),
-        }
-    }
-
-    async fn draw(&self, site: Arc<Site>) -> Result<(Task, Expected), Refusal> {
+        site: Arc<Site>,
+        distortion: Distortion,
+    ) -> Result<(Task, Expected), Refusal> {
         // Taken after the limits, so that clients who are refused anyway never hold a permit.
         let permit = Arc::clone(&self.drawing_queue).acquire_owned().await;
         let job = move || {
             let _permit = permit;
             let rng = &mut rand::rng();
             let puzzle = site.kind.generate(site.blanks, rng);
-            let picture = site.packs.choose(rng)?.draw(&puzzle, site.distortion, rng);
+            let picture = site.packs.choose(rng)?.draw(&puzzle, distortion, rng);
             let expected = Expected::Solution(puzzle.answer.to_bytes());
             Some((
                 Task::Puzzle(DrawnPuzzle::new(puzzle.board, picture)),
@@ -159,7 +147,11 @@ impl Service {
     ) -> Result<Issued, Refusal> {
         let now = challenge.issued;
         let token = self.tokens.issue(now);
-        let expires_in = config.challenge_ttl + extra_time(&challenge);
+        let wait = match challenge.expected {
+            Expected::Wait { seconds } => seconds,
+            _ => 0,
+        };
+        let expires_in = lifetime(config, challenge.work, wait);
         let put = async {
             let record = record::encode(
                 &challenge,
@@ -179,19 +171,30 @@ impl Service {
     }
 }
 
-fn kind_label(site: &Site, method: Method) -> &'static str {
-    match method {
-        Method::Puzzle => site.kind.name(),
-        Method::Work => method.name(),
+/// The hostname of the visitor's page, which is empty if the request has no `Origin`.
+pub fn allowed_hostname(site: &Site, visitor: &Visitor) -> Result<String, Refusal> {
+    let Some(origin) = visitor.origin() else {
+        return Ok(String::new());
+    };
+    match origin_hostname(&origin).filter(|name| !name.is_empty()) {
+        Some(name) if site.allows(&name) => Ok(name),
+        hostname => Err(Refusal::OriginNotAllowed {
+            hint: hostname.as_ref().and_then(|name| site.hint_for(name)),
+            hostname,
+        }),
     }
 }
 
-/// What the work and the wait add to a challenge's life.
-fn extra_time(challenge: &Challenge) -> Duration {
-    let long_work = (challenge.work.map_or(0.0, Work::seconds) - 1.0).max(0.0);
-    let wait = match challenge.expected {
-        Expected::Wait { seconds } => seconds,
-        _ => 0,
-    };
-    Duration::from_secs((long_work * EXTRA_SECONDS_PER_WORK_SECOND) as u64 + u64::from(wait))
+fn kind_label(site: &Site, route: Route) -> &'static str {
+    match route {
+        Route::Puzzle => site.kind.name(),
+        _ => route.name(),
+    }
+}
+
+/// `challenge_ttl`, and what the work and the wait add to it.
+pub fn lifetime(config: &Config, work: Option<Work>, wait_seconds: u32) -> Duration {
+    let long_work = (work.map_or(0.0, Work::seconds) - 1.0).max(0.0);
+    let extra = (long_work * EXTRA_SECONDS_PER_WORK_SECOND) as u64 + u64::from(wait_seconds);
+    config.challenge_ttl + Duration::from_secs(extra)
 }

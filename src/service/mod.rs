@@ -3,10 +3,13 @@
 //! The methods here are the entry points. Each sends test keys to `test_keys`, and all else to its
 //! step's file, and then records the outcome.
 
+mod admit;
 mod answer;
 mod challenge;
+mod explain;
 mod id;
 mod pool;
+mod receipt;
 pub mod record;
 mod refusal;
 #[cfg(test)]
@@ -21,6 +24,7 @@ mod token;
 mod verify;
 
 use std::io;
+use std::net::IpAddr;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -29,12 +33,14 @@ use tokio::sync::Semaphore;
 
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
-use crate::guard::Guard;
+use crate::guard::{Guard, SilentQuota};
 use crate::site::Site;
 use crate::store::{self, Store, StoreError};
 pub use answer::{AnswerInput, IssuedId};
 pub use challenge::{ChallengeInput, Issued};
+pub use explain::Explanation;
 use pool::ThreadPool;
+pub use receipt::Receipt;
 pub use record::Pass;
 pub use refusal::Refusal;
 pub use task::{DrawnPuzzle, Task};
@@ -91,17 +97,20 @@ impl Service {
         };
         match &issued {
             Ok(_) => self.telemetry.issued(&labels),
+            // It is the reply to a question, and turns nobody away.
+            Err(Refusal::PuzzleRequired) => {}
             Err(refusal) => self.telemetry.refused("challenge", &labels, refusal),
         }
         issued
     }
 
-    pub async fn answer(&self, input: AnswerInput) -> Result<IssuedId, Refusal> {
+    pub async fn answer(&self, input: AnswerInput, address: IpAddr) -> Result<IssuedId, Refusal> {
         let (config, mut labels) = (self.config(), RequestLabels::default());
         let id = if input.is_empty() && !test_keys::allow_empty_answers(&config) {
             Err(Refusal::EmptyAnswer)
         } else {
-            self.check_answer(&config, input, &mut labels).await
+            self.check_answer(&config, input, address, &mut labels)
+                .await
         };
         id.inspect_err(|refusal| self.telemetry.refused("answer", &labels, refusal))
     }
@@ -171,9 +180,17 @@ impl Service {
 
     fn guard<'a>(&'a self, config: &'a Config, site: &Site, now: Millis) -> Guard<'a> {
         Guard {
-            limits: &config.limits,
+            limits: config.limits_of(site),
             store: &*self.store,
             site: site.quota_id,
+            now,
+        }
+    }
+
+    fn quota<'a>(&'a self, site: &'a Site, now: Millis) -> SilentQuota<'a> {
+        SilentQuota {
+            site,
+            store: &*self.store,
             now,
         }
     }

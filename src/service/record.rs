@@ -1,17 +1,29 @@
-//! What is stored for a challenge and for an id: a version byte, then postcard.
+//! What is stored for a challenge, an id and a receipt: a version byte, then postcard.
 //!
 //! Postcard has no field names, so any change to these types, or to the order of their fields or
 //! variants, needs a new version and a reader for the old one.
+//!
+//! Version 2 is version 1 with more fields at its end. A record that needs none of them is written
+//! as version 1, so replicas of both releases can share a store until a config uses the new keys.
 
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::clock::Millis;
-use crate::guard::{Client, Method, Work};
+use crate::guard::{Client, Route, Slot, Work};
 use crate::site::SiteId;
 use crate::store::{Record, StoreError};
 
-const VERSION: u8 = 1;
+/// A stored type. Serde covers its fields of version 1.
+pub trait Stored: Serialize + DeserializeOwned {
+    /// The fields that version 2 adds.
+    type Added: Serialize + DeserializeOwned;
+
+    /// `None` if version 1 can hold this value.
+    fn added(&self) -> Option<&Self::Added>;
+
+    fn with_added(self, added: Self::Added) -> Self;
+}
 
 /// Everything that an answer is checked against, fixed when the challenge is issued.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +37,69 @@ pub struct Challenge {
     /// Whom a wrong answer counts against. `None` if limits did not apply.
     pub client: Option<Client>,
     pub context: PageContext,
+    #[serde(skip)]
+    pub admitted: Admitted,
+}
+
+impl Challenge {
+    pub fn route(&self) -> Route {
+        match (self.admitted.skip, &self.expected) {
+            (Some(Skip::Remembered(_)), _) => Route::Remembered,
+            (Some(_), _) => Route::Silent,
+            (None, Expected::Wait { .. }) => Route::Work,
+            (None, _) => Route::Puzzle,
+        }
+    }
+}
+
+impl Stored for Challenge {
+    type Added = Admitted;
+
+    fn added(&self) -> Option<&Admitted> {
+        Some(&self.admitted).filter(|&admitted| *admitted != Admitted::default())
+    }
+
+    fn with_added(self, admitted: Admitted) -> Self {
+        Self { admitted, ..self }
+    }
+}
+
+/// How a challenge came to be what it is.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Admitted {
+    pub skip: Option<Skip>,
+    /// The names of the rules that matched.
+    pub rules: Vec<String>,
+}
+
+/// Why a challenge is silent.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Skip {
+    /// With the slot that it holds of `silent_per_hour`.
+    Calm(Slot),
+    ByRule,
+    /// With what the spent receipt stood for.
+    Remembered(Credit),
+}
+
+/// What a receipt stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Credit {
+    pub deadline: Millis,
+    /// How many more need no puzzle.
+    pub passes: u8,
+}
+
+impl Stored for Credit {
+    type Added = ();
+
+    fn added(&self) -> Option<&()> {
+        Some(&())
+    }
+
+    fn with_added(self, (): ()) -> Self {
+        self
+    }
 }
 
 /// What a right answer to the [`Task`](super::Task) is. It never leaves the server.
@@ -53,8 +128,24 @@ pub struct PageContext {
 pub struct Pass {
     #[serde(deserialize_with = "printable_time")]
     pub solved: Millis,
-    pub method: Method,
+    pub method: Route,
     pub context: PageContext,
+    /// The names of the rules that matched.
+    #[serde(skip)]
+    pub rules: Vec<String>,
+}
+
+impl Stored for Pass {
+    type Added = Vec<String>;
+
+    fn added(&self) -> Option<&Vec<String>> {
+        let is_old_route = matches!(self.method, Route::Puzzle | Route::Work);
+        (!is_old_route || !self.rules.is_empty()).then_some(&self.rules)
+    }
+
+    fn with_added(self, rules: Vec<String>) -> Self {
+        Self { rules, ..self }
+    }
 }
 
 /// A verdict prints the time as an RFC 3339 date, which ends at the year 9999.
@@ -66,10 +157,13 @@ fn printable_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Millis, 
     }
 }
 
-pub fn encode(value: &impl Serialize, site: SiteId, expires: Millis) -> Result<Record, StoreError> {
-    let mut data = Vec::with_capacity(128);
-    data.push(VERSION);
-    let data = postcard::to_extend(value, data).map_err(|error| StoreError(error.to_string()))?;
+pub fn encode(value: &impl Stored, site: SiteId, expires: Millis) -> Result<Record, StoreError> {
+    let buffer = Vec::with_capacity(128);
+    let data = match value.added() {
+        None => postcard::to_extend(&(1_u8, value), buffer),
+        Some(added) => postcard::to_extend(&(2_u8, value, added), buffer),
+    };
+    let data = data.map_err(|error| StoreError(error.to_string()))?;
     // Copied at its exact size, since shrinking in place would fragment the heap.
     Ok(Record {
         site,
@@ -78,10 +172,13 @@ pub fn encode(value: &impl Serialize, site: SiteId, expires: Millis) -> Result<R
     })
 }
 
-pub fn decode<T: DeserializeOwned>(data: &[u8]) -> Result<T, StoreError> {
+pub fn decode<T: Stored>(data: &[u8]) -> Result<T, StoreError> {
+    let damaged = |error| StoreError(format!("a record is damaged: {error}"));
     match data {
-        [VERSION, rest @ ..] => postcard::from_bytes(rest)
-            .map_err(|error| StoreError(format!("a record is damaged: {error}"))),
+        [1, rest @ ..] => postcard::from_bytes(rest).map_err(damaged),
+        [2, rest @ ..] => postcard::from_bytes(rest)
+            .map(|(value, added)| T::with_added(value, added))
+            .map_err(damaged),
         _ => Err(StoreError(
             "a record has an unknown format version; is a newer release using this store?".into(),
         )),
@@ -89,80 +186,9 @@ pub fn decode<T: DeserializeOwned>(data: &[u8]) -> Result<T, StoreError> {
 }
 
 /// Decodes what a store returned, if it found anything.
-pub fn decode_found<T: DeserializeOwned>(data: Option<Box<[u8]>>) -> Result<Option<T>, StoreError> {
+pub fn decode_found<T: Stored>(data: Option<Box<[u8]>>) -> Result<Option<T>, StoreError> {
     data.map(|data| decode(&data)).transpose()
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn context() -> PageContext {
-        PageContext {
-            hostname: "a.test".into(),
-            action: "up".into(),
-            cdata: String::new(),
-        }
-    }
-
-    fn assert_format<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(
-        value: T,
-        bytes: &[u8],
-    ) {
-        assert_eq!(*encode(&value, SiteId::of(""), 0).unwrap().data, *bytes);
-        assert_eq!(decode::<T>(bytes).unwrap(), value);
-        assert!((0..bytes.len()).all(|length| decode::<T>(&bytes[..length]).is_err()));
-    }
-
-    #[test]
-    fn version_1_stays_readable() {
-        let work = Work {
-            iterations: 1000.try_into().unwrap(),
-            parts: 8,
-            difficulty: 120,
-        };
-        let challenge = |expected, work, client| Challenge {
-            site: SiteId(*b"the site"),
-            issued: 300,
-            kind_label: "k".into(),
-            expected,
-            work,
-            client,
-            context: context(),
-        };
-        assert_format(
-            challenge(Expected::Solution(*b"sixteen bytes..."), Some(work), Some(Client::V4([192, 0, 2, 1]))),
-            b"\x01the site\xac\x02\x01k\x00sixteen bytes...\x01\xe8\x07\x08\x78\x01\x00\xc0\x00\x02\x01\x06a.test\x02up\x00",
-        );
-        assert_format(
-            challenge(
-                Expected::Wait { seconds: 10 },
-                None,
-                Some(Client::V6(*b"a prefix")),
-            ),
-            b"\x01the site\xac\x02\x01k\x01\x0a\x00\x01\x01a prefix\x06a.test\x02up\x00",
-        );
-        assert_format(
-            challenge(Expected::Fixed { passes: true }, None, None),
-            b"\x01the site\xac\x02\x01k\x02\x01\x00\x00\x06a.test\x02up\x00",
-        );
-        assert_format(
-            Pass {
-                solved: 300,
-                method: Method::Work,
-                context: context(),
-            },
-            b"\x01\xac\x02\x01\x06a.test\x02up\x00",
-        );
-    }
-
-    #[test]
-    fn a_later_version_is_not_guessed_at() {
-        assert!(
-            decode::<Pass>(b"\x02\xac\x02\x01\x06a.test\x02up\x00")
-                .unwrap_err()
-                .0
-                .contains("version")
-        );
-    }
-}
+mod tests;

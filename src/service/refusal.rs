@@ -14,6 +14,9 @@ pub enum Refusal {
         seconds: u64,
     },
     Denied,
+    Blocked,
+    /// The request was only for a silent challenge.
+    PuzzleRequired,
     Overloaded,
     EmptyAnswer,
     UnknownToken,
@@ -33,6 +36,8 @@ impl Refusal {
             Self::NoPuzzleDisabled => "no-puzzle-disabled",
             Self::RateLimited { .. } => "rate-limited",
             Self::Denied => "address-denied",
+            Self::Blocked => "blocked",
+            Self::PuzzleRequired => "puzzle-required",
             Self::Overloaded => "overloaded",
             Self::EmptyAnswer => "no-solution",
             Self::UnknownToken => "unknown-token",

@@ -16,7 +16,7 @@ use crate::render::Picture;
 #[schema(as = TaskReply)]
 pub enum Task {
     Work {
-        /// Seconds. An earlier answer is a wrong one.
+        /// Seconds. An earlier answer is a wrong one. It is 0 for a silent challenge.
         wait: u32,
     },
     Test,

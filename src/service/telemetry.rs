@@ -14,7 +14,7 @@ use prometheus_client::registry::{Metric, Registry};
 
 use super::{Refusal, VerifyFailure};
 use crate::clock::{Clock, Millis, SECOND};
-use crate::guard::Work;
+use crate::guard::{Matches, Reason, Work};
 use crate::site::Site;
 use crate::store::{StoreCounts, StoreError};
 
@@ -52,6 +52,8 @@ pub struct Telemetry {
     verifications: Family<Labels<2>, Counter>,
     status_checks: Family<Labels<2>, Counter>,
     escalations: Family<Labels<1>, Counter>,
+    rule_matches: Family<Labels<3>, Counter>,
+    decisions: Family<Labels<2>, Counter>,
     store_errors: Counter,
     live: Family<Labels<1>, Gauge>,
     work_seconds: Histograms<1>,
@@ -99,6 +101,18 @@ impl Telemetry {
                 "Challenges with raised work or wait",
                 Family::default(),
             ),
+            rule_matches: add(
+                to,
+                "rule_matches",
+                "Requests for a challenge that a rule matched",
+                Family::default(),
+            ),
+            decisions: add(
+                to,
+                "decisions",
+                "Challenges, by why they have a puzzle or skip it",
+                Family::default(),
+            ),
             store_errors: add(
                 to,
                 "store_errors",
@@ -133,6 +147,21 @@ impl Telemetry {
 
     pub fn issued(&self, labels: &RequestLabels) {
         self.challenges.get_or_create(&labels.pairs()).inc();
+    }
+
+    pub fn matched(&self, site: &str, matches: &Matches) {
+        for rule in &matches.0 {
+            let (name, effect) = (rule.name.clone().into(), rule.effect.name().into());
+            self.rule_matches
+                .get_or_create(&[site_label(site), ("rule", name), ("then", effect)])
+                .inc();
+        }
+    }
+
+    pub fn decided(&self, site: &str, reason: Reason) {
+        self.decisions
+            .get_or_create(&[site_label(site), ("reason", reason.name().into())])
+            .inc();
     }
 
     pub fn work_asked(&self, site: &str, work: Work, escalated: bool) {

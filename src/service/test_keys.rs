@@ -3,13 +3,13 @@
 
 use uuid::Uuid;
 
-use super::record::{Challenge, Expected, PageContext, Pass};
+use super::record::{Admitted, Challenge, Expected, PageContext, Pass};
 use super::telemetry::RequestLabels;
 use super::{ChallengeInput, Issued, Refusal, Service, Task, VerifyFailure, VerifyInput};
 use crate::config::Config;
-use crate::guard::Method;
-use crate::site::Site;
+use crate::guard::{Method, Route};
 use crate::site::test_keys::{self, Outcome};
+use crate::site::{Site, origin_hostname};
 
 const KIND_LABEL: &str = "test";
 
@@ -63,6 +63,11 @@ impl Service {
         labels: &mut RequestLabels<'a>,
     ) -> Result<Issued, Refusal> {
         *labels = RequestLabels::new(key.site, KIND_LABEL);
+        if input.method == Method::Silent && input.sitekey.trim() == test_keys::INTERACTIVE_SITEKEY
+        {
+            return Err(Refusal::PuzzleRequired);
+        }
+        let hostname = input.visitor.origin().as_deref().and_then(origin_hostname);
         let challenge = Challenge {
             site: key.site.id,
             issued: self.clock.now(),
@@ -72,7 +77,8 @@ impl Service {
             },
             work: None,
             client: None,
-            context: input.page_context(),
+            context: input.into_context(hostname.unwrap_or_default()),
+            admitted: Admitted::default(),
         };
         self.store_challenge(config, key.site, challenge, Task::Test)
             .await
@@ -93,7 +99,8 @@ impl Service {
             Outcome::Pass => match self.redeem(key.site.id, id, Some(Uuid::nil())).await {
                 Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => Ok(Pass {
                     solved: self.clock.now(),
-                    method: Method::Puzzle,
+                    method: Route::Puzzle,
+                    rules: Vec::new(),
                     context: PageContext {
                         hostname: "localhost".into(),
                         ..PageContext::default()

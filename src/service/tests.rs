@@ -7,7 +7,7 @@ use super::record::{Challenge, Expected};
 use super::*;
 use crate::clock::SECOND;
 use crate::config::Source;
-use crate::guard::{Method, Work};
+use crate::guard::{Limits, Method, Route, Visitor, Work};
 use crate::puzzle::Answer;
 use crate::store::MemoryStore;
 
@@ -19,7 +19,7 @@ pub struct TestService {
     now: Arc<AtomicU64>,
 }
 
-fn config(settings: &str, site: &str) -> Config {
+pub fn config(settings: &str, site: &str) -> Config {
     let text = format!(
         "{settings}\n[[site]]\nkey = \"a\"\nsecrets = [\"{SECRET}\"]\nhostnames = [\"a.test\"]\ndistortion = \"off\"\n{site}"
     );
@@ -32,6 +32,15 @@ fn config(settings: &str, site: &str) -> Config {
 
 pub fn address(text: &str) -> IpAddr {
     text.parse().unwrap()
+}
+
+pub fn browser(address: IpAddr) -> Visitor {
+    let headers = [("Origin", "https://a.test"), ("User-Agent", "Mozilla/5.0")];
+    let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned()));
+    Visitor {
+        address,
+        headers: Box::new(headers.to_vec()),
+    }
 }
 
 pub fn mistake(issued: &Issued) -> AnswerInput {
@@ -65,15 +74,33 @@ impl TestService {
     }
 
     pub async fn ask(&self, address: IpAddr, method: Method) -> Result<Issued, Refusal> {
+        self.ask_with(address, method, None).await
+    }
+
+    pub async fn ask_with(
+        &self,
+        address: IpAddr,
+        method: Method,
+        receipt: Option<Receipt>,
+    ) -> Result<Issued, Refusal> {
         let input = ChallengeInput {
             sitekey: String::new(),
             action: String::new(),
             cdata: String::new(),
             method,
-            origin: None,
-            address,
+            receipt,
+            visitor: browser(address),
         };
         self.service.challenge(input).await
+    }
+
+    pub async fn answer(&self, input: AnswerInput) -> Result<IssuedId, Refusal> {
+        self.service.answer(input, address("192.0.2.1")).await
+    }
+
+    pub fn limits(&self) -> Limits {
+        let config = self.service.config();
+        config.limits_of(&config.sites.configured[0]).clone()
     }
 
     /// The right answer without its work. Only the store knows it, so this looks there.
@@ -119,7 +146,7 @@ impl TestService {
     }
 
     async fn refusal(&self, input: AnswerInput) -> Option<Refusal> {
-        self.service.answer(input).await.err()
+        self.answer(input).await.err()
     }
 
     async fn verify(&self, id: &str) -> Result<Pass, VerifyFailure> {
@@ -147,16 +174,8 @@ async fn tokens_and_ids_expire_on_time() {
     assert_eq!(late.expires_in.as_secs(), 300);
     test.advance_clock(300 * SECOND - 1);
     let solved = test.service.clock.now();
-    let first = test
-        .service
-        .answer(test.solution(&first).await)
-        .await
-        .unwrap();
-    let second = test
-        .service
-        .answer(test.solution(&second).await)
-        .await
-        .unwrap();
+    let first = test.answer(test.solution(&first).await).await.unwrap();
+    let second = test.answer(test.solution(&second).await).await.unwrap();
     let in_time = test.refusal(mistake(&last_moment)).await;
     assert_eq!(in_time, Some(Refusal::WrongSolution));
     test.advance_clock(1);
@@ -241,12 +260,8 @@ async fn the_no_puzzle_route_costs_work_and_a_wait_even_with_work_and_limits_off
         test.refusal(test.solution(&lazy).await).await,
         Some(Refusal::BadWork)
     );
-    let granted = test
-        .service
-        .answer(test.with_work(&patient).await)
-        .await
-        .unwrap();
-    assert_eq!(test.verify(&granted.id).await.unwrap().method, Method::Work);
+    let granted = test.answer(test.with_work(&patient).await).await.unwrap();
+    assert_eq!(test.verify(&granted.id).await.unwrap().method, Route::Work);
 }
 
 #[tokio::test]

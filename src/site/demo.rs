@@ -1,8 +1,9 @@
 //! The demo's variants. Each is a site of its own, because no request may choose its puzzle.
 
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
-use super::{Hostname, Secret, Site, SiteId};
+use super::{Hostname, Mode, Secret, Site, SiteId};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 
@@ -18,8 +19,14 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
         for name in Pack::BUILT_IN {
             let pack = Pack::built_in(name).filter(|pack| pack.check(kind).is_ok());
             let Some(pack) = pack else { continue };
-            sites.extend(Distortion::ALL.map(|distortion| {
-                let key = format!("{KEY_PREFIX}{}.{name}.{}", kind.name(), distortion.name());
+            let variants = Distortion::ALL
+                .into_iter()
+                .flat_map(|level| Mode::ALL.map(|mode| (level, mode)));
+            sites.extend(variants.map(|(distortion, mode)| {
+                let mut key = format!("{KEY_PREFIX}{}.{name}.{}", kind.name(), distortion.name());
+                if mode == Mode::Managed {
+                    key.push_str(".managed");
+                }
                 Arc::new(Site {
                     id: SiteId::of(&key),
                     quota_id: SiteId::of(KEY_PREFIX),
@@ -31,6 +38,9 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
                     symbols: vec![name.into()],
                     packs: vec![Arc::clone(&pack)],
                     distortion,
+                    mode,
+                    // Whoever tries the demo again wants to see the puzzle again.
+                    remember: Duration::ZERO,
                     ..first.clone()
                 })
             }));

@@ -10,6 +10,7 @@ mod sites;
 pub mod test_keys;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
@@ -18,6 +19,26 @@ pub use id::SiteId;
 pub use key::{DEFAULT_SITEKEY, new_sitekey, parse_sitekey};
 pub use secret::Secret;
 pub use sites::Sites;
+
+/// Who gets the puzzle, where no rule decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Everybody.
+    Puzzle,
+    /// Only visitors who are not calm.
+    Managed,
+}
+
+impl Mode {
+    pub const ALL: [Self; 2] = [Self::Puzzle, Self::Managed];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Puzzle => "puzzle",
+            Self::Managed => "managed",
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Site {
@@ -37,6 +58,11 @@ pub struct Site {
     pub work: bool,
     /// Whether visitors may take the no-puzzle route.
     pub offers_no_puzzle: bool,
+    pub mode: Mode,
+    /// The most visitors who skip the puzzle by being calm, in any hour.
+    pub silent_per_hour: u32,
+    /// How long a pass spares its visitor the puzzle. Zero for not at all.
+    pub remember: Duration,
 }
 
 impl Site {
@@ -58,6 +84,9 @@ impl Site {
             distortion: Self::DEFAULT_DISTORTION,
             work: true,
             offers_no_puzzle: true,
+            mode: Mode::Puzzle,
+            silent_per_hour: 120,
+            remember: Duration::ZERO,
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Secret, Site, SiteId, demo, test_keys};
 pub struct Sites {
     /// Never empty. A request that names no site means the first.
     pub configured: Vec<Arc<Site>>,
-    /// One for each kind, pack and distortion level, if the demo is on.
+    /// One for each kind, pack, distortion level and mode, if the demo is on.
     pub demo: Vec<Arc<Site>>,
     /// The site that test challenges are stored under, if `test_keys` is on.
     pub test: Option<Site>,
@@ -20,6 +20,14 @@ impl Sites {
             demo: first.map(|first| demo::sites(first)).unwrap_or_default(),
             test: with_test_keys.then(test_keys::site),
             configured,
+        }
+    }
+
+    /// The site that a request names, or the first if it names none.
+    pub fn requested(&self, key: &str) -> Option<&Arc<Site>> {
+        match key.trim() {
+            "" => self.configured.first(),
+            key => self.by_key(key),
         }
     }
 

@@ -10,6 +10,8 @@ pub enum Outcome {
 }
 
 const SITEKEY: &str = "00000000-0000-4000-8000-000000000001";
+/// Turnstile's key that passes, but only after the visitor has acted.
+pub const INTERACTIVE_SITEKEY: &str = "3x00000000000000000000FF";
 const HCAPTCHA_SITEKEY: &str = "10000000-ffff-ffff-ffff-000000000001";
 const HCAPTCHA_SECRET: &str = "0x0000000000000000000000000000000000000000";
 
@@ -32,7 +34,7 @@ pub fn of_sitekey(key: &str) -> Option<Outcome> {
         // Turnstile
         | "1x00000000000000000000AA"
         | "1x00000000000000000000BB"
-        | "3x00000000000000000000FF" => Some(Outcome::Pass),
+        | INTERACTIVE_SITEKEY => Some(Outcome::Pass),
         "00000000-0000-4000-8000-000000000002"
         // hCaptcha
         | "30000000-ffff-ffff-ffff-000000000003"

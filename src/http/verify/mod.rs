@@ -16,7 +16,7 @@ use utoipa::ToSchema;
 use utoipa::openapi::path::{HttpMethod as Described, Operation, PathItem};
 
 use super::App;
-use crate::guard::Method;
+use crate::guard::Route;
 use crate::service::{Redeemed, VerifyFailure};
 pub use dialect::Dialect;
 use fields::Fields;
@@ -34,7 +34,11 @@ pub enum Verdict {
         hostname: String,
         action: String,
         cdata: String,
-        method: Method,
+        method: Route,
+        /// The names of the rules that matched. Only on `/verify`, and only if any did.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schema(nullable = false)]
+        rules: Option<Vec<String>>,
         /// Only on `/siteverify`.
         #[serde(skip_serializing_if = "Option::is_none")]
         #[schema(nullable = false)]
@@ -62,6 +66,7 @@ impl Verdict {
             action: pass.context.action,
             cdata: pass.context.cdata,
             method: pass.method,
+            rules: Some(pass.rules).filter(|rules| dialect == Dialect::Native && !rules.is_empty()),
             sitekey: dialect.success_has_sitekey().then_some(sitekey),
             error_codes: dialect.success_has_error_codes().then_some([]),
         }

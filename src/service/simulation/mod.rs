@@ -90,7 +90,7 @@ async fn a_perfect_solver_is_held_and_pays() {
     log.report("a perfect solver", 30);
 
     let &(_, highest, life) = log.0.last().unwrap();
-    assert!(highest.seconds() > 0.98 * test.service.config().limits.max_work);
+    assert!(highest.seconds() > 0.98 * test.limits().max_work);
     assert!(unlucky_seconds(highest) <= 15.0 && life >= 300 + 55);
     println!(
         "the highest work: {:.1} s, {:.1} s if unlucky; expires_in {life}",
@@ -199,7 +199,7 @@ async fn a_surge_of_passes_raises_the_floor_to_a_cap_and_refuses_nobody() {
     }
     assert_eq!(
         test.puzzle(home()).await.work,
-        Some(Work::lasting(test.service.config().limits.surge_work))
+        Some(Work::lasting(test.limits().surge_work))
     );
     test.advance_clock(HOUR);
     assert_eq!(test.puzzle(home()).await.work, Some(Work::lasting(1.0)));
@@ -240,7 +240,7 @@ async fn only_passes_raise_the_no_puzzle_route_for_others_and_only_to_a_cap() {
     for bot in 0..200 {
         test.ask(stranger(bot), Method::Work).await.unwrap();
     }
-    let limits = &test.service.config().limits;
+    let limits = &test.limits();
     assert_eq!(
         work_and_wait().await,
         (Work::lasting(limits.no_puzzle_work), 10)

@@ -55,7 +55,7 @@ impl TestService {
 
     pub async fn fail(&self, issued: &Issued) {
         assert_eq!(
-            self.service.answer(mistake(issued)).await.err(),
+            self.answer(mistake(issued)).await.err(),
             Some(Refusal::WrongSolution)
         );
     }
@@ -66,10 +66,7 @@ impl TestService {
         }
         self.edit_stored(issued, |challenge| challenge.work = None)
             .await;
-        self.service
-            .answer(self.solution(issued).await)
-            .await
-            .unwrap();
+        self.answer(self.solution(issued).await).await.unwrap();
     }
 
     /// A bot that asks as soon as it may, and has so many cores that work takes it no time.

@@ -1,0 +1,150 @@
+//! The network (ASN) and the country of an address, from MaxMind DB files.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use maxminddb::{LookupResult, PathElement, Reader, WithinOptions};
+use serde::Deserialize;
+
+/// Where the makers' records keep each value, in the order of preference.
+const ASN_PATHS: [&[PathElement]; 3] = [
+    &[PathElement::Key("autonomous_system_number")],
+    &[PathElement::Key("asn")],
+    &[
+        PathElement::Key("traits"),
+        PathElement::Key("autonomous_system_number"),
+    ],
+];
+const COUNTRY_PATHS: [&[PathElement]; 4] = [
+    &[PathElement::Key("country"), PathElement::Key("iso_code")],
+    &[PathElement::Key("country_code")],
+    &[PathElement::Key("country")],
+    &[
+        PathElement::Key("registered_country"),
+        PathElement::Key("iso_code"),
+    ],
+];
+
+/// So many of a database's networks are read to learn what it holds.
+const SAMPLED_NETWORKS: usize = 10_000;
+
+type Record<'a> = LookupResult<'a, Vec<u8>>;
+
+/// The number of an autonomous system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Asn(u32);
+
+impl Asn {
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.to_ascii_uppercase();
+        let number = text.strip_prefix("AS").unwrap_or(&text);
+        number.trim().parse().ok().map(Self)
+    }
+
+    fn of(record: &Record) -> Option<Self> {
+        ASN_PATHS.iter().find_map(|path| {
+            let number = field(record, path).map(Self);
+            number.or_else(|| Self::parse(field(record, path)?))
+        })
+    }
+}
+
+impl fmt::Display for Asn {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "AS{}", self.0)
+    }
+}
+
+/// A two-letter code of ISO 3166.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Country([u8; 2]);
+
+impl Country {
+    pub fn parse(text: &str) -> Option<Self> {
+        let letters: [u8; 2] = text.as_bytes().try_into().ok()?;
+        let is_code = letters.iter().all(u8::is_ascii_alphabetic);
+        is_code.then(|| Self(letters.map(|letter| letter.to_ascii_uppercase())))
+    }
+
+    fn of(record: &Record) -> Option<Self> {
+        COUNTRY_PATHS
+            .iter()
+            .find_map(|path| Self::parse(field(record, path)?))
+    }
+}
+
+impl fmt::Display for Country {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.escape_ascii().fmt(f)
+    }
+}
+
+pub struct Database {
+    reader: Reader<Vec<u8>>,
+    has_asn: bool,
+    has_country: bool,
+}
+
+impl Database {
+    pub fn new(bytes: Vec<u8>) -> Result<Self, String> {
+        let reader = Reader::from_source(bytes).map_err(|error| {
+            format!("is not a MaxMind DB file ({error}); unpack it if it is an archive")
+        })?;
+        let any_record = |has: fn(&Record) -> bool| {
+            let networks = reader
+                .networks(WithinOptions::default())
+                .into_iter()
+                .flatten();
+            networks
+                .take(SAMPLED_NETWORKS)
+                .flatten()
+                .any(|record| has(&record))
+        };
+        let has_asn = any_record(|record| Asn::of(record).is_some());
+        let has_country = any_record(|record| Country::of(record).is_some());
+        if !has_asn && !has_country {
+            return Err("has neither networks (ASN) nor countries in a known form".into());
+        }
+        Ok(Self {
+            reader,
+            has_asn,
+            has_country,
+        })
+    }
+}
+
+/// For each value, the first database that knows it is believed.
+#[derive(Default)]
+pub struct GeoIp(pub Vec<Database>);
+
+impl GeoIp {
+    pub fn has_asn(&self) -> bool {
+        self.0.iter().any(|database| database.has_asn)
+    }
+
+    pub fn has_country(&self) -> bool {
+        self.0.iter().any(|database| database.has_country)
+    }
+
+    pub fn asn(&self, address: IpAddr) -> Option<Asn> {
+        self.records(address).find_map(|record| Asn::of(&record))
+    }
+
+    pub fn country(&self, address: IpAddr) -> Option<Country> {
+        self.records(address)
+            .find_map(|record| Country::of(&record))
+    }
+
+    /// A database of IPv4 alone gives an error for IPv6, which means that it does not know.
+    fn records(&self, address: IpAddr) -> impl Iterator<Item = Record<'_>> {
+        let address = address.to_canonical();
+        self.0
+            .iter()
+            .flat_map(move |database| database.reader.lookup(address))
+    }
+}
+
+/// `None` also if the field has another type, as it has in another maker's records.
+fn field<'a, T: Deserialize<'a>>(record: &Record<'a>, path: &[PathElement]) -> Option<T> {
+    record.decode_path(path).ok().flatten()
+}

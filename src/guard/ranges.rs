@@ -1,0 +1,121 @@
+//! A set of addresses that is quick to search, however large it is.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use ipnet::IpNet;
+
+/// The first and the last address of a range.
+#[derive(Clone, Copy, Debug)]
+pub enum Span {
+    V4(u32, u32),
+    V6(u128, u128),
+}
+
+impl Span {
+    /// `None` if the ends are of different families, or in the wrong order. IPv4-mapped addresses
+    /// are looked up as IPv4, so a span of them becomes IPv4 too.
+    pub fn new(first: IpAddr, last: IpAddr) -> Option<Self> {
+        let ends = match (first.to_canonical(), last.to_canonical()) {
+            both @ (IpAddr::V4(_), IpAddr::V4(_)) => both,
+            _ => (first, last),
+        };
+        match ends {
+            (IpAddr::V4(a), IpAddr::V4(b)) if a <= b => Some(Self::V4(a.into(), b.into())),
+            (IpAddr::V6(a), IpAddr::V6(b)) if a <= b => Some(Self::V6(a.into(), b.into())),
+            _ => None,
+        }
+    }
+
+    pub fn of(network: IpNet) -> Option<Self> {
+        Self::new(network.network(), network.broadcast())
+    }
+}
+
+/// Sorted spans that do not overlap, for a binary search. Clones share them.
+#[derive(Clone, Debug, Default)]
+pub struct Ranges {
+    v4: Arc<[(u32, u32)]>,
+    v6: Arc<[(u128, u128)]>,
+}
+
+impl Ranges {
+    pub fn contains(&self, address: IpAddr) -> bool {
+        match address.to_canonical() {
+            IpAddr::V4(v4) => covers(&self.v4, v4.into()),
+            IpAddr::V6(v6) => covers(&self.v6, v6.into()),
+        }
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        let v4 = self.v4.iter().map(|&(first, last)| Span::V4(first, last));
+        v4.chain(self.v6.iter().map(|&(first, last)| Span::V6(first, last)))
+    }
+}
+
+impl FromIterator<Span> for Ranges {
+    fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
+        let (mut v4, mut v6) = (Vec::new(), Vec::new());
+        for span in spans {
+            match span {
+                Span::V4(first, last) => v4.push((first, last)),
+                Span::V6(first, last) => v6.push((first, last)),
+            }
+        }
+        Self {
+            v4: merge(v4),
+            v6: merge(v6),
+        }
+    }
+}
+
+impl FromIterator<Ranges> for Ranges {
+    fn from_iter<I: IntoIterator<Item = Ranges>>(all: I) -> Self {
+        let all = Vec::from_iter(all);
+        all.iter().flat_map(Self::spans).collect()
+    }
+}
+
+fn merge<T: Ord + Copy>(mut spans: Vec<(T, T)>) -> Arc<[(T, T)]> {
+    spans.sort_unstable();
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.0 <= kept.1;
+        if overlaps {
+            kept.1 = kept.1.max(next.1);
+        }
+        overlaps
+    });
+    spans.into()
+}
+
+fn covers<T: Ord + Copy>(spans: &[(T, T)], address: T) -> bool {
+    let index = spans.partition_point(|&(_, last)| last < address);
+    spans.get(index).is_some_and(|&(first, _)| first <= address)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn a_search_agrees_with_a_scan() {
+        let rng = &mut StdRng::seed_from_u64(1);
+        let v4: fn(u8) -> IpAddr = |n| [255, 255, 255, n].into();
+        let v6: fn(u8) -> IpAddr = |n| u128::from(n).to_be_bytes().into();
+        for (address, other_family, bits) in [(v4, v6, 32), (v6, v4, 128)] {
+            for count in 0..50 {
+                let network = |_| IpNet::new(address(rng.random()), bits - rng.random_range(0..6));
+                let networks: Vec<_> = (0..count).flat_map(network).collect();
+                let ranges: Ranges = networks.iter().copied().filter_map(Span::of).collect();
+                for n in 0..=255 {
+                    let scanned = networks.iter().any(|network| network.contains(&address(n)));
+                    assert_eq!(ranges.contains(address(n)), scanned, "{n} in {networks:?}");
+                    assert!(!ranges.contains(other_family(n)));
+                }
+            }
+        }
+    }
+}
