@@ -23,7 +23,7 @@ const sendInstead = (page, field, id) =>
  * - `welcome` and `refusal` are texts that the software shows after a good and a bad id.
  * - `hasAccount(name)` asks the software's own records.
  */
-export function testSignUp({ server, newPage }, software) {
+export function testSignUp({ server, newPage, visit }, software) {
   const { url, field, fillIn, button, welcome, refusal, hasAccount } = software;
 
   async function open(t) {
@@ -38,7 +38,7 @@ export function testSignUp({ server, newPage }, software) {
   async function signUp(page, name, expected, beforeSubmit) {
     await fillIn(page, name);
     const id = await solve(widgetOf(page));
-    await beforeSubmit?.(id);
+    await beforeSubmit?.();
     await page.getByRole("button", { name: button, exact: true }).click();
     await page.getByText(expected).first().waitFor();
     await page.waitForLoadState();
@@ -54,24 +54,29 @@ export function testSignUp({ server, newPage }, software) {
     assert.deepEqual(origins, new Set([new URL(url).origin, server.url]));
   });
 
+  /** An id from another page, because a widget whose own id is spent resets itself. */
+  async function spentId(t) {
+    const id = await solve((await visit(t)).widget);
+    assert.equal((await server.verify(id)).success, true);
+    return id;
+  }
+
   const BAD_IDS = {
-    "no id": (page) => sendInstead(page, field, null),
-    "a made-up id": (page, id) => sendInstead(page, field, [...id].reverse().join("")),
-    "a spent id": async (page, id) => {
-      assert.equal((await server.verify(id)).success, true);
-      await sendInstead(page, field, id);
-    },
+    "no id": () => null,
+    "a made-up id": async (t) => [...(await spentId(t))].reverse().join(""),
+    "a spent id": spentId,
   };
-  for (const [kind, spoil] of Object.entries(BAD_IDS)) {
+  for (const [kind, badId] of Object.entries(BAD_IDS)) {
     test(`${kind} creates no account, and a second try does`, async (t) => {
+      const id = await badId(t);
       const { page } = await open(t);
       const name = newName();
-      await signUp(page, name, refusal, (id) => spoil(page, id));
+      await signUp(page, name, refusal, () => sendInstead(page, field, id));
       assert.equal(await hasAccount(name), false);
       await signUp(page, name, welcome);
       assert.equal(await hasAccount(name), true);
     });
   }
 
-  return { open, signUp };
+  return { signUp };
 }
