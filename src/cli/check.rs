@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::{ConfigArg, Result};
 use crate::config::Config;
+use crate::render::Pack;
 
 pub fn run(args: ConfigArg) -> Result {
     let config = Config::load(&args.source())?;
@@ -34,6 +35,11 @@ pub fn run(args: ConfigArg) -> Result {
             site.symbols.join(", "),
             site.distortion.name()
         )?;
+        for (name, pack) in site.symbols.iter().zip(&site.packs) {
+            if !Pack::BUILT_IN.contains(&name.as_str()) {
+                writeln!(out, "  sheet {name}: {} squares", pack.squares())?;
+            }
+        }
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! `sudoku-captcha preview`
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -64,6 +65,11 @@ pub fn run(args: Args) -> Result {
     if total > MAX_PICTURES {
         let problem = format!("that would be {total} pictures, and a sheet holds {MAX_PICTURES}");
         return Err(format!("{problem}; lower --count, or choose a --sitekey").into());
+    }
+
+    let warnings = variants.iter().flat_map(|variant| variant.pack.warnings());
+    for warning in BTreeSet::from_iter(warnings) {
+        writeln!(io::stderr(), "warning: {warning}")?;
     }
 
     let columns = args.columns.min(total as u32);

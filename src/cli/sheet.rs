@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result {
     strip.write_to(&mut Cursor::new(&mut png), ImageFormat::Png)?;
 
     // What the service would refuse at start-up is refused here, before it is written.
-    Pack::from_png(out.to_string(), &png)?;
+    Pack::from_sheet(out.to_string(), &png)?;
     fs::write(&args.out, png).map_err(|cause| format!("cannot write {out}: {cause}"))?;
     Ok(writeln!(
         io::stdout(),

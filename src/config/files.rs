@@ -44,7 +44,7 @@ pub fn open_pack(name: &str, folder: &Path) -> Result<Arc<Pack>, String> {
         let (packs, path) = (Pack::BUILT_IN.join(", "), path.display());
         format!("{name:?} is not a built-in pack ({packs}), and the sheet {path} cannot be read: {cause}")
     })?;
-    let pack = Pack::from_png(path.display().to_string(), &png);
+    let pack = Pack::from_sheet(path.display().to_string(), &png);
     pack.map(Arc::new).map_err(|error| error.to_string())
 }
 

@@ -7,6 +7,7 @@ mod log;
 mod nginx;
 mod play;
 mod proxies;
+mod sheets;
 mod starting;
 mod stopping;
 mod timeouts;

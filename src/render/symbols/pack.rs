@@ -7,6 +7,7 @@ use image::{GrayImage, ImageFormat};
 use rand::seq::index;
 use rand::{CryptoRng, Rng, RngExt};
 
+use super::flaws::{Flaw, LAYOUT};
 use super::sheet::{self, SheetError, Squares};
 use crate::puzzle::{Kind, Puzzle};
 use crate::render::layout::Layout;
@@ -27,6 +28,7 @@ pub struct Pack {
     pub(in crate::render) painter: Painter,
     symbols: usize,
     choice: Choice,
+    flaws: Vec<Flaw>,
     /// The strips of the first 1, 2, 3… symbols, encoded when first needed.
     strips: Vec<OnceLock<Arc<[u8]>>>,
 }
@@ -60,7 +62,7 @@ const SHEETS: [(&[u8], Choice); 4] = [
 pub enum PackError {
     #[error("the sheet {name} cannot be used: {cause}")]
     Unfit { name: String, cause: SheetError },
-    #[error("the sheet {name} has too few squares: {has}, and {kind} needs {}", kind.spec().symbols)]
+    #[error("the sheet {name} has too few squares: {has}, and {kind} needs {}; {LAYOUT}", kind.spec().symbols)]
     TooFew {
         name: String,
         has: usize,
@@ -79,9 +81,9 @@ impl Pack {
     }
 
     /// The pack of a site's own sheet.
-    pub fn from_png(name: String, png: &[u8]) -> Result<Self, PackError> {
-        let squares = match sheet::read(png) {
-            Ok(squares) => squares,
+    pub fn from_sheet(name: String, file: &[u8]) -> Result<Self, PackError> {
+        let (squares, flaws) = match sheet::read(file) {
+            Ok(read) => read,
             Err(cause) => return Err(PackError::Unfit { name, cause }),
         };
         let (symbols, painter) = match squares {
@@ -93,7 +95,10 @@ impl Pack {
                 (squares.len(), Painter::Colour(ColourPainter::new(squares)))
             }
         };
-        Ok(Self::new(name, painter, symbols, Choice::OnePerFamily(1)))
+        Ok(Self {
+            flaws,
+            ..Self::new(name, painter, symbols, Choice::OnePerFamily(1))
+        })
     }
 
     fn decode_built_in(number: usize) -> Self {
@@ -134,6 +139,7 @@ impl Pack {
             painter,
             symbols,
             choice,
+            flaws: Vec::new(),
             strips: vec![OnceLock::new(); symbols],
         }
     }
@@ -141,6 +147,17 @@ impl Pack {
     /// A built-in pack's name, or a sheet's path.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn squares(&self) -> usize {
+        self.symbols
+    }
+
+    /// What seems wrong with a sheet that can still be used.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let (name, squares) = (&self.name, self.symbols);
+        let warning = move |flaw| format!("the sheet {name} is read as {squares} squares: {flaw}");
+        self.flaws.iter().map(warning)
     }
 
     /// Whether the pack has enough symbols. Only a pack that passes may be drawn with.

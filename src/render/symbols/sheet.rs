@@ -1,18 +1,13 @@
 //! Reads a site's own sprite sheet, and refuses one that would make unfair puzzles.
 
-use std::io::Cursor;
-
-use image::codecs::png::PngDecoder;
 use image::imageops::{self, FilterType};
-use image::{GrayImage, ImageDecoder, Luma, Pixel, Rgba, RgbaImage};
+use image::{GrayImage, Luma, Pixel, Rgba, RgbaImage};
 
+use super::decode::{DecodeError, decode, may_be_lossy};
+use super::flaws::{self, Flaw, Image, LAYOUT, MIN_PIXELS};
 use crate::render::sizes::SQUARE;
 
-pub const MAX_FILE_BYTES: u64 = 32 << 20;
 pub const MAX_SQUARES: u32 = 128;
-const MAX_PIXELS: u64 = 6 * 2048 * 2048;
-/// A square with fewer marked pixels is empty, and two that differ in fewer are identical.
-const MIN_PIXELS: usize = 32;
 /// Channel values closer than this look alike.
 const ALIKE: u8 = 24;
 
@@ -26,63 +21,63 @@ pub enum Squares {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SheetError {
-    #[error("it is not a readable PNG: {0}")]
-    NotPng(#[from] image::ImageError),
-    #[error("it is too large: the file may have {} MiB", MAX_FILE_BYTES >> 20)]
-    FileTooLarge,
+    #[error(transparent)]
+    Undecodable(#[from] DecodeError),
+    #[error("it is too large at {0}×{1} px: it may have {MAX_SQUARES} squares")]
+    TooMany(u32, u32),
     #[error(
-        "it is too large at {0}×{1} px: it may have {MAX_SQUARES} squares and {megapixels} million \
-         pixels, and squares of {SQUARE} px are enough",
-        megapixels = MAX_PIXELS / 1_000_000
-    )]
-    TooLarge(u32, u32),
-    #[error(
-        "it is not a strip of squares: its width, {0} px, is no multiple of its height, {1} px"
+        "it is not a strip of squares: its width, {0} px, is no multiple of its height, {1} px; \
+         {LAYOUT}"
     )]
     NotAStrip(u32, u32),
-    #[error("square {0} is empty")]
+    #[error("square {0} is empty, or too close to the background's colour; {LAYOUT}")]
     Empty(usize),
     #[error("squares {0} and {1} look identical")]
     Identical(usize, usize),
 }
 
-pub fn read(png: &[u8]) -> Result<Squares, SheetError> {
-    if png.len() as u64 > MAX_FILE_BYTES {
-        return Err(SheetError::FileTooLarge);
-    }
-    let decoder = PngDecoder::with_limits(Cursor::new(png), image::Limits::default())?;
-    let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MAX_PIXELS || width / height > MAX_SQUARES {
-        return Err(SheetError::TooLarge(width, height));
+pub fn read(file: &[u8]) -> Result<(Squares, Vec<Flaw>), SheetError> {
+    let mut sheet = decode(file)?;
+    let (width, height) = sheet.dimensions();
+    if width / height > MAX_SQUARES {
+        return Err(SheetError::TooMany(width, height));
     }
     if width % height != 0 {
         return Err(SheetError::NotAStrip(width, height));
     }
-    let mut sheet = image::DynamicImage::from_decoder(decoder)?.into_rgba8();
-    if let Some(coverage) = as_one_ink(&sheet) {
+    let noise = if may_be_lossy(file) { ALIKE } else { 0 };
+    let ground = background(&sheet, noise);
+    if let Some(coverage) = as_one_ink(&sheet, ground[1]) {
         let squares: Vec<GrayImage> = split(&coverage).map(full_contrast).collect();
         let is_ink = |pixel: &Luma<u8>| pixel[0] >= 128;
-        check(&squares, is_ink, |a, b| a[0].abs_diff(b[0]) >= 128)?;
-        return Ok(Squares::Ink(squares));
+        let differ = |a: &Luma<u8>, b: &Luma<u8>| a[0].abs_diff(b[0]) >= 128;
+        check(&squares, is_ink, differ)?;
+        let flaw = flaws::layout(&squares, is_ink, differ);
+        return Ok((Squares::Ink(squares), Vec::from_iter(flaw)));
     }
-    let ground = background(&sheet);
     sheet
         .pixels_mut()
         .for_each(|pixel| *pixel = on_white(*pixel));
     let squares: Vec<RgbaImage> = split(&sheet).collect();
     let differ = |a: &Rgba<u8>, b: &Rgba<u8>| (0..3).any(|c| a[c].abs_diff(b[c]) >= ALIKE);
-    check(&squares, |pixel| differ(pixel, &ground), differ)?;
-    Ok(Squares::Colour(squares))
+    let is_marked = |pixel: &Rgba<u8>| differ(pixel, &ground);
+    check(&squares, is_marked, differ)?;
+    let found = [
+        flaws::layout(&squares, is_marked, differ),
+        flaws::faintness(&squares, ground),
+    ];
+    Ok((
+        Squares::Colour(squares),
+        found.into_iter().flatten().collect(),
+    ))
 }
-
-type Image<P> = image::ImageBuffer<P, Vec<u8>>;
 
 fn split<P: Pixel<Subpixel = u8> + 'static>(sheet: &Image<P>) -> impl Iterator<Item = Image<P>> {
     let side = sheet.height();
     (0..sheet.width() / side).map(move |place| {
-        let square = imageops::crop_imm(sheet, place * side, 0, side, side).to_image();
+        let square = imageops::crop_imm(sheet, place * side, 0, side, side);
         imageops::resize(
-            &square,
+            &*square,
             SQUARE as u32,
             SQUARE as u32,
             FilterType::CatmullRom,
@@ -115,7 +110,7 @@ fn check<P: Pixel<Subpixel = u8>>(
 }
 
 /// How much ink each pixel has, if the sheet is one grey on another grey or on transparency.
-fn as_one_ink(sheet: &RgbaImage) -> Option<GrayImage> {
+fn as_one_ink(sheet: &RgbaImage, ground: u8) -> Option<GrayImage> {
     let (mut darkest, mut lightest) = (255, 0);
     for &Rgba([r, g, b, _]) in sheet.pixels().filter(|pixel| pixel[3] >= 64) {
         if r.max(g).max(b) - r.min(g).min(b) >= ALIKE {
@@ -124,7 +119,6 @@ fn as_one_ink(sheet: &RgbaImage) -> Option<GrayImage> {
         (darkest, lightest) = (g.min(darkest), g.max(lightest));
     }
     let is_cut_out = lightest.saturating_sub(darkest) < ALIKE && sheet.pixels().any(|p| p[3] < 64);
-    let ground = background(sheet)[1];
     let coverage = GrayImage::from_fn(sheet.width(), sheet.height(), |x, y| match is_cut_out {
         true => Luma([sheet[(x, y)][3]]),
         false => Luma([on_white(sheet[(x, y)])[1].abs_diff(ground)]),
@@ -158,7 +152,8 @@ fn full_contrast(mut coverage: GrayImage) -> GrayImage {
 }
 
 /// The colour of most of the squares' corners, if it covers a fifth of the sheet; otherwise white.
-fn background(sheet: &RgbaImage) -> Rgba<u8> {
+/// Corners count as one colour if they differ by at most `noise`.
+fn background(sheet: &RgbaImage, noise: u8) -> Rgba<u8> {
     let last = sheet.height() - 1;
     let corners: Vec<Rgba<u8>> = (0..sheet.width())
         .step_by(sheet.height() as usize)
@@ -166,7 +161,8 @@ fn background(sheet: &RgbaImage) -> Rgba<u8> {
         .map(|corner| on_white(sheet[corner]))
         .collect();
     let is_common = |colour: &&Rgba<u8>| {
-        2 * corners.iter().filter(|other| other == colour).count() > corners.len()
+        let is_same = |other: &&Rgba<u8>| (0..4).all(|c| other[c].abs_diff(colour[c]) <= noise);
+        2 * corners.iter().filter(is_same).count() > corners.len()
     };
     let is_widespread = |colour: &&Rgba<u8>| {
         let alike = sheet

@@ -1,6 +1,8 @@
 //! Pictures are judged as a browser would see them: through the `png` crate's decoder.
 
 mod encoding;
+mod flaws;
+mod formats;
 mod legibility;
 mod pictures;
 mod sheets;

@@ -7,10 +7,10 @@ use crate::puzzle::Kind;
 use crate::render::look::tones::TONES;
 use crate::render::{Distortion, Pack};
 
-const CLEAR: [u8; 4] = [0; 4];
-const WHITE: [u8; 4] = [255; 4];
-const BLACK: [u8; 4] = [0, 0, 0, 255];
-const COLOURS: [[u8; 4]; 4] = [
+pub const CLEAR: [u8; 4] = [0; 4];
+pub const WHITE: [u8; 4] = [255; 4];
+pub const BLACK: [u8; 4] = [0, 0, 0, 255];
+pub const COLOURS: [[u8; 4]; 4] = [
     [220, 30, 40, 255],
     [20, 140, 60, 255],
     [30, 70, 210, 255],
@@ -18,7 +18,7 @@ const COLOURS: [[u8; 4]; 4] = [
 ];
 
 /// Square n has a block in its nth quarter.
-fn blocks(side: u32, inks: [[u8; 4]; 4], ground: [u8; 4]) -> RgbaImage {
+pub fn blocks(side: u32, inks: [[u8; 4]; 4], ground: [u8; 4]) -> RgbaImage {
     RgbaImage::from_fn(4 * side, side, |x, y| {
         let (square, across, down) = (x / side, x % side * 8 / side, y * 8 / side);
         let is_ink =
@@ -31,18 +31,18 @@ fn blocks(side: u32, inks: [[u8; 4]; 4], ground: [u8; 4]) -> RgbaImage {
     })
 }
 
-fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
+pub fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
     let mut png = Cursor::new(Vec::new());
     image.into().write_to(&mut png, ImageFormat::Png).unwrap();
     png.into_inner()
 }
 
-fn open(png: &[u8]) -> Pack {
-    Pack::from_png("own.png".into(), png).unwrap()
+pub fn open(png: &[u8]) -> Pack {
+    Pack::from_sheet("own.png".into(), png).unwrap()
 }
 
-fn refusal(png: &[u8]) -> String {
-    let checked = Pack::from_png("own.png".into(), png).and_then(|pack| pack.check(Kind::Sudoku));
+pub fn refusal(png: &[u8]) -> String {
+    let checked = Pack::from_sheet("own.png".into(), png).and_then(|pack| pack.check(Kind::Sudoku));
     let message = checked.unwrap_err().to_string();
     assert!(message.contains("own.png"), "{message}");
     message
@@ -201,7 +201,7 @@ fn an_unfit_sheet_is_refused_by_name_and_cause() {
         (png(RgbaImage::new(4, 1)), "square 1 is empty"),
         (png(RgbaImage::new(1000, 1)), "too large"),
         (whole[..whole.len() / 2].to_vec(), "not a readable PNG"),
-        (b"GIF89a".to_vec(), "not a readable PNG"),
+        (png(RgbaImage::new(70_000, 1)), "a width of 65535 px"),
         (vec![0; 33 << 20], "too large"),
     ] {
         let message = refusal(&png);

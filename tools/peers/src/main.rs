@@ -63,7 +63,7 @@ fn colour_sheet() -> Arc<Pack> {
     });
     let mut png = Cursor::new(Vec::new());
     sheet.write_to(&mut png, ImageFormat::Png).unwrap();
-    Arc::new(Pack::from_png("a colour sheet".into(), png.get_ref()).unwrap())
+    Arc::new(Pack::from_sheet("a colour sheet".into(), png.get_ref()).unwrap())
 }
 
 /// All that the service does to make a challenge's pictures: puzzle, drawing, PNG and base64.
