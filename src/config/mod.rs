@@ -13,7 +13,7 @@ mod startup;
 mod tests;
 mod tls;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -100,6 +100,9 @@ impl Config {
                 site.key
             ));
         }
+        let packs = config.sites.configured.iter().flat_map(|site| &site.packs);
+        let flaws = BTreeSet::from_iter(packs.flat_map(|pack| pack.warnings()));
+        config.warnings.extend(flaws);
         Ok(config)
     }
 

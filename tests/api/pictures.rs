@@ -57,6 +57,28 @@ fn a_sheet_made_from_a_font_is_previewed_as_its_site_shows_it() {
 }
 
 #[test]
+fn a_doubtful_sheet_is_used_with_one_warning_and_check_counts_its_squares() {
+    let folder = TempDir::new().unwrap();
+    // Four cells of 200 px, each with a bar of another height.
+    let sheet = image::GrayImage::from_fn(800, 160, |x, y| {
+        let is_ink = (40..160).contains(&(x % 200)) && (20..50 + x / 200 * 30).contains(&y);
+        image::Luma([if is_ink { 0 } else { 255 }])
+    });
+    sheet.save(folder.path().join("wide.webp")).unwrap();
+    let site = || run(&folder, "new-site example.com").unwrap() + "symbols = ['wide.webp']\n";
+    let config = site() + &site();
+    fs::write(folder.path().join("captcha.toml"), config).unwrap();
+
+    let warning =
+        "wide.webp is read as 5 squares: a symbol seems to be cut between squares 2 and 3";
+    let report = run(&folder, "check --config captcha.toml").unwrap();
+    assert_eq!(report.matches(warning).count(), 1, "{report}");
+    assert_eq!(report.matches("  sheet wide.webp: 5 squares").count(), 2);
+    let legend = run(&folder, "preview --symbols wide.webp --count 1 --out a.png").unwrap();
+    assert_eq!(legend.matches(warning).count(), 1, "{legend}");
+}
+
+#[test]
 fn all_fills_in_what_the_options_leave_open() {
     let folder = TempDir::new().unwrap();
     let line = "preview --all --symbols shapes --distortion off,normal --count 1 --out a.png";
