@@ -22,6 +22,7 @@ use std::time::Instant;
 
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, Method};
+use axum::response::IntoResponse;
 use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use tower_http::catch_panic::CatchPanicLayer;
@@ -51,6 +52,7 @@ pub fn router(service: Arc<Service>) -> Router {
         service: Arc::clone(&service),
         address_warnings: client::Warnings::default(),
     });
+    let catch_panic = CatchPanicLayer::custom(|_| ApiError::unavailable().into_response());
     // Any origin may read these replies, errors included. The service checks the origin itself.
     let cors = CorsLayer::new()
         .allow_origin(Any)
@@ -63,7 +65,7 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/answer", post(answer::answer))
         .route("/status", post(status::status))
         .method_not_allowed_fallback(ApiError::method_not_allowed)
-        .layer(cors);
+        .layer((cors, catch_panic.clone()));
     let mut api = for_browsers
         .route("/healthz", get(health::live))
         .route("/readyz", get(health::ready))
@@ -98,9 +100,7 @@ pub fn router(service: Arc<Service>) -> Router {
             X_CONTENT_TYPE_OPTIONS,
             HeaderValue::from_static("nosniff"),
         ),
-        CatchPanicLayer::custom(|_| {
-            axum::response::IntoResponse::into_response(ApiError::unavailable())
-        }),
+        catch_panic,
     ))
 }
 

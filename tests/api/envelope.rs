@@ -73,3 +73,20 @@ async fn a_sound_service_is_live_and_ready() {
         [200, 200]
     );
 }
+
+#[tokio::test]
+async fn a_page_can_read_the_reply_to_a_panic() {
+    let app = TestApp::new().await;
+    for path in ["/challenge", "/answer", "/status", "//answer"] {
+        let panics = futures_util::stream::repeat_with(|| -> std::io::Result<String> {
+            panic!("on purpose")
+        });
+        let request = post(path).header("origin", "https://example.com");
+        let reply = app
+            .send(request, axum::body::Body::from_stream(panics))
+            .await;
+        assert_eq!(reply.error(), "503 unavailable");
+        assert_eq!(reply.header("access-control-allow-origin"), "*");
+        assert_eq!(reply.header("access-control-expose-headers"), "retry-after");
+    }
+}
