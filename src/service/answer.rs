@@ -57,7 +57,7 @@ impl Service {
         let checked = self.compare(&challenge, token, input, now).await;
         let guard = self.guard(config, site, now);
         let counted = match (challenge.client, &checked) {
-            (None, _) => Ok(()),
+            (None, _) | (_, Err(Refusal::Panicked)) => Ok(()),
             (Some(_), Ok(())) => guard.count_pass(challenge.route()).await,
             (Some(client), Err(_)) => guard.count_wrong_answer(client).await,
         };
@@ -144,7 +144,11 @@ impl Service {
             return Ok(());
         };
         let numbers = input.work.unwrap_or_default();
-        let check = move || work.is_done(&token.seed(), &numbers);
+        let check = move || {
+            #[cfg(test)]
+            assert_ne!(numbers, super::tests::WORK_THAT_PANICS);
+            work.is_done(&token.seed(), &numbers)
+        };
         match self.checking_pool.run(check).await {
             Some(true) => Ok(()),
             Some(false) => Err(Refusal::BadWork),

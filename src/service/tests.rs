@@ -13,6 +13,9 @@ use crate::store::MemoryStore;
 
 const SECRET: &str = "a secret of good length";
 
+/// No real input is known to make the check panic.
+pub const WORK_THAT_PANICS: [u64; 1] = [0xdead];
+
 /// A service whose clock moves only when told to.
 pub struct TestService {
     pub service: Service,
@@ -322,4 +325,25 @@ async fn loosening_the_limits_locks_nobody_out_and_raises_no_work() {
         test.issue(Method::Puzzle).await.work,
         Some(Work::lasting(1.0))
     );
+}
+
+#[tokio::test]
+async fn a_panic_is_not_charged_as_a_wrong_answer() {
+    let work_after = async |numbers: Vec<u64>, refusal| {
+        let test = TestService::new("[limits]\ncalm_heat = 5", "");
+        for _ in 0..4 {
+            let issued = test.issue(Method::Puzzle).await;
+            let input = AnswerInput {
+                work: Some(numbers.clone()),
+                ..test.solution(&issued).await
+            };
+            assert_eq!(test.refusal(input).await.as_ref(), Some(&refusal));
+        }
+        let work = test.issue(Method::Puzzle).await.work.unwrap();
+        (work, Work::lasting(test.limits().base_work))
+    };
+    let (work, base) = work_after(WORK_THAT_PANICS.into(), Refusal::Panicked).await;
+    assert_eq!(work, base);
+    let (work, base) = work_after(Vec::new(), Refusal::BadWork).await;
+    assert!(work.seconds() > base.seconds());
 }
