@@ -60,8 +60,8 @@ pub struct Telemetry {
     solve_seconds: Histograms<2>,
     request_seconds: Histograms<1>,
     clock: Clock,
-    log_second: AtomicU64,
-    log_lines: AtomicU64,
+    refusal_lines: LogBudget,
+    store_error_lines: LogBudget,
 }
 
 impl Telemetry {
@@ -140,8 +140,8 @@ impl Telemetry {
             request_seconds: add(to, "request_seconds", "Time to serve a request", request),
             registry,
             clock,
-            log_second: AtomicU64::new(0),
-            log_lines: AtomicU64::new(0),
+            refusal_lines: LogBudget::default(),
+            store_error_lines: LogBudget::default(),
         }
     }
 
@@ -205,7 +205,7 @@ impl Telemetry {
         self.verifications
             .get_or_create(&[site_label(site), ("result", result.into())])
             .inc();
-        if failure.is_some() && self.may_log() {
+        if failure.is_some() && self.refusal_lines.allows(&self.clock) {
             tracing::info!(step = "verify", site, reason = result, "refused");
         }
     }
@@ -220,7 +220,7 @@ impl Telemetry {
 
     pub fn store_failed(&self, error: &StoreError) {
         self.store_errors.inc();
-        if self.may_log() {
+        if self.store_error_lines.allows(&self.clock) {
             tracing::error!(%error, "the store failed");
         }
     }
@@ -262,7 +262,7 @@ impl Telemetry {
         self.failures
             .get_or_create(&[("step", step.into()), site, kind, ("reason", reason.into())])
             .inc();
-        if self.may_log() {
+        if self.refusal_lines.allows(&self.clock) {
             tracing::info!(
                 step,
                 site = labels.site,
@@ -274,19 +274,28 @@ impl Telemetry {
             );
         }
     }
+}
 
-    fn may_log(&self) -> bool {
-        let second = self.clock.now() / SECOND;
-        if self.log_second.swap(second, Relaxed) != second {
+/// Limits one kind of log line, so that a flood of it cannot crowd out another kind.
+#[derive(Default)]
+struct LogBudget {
+    second: AtomicU64,
+    lines: AtomicU64,
+}
+
+impl LogBudget {
+    fn allows(&self, clock: &Clock) -> bool {
+        let second = clock.now() / SECOND;
+        if self.second.swap(second, Relaxed) != second {
             let lines = self
-                .log_lines
+                .lines
                 .swap(0, Relaxed)
                 .saturating_sub(LOG_LINES_PER_SECOND);
             if lines > 0 {
                 tracing::info!(lines, "left out of the log; the metrics count them");
             }
         }
-        self.log_lines.fetch_add(1, Relaxed) < LOG_LINES_PER_SECOND
+        self.lines.fetch_add(1, Relaxed) < LOG_LINES_PER_SECOND
     }
 }
 

@@ -1,11 +1,11 @@
-//! A log that nobody reads.
+//! A log that nobody reads, or that is flooded.
 
 use std::io::{BufRead, BufReader};
 
 use serde_json::json;
 use test_support::{Connection, Server, command};
 
-use crate::config;
+use crate::{config, start};
 
 #[test]
 fn a_full_pipe_stalls_neither_requests_nor_the_shutdown() {
@@ -39,4 +39,25 @@ fn a_full_pipe_stalls_neither_requests_nor_the_shutdown() {
     }
     server.stop();
     assert!(lines.count() < 5500);
+}
+
+#[test]
+fn a_flood_of_refusals_hides_no_store_error() {
+    let store = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut server = start(&format!(
+        "store = 'redis://{}'",
+        store.local_addr().unwrap()
+    ));
+    // It hangs up on every connection.
+    std::thread::spawn(move || store.incoming().for_each(drop));
+    let mut connection = Connection::to(&server.address);
+    for _ in 0..10 {
+        for _ in 0..60 {
+            let reply = connection.post("/challenge", &json!({ "sitekey": "unknown" }));
+            assert_eq!(reply.status, 400);
+        }
+        assert_eq!(connection.post("/challenge", &json!({})).status, 503);
+    }
+    let logged = server.stop().matches("the store failed").count();
+    assert!(logged >= 10, "{logged}");
 }
