@@ -13,6 +13,10 @@ services:
     env_file: .env
     environment:
       SUDOKU_CAPTCHA_STORE: redis://valkey
+      # With one site, these fit Valkey's maxmemory. docs/redis.md has the rule.
+      SUDOKU_CAPTCHA_MAX_LIVE: "100000"
+      SUDOKU_CAPTCHA_MAX_IDS: "50000"
+      SUDOKU_CAPTCHA_MAX_METERS: "200000"
       # The proxy's requests arrive from Docker's gateway. Safe while the port is on loopback only.
       SUDOKU_CAPTCHA_TRUSTED_PROXIES: private
     ports: ["127.0.0.1:8080:8080"]
@@ -26,7 +30,7 @@ services:
   valkey:
     image: docker.io/valkey/valkey:8-alpine
     # Nothing is saved: an old snapshot would bring spent ids back.
-    command: [valkey-server, --maxmemory, 256mb, --maxmemory-policy, volatile-ttl, --save, "", --protected-mode, "no"]
+    command: [valkey-server, --maxmemory, 256mb, --save, "", --protected-mode, "no"]
     networks: [store]
     read_only: true
     restart: unless-stopped

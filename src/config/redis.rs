@@ -36,7 +36,21 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
     let password = read_password(&mut table, "password", "password_file");
     let prefix = table.text("prefix", parse_prefix);
     let timeout = table.seconds("timeout", 0.01..=60.0);
-    let addresses = table.list("sentinels", parse_sentinel).unwrap_or_default();
+    let addresses = read_addresses(&mut table, "sentinels", SENTINEL_PORT);
+    let is_cluster = table.boolean("cluster").unwrap_or(false);
+    let nodes = read_addresses(&mut table, "cluster_nodes", REDIS_PORT);
+    if !is_cluster && !nodes.is_empty() {
+        table.report_problem::<()>("cluster_nodes", "needs cluster = true as well");
+    }
+    if is_cluster && !addresses.is_empty() {
+        table.report_problem::<()>("cluster", "set this or sentinels, not both");
+    }
+    if is_cluster && prefix.as_ref().is_some_and(|prefix| prefix.contains("{}")) {
+        table.report_problem::<()>(
+            "prefix",
+            "must not hold {}, which in a cluster would scatter keys that belong together",
+        );
+    }
     let sentinel_login = Login {
         username: table.text("sentinel_username", parse_secret),
         password: read_password(&mut table, "sentinel_password", "sentinel_password_file"),
@@ -45,7 +59,8 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
         table.report_problem::<()>("sentinel_username", "needs sentinel_password as well");
     }
     table.finish();
-    if !is_chosen && (password.is_some() || prefix.is_some() || !addresses.is_empty()) {
+    if !is_chosen && (password.is_some() || prefix.is_some() || is_cluster || !addresses.is_empty())
+    {
         top.report_problem::<()>(
             "store",
             "is missing, so the [redis] keys would have no effect; set it to a redis:// URL or to \"memory\"",
@@ -61,10 +76,15 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
         );
     }
     let server = match url.port {
-        port if addresses.is_empty() => Server::Direct(Address {
-            host: url.host,
-            port: port.unwrap_or(REDIS_PORT),
-        }),
+        port if is_cluster || addresses.is_empty() => {
+            let (host, port) = (url.host, port.unwrap_or(REDIS_PORT));
+            let address = Address { host, port };
+            if is_cluster {
+                Server::Cluster([vec![address], nodes].concat())
+            } else {
+                Server::Direct(address)
+            }
+        }
         None => Server::Sentinel(Sentinels {
             master_name: url.host,
             addresses,
@@ -136,14 +156,17 @@ fn parse_url(text: &str) -> Result<RedisUrl, String> {
     })
 }
 
-fn parse_sentinel(text: &str) -> Result<Address, String> {
-    match parse_url(&format!("redis://{text}")) {
+fn read_addresses(table: &mut Reader, key: &'static str, default_port: u16) -> Vec<Address> {
+    let parse = |text: &str| match parse_url(&format!("redis://{text}")) {
         Ok(RedisUrl { host, port, .. }) if !text.contains(['@', '/']) => Ok(Address {
             host,
-            port: port.unwrap_or(SENTINEL_PORT),
+            port: port.unwrap_or(default_port),
         }),
-        _ => Err("write each as HOST or HOST:PORT, such as \"10.0.0.1:26379\"".into()),
-    }
+        _ => Err(format!(
+            "write each as HOST or HOST:PORT, such as \"10.0.0.1:{default_port}\""
+        )),
+    };
+    table.list(key, parse).unwrap_or_default()
 }
 
 fn parse_prefix(text: &str) -> Result<String, String> {

@@ -62,16 +62,22 @@ impl Startup {
 }
 
 fn read_store(top: &mut Reader) -> store::Settings {
-    let default = store::Settings::default();
-    store::Settings {
-        redis: redis::read(top),
-        max_live: top
-            .integer("max_live", 1..=1_000_000_000)
-            .unwrap_or(default.max_live),
+    let default = store::Bounds::default();
+    let redis = redis::read(top);
+    let max_live = top
+        .integer("max_live", 1..=1_000_000_000)
+        .unwrap_or(default.max_live);
+    let bounds = store::Bounds {
+        max_live,
+        // An id stands for a solved challenge, so a small `max_live` must not evict ids.
+        max_ids: top
+            .integer("max_ids", 1..=1_000_000_000)
+            .unwrap_or(max_live.max(default.max_ids)),
         max_buckets: top
             .integer("max_meters", 100..=1_000_000_000)
             .unwrap_or(default.max_buckets),
-    }
+    };
+    store::Settings { redis, bounds }
 }
 
 fn read_server(top: &mut Reader) -> server::Settings {

@@ -7,7 +7,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use super::files::read_text;
 use super::reader::Reader;
 use crate::digest::Digest;
-use crate::store::redis::{Identity, Tls};
+use crate::store::redis::{Identity, Tls, Trust};
 
 /// `is_tls` is `None` if the store is not Redis.
 pub fn read(table: &mut Reader, is_tls: Option<bool>) -> Option<Tls> {
@@ -24,8 +24,8 @@ pub fn read(table: &mut Reader, is_tls: Option<bool>) -> Option<Tls> {
     }
     let files = [&ca, &chain, &key].map(|file| file.as_deref().unwrap_or_default().as_bytes());
     let fingerprint = Digest::of("tls", &files);
-    let tls = roots(ca).and_then(|roots| {
-        Tls::new(roots, identity(chain, key)?, fingerprint)
+    let tls = trust(ca).and_then(|trust| {
+        Tls::new(trust, identity(chain, key)?, fingerprint)
             .map_err(|error| ("key_file", format!("does not go with cert_file: {error}")))
     });
     tls.map_or_else(|(key, problem)| table.report_problem(key, problem), Some)
@@ -47,9 +47,10 @@ fn identity(chain: Option<String>, key: Option<String>) -> Result<Option<Identit
     }
 }
 
-fn roots(ca: Option<String>) -> Result<RootCertStore, Problem> {
-    let (certificates, problem) = match ca {
-        Some(pem) => (certificates("ca_file", &pem)?, "holds no valid certificate"),
+fn trust(ca: Option<String>) -> Result<Trust, Problem> {
+    let named = ca.map(|pem| certificates("ca_file", &pem)).transpose()?;
+    let (certificates, problem) = match &named {
+        Some(named) => (named.clone(), "holds no valid certificate"),
         None => (
             rustls_native_certs::load_native_certs().certs,
             "is needed, since this system has no root certificates",
@@ -58,7 +59,10 @@ fn roots(ca: Option<String>) -> Result<RootCertStore, Problem> {
     let mut roots = RootCertStore::empty();
     match roots.add_parsable_certificates(certificates) {
         (0, _) => Err(("ca_file", problem.into())),
-        _ => Ok(roots),
+        _ => Ok(Trust {
+            roots,
+            pinned: named.unwrap_or_default(),
+        }),
     }
 }
 

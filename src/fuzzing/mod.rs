@@ -76,12 +76,12 @@ pub fn origin(input: &[u8]) {
 /// The input is a record, bare and as Redis holds it.
 pub fn record(input: &[u8]) {
     let unwrapped =
-        [Entry::Challenge, Entry::Id].map(|entry| layout::unwrap(entry, Some(input.into()), 1));
+        [Entry::Challenge, Entry::Id].map(|entry| layout::unwrap(entry, input, None, 1));
     for data in unwrapped
         .iter()
         .flatten()
         .flatten()
-        .map(AsRef::as_ref)
+        .map(|taken| &*taken.data)
         .chain([input])
     {
         if let Ok(challenge) = record::decode::<Challenge>(data) {

@@ -10,7 +10,7 @@ use super::{Client, Limits, Route};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site::SiteId;
-use crate::store::{self, FillOutcome, Increment, Overflow, Store};
+use crate::store::{self, FillOutcome, Increment, Overflow, Scope, Store};
 
 /// Whether a client may have a challenge.
 pub enum Admission {
@@ -51,6 +51,7 @@ struct Bucket {
     size: u64,
     drain_per_hour: u64,
     overflow: Overflow,
+    scope: Scope,
 }
 
 impl Guard<'_> {
@@ -239,6 +240,7 @@ impl Guard<'_> {
             amount,
             capacity: amount * bucket.size,
             overflow: bucket.overflow,
+            scope: bucket.scope,
         }
     }
 }
@@ -257,12 +259,16 @@ impl Bucket {
             size: size.into(),
             drain_per_hour: drain_per_hour.into(),
             overflow,
+            scope: Scope::Client,
         }
     }
 
     /// A bucket for a site's passes. Its size is one hour at the usual rate.
     fn of_passes(per_hour: u32) -> Self {
-        Self::new("passes", per_hour, per_hour, Overflow::Clamp)
+        Self {
+            scope: Scope::Site,
+            ..Self::new("passes", per_hour, per_hour, Overflow::Clamp)
+        }
     }
 
     fn scaled(self, factor: u32) -> Self {

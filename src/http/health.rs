@@ -13,12 +13,12 @@ pub(super) async fn live() -> &'static str {
     "ok\n"
 }
 
-/// Whether the store answers
+/// Whether the store would let a challenge be issued and answered
 #[utoipa::path(
     get,
     path = "/readyz",
     responses(
-        (status = 200, description = "It does", body = str),
+        (status = 200, description = "It would", body = str),
         (status = 503, description = "`unavailable`", body = ErrorReply),
     ),
 )]

@@ -100,7 +100,7 @@ impl Service {
 
     async fn take_challenge(&self, token: Token, now: Millis) -> Result<Challenge, Refusal> {
         let taken = self.store.take_challenge(token.key(), now).await;
-        let decoded = taken.and_then(record::decode_found);
+        let decoded = taken.and_then(|taken| record::decode_found(taken.map(|taken| taken.data)));
         let challenge = decoded.map_err(|error| self.store_failed(error))?;
         if challenge.is_none()
             && self.tokens.should_warn_of_replicas(token, now)

@@ -67,7 +67,7 @@ pub struct Service {
 impl Service {
     /// Opens the configured store and sweeps it for as long as the service lives.
     pub fn start(config: Config) -> io::Result<Arc<Self>> {
-        let store = store::open(&config.startup.store);
+        let store = store::open(&config.startup.store, record::NEWEST_VERSION);
         let service = Arc::new(Self::new(config, store, Clock::system())?);
         tokio::spawn(sweep(Arc::downgrade(&service)));
         Ok(service)

@@ -76,6 +76,7 @@ impl Service {
         key: Digest,
         now: Millis,
     ) -> store::Result<Option<Credit>> {
-        record::decode_found(self.store.take_receipt(key, now).await?)
+        let taken = self.store.take_receipt(key, now).await?;
+        record::decode_found(taken.map(|taken| taken.data))
     }
 }

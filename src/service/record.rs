@@ -14,6 +14,9 @@ use crate::guard::{Client, Route, Slot, Work};
 use crate::site::SiteId;
 use crate::store::{Record, StoreError};
 
+/// The newest format that this release reads. A store leaves later ones in place.
+pub const NEWEST_VERSION: u8 = 2;
+
 /// A stored type. Serde covers its fields of version 1.
 pub trait Stored: Serialize + DeserializeOwned {
     /// The fields that version 2 adds.
@@ -176,7 +179,7 @@ pub fn decode<T: Stored>(data: &[u8]) -> Result<T, StoreError> {
     let damaged = |error| StoreError(format!("a record is damaged: {error}"));
     match data {
         [1, rest @ ..] => postcard::from_bytes(rest).map_err(damaged),
-        [2, rest @ ..] => postcard::from_bytes(rest)
+        [NEWEST_VERSION, rest @ ..] => postcard::from_bytes(rest)
             .map(|(value, added)| T::with_added(value, added))
             .map_err(damaged),
         _ => Err(StoreError(

@@ -65,7 +65,7 @@ impl TestService {
         let now = Arc::new(AtomicU64::new(1_800_000_000 * SECOND));
         let time = Arc::clone(&now);
         let clock = Clock::new(move || time.load(Relaxed));
-        let store = Arc::new(MemoryStore::new(100_000, 100_000));
+        let store = Arc::new(MemoryStore::new(Default::default()));
         Self {
             service: Service::new(config(settings, site), store, clock).unwrap(),
             now,
@@ -128,7 +128,7 @@ impl TestService {
             issued.token.key(),
             self.service.clock.now(),
         );
-        let data = store.take_challenge(key, now).await.unwrap().unwrap();
+        let data = store.take_challenge(key, now).await.unwrap().unwrap().data;
         let mut challenge: Challenge = record::decode(&data).unwrap();
         edit(&mut challenge);
         let expires = challenge.issued + issued.expires_in.as_millis() as Millis;

@@ -6,7 +6,7 @@ mod conformance;
 mod memory;
 pub mod redis;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use uuid::Uuid;
@@ -23,21 +23,30 @@ pub struct StoreError(pub String);
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     /// `None` for the memory store.
     pub redis: Option<redis::Settings>,
-    /// The most live challenges, and the most receipts, that the memory store keeps for one site.
+    pub bounds: Bounds,
+}
+
+/// How much a store keeps. Past a bound on records, it drops that site's oldest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The most live challenges, and the most receipts, of one site.
     pub max_live: usize,
-    /// The most leaky buckets that the memory store keeps.
+    /// The most ids of one site.
+    pub max_ids: usize,
+    /// The most leaky buckets of clients. Past it the least active are dropped, but none that has
+    /// been full and has not yet drained. Up to half may be kept in that way.
     pub max_buckets: usize,
 }
 
-impl Default for Settings {
+impl Default for Bounds {
     fn default() -> Self {
         Self {
-            redis: None,
             max_live: 1_000_000,
+            max_ids: 1_000_000,
             max_buckets: 400_000,
         }
     }
@@ -47,7 +56,17 @@ pub struct Record {
     /// The site whose `max_live` this counts against.
     pub site: SiteId,
     pub expires: Millis,
+    /// Its first byte is the version of its format.
     pub data: Box<[u8]>,
+}
+
+/// A record that was taken while it was live.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Taken {
+    pub data: Box<[u8]>,
+    /// The time by the clock of the replica that stored it. Times in `data` compare with this, even
+    /// if that clock and the caller's differ.
+    pub writers_now: Millis,
 }
 
 /// An amount to add to a leaky bucket. Levels are measured in the time that they take to drain.
@@ -59,6 +78,16 @@ pub struct Increment {
     pub amount: Millis,
     pub capacity: Millis,
     pub overflow: Overflow,
+    pub scope: Scope,
+}
+
+/// Whose events a bucket counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The config bounds how many such buckets there are, so none is ever dropped.
+    Site,
+    /// An address or a network. These count against [`Bounds::max_buckets`].
+    Client,
 }
 
 /// What happens to an increment that does not fit.
@@ -99,13 +128,14 @@ pub struct StoreCounts {
     pub buckets: usize,
 }
 
-/// Each method is one atomic step, however many tasks or replicas call it at once.
+/// Each method is one atomic step, however many tasks or replicas call it at once. `now` is
+/// the caller's time, which need not be another replica's.
 #[async_trait]
 pub trait Store: Send + Sync {
     async fn put_challenge(&self, key: Digest, record: Record, now: Millis) -> Result<()>;
 
     /// Removes a challenge, and returns its data if it was still live.
-    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>>;
+    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Taken>>;
 
     async fn put_id(&self, key: Digest, record: Record, now: Millis) -> Result<()>;
 
@@ -125,7 +155,7 @@ pub trait Store: Send + Sync {
     async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()>;
 
     /// Removes a receipt, and returns its data if it was still live.
-    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>>;
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>>;
 
     /// Returns how many other slots are held. The slot was given if that is below the limit.
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32>;
@@ -133,6 +163,7 @@ pub trait Store: Send + Sync {
     /// Applies all of the increments, or none if one is rejected.
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome>;
 
+    /// Fails if a challenge could not be issued or answered.
     async fn ping(&self) -> Result<()>;
 
     /// Frees what has expired, in a store that does not do so by itself. May block.
@@ -145,9 +176,21 @@ pub trait Store: Send + Sync {
 }
 
 /// Needs a Tokio runtime. A Redis that is down is no error here: calls fail until it is up.
-pub fn open(settings: &Settings) -> Arc<dyn Store> {
+///
+/// A record whose data has a later format than `newest_format` is a newer replica's. To take it is an
+/// error, and leaves it in place.
+pub fn open(settings: &Settings, newest_format: u8) -> Arc<dyn Store> {
     match &settings.redis {
-        Some(redis) => Arc::new(redis::RedisStore::open(redis)),
-        None => Arc::new(MemoryStore::new(settings.max_live, settings.max_buckets)),
+        Some(redis) => Arc::new(redis::RedisStore::open(
+            redis,
+            settings.bounds,
+            newest_format,
+        )),
+        None => Arc::new(MemoryStore::new(settings.bounds)),
     }
+}
+
+/// No update in a store can be left half done, so a poisoned lock is still good.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,5 +1,6 @@
 //! A certificate authority of one's own, made with openssl.
 
+use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -9,21 +10,37 @@ pub struct Certificates(TempDir);
 impl Certificates {
     /// The authority, and a certificate for 127.0.0.1 that serves either end.
     pub fn new() -> Self {
-        let folder = TempDir::new().unwrap();
+        let certificates = Self(TempDir::new().unwrap());
         for subject in [
             "-subj /CN=authority -keyout ca.key -out ca.pem -addext basicConstraints=critical,CA:TRUE",
             "-subj /CN=peer -keyout peer.key -out peer.pem -CA ca.pem -CAkey ca.key \
              -addext subjectAltName=IP:127.0.0.1",
         ] {
             let common = "req -config /dev/null -x509 -days 2 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256";
-            let output = Command::new("openssl")
-                .args(common.split(' ').chain(subject.split(' ')))
-                .current_dir(&folder)
-                .output()
-                .expect("cannot run openssl");
-            assert!(output.status.success(), "{output:?}");
+            certificates.openssl(&format!("{common} {subject}"));
         }
-        Self(folder)
+        certificates
+    }
+
+    /// Signs the authority's certificate again, with dates in the past.
+    pub fn expire_authority(&self) {
+        let config = "[ca]\ndefault_ca=own\n[own]\ndatabase=index\nserial=serial\npolicy=any\ncopy_extensions=copy\n[any]\ncommonName=supplied";
+        fs::write(self.0.path().join("ca.conf"), config).unwrap();
+        fs::write(self.0.path().join("index"), "").unwrap();
+        self.openssl("req -config /dev/null -new -key ca.key -subj /CN=authority -addext basicConstraints=critical,CA:TRUE -out ca.csr");
+        self.openssl(
+            "ca -config ca.conf -batch -selfsign -rand_serial -md sha256 -keyfile ca.key -in ca.csr -outdir . \
+             -startdate 20200101000000Z -enddate 20210101000000Z -notext -out ca.pem",
+        );
+    }
+
+    fn openssl(&self, arguments: &str) {
+        let output = Command::new("openssl")
+            .args(arguments.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .expect("cannot run openssl");
+        assert!(output.status.success(), "{output:?}");
     }
 
     /// In quotes, as both kinds of config take it.

@@ -2,7 +2,7 @@
 
 use crate::certificates::Certificates;
 use crate::replica::Replica;
-use test_support::{Redis, wait_until};
+use test_support::{Fault, FaultyProxy, Redis, wait_until};
 
 const URL: &str = "redis://captcha";
 
@@ -114,6 +114,50 @@ fn a_deposed_master_is_left_while_it_still_takes_writes() {
             .ask::<String>(&["INFO"])
             .contains("role:master")
     );
+}
+
+/// A lone sentinel, which believes that this is the master.
+fn sentinel_of(master: &Redis, epoch: u32) -> Redis {
+    Redis::sentinel(&format!(
+        "sentinel monitor captcha 127.0.0.1 {} 2\nsentinel config-epoch captcha {epoch}",
+        master.port
+    ))
+}
+
+#[test]
+fn an_epoch_lower_than_one_already_seen_is_not_followed() {
+    let (old, mut new) = (Redis::start(""), Redis::start(""));
+    let (mut stale, mut current) = (sentinel_of(&old, 1), sentinel_of(&new, 2));
+    let addresses = [&stale, &current].map(|one| format!("127.0.0.1:{}", one.port));
+    stale.kill();
+    let replica = Replica::ready(URL, &format!("redis.sentinels = {addresses:?}"));
+    current.kill();
+    stale.restart();
+    new.kill();
+    replica.0.wait_for("had epoch 2", 1);
+    assert_eq!(replica.status("/readyz"), 503);
+
+    new.restart();
+    current.restart();
+    replica.until_ready();
+    replica.assert_serves();
+    assert_eq!(old.ask::<u64>(&["DBSIZE"]), 0);
+}
+
+#[test]
+fn a_sentinel_is_polled_only_if_it_allows_no_subscription() {
+    let master = Redis::start("");
+    let sentinel = sentinel_of(&master, 0);
+    let [quiet, refusing] = [(); 2].map(|()| FaultyProxy::to(sentinel.port));
+    refusing.inject("PSUBSCRIBE", Fault::Refuse);
+    let addresses = [&quiet, &refusing].map(|one| format!("127.0.0.1:{}", one.port));
+    let _replica = Replica::ready(URL, &format!("redis.sentinels = {addresses:?}"));
+    let mut polls = 0;
+    wait_until("one has been asked five times", || {
+        polls += refusing.take_command_count();
+        polls >= 5
+    });
+    assert_eq!(quiet.take_command_count(), 1);
 }
 
 #[test]

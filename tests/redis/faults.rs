@@ -3,8 +3,6 @@
 
 use std::time::Duration;
 
-use serde_json::json;
-
 use crate::replica::{NO_LIMITS, Replica, verification};
 use test_support::{Fault, FaultyProxy, Redis, wait_until};
 
@@ -130,7 +128,11 @@ fn a_server_that_turns_read_only_is_not_ready() {
     let replica = Replica::ready(&redis.url(), "");
     let (answer, id) = (replica.solved_puzzle(), replica.id());
     redis.ask::<()>(&["REPLICAOF", "127.0.0.1", &other.port.to_string()]);
-    replica.0.wait_for("cannot use Redis", 1);
+    wait_until("it has lost its keys", || {
+        redis.ask::<u64>(&["DBSIZE"]) == 0
+    });
+    replica.assert_unavailable("/answer", &answer);
+    replica.assert_unusable("read only replica");
     replica.assert_down(&answer, &id);
     redis.ask::<()>(&["REPLICAOF", "NO", "ONE"]);
     replica.until_ready();
@@ -138,36 +140,12 @@ fn a_server_that_turns_read_only_is_not_ready() {
 }
 
 #[test]
-fn a_full_redis_drops_challenges_before_ids_and_goes_on_serving() {
-    let redis = Redis::start("");
-    let replica = Replica::ready(&redis.url(), NO_LIMITS);
-    let id = replica.id();
-    let figure = |name: &str| -> u64 {
-        let info: redis::InfoDict = redis.ask(&["INFO"]);
-        info.get(name).unwrap()
-    };
-    let flood = || {
-        let request = json!({ "method": "work", "cdata": "x".repeat(255) });
-        (0..200).for_each(|_| drop(replica.post("/challenge", &request).ok()));
-    };
-    flood();
-    let room = figure("used_memory") + 200_000;
-    redis.ask::<()>(&["CONFIG", "SET", "maxmemory", &room.to_string()]);
-    wait_until("Redis has evicted", || {
-        flood();
-        figure("evicted_keys") > 500
-    });
-    assert_eq!(replica.verdict(&id), "success");
-    replica.assert_serves();
-}
-
-#[test]
 fn a_set_up_that_could_fill_up_or_revive_ids_is_pointed_out() {
-    let careless = Redis::start("maxmemory 0\nsave 3600 1");
+    let careless = Redis::start("maxmemory 256mb\nsave 3600 1");
     let log = Replica::ready(&careless.url(), "")
         .0
         .wait_for("saves snapshots", 1);
-    assert!(log.contains("volatile-ttl"), "{log}");
+    assert!(log.contains("could take 1263 MB"), "{log}");
 
     let advised = Redis::start("");
     let mut replica = Replica::ready(&advised.url(), "");

@@ -2,8 +2,11 @@
 //! these; plain `cargo test` leaves them out, so that it needs Rust alone.
 
 mod certificates;
+mod cluster;
 mod failover;
 mod faults;
+mod flood;
+mod readiness;
 mod release;
 mod replica;
 mod replicas;

@@ -90,6 +90,15 @@ impl Replica {
         }
     }
 
+    /// Checks that `/readyz` fails, and that the log names this cause.
+    pub fn assert_unusable(&self, cause: &str) {
+        assert_eq!(self.status("/readyz"), 503);
+        wait_until(&format!("the log blames {cause:?}"), || {
+            let is_blame = |line: &str| line.contains("cannot use Redis") && line.contains(cause);
+            self.0.log().lines().any(is_blame)
+        });
+    }
+
     /// Checks that not even a right answer and a live id pass.
     pub fn assert_down(&self, answer: &Value, id: &str) {
         self.assert_unavailable("/verify", &verification(id));

@@ -55,11 +55,13 @@ fn the_user_in_the_docs_has_all_the_rights_it_needs() {
     let url = redis.url().replace("//", "//captcha@") + "/2";
     let password = format!("redis.password = '{PASSWORD}'");
 
-    let replica = Replica::ready(&url, &password);
+    let mut replica = Replica::ready(&url, &password);
     replica.assert_serves();
     let mut request = verification(&replica.id());
     request["idempotency_key"] = "1".repeat(32).into();
     assert_eq!(replica.post("/verify", &request).verdict(), "success");
+
+    assert!(!replica.0.stop().contains("WARN"));
 
     let elsewhere = format!("{password}\nredis.prefix = 'other:'");
     assert_locked_out(&url, &elsewhere, "NoPerm");
@@ -80,6 +82,21 @@ fn tls_trusts_only_the_given_authority_and_the_right_name() {
 
     let lenient = Redis::start(&format!("{}\ntls-auth-clients no", ours.for_redis()));
     Replica::ready(&lenient.url().replace("redis:", "rediss:"), &anonymous).assert_serves();
+}
+
+#[test]
+fn a_self_signed_certificate_is_trusted_if_it_is_the_ca_file() {
+    let (ours, other) = (Certificates::new(), Certificates::new());
+    // It calls itself an authority and names no host, as openssl makes them by default.
+    let redis = Redis::start(&ours.for_redis().replace("peer.", "ca."));
+    let url = redis.url().replace("redis:", "rediss:");
+    Replica::ready(&url, &ours.for_service()).assert_serves();
+    assert_locked_out(&url, &other.for_service(), "invalid peer certificate");
+
+    ours.expire_authority();
+    let redis = Redis::start(&ours.for_redis().replace("peer.", "ca."));
+    let url = redis.url().replace("redis:", "rediss:");
+    assert_locked_out(&url, &ours.for_service(), "certificate expired");
 }
 
 #[test]
@@ -134,6 +151,15 @@ fn redis_holds_nothing_to_redeem_and_nothing_for_ever() {
             redis.ask::<i64>(&["PTTL", key]) != -1,
             "{key} never expires"
         );
+        if key.contains("s:") {
+            let digests: Vec<String> = redis.ask(&["ZRANGE", key, "0", "-1"]);
+            assert!(
+                digests
+                    .iter()
+                    .all(|digest| keys.iter().any(|key| key.ends_with(digest)))
+            );
+            continue;
+        }
         let name = key.rsplit(':').next().unwrap();
         held.extend(key.bytes());
         held.extend(u128::from_str_radix(name, 16).unwrap().to_be_bytes());

@@ -73,6 +73,22 @@ fn with_sentinels_the_host_is_the_masters_name() {
 }
 
 #[test]
+fn a_cluster_is_found_through_the_url_and_any_further_nodes() {
+    let variables = [
+        ("REDIS_CLUSTER", "true"),
+        ("REDIS_CLUSTER_NODES", "b, c:7001"),
+    ];
+    assert_eq!(
+        redis("store = 'redis://a:7000'", &variables).server,
+        Server::Cluster(vec![
+            address("a", 7000),
+            address("b", 6379),
+            address("c", 7001)
+        ])
+    );
+}
+
+#[test]
 fn a_mistake_is_named_and_no_password_is_quoted() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "hunter2").unwrap();
@@ -92,6 +108,13 @@ fn a_mistake_is_named_and_no_password_is_quoted() {
         ("redis://db:1", "sentinels = 'a'", "names the master"),
         ("redis://db", "sentinels = ':hunter2@a'", "HOST:PORT"),
         ("redis://db", "sentinel_username = 'me'", "needs sentinel_"),
+        ("redis://db", "cluster_nodes = 'a'", "needs cluster = true"),
+        ("redis://db", "cluster = true\nsentinels = 'a'", "not both"),
+        (
+            "redis://db",
+            "cluster = true\nprefix = 'a{}'",
+            "not hold {}",
+        ),
         ("redis://db", "password = ''", "password: is empty"),
         ("redis://db", "password = 'a'\npassword_file = FILE", "both"),
         ("redis://db", "password_file = 'absent'", "cannot read"),

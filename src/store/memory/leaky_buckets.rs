@@ -4,13 +4,19 @@ use std::collections::HashMap;
 
 use crate::clock::{Millis, SECOND};
 use crate::digest::Digest;
-use crate::store::{FillOutcome, Increment, Overflow};
+use crate::store::{FillOutcome, Increment, Overflow, Scope};
 
 /// A sweep walks the whole table, so it is done less often than for records.
 const SWEEP_INTERVAL: Millis = 60 * SECOND;
 
+/// When each bucket will be empty.
+type Table = HashMap<Digest, Millis>;
+
 pub struct LeakyBuckets {
-    empty_at: HashMap<Digest, Millis>,
+    sites: Table,
+    /// Clients' buckets that have been full. Dropping one would lift a limit.
+    kept: Table,
+    droppable: Table,
     max: usize,
     next_sweep: Millis,
 }
@@ -18,7 +24,9 @@ pub struct LeakyBuckets {
 impl LeakyBuckets {
     pub fn new(max: usize) -> Self {
         Self {
-            empty_at: HashMap::new(),
+            sites: Table::new(),
+            kept: Table::new(),
+            droppable: Table::new(),
             max,
             next_sweep: 0,
         }
@@ -26,8 +34,9 @@ impl LeakyBuckets {
 
     pub fn fill(&mut self, increments: &[Increment], now: Millis) -> FillOutcome {
         let level = |increment: &Increment| {
-            self.empty_at
-                .get(&increment.bucket)
+            [&self.droppable, &self.sites, &self.kept]
+                .into_iter()
+                .find_map(|table| table.get(&increment.bucket))
                 .map_or(0, |at| at.saturating_sub(now))
         };
         let levels: Vec<_> = increments.iter().map(level).collect();
@@ -46,13 +55,9 @@ impl LeakyBuckets {
             .zip(&levels)
             .filter(|(increment, _)| increment.amount > 0)
         {
-            if self.empty_at.len() >= self.max {
-                self.forget_least_active();
-            }
-            self.empty_at.insert(
-                increment.bucket,
-                now + (level + increment.amount).min(increment.capacity),
-            );
+            let raised = (level + increment.amount).min(increment.capacity);
+            self.table_for(increment, raised)
+                .insert(increment.bucket, now + raised);
         }
         FillOutcome::Accepted(levels)
     }
@@ -60,20 +65,42 @@ impl LeakyBuckets {
     pub fn sweep(&mut self, now: Millis) {
         if now >= self.next_sweep {
             self.next_sweep = now + SWEEP_INTERVAL;
-            self.empty_at.retain(|_, at| *at > now);
-            self.empty_at.shrink_to(2 * self.empty_at.len());
+            for table in [&mut self.sites, &mut self.kept, &mut self.droppable] {
+                table.retain(|_, at| *at > now);
+                table.shrink_to(2 * table.len());
+            }
         }
     }
 
     pub fn len(&self) -> usize {
-        self.empty_at.len()
+        self.sites.len() + self.kept.len() + self.droppable.len()
+    }
+
+    /// Makes room for a bucket that is raised to `level`, and returns where it belongs.
+    fn table_for(&mut self, increment: &Increment, level: Millis) -> &mut Table {
+        if increment.scope == Scope::Site {
+            return &mut self.sites;
+        }
+        if self.kept.contains_key(&increment.bucket) {
+            return &mut self.kept;
+        }
+        self.droppable.remove(&increment.bucket);
+        if self.kept.len() + self.droppable.len() >= self.max {
+            self.forget_least_active();
+        }
+        let is_full = level + increment.amount > increment.capacity;
+        if is_full && self.kept.len() < self.max / 2 {
+            &mut self.kept
+        } else {
+            &mut self.droppable
+        }
     }
 
     /// Drops the emptiest quarter at once, so that the scan is rarely needed.
     fn forget_least_active(&mut self) {
-        let mut buckets: Vec<_> = self.empty_at.drain().collect();
+        let mut buckets: Vec<_> = self.droppable.drain().collect();
         let last = buckets.len() / 4;
         buckets.select_nth_unstable_by_key(last, |&(_, at)| at);
-        self.empty_at.extend(buckets.drain(last + 1..));
+        self.droppable.extend(buckets.drain(last + 1..));
     }
 }

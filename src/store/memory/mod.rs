@@ -4,20 +4,19 @@ mod expiring_map;
 mod leaky_buckets;
 mod quotas;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use async_trait::async_trait;
 use uuid::Uuid;
 
-use super::{FillOutcome, Hold, Increment, Record, Result, Store, StoreCounts};
+use super::{
+    Bounds, FillOutcome, Hold, Increment, Record, Result, Store, StoreCounts, Taken, lock,
+};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
 use quotas::Quotas;
-
-/// An id stands for a solved challenge, so a small `max_live` must not evict ids.
-const MIN_ID_CAPACITY: usize = 1_000_000;
 
 pub struct MemoryStore {
     challenges: ExpiringMap<()>,
@@ -29,12 +28,12 @@ pub struct MemoryStore {
 }
 
 impl MemoryStore {
-    pub fn new(max_live: usize, max_buckets: usize) -> Self {
+    pub fn new(bounds: Bounds) -> Self {
         Self {
-            challenges: ExpiringMap::new(max_live),
-            ids: ExpiringMap::new(max_live.max(MIN_ID_CAPACITY)),
-            receipts: ExpiringMap::new(max_live),
-            buckets: Mutex::new(LeakyBuckets::new(max_buckets)),
+            challenges: ExpiringMap::new(bounds.max_live),
+            ids: ExpiringMap::new(bounds.max_ids),
+            receipts: ExpiringMap::new(bounds.max_live),
+            buckets: Mutex::new(LeakyBuckets::new(bounds.max_buckets)),
             quotas: Mutex::default(),
         }
     }
@@ -47,8 +46,8 @@ impl Store for MemoryStore {
         Ok(())
     }
 
-    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
-        Ok(self.challenges.take_if(key, now, |()| true))
+    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        Ok(take(&self.challenges, key, now))
     }
 
     async fn put_id(&self, key: Digest, record: Record, _now: Millis) -> Result<()> {
@@ -79,8 +78,8 @@ impl Store for MemoryStore {
         Ok(())
     }
 
-    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
-        Ok(self.receipts.take_if(key, now, |()| true))
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        Ok(take(&self.receipts, key, now))
     }
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
@@ -112,9 +111,13 @@ impl Store for MemoryStore {
     }
 }
 
-/// No update here can be left half done, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Only this process writes here, so the writer's clock is the caller's.
+fn take(records: &ExpiringMap<()>, key: Digest, now: Millis) -> Option<Taken> {
+    let data = records.take_if(key, now, |()| true)?;
+    Some(Taken {
+        data,
+        writers_now: now,
+    })
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 use super::*;
 use crate::site::SiteId;
-use crate::store::Overflow;
-use crate::store::conformance::{self, key};
+use crate::store::conformance::{self, BOUNDS, key};
+use crate::store::{Overflow, Scope};
 
 const NOW: Millis = 1_000_000;
 
@@ -15,62 +15,28 @@ fn record(site: &str, expires: Millis) -> Record {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
 async fn conforms() {
-    conformance::run(std::sync::Arc::new(MemoryStore::new(10_000, 10_000))).await;
+    conformance::run(std::sync::Arc::new(MemoryStore::new(BOUNDS)), &|_| ()).await;
 }
 
 #[tokio::test]
-async fn a_flood_drops_only_the_oldest_challenges_of_its_own_site() {
-    let store = MemoryStore::new(10, 100);
-    store
-        .put_challenge(key(1000), record("quiet", NOW + 9), NOW)
-        .await
-        .unwrap();
-    for n in 0..100 {
-        store
-            .put_id(key(n), record("flooded", NOW + 9), NOW)
-            .await
-            .unwrap();
-        store
-            .put_challenge(key(n), record("flooded", NOW + 9), NOW)
-            .await
-            .unwrap();
+async fn a_record_expires_on_the_millisecond_without_a_sweep() {
+    let store = MemoryStore::new(BOUNDS);
+    for (now, is_live) in [(NOW + 8, true), (NOW + 9, false)] {
+        let record = || record("a", NOW + 9);
+        store.put_challenge(key(0), record(), NOW).await.unwrap();
+        store.put_id(key(0), record(), NOW).await.unwrap();
+        let found = [
+            store.take_challenge(key(0), now).await.unwrap().is_some(),
+            store.peek_id(key(0), now).await.unwrap().is_some(),
+            store.take_id(key(0), None, now).await.unwrap().is_some(),
+        ];
+        assert_eq!(found, [is_live; 3]);
     }
-    for n in 0..100 {
-        assert_eq!(
-            store.take_challenge(key(n), NOW).await.unwrap().is_some(),
-            n >= 90,
-            "{n}"
-        );
-        assert!(store.take_id(key(n), None, NOW).await.unwrap().is_some());
-    }
-    assert!(
-        store
-            .take_challenge(key(1000), NOW)
-            .await
-            .unwrap()
-            .is_some()
-    );
-}
-
-#[tokio::test]
-async fn receipts_are_bounded_and_push_out_nothing_else() {
-    let store = MemoryStore::new(10, 100);
-    let live = || record("a", NOW + 9);
-    store.put_challenge(key(0), live(), NOW).await.unwrap();
-    store.put_id(key(0), live(), NOW).await.unwrap();
-    for n in 0..100 {
-        store.put_receipt(key(n), live(), NOW).await.unwrap();
-    }
-    assert_eq!(store.receipts.len(), 10);
-    assert!(store.take_challenge(key(0), NOW).await.unwrap().is_some());
-    assert!(store.take_id(key(0), None, NOW).await.unwrap().is_some());
-    store.sweep(NOW + 9);
-    assert_eq!(store.receipts.len(), 0);
 }
 
 #[tokio::test]
 async fn answered_challenges_take_no_room() {
-    let store = MemoryStore::new(10, 100);
+    let store = MemoryStore::new(BOUNDS);
     for n in 0..1000 {
         store
             .put_challenge(key(n), record("a", NOW + 9), NOW)
@@ -86,13 +52,14 @@ async fn answered_challenges_take_no_room() {
 
 #[tokio::test]
 async fn a_sweep_frees_what_has_expired_and_nothing_else() {
-    let store = MemoryStore::new(10_000, 10_000);
+    let store = MemoryStore::new(Bounds::default());
     for n in 0..3000 {
         let increment = Increment {
             bucket: key(n),
             amount: n + 1,
             capacity: 9999,
             overflow: Overflow::Clamp,
+            scope: Scope::Client,
         };
         store.fill_buckets(&[increment], NOW).await.unwrap();
         store
@@ -103,9 +70,14 @@ async fn a_sweep_frees_what_has_expired_and_nothing_else() {
             .put_id(key(n), record("a", NOW + n + 1), NOW)
             .await
             .unwrap();
+        store
+            .put_receipt(key(n), record("a", NOW + n + 1), NOW)
+            .await
+            .unwrap();
     }
     store.take_challenge(key(7), NOW).await.unwrap();
     store.sweep(NOW + 2500);
+    assert_eq!(store.receipts.len(), 500);
     assert_eq!(
         store.counts(),
         Some(StoreCounts {
@@ -118,13 +90,14 @@ async fn a_sweep_frees_what_has_expired_and_nothing_else() {
 
 #[tokio::test]
 async fn a_full_table_forgets_the_least_active_and_refuses_nobody() {
-    let store = MemoryStore::new(10, 100);
+    let store = MemoryStore::new(BOUNDS);
     let increment = |n, amount| {
         [Increment {
             bucket: key(n),
             amount,
             capacity: 500,
             overflow: Overflow::Reject,
+            scope: Scope::Client,
         }]
     };
     store.fill_buckets(&increment(0, 500), NOW).await.unwrap();

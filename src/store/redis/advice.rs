@@ -2,29 +2,47 @@
 
 use std::collections::HashMap;
 
-use redis::aio::MultiplexedConnection;
-use redis::{RedisResult, cmd};
+use redis::{InfoDict, RedisResult, cmd};
 use tracing::warn;
 
-/// Fails where the server hides its config, as hosted ones do.
-pub async fn log(redis: &mut MultiplexedConnection) -> RedisResult<()> {
-    let mut config = HashMap::<String, String>::new();
-    // Before Redis 7, one command takes one name.
-    for name in ["maxmemory", "maxmemory-policy", "save"] {
-        let mut get = cmd("CONFIG");
-        let value: HashMap<_, _> = get.arg("GET").arg(name).query_async(redis).await?;
-        config.extend(value);
+use super::session::Commands;
+use crate::store::Bounds;
+
+// The terms of the rule in docs/redis.md, in bytes.
+const BASE: u64 = 3_000_000;
+const PER_RECORD: u64 = 1100;
+const PER_BUCKET: u64 = 400;
+
+/// Fails where the server hides its config, as hosted ones do. A cluster is not asked, since each of
+/// its nodes has a config of its own.
+pub async fn log(redis: &mut Commands, bounds: Bounds) -> RedisResult<()> {
+    if matches!(redis, Commands::Cluster(_)) {
+        return Ok(());
     }
-    let value = |name| config.get(name).map(String::as_str);
-    if value("maxmemory") == Some("0") || value("maxmemory-policy") == Some("noeviction") {
+    let info: RedisResult<InfoDict> = cmd("INFO").arg("memory").query_async(redis).await;
+    let maxmemory: Option<u64> = match info {
+        Ok(info) => info.get("maxmemory"),
+        Err(_) => config(redis, "maxmemory").await?.parse().ok(),
+    };
+    // Ids are left out, because each costs its sender a solved challenge.
+    let flood = BASE + bounds.max_live as u64 * PER_RECORD + bounds.max_buckets as u64 * PER_BUCKET;
+    if let Some(maxmemory) = maxmemory.filter(|bytes| (1..flood).contains(bytes)) {
         warn!(
-            "a flood of challenges could fill Redis. Give it a maxmemory, and maxmemory-policy volatile-ttl"
+            "a flood on one site could take {} MB of Redis, whose maxmemory is {} MB. Lower max_live and max_meters, or raise maxmemory",
+            flood.div_ceil(1_000_000),
+            maxmemory / 1_000_000
         );
     }
-    if value("save").is_some_and(|schedule| !schedule.is_empty()) {
+    if !config(redis, "save").await?.is_empty() {
         warn!(
             "Redis saves snapshots, so after a crash it would bring spent ids back. Give it save \"\""
         );
     }
     Ok(())
+}
+
+async fn config(redis: &mut Commands, name: &str) -> RedisResult<String> {
+    let mut get = cmd("CONFIG");
+    let mut values: HashMap<String, String> = get.arg(("GET", name)).query_async(redis).await?;
+    Ok(values.remove(name).unwrap_or_default())
 }

@@ -3,13 +3,21 @@
 //! It opens its own socket, because a connection made by the redis crate does not report a hang-up
 //! (except over RESP3, which some proxies lack). The next command would be lost to it.
 
-use redis::aio::MultiplexedConnection;
+use std::time::Duration;
+
+use redis::aio::{MultiplexedConnection, PubSub, PubSubStream};
 use redis::{AsyncConnectionConfig, ErrorKind, RedisConnectionInfo, RedisError, RedisResult};
+use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
 use super::{Address, Login, Settings};
+
+/// The kernel finds a dead route, and keeps a firewall from forgetting a live one, with no command.
+const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
+    .with_time(Duration::from_secs(5))
+    .with_interval(Duration::from_secs(1));
 
 /// Dropping it closes the socket, and fails the commands under way.
 pub struct Connection {
@@ -24,30 +32,10 @@ impl Connection {
         login: &Login,
         database: u32,
     ) -> RedisResult<Self> {
-        let mut handshake = RedisConnectionInfo::default()
-            .set_db(database.into())
-            .set_skip_set_lib_name();
-        if let Some(username) = &login.username {
-            handshake = handshake.set_username(username.expose());
-        }
-        if let Some(password) = &login.password {
-            handshake = handshake.set_password(password.expose());
-        }
-        let socket = TcpStream::connect((address.host.as_str(), address.port)).await?;
-        socket.set_nodelay(true)?;
-        let Some(tls) = &settings.tls else {
-            return Self::over(socket, &handshake).await;
-        };
-        Self::over(tls.connect(&address.host, socket).await?, &handshake).await
-    }
-
-    async fn over(
-        stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
-        handshake: &RedisConnectionInfo,
-    ) -> RedisResult<Self> {
+        let (handshake, stream) = (handshake(login, database), dial(settings, address).await?);
         let untimed = AsyncConnectionConfig::new().set_response_timeout(None);
         let (commands, reading) =
-            MultiplexedConnection::new_with_config(handshake, stream, untimed).await?;
+            MultiplexedConnection::new_with_config(&handshake, stream, untimed).await?;
         let reader = JoinSet::from_iter([reading]);
         Ok(Self { commands, reader })
     }
@@ -55,6 +43,48 @@ impl Connection {
     pub async fn closed(&mut self) {
         self.reader.join_next().await;
     }
+}
+
+/// The messages of every channel, until the server hangs up. `None` if it allows no subscription.
+pub async fn subscribe_to_all(
+    settings: &Settings,
+    address: &Address,
+    login: &Login,
+) -> RedisResult<Option<PubSubStream>> {
+    let stream = dial(settings, address).await?;
+    let mut subscriber = PubSub::new(&handshake(login, 0), stream).await?;
+    match subscriber.psubscribe("*").await {
+        Ok(()) => Ok(Some(subscriber.into_on_message())),
+        Err(error) if error.code().is_some() => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+async fn dial(settings: &Settings, address: &Address) -> RedisResult<Box<dyn Stream>> {
+    let socket = TcpStream::connect((address.host.as_str(), address.port)).await?;
+    socket.set_nodelay(true)?;
+    SockRef::from(&socket).set_tcp_keepalive(&KEEPALIVE)?;
+    Ok(match &settings.tls {
+        Some(tls) => Box::new(tls.connect(&address.host, socket).await?),
+        None => Box::new(socket),
+    })
+}
+
+fn handshake(login: &Login, database: u32) -> RedisConnectionInfo {
+    let mut handshake = RedisConnectionInfo::default()
+        .set_db(database.into())
+        .set_skip_set_lib_name();
+    if let Some(username) = &login.username {
+        handshake = handshake.set_username(username.expose());
+    }
+    if let Some(password) = &login.password {
+        handshake = handshake.set_password(password.expose());
+    }
+    handshake
 }
 
 /// Runs a connection attempt or a heartbeat. The error is safe to log.
@@ -78,5 +108,13 @@ pub fn describe(error: RedisError) -> String {
     if error.kind() == ErrorKind::AuthenticationFailed {
         text.truncate(text.find(['\'', '`']).unwrap_or(text.len()));
     }
-    text
+    match error.code() {
+        Some("OOM") => {
+            format!("it is full; raise maxmemory, or lower max_live and max_meters ({text})")
+        }
+        Some("MOVED" | "CROSSSLOT") => {
+            format!("it is a cluster, which needs redis.cluster = true ({text})")
+        }
+        _ => text,
+    }
 }

@@ -1,14 +1,19 @@
-//! Version 1 of the keys and values in Redis. docs/redis.md and the Lua scripts follow it.
-//! Replicas of different releases share it during an upgrade, so a change needs a new version.
+//! Version 1 of the keys and values in Redis. docs/redis.md and the Lua in `script` follow it.
+//! Replicas of different releases share it during an upgrade, so a change that an older one would
+//! misread needs a new version.
 
-use redis::{Cmd, cmd};
 use uuid::Uuid;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::store::{Record, Result, StoreError};
+use crate::site::SiteId;
+use crate::store::{Record, Result, StoreError, Taken};
 
 const VERSION: u8 = 1;
+
+/// Ends a record, after its site. The first release ignores both. Its own records end in text, and
+/// so never in this byte.
+const SITE_MARK: u8 = 0xff;
 
 #[derive(Clone, Copy)]
 pub enum Entry {
@@ -27,72 +32,137 @@ impl Entry {
             Self::Challenge | Self::Receipt | Self::Bucket | Self::Quota => &[],
         }
     }
+
+    /// How many bytes come before a record's data.
+    pub fn head_length(self) -> usize {
+        1 + size_of::<Millis>() + self.reserved().len()
+    }
+
+    fn letter(self) -> char {
+        match self {
+            Self::Challenge => 'c',
+            Self::Id => 'i',
+            Self::Receipt => 'r',
+            Self::Bucket => 'm',
+            Self::Quota => 'q',
+        }
+    }
+
+    /// In a cluster, an entry must share its index's slot. These tags hash to different thirds of
+    /// the slots, and so to different masters of a new cluster.
+    fn hash_tag(self) -> &'static str {
+        match self {
+            Self::Id | Self::Receipt => "{ids}:",
+            Self::Challenge => "{c}:",
+            Self::Bucket | Self::Quota => "{m}:",
+        }
+    }
 }
 
 pub struct Keys {
     versioned_prefix: String,
+    is_cluster: bool,
 }
 
 impl Keys {
-    pub fn new(prefix: &str) -> Self {
-        let versioned_prefix = format!("{prefix}v{VERSION}:");
-        Self { versioned_prefix }
+    pub fn new(prefix: &str, is_cluster: bool) -> Self {
+        Self {
+            versioned_prefix: format!("{prefix}v{VERSION}:"),
+            is_cluster,
+        }
     }
 
     pub fn of(&self, entry: Entry, key: Digest) -> String {
-        let letter = match entry {
-            Entry::Challenge => 'c',
-            Entry::Id => 'i',
-            Entry::Receipt => 'r',
-            Entry::Bucket => 'm',
-            Entry::Quota => 'q',
-        };
-        format!("{}{letter}:{key}", self.versioned_prefix)
+        format!("{}{}:{key}", self.start(entry), entry.letter())
     }
 
-    /// A write that changes nothing. Unlike `PING`, it fails on a replica and for a user who may
-    /// not touch our keys.
-    pub fn probe(&self) -> Cmd {
-        let mut probe = cmd("DEL");
-        probe.arg(format!("{}probe", self.versioned_prefix));
-        probe
+    pub fn site_index(&self, entry: Entry, site: SiteId) -> String {
+        self.index(entry, &format!("{:016x}", u64::from_be_bytes(site.0)))
+    }
+
+    pub fn bucket_indexes(&self) -> [String; 2] {
+        ["droppable", "kept"].map(|name| self.index(Entry::Bucket, name))
+    }
+
+    /// Two scratch keys for each slot in use.
+    pub fn probes(&self) -> Vec<[String; 2]> {
+        let mut starts =
+            Vec::from([Entry::Challenge, Entry::Id, Entry::Bucket].map(|entry| self.start(entry)));
+        starts.dedup();
+        let pair = |start| ["probe", "probes"].map(|name| format!("{start}{name}"));
+        starts.into_iter().map(pair).collect()
+    }
+
+    fn index(&self, entry: Entry, name: &str) -> String {
+        format!("{}{}s:{name}", self.start(entry), entry.letter())
+    }
+
+    fn start(&self, entry: Entry) -> String {
+        let tag = if self.is_cluster {
+            entry.hash_tag()
+        } else {
+            ""
+        };
+        format!("{}{tag}", self.versioned_prefix)
     }
 }
 
 pub fn wrap(entry: Entry, record: &Record) -> Vec<u8> {
     let expires = record.expires.to_be_bytes();
-    [&[VERSION][..], &expires, entry.reserved(), &record.data].concat()
+    let head = [&[VERSION][..], &expires, entry.reserved()].concat();
+    [&head[..], &record.data, &record.site.0, &[SITE_MARK]].concat()
 }
 
-/// The data of a record, if there is one and it is still live.
-pub fn unwrap(entry: Entry, value: Option<Vec<u8>>, now: Millis) -> Result<Option<Box<[u8]>>> {
-    let parts = value.as_deref().map(|value| split(entry, value));
-    let live = parts.transpose()?.filter(|parts| now < parts.expires);
-    Ok(live.map(|parts| parts.data.into()))
+/// A record, if it is still live. `life` is what Redis says is left of it.
+pub fn unwrap(
+    entry: Entry,
+    value: &[u8],
+    life: Option<Millis>,
+    now: Millis,
+) -> Result<Option<Taken>> {
+    let parts = split(entry, value)?;
+    Ok(parts.is_live(now).then(|| Taken {
+        data: parts.data.into(),
+        writers_now: life.map_or(now, |life| parts.expires.saturating_sub(life)),
+    }))
 }
 
-/// Like [`unwrap`], but an id with a [`retry_mark`] counts as gone.
-pub fn unwrap_unspent_id(value: Option<Vec<u8>>, now: Millis) -> Result<Option<Box<[u8]>>> {
-    match &value {
-        Some(id) if split(Entry::Id, id)?.reserved != Entry::Id.reserved() => Ok(None),
-        _ => unwrap(Entry::Id, value, now),
-    }
+/// An id's data, if it is still live and has no [`retry_mark`].
+pub fn unwrap_unspent_id(value: &[u8], now: Millis) -> Result<Option<Box<[u8]>>> {
+    let parts = split(Entry::Id, value)?;
+    let is_unspent = parts.reserved == Entry::Id.reserved();
+    Ok((is_unspent && parts.is_live(now)).then(|| parts.data.into()))
 }
 
 struct Parts<'a> {
+    /// By its writer's clock.
     expires: Millis,
     reserved: &'a [u8],
     data: &'a [u8],
+    is_from_first_release: bool,
+}
+
+impl Parts<'_> {
+    /// A record lives for as long as Redis keeps it. One of the first release is also held to its
+    /// expiry, as that release would.
+    fn is_live(&self, now: Millis) -> bool {
+        !self.is_from_first_release || now < self.expires
+    }
 }
 
 fn split(entry: Entry, value: &[u8]) -> Result<Parts<'_>> {
     let parts = || {
         let (&expires, rest) = value.strip_prefix(&[VERSION])?.split_first_chunk()?;
-        let (reserved, data) = rest.split_at_checked(entry.reserved().len())?;
+        let (reserved, rest) = rest.split_at_checked(entry.reserved().len())?;
+        let marked = rest.strip_suffix(&[SITE_MARK]);
         Some(Parts {
             expires: Millis::from_be_bytes(expires),
             reserved,
-            data,
+            data: match marked {
+                Some(rest) => rest.split_last_chunk::<{ size_of::<SiteId>() }>()?.0,
+                None => rest,
+            },
+            is_from_first_release: marked.is_none(),
         })
     };
     parts().ok_or_else(|| {

@@ -1,60 +1,82 @@
 //! The shared store: Redis or Valkey. Each method is one command or one script, and so atomic.
+//!
+//! Time is how long Redis says that a key has left, so replicas need not agree on the time of day.
 
 mod advice;
+mod cluster;
 mod connection;
+mod health;
 pub mod layout;
 mod link;
+mod script;
 mod sentinel;
+mod session;
 mod settings;
+mod supervisor;
 mod tls;
 
 use async_trait::async_trait;
-use redis::{Script, cmd};
+use redis::{ToRedisArgs, cmd};
 use uuid::Uuid;
 
-use super::{FillOutcome, Hold, Increment, Overflow, Record, Result, Store};
+use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Result, Scope, Store, Taken};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use layout::{Entry, Keys};
 use link::Link;
 pub use settings::{Address, Login, Sentinels, Server, Settings};
-pub use tls::{Identity, Tls};
+pub use tls::{Identity, Tls, Trust};
 
 pub struct RedisStore {
     link: Link,
     keys: Keys,
-    take_id: Script,
-    fill_buckets: Script,
-    hold_slot: Script,
+    bounds: Bounds,
+    newest_format: u8,
 }
 
 impl RedisStore {
     /// Returns at once, and connects in the background for as long as the store lives.
-    pub fn open(settings: &Settings) -> Self {
-        let keys = Keys::new(&settings.prefix);
+    pub fn open(settings: &Settings, bounds: Bounds, newest_format: u8) -> Self {
+        let is_cluster = matches!(settings.server, Server::Cluster(_));
+        let keys = Keys::new(&settings.prefix, is_cluster);
         Self {
-            link: Link::start(settings.clone(), keys.probe()),
+            link: Link::start(settings.clone(), keys.probes(), bounds),
             keys,
-            take_id: Script::new(include_str!("take_id.lua")),
-            fill_buckets: Script::new(include_str!("fill_buckets.lua")),
-            hold_slot: Script::new(include_str!("hold_slot.lua")),
+            bounds,
+            newest_format,
         }
     }
 
     async fn put(&self, entry: Entry, key: Digest, record: Record, now: Millis) -> Result<()> {
-        let mut set = cmd("SET");
-        set.arg(self.keys.of(entry, key))
-            .arg(layout::wrap(entry, &record))
-            // A relative expiry, so that Redis's clock does not matter.
-            .arg("PX")
-            .arg(record.expires.saturating_sub(now).max(1));
-        self.link.command(&set).await
+        let max = match entry {
+            Entry::Id => self.bounds.max_ids,
+            _ => self.bounds.max_live,
+        };
+        let keys = (
+            self.keys.of(entry, key),
+            self.keys.site_index(entry, record.site),
+        );
+        let life = record.expires.saturating_sub(now).max(1);
+        let arguments = (layout::wrap(entry, &record), life, max);
+        self.link.script("put", keys, arguments).await
     }
 
-    async fn take(&self, entry: Entry, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
-        let mut take = cmd("GETDEL");
-        take.arg(self.keys.of(entry, key));
-        layout::unwrap(entry, self.link.command(&take).await?, now)
+    async fn take(
+        &self,
+        entry: Entry,
+        key: Digest,
+        retry: Option<Uuid>,
+        now: Millis,
+    ) -> Result<Option<Taken>> {
+        let retry_mark = retry.map_or(Vec::new(), |retry| layout::retry_mark(key, retry).0.into());
+        let arguments = (entry.head_length(), self.newest_format, retry_mark);
+        let take = self
+            .link
+            .script("take", self.keys.of(entry, key), arguments);
+        let found: Option<(Vec<u8>, Option<Millis>)> = take.await?;
+        found.map_or(Ok(None), |(value, life)| {
+            layout::unwrap(entry, &value, life, now)
+        })
     }
 }
 
@@ -64,8 +86,8 @@ impl Store for RedisStore {
         self.put(Entry::Challenge, key, record, now).await
     }
 
-    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
-        self.take(Entry::Challenge, key, now).await
+    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        self.take(Entry::Challenge, key, None, now).await
     }
 
     async fn put_id(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
@@ -78,50 +100,51 @@ impl Store for RedisStore {
         retry: Option<Uuid>,
         now: Millis,
     ) -> Result<Option<Box<[u8]>>> {
-        let mut take = self.take_id.key(self.keys.of(Entry::Id, key));
-        if let Some(retry) = retry {
-            take.arg(&layout::retry_mark(key, retry).0[..]);
-        }
-        layout::unwrap(Entry::Id, self.link.script(&take).await?, now)
+        let taken = self.take(Entry::Id, key, retry, now).await?;
+        Ok(taken.map(|taken| taken.data))
     }
 
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
         let mut get = cmd("GET");
         get.arg(self.keys.of(Entry::Id, key));
-        layout::unwrap_unspent_id(self.link.command(&get).await?, now)
+        let found: Option<Vec<u8>> = self.link.command(&get).await?;
+        found.map_or(Ok(None), |value| layout::unwrap_unspent_id(&value, now))
     }
 
     async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
         self.put(Entry::Receipt, key, record, now).await
     }
 
-    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
-        self.take(Entry::Receipt, key, now).await
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        self.take(Entry::Receipt, key, None, now).await
     }
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
-        let mut script = self.hold_slot.key(self.keys.of(Entry::Quota, hold.quota));
-        script.arg((now, hold.limit, hold.until, hold.replaces.unwrap_or(0)));
-        self.link.script(&script).await
+        let key = self.keys.of(Entry::Quota, hold.quota);
+        let arguments = (now, hold.limit, hold.until, hold.replaces.unwrap_or(0));
+        self.link.script("hold_slot", key, arguments).await
     }
 
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
-        let mut script = self.fill_buckets.arg(now);
+        let mut keys = Vec::from(self.keys.bucket_indexes());
+        let mut arguments = (now, self.bounds.max_buckets).to_redis_args();
         for increment in increments {
-            script
-                .key(self.keys.of(Entry::Bucket, increment.bucket))
-                .arg(increment.amount)
-                .arg(increment.capacity)
-                .arg(increment.overflow == Overflow::Reject);
+            keys.push(self.keys.of(Entry::Bucket, increment.bucket));
+            let rejects = increment.overflow == Overflow::Reject;
+            let is_clients = increment.scope == Scope::Client;
+            (increment.amount, increment.capacity, rejects, is_clients)
+                .write_redis_args(&mut arguments);
         }
-        Ok(match self.link.script(&script).await? {
-            (0, levels) => FillOutcome::Accepted(levels),
-            (wait, _) => FillOutcome::Rejected { retry_after: wait },
-        })
+        Ok(
+            match self.link.script("fill_buckets", keys, arguments).await? {
+                (0, levels) => FillOutcome::Accepted(levels),
+                (wait, _) => FillOutcome::Rejected { retry_after: wait },
+            },
+        )
     }
 
     async fn ping(&self) -> Result<()> {
-        self.link.command(&self.keys.probe()).await
+        self.link.ready().await
     }
 }
 

@@ -1,20 +1,26 @@
-//! Where the master is: at a fixed address, or where the sentinels say.
+//! Where the sentinels say that the master is.
 //!
-//! They are asked all the time, and not only after an error. A deposed master goes on taking writes
-//! for some seconds, and a replica that stayed with it would let spent ids pass again.
+//! Each is asked whenever it announces an event, and not only after an error. A deposed master goes
+//! on taking writes for some seconds, and a replica that stayed with it would let spent ids pass
+//! again.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::time::Duration;
 
+use futures_util::StreamExt;
 use redis::{ErrorKind, RedisResult, Value, from_redis_value_ref, pipe};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
 
-use super::connection::{Connection, with_health_timeout};
-use super::{Address, Sentinels, Server, Settings};
+use super::connection::{Connection, subscribe_to_all, with_health_timeout};
+use super::{Address, Sentinels, Settings};
 
+/// For a sentinel that fails, or allows no subscription.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// For one that announces nothing.
+const QUIET_POLL_INTERVAL: Duration = Duration::from_secs(3600);
 
 #[derive(Clone)]
 struct Master {
@@ -23,58 +29,74 @@ struct Master {
     epoch: u64,
 }
 
-/// One sentinel's last answer, once it has been asked.
-type LastReply = Option<Result<Master, String>>;
+struct Replies {
+    /// Each sentinel's last answer, once it has been asked.
+    last: Vec<Option<Result<Master, String>>>,
+    /// The answer with the highest epoch so far, even if its sentinel has since failed.
+    newest: Option<Master>,
+}
+
+impl Replies {
+    fn record(&mut self, sentinel: usize, reply: Result<Master, String>) {
+        self.last[sentinel] = Some(reply);
+        let masters = self
+            .newest
+            .iter()
+            .chain(self.last.iter().flatten().flatten());
+        // Of equal epochs this takes the last, so a current answer wins over the remembered one.
+        self.newest = masters.max_by_key(|master| master.epoch).cloned();
+    }
+
+    /// The newest master, if a sentinel still names it. `None` until one does, or all have replied.
+    fn master(&self) -> Option<Result<Address, String>> {
+        let checked = self.last.iter().map(|reply| match (reply.clone()?, &self.newest) {
+            (Ok(named), Some(newest)) if named.address != newest.address => Some(Err(format!(
+                "a sentinel names {} with epoch {}, but {} had epoch {}. If the sentinels were set up anew, restart this service",
+                named.address, named.epoch, newest.address, newest.epoch
+            ))),
+            (reply, _) => Some(reply.map(|named| named.address)),
+        });
+        if let Some(address) = checked.clone().flatten().flatten().next() {
+            return Some(Ok(address));
+        }
+        let failures: Option<Vec<_>> = checked.map(|reply| reply?.err()).collect();
+        Some(Err(failures?.join("; ")))
+    }
+}
 
 pub struct MasterLocator {
-    replies: watch::Sender<Vec<LastReply>>,
-    _pollers: JoinSet<Infallible>,
+    replies: watch::Sender<Replies>,
+    _followers: JoinSet<Infallible>,
 }
 
 impl MasterLocator {
-    pub fn start(settings: &Settings) -> Self {
-        let (replies, mut pollers) = (watch::Sender::new(Vec::new()), JoinSet::new());
-        match &settings.server {
-            Server::Direct(address) => {
-                let (address, epoch) = (address.clone(), 0);
-                replies.send_replace(vec![Some(Ok(Master { address, epoch }))]);
-            }
-            Server::Sentinel(sentinels) => {
-                replies.send_replace(vec![None; sentinels.addresses.len()]);
-                for index in 0..sentinels.addresses.len() {
-                    let (settings, sentinels) = (settings.clone(), sentinels.clone());
-                    pollers.spawn(poll_sentinel(settings, sentinels, index, replies.clone()));
-                }
-            }
-        }
+    pub fn start(settings: &Settings, sentinels: &Sentinels) -> Self {
+        let count = sentinels.addresses.len();
+        let replies = watch::Sender::new(Replies {
+            last: vec![None; count],
+            newest: None,
+        });
+        let follow = |index| follow(settings.clone(), sentinels.clone(), index, replies.clone());
         Self {
+            _followers: (0..count).map(follow).collect(),
             replies,
-            _pollers: pollers,
         }
     }
 
     pub async fn master(&self) -> Result<Address, String> {
-        self.wait_for(|replies| match latest(replies) {
-            Some(master) => Some(Ok(master.address.clone())),
-            None => {
-                let failures: Option<Vec<_>> =
-                    replies.iter().map(|one| one.clone()?.err()).collect();
-                Some(Err(failures?.join("; ")))
-            }
-        })
-        .await
+        self.wait_for(Replies::master).await
     }
 
     /// Returns when the sentinels name another master. If none of them answers, it keeps waiting.
     pub async fn moved_from(&self, address: &Address) -> String {
         self.wait_for(|replies| {
-            let new = &latest(replies)?.address;
+            let new = &replies.newest.as_ref()?.address;
             (new != address).then(|| format!("the sentinels have made {new} the master"))
         })
         .await
     }
 
-    async fn wait_for<T>(&self, check: impl Fn(&[LastReply]) -> Option<T>) -> T {
+    async fn wait_for<T>(&self, check: impl Fn(&Replies) -> Option<T>) -> T {
         let mut replies = self.replies.subscribe();
         loop {
             if let Some(result) = check(&replies.borrow_and_update()) {
@@ -86,33 +108,39 @@ impl MasterLocator {
     }
 }
 
-fn latest(replies: &[LastReply]) -> Option<&Master> {
-    let masters = replies.iter().flatten().flatten();
-    masters.max_by_key(|master| master.epoch)
-}
-
-async fn poll_sentinel(
+async fn follow(
     settings: Settings,
     sentinels: Sentinels,
     index: usize,
-    replies: watch::Sender<Vec<LastReply>>,
+    replies: watch::Sender<Replies>,
 ) -> Infallible {
-    let address = &sentinels.addresses[index];
-    let mut kept = None;
+    let (address, login) = (&sentinels.addresses[index], &sentinels.login);
+    let following = async || -> Result<(), String> {
+        let opening = Connection::open(&settings, address, login, 0);
+        let mut connection = with_health_timeout(&settings, opening).await?;
+        // Subscribed before the first question, so that no change falls between the two.
+        let subscribing = subscribe_to_all(&settings, address, login);
+        let mut events = with_health_timeout(&settings, subscribing).await?;
+        loop {
+            let asking = ask(&mut connection, &sentinels.master_name);
+            let master = with_health_timeout(&settings, asking).await?;
+            replies.send_modify(|all| all.record(index, Ok(master)));
+            match &mut events {
+                None => sleep(POLL_INTERVAL).await,
+                Some(events) => {
+                    if let Ok(None) = timeout(QUIET_POLL_INTERVAL, events.next()).await {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+    };
     loop {
-        let asking = async {
-            let mut connection = match kept.take() {
-                Some(connection) => connection,
-                None => Connection::open(&settings, address, &sentinels.login, 0).await?,
-            };
-            let master = ask(&mut connection, &sentinels.master_name).await?;
-            kept = Some(connection);
-            Ok(master)
-        };
-        let answer = with_health_timeout(&settings, asking).await;
-        let reply = answer.map_err(|cause| format!("sentinel {address}: {cause}"));
-        replies.send_modify(|all| all[index] = Some(reply));
-        tokio::time::sleep(POLL_INTERVAL).await;
+        if let Err(cause) = following().await {
+            replies
+                .send_modify(|all| all.record(index, Err(format!("sentinel {address}: {cause}"))));
+        }
+        sleep(POLL_INTERVAL).await;
     }
 }
 

@@ -15,7 +15,8 @@ pub struct Settings {
     pub prefix: String,
     /// For one call.
     pub timeout: Duration,
-    /// Heartbeats find a frozen server, a lost route or a demoted master, and keep the link from idling.
+    /// Heartbeats find a frozen, full or demoted server while no call does. With the checks among
+    /// them, they must stay under 200,000 commands a month.
     pub heartbeat_interval: Duration,
     /// The timeout to connect or to answer a heartbeat, unless `timeout` is longer. A brief stall
     /// then fails calls, but keeps the connection.
@@ -32,7 +33,7 @@ impl Settings {
             prefix: "sudoku-captcha:".into(),
             // A request makes up to three calls, and should have its reply within 2 s.
             timeout: Duration::from_millis(600),
-            heartbeat_interval: Duration::from_secs(1),
+            heartbeat_interval: Duration::from_secs(20),
             health_timeout: Duration::from_secs(2),
         }
     }
@@ -42,6 +43,8 @@ impl Settings {
 pub enum Server {
     Direct(Address),
     Sentinel(Sentinels),
+    /// Some of its nodes, and at least one.
+    Cluster(Vec<Address>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +54,7 @@ pub struct Sentinels {
     pub login: Login,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub host: String,
     pub port: u16,

@@ -1,116 +1,296 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use test_support::{Fault, FaultyProxy, Redis};
+use test_support::{Cluster, Fault, FaultyProxy, Redis};
 
 use super::*;
+use crate::clock::HOUR;
 use crate::site::SiteId;
-use crate::store::conformance::{self, key};
+use crate::store::conformance::{self, BOUNDS, DATA, MINUTE, in_minutes, increment, key, record};
 
-fn settings(port: u16) -> Settings {
+fn address(port: u16) -> Address {
     let host = "127.0.0.1".into();
-    Settings::new(Server::Direct(Address { host, port }))
+    Address { host, port }
 }
 
-fn open(redis: &Redis) -> RedisStore {
-    RedisStore::open(&Settings {
+fn settings(port: u16) -> Settings {
+    Settings::new(Server::Direct(address(port)))
+}
+
+fn open_with(settings: Settings) -> RedisStore {
+    RedisStore::open(&settings, BOUNDS, 1)
+}
+
+fn open_patiently(settings: Settings) -> RedisStore {
+    open_with(Settings {
         timeout: Duration::from_secs(60),
-        ..settings(redis.port)
+        ..settings
     })
 }
 
-fn record(expires: Millis) -> Record {
-    Record {
-        site: SiteId::of("site"),
-        expires,
-        data: (*b"data").into(),
-    }
+fn open(redis: &Redis) -> RedisStore {
+    open_patiently(settings(redis.port))
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
 async fn conforms() {
     let redis = Redis::start("");
-    conformance::run(Arc::new(open(&redis))).await;
+    conformance::run(Arc::new(open(&redis)), &|millis| redis.age(millis)).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn a_cluster_conforms() {
+    let Cluster { masters } = &Cluster::start();
+    let server = Server::Cluster(vec![address(masters[0].port)]);
+    let store = Arc::new(open_patiently(Settings::new(server)));
+    conformance::run(store, &|millis| {
+        masters.iter().for_each(|master| master.age(millis))
+    })
+    .await;
 }
 
 #[tokio::test]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
-async fn version_1_stays_as_it_was_released() {
+async fn replicas_need_not_agree_on_the_time() {
+    const NOW: Millis = 1000 * HOUR;
+    for other in [NOW - HOUR, NOW + HOUR] {
+        let redis = Redis::start("");
+        let store = open(&redis);
+        let limit = [increment(1, 3, 3, Overflow::Reject)];
+        let fill = async |now| in_minutes(store.fill_buckets(&limit, now).await.unwrap());
+        let hold = async |limit, now| {
+            let (quota, until, replaces) = (key(1), now + 3 * MINUTE, None);
+            let hold = Hold {
+                quota,
+                limit,
+                until,
+                replaces,
+            };
+            store.hold_slot(hold, now).await.unwrap()
+        };
+        for n in [1, 2] {
+            store
+                .put_challenge(key(n), record("a", NOW), NOW)
+                .await
+                .unwrap();
+            store.put_id(key(n), record("a", NOW), NOW).await.unwrap();
+        }
+        assert_eq!((fill(NOW).await, hold(2, NOW).await), (Ok(vec![0]), 0));
+
+        redis.age(2 * MINUTE);
+        let taken = store.take_challenge(key(1), other).await.unwrap().unwrap();
+        assert_eq!((taken.writers_now - NOW) / MINUTE, 2);
+        assert!(store.peek_id(key(1), other).await.unwrap().is_some());
+        assert!(store.take_id(key(1), None, other).await.unwrap().is_some());
+        assert_eq!((fill(other).await, hold(2, other).await), (Err(1), 1));
+
+        redis.age(MINUTE);
+        assert_eq!((fill(other).await, hold(0, NOW).await), (Ok(vec![0]), 1));
+        redis.age(2 * MINUTE);
+        assert_eq!(store.take_challenge(key(2), other).await.unwrap(), None);
+        assert_eq!(store.take_id(key(2), None, other).await.unwrap(), None);
+    }
+}
+
+/// The first release skips what follows a record's fields, and a meter's leading zero.
+#[tokio::test]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn version_1_stays_readable_by_the_first_release() {
     const NOW: Millis = 0x0190_0000_0000;
     let redis = Redis::start("");
     let (store, key) = (open(&redis), Digest(*b"\x00\x01 sixteen bytes"));
-    let expires = NOW + 0x10_0000;
+    let record = || Record {
+        site: SiteId(*b"the site"),
+        expires: NOW + 0x10_0000,
+        data: (*b"\x01data").into(),
+    };
     let increment = Increment {
         bucket: key,
         amount: 0x10_0000,
-        capacity: Millis::MAX,
-        overflow: Overflow::Reject,
+        ..increment(0, 0, 60, Overflow::Reject)
     };
-    store
-        .put_challenge(key, record(expires), NOW)
-        .await
-        .unwrap();
-    store.put_id(key, record(expires), NOW).await.unwrap();
+    store.put_challenge(key, record(), NOW).await.unwrap();
+    store.put_id(key, record(), NOW).await.unwrap();
     store.fill_buckets(&[increment], NOW).await.unwrap();
 
     let name = |letter| format!("sudoku-captcha:v1:{letter}:0001207369787465656e206279746573");
     let value = |letter| redis.ask::<Vec<u8>>(&["GET", &name(letter)]);
-    let head = b"\x01\x00\x00\x01\x90\x00\x10\x00\x00";
-    assert_eq!(value('c'), [&head[..], b"data"].concat());
-    assert_eq!(value('i'), [&head[..], &[0; 16], b"data"].concat());
-    assert_eq!(value('m'), b"1:1717987966976");
+    let (head, tail) = (
+        b"\x01\x00\x00\x01\x90\x00\x10\x00\x00",
+        b"\x01datathe site\xff",
+    );
+    assert_eq!(value('c'), [&head[..], tail].concat());
+    assert_eq!(value('i'), [&head[..], &[0; 16], tail].concat());
+    assert_eq!(value('m'), b"1:01717987966976");
 
     store.take_id(key, Some(Uuid::max()), NOW).await.unwrap();
     let retry_mark = 0xda2c3334c39f0c20f63219a1221de7df_u128.to_be_bytes();
-    assert_eq!(value('i'), [&head[..], &retry_mark, b"data"].concat());
+    assert_eq!(value('i'), [&head[..], &retry_mark, tail].concat());
 
-    assert_eq!(redis.ask::<u64>(&["DBSIZE"]), 3);
-    for letter in ['c', 'i', 'm'] {
-        let life: Millis = redis.ask(&["PTTL", &name(letter)]);
-        assert!((0x8_0000..=0x10_0000).contains(&life), "{letter}: {life}");
+    let names: Vec<String> = redis.ask(&["KEYS", "*"]);
+    assert_eq!(names.len(), 6, "each has an index: {names:?}");
+    for name in names {
+        let life: Millis = redis.ask(&["PTTL", &name]);
+        assert!((0x8_0000..=0x10_0000).contains(&life), "{name}: {life}");
     }
 }
 
 #[tokio::test]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
-async fn a_later_version_is_not_guessed_at() {
+async fn an_index_forgets_what_has_expired() {
     let redis = Redis::start("");
     let store = open(&redis);
-    let increment = Increment {
-        bucket: key(1),
-        amount: 1,
-        capacity: 1,
-        overflow: Overflow::Reject,
-    };
-    for value in ["2:0", "\x01", &"\x02".repeat(40)] {
-        for entry in [Entry::Challenge, Entry::Id, Entry::Bucket] {
+    for n in 0..50 {
+        store.put_id(key(n), record("a", 0), 0).await.unwrap();
+        let limit = increment(n, 5, 10, Overflow::Reject);
+        store.fill_buckets(&[limit], 0).await.unwrap();
+        redis.age(2 * MINUTE);
+    }
+    let [droppable, _] = store.keys.bucket_indexes();
+    for index in [store.keys.site_index(Entry::Id, SiteId::of("a")), droppable] {
+        assert_eq!(redis.ask::<u32>(&["ZCARD", &index]), 3, "{index}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn a_later_format_is_neither_guessed_at_nor_touched() {
+    let redis = Redis::start("");
+    let store = open(&redis);
+    let (quota, limit, until, replaces) = (key(1), 1, 1, None);
+    let entries = [
+        Entry::Challenge,
+        Entry::Id,
+        Entry::Receipt,
+        Entry::Bucket,
+        Entry::Quota,
+    ];
+    // The last has today's head, and data of a later version.
+    for value in [
+        "2:0",
+        "\x01",
+        &"\x02".repeat(40),
+        &format!("\x01{}", "\x02".repeat(40)),
+    ] {
+        for entry in entries {
             redis.ask::<()>(&["SET", &store.keys.of(entry, key(1)), value]);
         }
         for error in [
             store.take_challenge(key(1), 0).await.unwrap_err(),
-            store.peek_id(key(1), 0).await.unwrap_err(),
             store.take_id(key(1), None, 0).await.unwrap_err(),
-            store.fill_buckets(&[increment], 0).await.unwrap_err(),
+            store
+                .take_id(key(1), Some(Uuid::max()), 0)
+                .await
+                .unwrap_err(),
+            store.take_receipt(key(1), 0).await.unwrap_err(),
+            store
+                .fill_buckets(&[increment(1, 1, 1, Overflow::Reject)], 0)
+                .await
+                .unwrap_err(),
+            store
+                .hold_slot(
+                    Hold {
+                        quota,
+                        limit,
+                        until,
+                        replaces,
+                    },
+                    0,
+                )
+                .await
+                .unwrap_err(),
         ] {
             assert!(error.0.contains("unknown format"), "{error}");
         }
+        assert!(!matches!(store.peek_id(key(1), 0).await, Ok(Some(_))));
+        for entry in entries {
+            assert_eq!(
+                redis.ask::<String>(&["GET", &store.keys.of(entry, key(1))]),
+                value
+            );
+        }
     }
+    store.ping().await.unwrap();
 }
 
 #[test]
-fn a_record_that_is_cut_short_is_an_error() {
+fn a_record_whose_head_is_cut_short_is_an_error() {
     for (entry, head) in [(Entry::Challenge, 9), (Entry::Id, 25)] {
-        let value = layout::wrap(entry, &record(10));
-        for length in 0..=value.len() {
-            let data = layout::unwrap(entry, Some(value[..length].into()), 9);
-            assert_eq!(data.ok().flatten().as_deref(), value.get(head..length));
-        }
+        let value = layout::wrap(entry, &record("a", 0));
+        let unwrap = |length| layout::unwrap(entry, &value[..length], None, 0);
+        assert!((0..head).all(|length| unwrap(length).is_err()));
+        assert_eq!(*unwrap(value.len()).unwrap().unwrap().data, *DATA);
     }
 }
 
+/// Counts a month of heartbeats from a few hundred quick ones, with a probe after each look.
+#[tokio::test]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn an_idle_replica_sends_under_200_000_commands_a_month() {
+    let (single, cluster) = (Redis::start(""), Cluster::start());
+    for (server, nodes) in [
+        (
+            Server::Direct(address(single.port)),
+            std::slice::from_ref(&single),
+        ),
+        (
+            Server::Cluster(vec![address(cluster.masters[0].port)]),
+            &cluster.masters,
+        ),
+    ] {
+        let usual = Settings::new(server);
+        let beats_a_month = 31 * 24 * 3600 / usual.heartbeat_interval.as_secs();
+        let heartbeat_interval = Duration::from_millis(1);
+        let store = open_patiently(Settings {
+            heartbeat_interval,
+            ..usual
+        });
+        store.ping().await.unwrap();
+        nodes
+            .iter()
+            .for_each(|node| node.ask::<()>(&["CONFIG", "RESETSTAT"]));
+        let (beats, commands) = loop {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+            store.ping().await.unwrap();
+            let calls = calls(nodes);
+            let of = |name: &str| calls.get(name).copied().unwrap_or(0);
+            // Each check runs one SET in its script. INFO is this test's, and so is the library's CLIENT.
+            let beats = of("set") - of("evalsha");
+            if beats >= 500 {
+                let ours = calls.iter().filter(|(name, _)| {
+                    !["info", "client", "config"]
+                        .iter()
+                        .any(|own| name.starts_with(own))
+                });
+                break (beats, ours.map(|(_, count)| count).sum::<u64>());
+            }
+        };
+        let a_month = commands * beats_a_month / beats;
+        println!("{a_month} commands a month");
+        assert!(a_month <= 200_000);
+    }
+}
+
+/// How often each command has run, in scripts too.
+fn calls(nodes: &[Redis]) -> HashMap<String, u64> {
+    let mut calls = HashMap::new();
+    for node in nodes {
+        for line in node.ask::<String>(&["INFO", "commandstats"]).lines() {
+            if let ["cmdstat", name, "calls", count, ..] =
+                line.split(['_', ':', '=', ',']).collect::<Vec<_>>()[..]
+            {
+                *calls.entry(name.into()).or_default() += count.parse::<u64>().unwrap();
+            }
+        }
+    }
+    calls
+}
+
 fn open_with_short_limits(port: u16) -> RedisStore {
-    RedisStore::open(&Settings {
+    open_with(Settings {
         timeout: Duration::from_millis(300),
         heartbeat_interval: Duration::from_millis(50),
         health_timeout: Duration::ZERO,
@@ -153,7 +333,7 @@ async fn a_silently_dead_connection_is_replaced_and_its_take_is_not_sent_again()
     let store = open_with_short_limits(proxy.port);
     wait_for_ping(&store, |ping| ping.is_ok()).await;
     store
-        .put_challenge(key(1), record(3_600_000), 0)
+        .put_challenge(key(1), record("a", 0), 0)
         .await
         .unwrap();
     proxy.take_command_count();

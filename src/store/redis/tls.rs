@@ -4,8 +4,12 @@
 use std::io;
 use std::sync::Arc;
 
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
-use rustls::{ClientConfig, RootCertStore};
+use rustls::client::WebPkiServerVerifier;
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
@@ -14,6 +18,13 @@ use crate::digest::Digest;
 
 /// A client's certificate chain, and its key.
 pub type Identity = (Vec<CertificateDer<'static>>, PrivateKeyDer<'static>);
+
+pub struct Trust {
+    /// Not empty.
+    pub roots: RootCertStore,
+    /// A server that shows one of these very certificates needs no authority, and no matching name.
+    pub pinned: Vec<CertificateDer<'static>>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Tls {
@@ -25,16 +36,25 @@ pub struct Tls {
 impl Tls {
     /// Fails if the identity's key does not belong to its certificate.
     pub fn new(
-        roots: RootCertStore,
+        trust: Trust,
         identity: Option<Identity>,
         fingerprint: Digest,
-    ) -> Result<Self, rustls::Error> {
+    ) -> Result<Self, Error> {
         // The provider is explicit, because an application that mounts the service may link another.
         #[allow(deprecated, reason = "for having no post-quantum key exchange")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let authorities =
+            WebPkiServerVerifier::builder_with_provider(trust.roots.into(), Arc::clone(&provider));
+        let verifier = Verifier {
+            authorities: authorities
+                .build()
+                .map_err(|error| Error::General(error.to_string()))?,
+            pinned: trust.pinned,
+        };
         let builder = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots);
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
         let client = Arc::new(match identity {
             Some((chain, key)) => builder.with_client_auth_cert(chain, key)?,
             None => builder.with_no_client_auth(),
@@ -61,5 +81,61 @@ impl Tls {
 impl PartialEq for Tls {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint
+    }
+}
+
+/// The usual checks, and pinned certificates besides. A self-signed certificate mostly calls itself
+/// an authority, and rustls would refuse it from a server for that.
+#[derive(Debug)]
+struct Verifier {
+    authorities: Arc<WebPkiServerVerifier>,
+    pinned: Vec<CertificateDer<'static>>,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        shown: &CertificateDer,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        use CertificateError::{Expired, ExpiredContext, NotValidYet, NotValidYetContext};
+        match self
+            .authorities
+            .verify_server_cert(shown, intermediates, name, ocsp, now)
+        {
+            // The dates are checked first, so any other error means that they are good.
+            out_of_date @ Err(Error::InvalidCertificate(
+                Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. },
+            )) => out_of_date,
+            Err(_) if self.pinned.contains(shown) => Ok(ServerCertVerified::assertion()),
+            verdict => verdict,
+        }
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        self.authorities
+            .verify_tls12_signature(message, certificate, signature)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        self.authorities
+            .verify_tls13_signature(message, certificate, signature)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.authorities.supported_verify_schemes()
     }
 }

@@ -1,5 +1,6 @@
 //! What the integration tests and the benchmarks share. It knows the service only from outside.
 
+mod cluster;
 mod connection;
 mod process;
 mod proxy;
@@ -9,6 +10,7 @@ mod server;
 mod sites;
 mod solver;
 
+pub use cluster::Cluster;
 pub use connection::Connection;
 pub use process::{signal, wait_until};
 pub use proxy::{Fault, FaultyProxy};

@@ -15,6 +15,8 @@ pub enum Fault {
     CutReply,
     /// Nothing more gets through this connection, and nobody is told.
     Silence,
+    /// Redis does not get the command, and the reply is that the user may not run it.
+    Refuse,
     Delay(Duration),
 }
 
@@ -55,7 +57,7 @@ impl FaultyProxy {
         self.state.faults.lock().unwrap().push((text, fault));
     }
 
-    /// How many commands the service has sent since the last call, not counting its probes.
+    /// How many entries the service has named, or sentinels it has asked, since the last call.
     pub fn take_command_count(&self) -> usize {
         self.state.commands.swap(0, SeqCst)
     }
@@ -83,7 +85,7 @@ fn pass_commands(
             &buffer[..length],
             String::from_utf8_lossy(&buffer[..length]),
         );
-        let named = [":c:", ":i:", ":m:"].map(|entry| text.matches(entry).count());
+        let named = [":c:", ":i:", ":m:", "ADDR-BY-NAME"].map(|entry| text.matches(entry).count());
         state.commands.fetch_add(named.iter().sum(), SeqCst);
         let fault = {
             let mut faults = state.faults.lock().unwrap();
@@ -94,6 +96,10 @@ fn pass_commands(
             Some(Fault::CutCommand) => return redis.write_all(&bytes[..length / 2]),
             Some(Fault::CutReply) => cut_reply.store(true, SeqCst),
             Some(Fault::Silence) => return io::copy(&mut service, &mut io::sink()).map(drop),
+            Some(Fault::Refuse) => {
+                service.write_all(b"-NOPERM this user may not run the command\r\n")?;
+                continue;
+            }
             Some(Fault::Delay(delay)) => sleep(delay),
             None => {}
         }
@@ -110,7 +116,7 @@ fn pass_replies(
     let mut buffer = [0; 4096];
     while let length @ 1.. = redis.read(&mut buffer)? {
         // A probe's reply may come in between, and is not the one to cut.
-        if cut.load(SeqCst) && &buffer[..length] != b":0\r\n" {
+        if cut.load(SeqCst) && &buffer[..length] != b"$-1\r\n" {
             return service.write_all(&buffer[..length / 2]);
         }
         service.write_all(&buffer[..length])?;

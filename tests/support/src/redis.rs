@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::wait_until;
 
 /// What docs/redis.md recommends.
-const SETTINGS: &str = "save \"\"\nmaxmemory 1gb\nmaxmemory-policy volatile-ttl";
+const SETTINGS: &str = "save \"\"\nmaxmemory 4gb";
 
 pub struct Redis {
     pub port: u16,
@@ -22,16 +22,19 @@ pub struct Redis {
 impl Redis {
     /// `PORT` in the settings stands for the port.
     pub fn start(settings: &str) -> Self {
-        Self::launch(&format!("{SETTINGS}\n{settings}"), &[])
+        Self::start_on(free_port(), settings)
+    }
+
+    pub fn start_on(port: u16, settings: &str) -> Self {
+        Self::launch(port, &format!("{SETTINGS}\n{settings}"), &[])
     }
 
     pub fn sentinel(settings: &str) -> Self {
-        Self::launch(settings, &["--sentinel"])
+        Self::launch(free_port(), settings, &["--sentinel"])
     }
 
-    fn launch(settings: &str, flags: &'static [&'static str]) -> Self {
-        let free = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr());
-        let (port, folder) = (free.unwrap().port(), TempDir::new().unwrap());
+    fn launch(port: u16, settings: &str, flags: &'static [&'static str]) -> Self {
+        let folder = TempDir::new().unwrap();
         let config = format!("bind 127.0.0.1\nport PORT\n{settings}\n");
         let config = config.replace("PORT", &port.to_string());
         fs::write(folder.path().join("redis.conf"), config).unwrap();
@@ -86,6 +89,19 @@ impl Redis {
         format!("redis://127.0.0.1:{}", self.port)
     }
 
+    /// A number from `INFO`.
+    pub fn figure(&self, name: &str) -> u64 {
+        self.ask::<redis::InfoDict>(&["INFO"]).get(name).unwrap()
+    }
+
+    /// Makes every key expire this much sooner, as if the time had passed.
+    pub fn age(&self, millis: u64) {
+        let script = "for _, key in ipairs(redis.call('KEYS', '*')) do
+            redis.call('PEXPIRE', key, redis.call('PTTL', key) - ARGV[1])
+        end";
+        self.ask::<()>(&["EVAL", script, "0", &millis.to_string()]);
+    }
+
     pub fn ask<T: FromRedisValue>(&self, words: &[&str]) -> T {
         self.try_ask(words).unwrap()
     }
@@ -94,6 +110,11 @@ impl Redis {
         let mut connection = redis::Client::open(self.url())?.get_connection()?;
         redis::Cmd::new().arg(words).query(&mut connection)
     }
+}
+
+pub fn free_port() -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().port()
 }
 
 impl Drop for Redis {

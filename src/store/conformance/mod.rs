@@ -1,0 +1,285 @@
+//! What every store must do. The steps are minutes apart, so a store's own clock never interferes.
+
+mod bounds;
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+use uuid::Uuid;
+
+use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, Store};
+use crate::clock::{Clock, Millis, SECOND};
+use crate::digest::Digest;
+use crate::site::SiteId;
+
+pub const MINUTE: Millis = 60 * SECOND;
+pub const DATA: &[u8] = b"\x01any\0bytes\xff";
+pub const BOUNDS: Bounds = Bounds {
+    max_live: 10,
+    max_ids: 20,
+    max_buckets: 100,
+};
+
+pub fn key(n: u64) -> Digest {
+    Digest::of("test", &[&n.to_be_bytes()])
+}
+
+/// Lives for five minutes.
+pub fn record(site: &str, now: Millis) -> Record {
+    Record {
+        site: SiteId::of(site),
+        expires: now + 5 * MINUTE,
+        data: DATA.into(),
+    }
+}
+
+/// For a client's bucket.
+pub fn increment(n: u64, minutes: Millis, capacity: Millis, overflow: Overflow) -> Increment {
+    Increment {
+        bucket: key(n),
+        amount: minutes * MINUTE,
+        capacity: capacity * MINUTE,
+        overflow,
+        scope: Scope::Client,
+    }
+}
+
+/// Rounds up to whole minutes, which hides the time that a test takes.
+pub fn in_minutes(outcome: FillOutcome) -> Result<Vec<Millis>, Millis> {
+    match outcome {
+        FillOutcome::Accepted(levels) => {
+            Ok(levels.iter().map(|level| level.div_ceil(MINUTE)).collect())
+        }
+        FillOutcome::Rejected { retry_after } => Err(retry_after.div_ceil(MINUTE)),
+    }
+}
+
+struct Suite<'a> {
+    store: Arc<dyn Store>,
+    now: Cell<Millis>,
+    age: &'a dyn Fn(Millis),
+}
+
+/// Takes an empty store with [`BOUNDS`]. `age` moves the store's own clock on, if it has one.
+pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
+    store.ping().await.unwrap();
+    let now = Cell::new(Clock::system().now());
+    let suite = Suite { store, now, age };
+    suite.records_are_taken_once().await;
+    suite.records_expire().await;
+    suite.only_the_same_key_may_retry().await;
+    suite
+        .a_peek_spends_nothing_and_sees_only_unspent_ids()
+        .await;
+    suite.buckets_fill_reject_and_drain().await;
+    suite.slots_are_held_replaced_and_freed().await;
+    suite.one_racer_wins().await;
+    suite.a_flood_drops_only_its_own_sites_oldest().await;
+    suite.taken_records_take_no_room().await;
+    suite.a_flood_lifts_no_limit().await;
+    suite.limited_clients_leave_room_for_others().await;
+}
+
+impl Suite<'_> {
+    /// Lets time pass, and returns the new time.
+    fn wait(&self, minutes: Millis) -> Millis {
+        (self.age)(minutes * MINUTE);
+        self.now.set(self.now.get() + minutes * MINUTE);
+        self.store.sweep(self.now.get());
+        self.now.get()
+    }
+
+    /// A challenge, an id and a receipt.
+    async fn put_all(&self, n: u64, site: &str) {
+        let (store, now) = (&self.store, self.now.get());
+        store
+            .put_challenge(key(n), record(site, now), now)
+            .await
+            .unwrap();
+        store.put_id(key(n), record(site, now), now).await.unwrap();
+        store
+            .put_receipt(key(n), record(site, now), now)
+            .await
+            .unwrap();
+    }
+
+    /// Which of the three were there.
+    async fn take_all(&self, n: u64) -> [bool; 3] {
+        let (store, now) = (&self.store, self.now.get());
+        let found = [
+            store
+                .take_challenge(key(n), now)
+                .await
+                .unwrap()
+                .map(|taken| taken.data),
+            store.take_id(key(n), None, now).await.unwrap(),
+            store
+                .take_receipt(key(n), now)
+                .await
+                .unwrap()
+                .map(|taken| taken.data),
+        ];
+        found.map(|data| data.inspect(|data| assert_eq!(**data, *DATA)).is_some())
+    }
+
+    async fn fill(&self, increments: &[Increment]) -> Result<Vec<Millis>, Millis> {
+        in_minutes(
+            self.store
+                .fill_buckets(increments, self.now.get())
+                .await
+                .unwrap(),
+        )
+    }
+
+    async fn records_are_taken_once(&self) {
+        let (store, now) = (&self.store, self.now.get());
+        store
+            .put_challenge(key(1), record("a", now), now)
+            .await
+            .unwrap();
+        store.put_id(key(2), record("a", now), now).await.unwrap();
+        store
+            .put_receipt(key(3), record("a", now), now)
+            .await
+            .unwrap();
+        for n in 1..=3 {
+            assert_eq!(self.take_all(n).await, [n == 1, n == 2, n == 3]);
+            assert_eq!(self.take_all(n).await, [false; 3]);
+        }
+        let retried = store.take_id(key(2), Some(Uuid::new_v4()), now).await;
+        assert_eq!(retried.unwrap(), None);
+    }
+
+    async fn records_expire(&self) {
+        for n in 10..13 {
+            self.put_all(n, "a").await;
+        }
+        let now = self.wait(4);
+        assert_eq!(self.take_all(10).await, [true; 3]);
+        let taken = self.store.take_challenge(key(11), now).await.unwrap();
+        assert!((now..now + MINUTE).contains(&taken.unwrap().writers_now));
+        self.wait(1);
+        assert_eq!(self.take_all(12).await, [false; 3]);
+    }
+
+    async fn only_the_same_key_may_retry(&self) {
+        let (mine, other) = (Some(Uuid::new_v4()), Some(Uuid::new_v4()));
+        let take = async |retry| {
+            self.store
+                .take_id(key(20), retry, self.now.get())
+                .await
+                .unwrap()
+        };
+        self.put_all(20, "a").await;
+        for (retry, passes) in [(mine, true), (other, false), (None, false), (mine, true)] {
+            assert_eq!(take(retry).await, passes.then(|| DATA.into()));
+        }
+        self.wait(5);
+        assert_eq!(take(mine).await, None);
+    }
+
+    async fn a_peek_spends_nothing_and_sees_only_unspent_ids(&self) {
+        let (store, now) = (&self.store, self.now.get());
+        let peek = async |n| store.peek_id(key(n), self.now.get()).await.unwrap();
+        for (n, retry) in [(25, None), (26, Some(Uuid::nil()))] {
+            store
+                .put_challenge(key(n), record("a", now), now)
+                .await
+                .unwrap();
+            assert_eq!(peek(n).await, None, "a challenge is no id");
+            store.put_id(key(n), record("a", now), now).await.unwrap();
+            assert_eq!(peek(n).await, Some(DATA.into()));
+            assert!(store.take_id(key(n), retry, now).await.unwrap().is_some());
+            assert_eq!(peek(n).await, None);
+        }
+        self.put_all(27, "a").await;
+        self.wait(5);
+        assert_eq!(peek(27).await, None);
+    }
+
+    async fn buckets_fill_reject_and_drain(&self) {
+        let increments = [
+            increment(30, 10, 25, Overflow::Clamp),
+            increment(31, 1, 4, Overflow::Reject),
+            increment(32, 0, 1, Overflow::Clamp),
+        ];
+        for (minutes_later, expected) in [
+            (0, Ok([0, 0, 0])),
+            (0, Ok([10, 1, 0])),
+            (0, Ok([20, 2, 0])),
+            (0, Ok([25, 3, 0])),
+            (0, Err(1)),
+            (0, Err(1)),
+            (1, Ok([24, 3, 0])),
+            (60, Ok([0, 0, 0])),
+        ] {
+            self.wait(minutes_later);
+            assert_eq!(self.fill(&increments).await, expected.map(Vec::from));
+        }
+    }
+
+    async fn slots_are_held_replaced_and_freed(&self) {
+        let start = self.now.get();
+        let at = |minute: Millis| start + minute * MINUTE;
+        for (minute, limit, until, replaces, others, what) in [
+            (0, 0, 5, None, 0, "a limit of zero only reads"),
+            (0, 3, 5, None, 0, "the first"),
+            (0, 3, 5, None, 1, "the second"),
+            (1, 3, 6, None, 2, "the last"),
+            (1, 3, 90, None, 3, "none is free"),
+            (2, 3, 62, Some(5), 2, "one is held for longer"),
+            (4, 0, 0, None, 3, "all are still held"),
+            (5, 0, 0, None, 2, "one was freed in time"),
+            (5, 0, 0, Some(6), 1, "one is freed early"),
+            (5, 0, 0, Some(6), 1, "and only once"),
+            (61, 0, 0, None, 1, "the longer one is left"),
+            (62, 0, 0, None, 0, "the refused one was never held"),
+        ] {
+            let hold = Hold {
+                quota: key(50),
+                limit,
+                until: at(until),
+                replaces: replaces.map(at),
+            };
+            let now = self.wait((at(minute) - self.now.get()) / MINUTE);
+            assert_eq!(
+                self.store.hold_slot(hold, now).await.unwrap(),
+                others,
+                "{what}"
+            );
+        }
+    }
+
+    async fn one_racer_wins(&self) {
+        let now = self.now.get();
+        for n in 100..150 {
+            self.put_all(n, "a").await;
+            let mut racers = JoinSet::new();
+            for racer in 0..64 {
+                let store = Arc::clone(&self.store);
+                let retry = ((racer + n) % 2 == 0).then(Uuid::new_v4);
+                let increment = increment(n, 1, 1, Overflow::Reject);
+                let hold = Hold {
+                    quota: key(n),
+                    limit: 1,
+                    until: now + MINUTE,
+                    replaces: None,
+                };
+                racers.spawn(async move {
+                    [
+                        store.take_challenge(key(n), now).await.unwrap().is_some(),
+                        store.take_id(key(n), retry, now).await.unwrap().is_some(),
+                        store.take_receipt(key(n), now).await.unwrap().is_some(),
+                        store.hold_slot(hold, now).await.unwrap() == 0,
+                        in_minutes(store.fill_buckets(&[increment], now).await.unwrap()).is_ok(),
+                    ]
+                });
+            }
+            let results = racers.join_all().await;
+            let winners =
+                [0, 1, 2, 3, 4].map(|race| results.iter().filter(|won| won[race]).count());
+            assert_eq!(winners, [1; 5]);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+-- Holds a slot of the quota KEYS[1], if one is free. ARGV is the caller's time, the limit, when the
+-- slot is freed, and when the slot that it replaces would be, or 0. Returns how many others are held.
+--
+-- Those times only name a group of slots. It is freed `lead` milliseconds before the key expires.
+local now, limit, freed_at, replaces = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3], ARGV[4]
+local stored = redis.call('GET', KEYS[1]) or '1:'
+if stored:sub(1, 2) ~= '1:' then
+  return unknown_format('a quota')
+end
+
+local key_life = is_indexed and redis.call('PTTL', KEYS[1])
+local groups, held = {}, 0
+for time, count, lead in stored:gmatch('(%d+)=(%d+)/(%d+)') do
+  count = tonumber(count) - (time == replaces and 1 or 0)
+  local life = key_life and key_life - lead or time - now
+  if life > 0 and count > 0 then
+    groups[time], held = { count = count, life = life }, held + count
+  end
+end
+if held < limit then
+  local group = groups[freed_at] or { count = 0, life = 0 }
+  groups[freed_at] = { count = group.count + 1, life = math.max(group.life, freed_at - now) }
+elseif replaces == '0' then
+  return held
+end
+
+local entries, longest = {}, 1
+for _, group in pairs(groups) do
+  longest = math.max(longest, group.life)
+end
+for time, group in pairs(groups) do
+  entries[#entries + 1] = ('%s=%.0f/%.0f'):format(time, group.count, longest - group.life)
+end
+redis.call('SET', KEYS[1], '1:' .. table.concat(entries, ','), 'PX', decimal(longest))
+return held

@@ -1,0 +1,31 @@
+//! The Lua that Redis runs. All operations are in one script, so that a check which passes also
+//! shows that the others are loaded.
+
+use std::sync::LazyLock;
+
+use redis::{Script, ScriptInvocation, ToRedisArgs};
+
+macro_rules! source {
+    ($($operation:literal),*) => {
+        concat!(
+            include_str!("prelude.lua"),
+            $("if operation == '", $operation, "' then\n", include_str!(concat!($operation, ".lua")), "end\n",)*
+        )
+    };
+}
+
+static SCRIPT: LazyLock<Script> =
+    LazyLock::new(|| Script::new(source!("put", "take", "fill_buckets", "hold_slot", "check")));
+
+/// `operation` is a file's name. Without `is_indexed`, it uses only the commands that the first
+/// release did.
+pub fn call(
+    operation: &str,
+    is_indexed: bool,
+    keys: impl ToRedisArgs,
+    arguments: impl ToRedisArgs,
+) -> ScriptInvocation<'static> {
+    let mut call = SCRIPT.key(keys);
+    call.arg(arguments).arg(is_indexed).arg(operation);
+    call
+}

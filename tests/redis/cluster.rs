@@ -1,0 +1,111 @@
+//! Three masters. The conformance suite runs on them in src/store/redis.
+
+use test_support::{Cluster, Fault, FaultyProxy, Redis, wait_until};
+
+use crate::replica::{NO_LIMITS, Replica, verification};
+
+const CLUSTER: &str = "redis.cluster = true";
+
+fn count(redis: &Redis, pattern: &str) -> usize {
+    redis.ask::<Vec<String>>(&["KEYS", pattern]).len()
+}
+
+#[test]
+fn a_standby_takes_over_from_the_killed_master_that_the_url_names() {
+    let mut cluster = Cluster::start();
+    let standby = cluster.add_standby(&cluster.masters[0]);
+    let replica = Replica::ready(&cluster.masters[0].url(), CLUSTER);
+    let (answer, live, spent) = (replica.solved_puzzle(), replica.id(), replica.id());
+    assert_eq!(replica.verdict(&spent), "success");
+    for (master, entry) in cluster.masters.iter().zip(["*:i:*", "*:c:*", "*:m:*"]) {
+        assert!(count(master, entry) > 0, "{entry}");
+    }
+    let offset = cluster.masters[0].figure("master_repl_offset");
+    wait_until("the standby has it all", || {
+        standby.figure("master_repl_offset") >= offset
+    });
+
+    // Held back, so that the outage can be seen.
+    standby.ask::<()>(&["CONFIG", "SET", "cluster-replica-no-failover", "yes"]);
+    cluster.masters[0].kill();
+    replica.assert_unavailable("/verify", &verification(&live));
+    assert_eq!(replica.status("/readyz"), 503);
+    standby.ask::<()>(&["CONFIG", "SET", "cluster-replica-no-failover", "no"]);
+    replica.until_ready();
+
+    assert_eq!(replica.verdict(&spent), "timeout-or-duplicate");
+    assert_eq!(replica.verdict(&live), "success");
+    assert_eq!(replica.verdict(&replica.id_for(&answer)), "success");
+
+    let others = format!(
+        "{CLUSTER}\nredis.cluster_nodes = '127.0.0.1:{}'",
+        standby.port
+    );
+    Replica::ready(&cluster.masters[0].url(), &others).assert_serves();
+}
+
+#[test]
+fn ids_follow_their_slot_to_another_master() {
+    let cluster = Cluster::start();
+    let replica = Replica::ready(&cluster.masters[1].url(), CLUSTER);
+    let (during, after) = (replica.id(), replica.id());
+    let finish = cluster.move_slot("{ids}", 0, 2);
+    assert_eq!(replica.verdict(&during), "success");
+    finish();
+    replica.until_ready();
+    assert_eq!(replica.verdict(&after), "success");
+    assert_eq!(replica.verdict(&during), "timeout-or-duplicate");
+    replica.assert_serves();
+}
+
+#[test]
+fn a_take_that_is_cut_off_is_not_sent_again() {
+    let mut node = Cluster::of_one();
+    let proxy = FaultyProxy::to(node.port);
+    node.ask::<()>(&[
+        "CONFIG",
+        "SET",
+        "cluster-announce-port",
+        &proxy.port.to_string(),
+    ]);
+    // Redis 6.0 reads that only at start.
+    node.ask::<()>(&["CONFIG", "REWRITE"]);
+    node.kill();
+    node.restart();
+    let replica = Replica::ready(&proxy.url(), &format!("{CLUSTER}\n{NO_LIMITS}"));
+    for (fault, verdict) in [
+        (Fault::CutCommand, "success"),
+        (Fault::CutReply, "timeout-or-duplicate"),
+    ] {
+        let id = replica.id();
+        proxy.take_command_count();
+        proxy.inject(":i:", fault);
+        replica.assert_unavailable("/verify", &verification(&id));
+        replica.until_ready();
+        assert_eq!(proxy.take_command_count(), 1);
+        assert_eq!(replica.verdict(&id), verdict);
+    }
+}
+
+#[test]
+fn a_cluster_that_is_taken_for_one_server_is_not_ready() {
+    let node = Cluster::of_one();
+    Replica::start(&node.url(), "").assert_unusable("needs redis.cluster = true");
+    // Behind a proxy that hides the cluster, a hash tag in the prefix is enough.
+    Replica::ready(&node.url(), "redis.prefix = '{captcha}:'").assert_serves();
+    let single = Redis::start("");
+    Replica::start(&single.url(), CLUSTER).assert_unusable("cluster support disabled");
+}
+
+#[test]
+fn the_user_in_the_docs_serves_a_cluster_too() {
+    let node = Cluster::of_one();
+    let docs = include_str!("../../docs/redis.md");
+    let user = docs.lines().find_map(|line| line.strip_prefix("user "));
+    let line = format!("ACL SETUSER {} +cluster|slots +ping +asking", user.unwrap());
+    node.ask::<()>(&line.split(' ').collect::<Vec<_>>());
+    node.ask::<()>(&["ACL", "SETUSER", "default", "off"]);
+    let mut replica = Replica::ready(&node.url().replace("//", "//captcha:PASSWORD@"), CLUSTER);
+    replica.assert_serves();
+    assert!(!replica.0.stop().contains("WARN"));
+}
