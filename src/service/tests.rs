@@ -210,7 +210,8 @@ async fn an_id_of_a_later_format_is_neither_live_nor_dead() {
 
 #[tokio::test]
 async fn a_pass_needs_the_solution_and_this_tokens_work() {
-    let test = TestService::new("[limits]\nbase_work = 0.02", "");
+    // With much less work, another token's numbers would now and then fit by chance.
+    let test = TestService::new("[limits]\nbase_work = 0.2", "");
     let issue = || test.issue(Method::Puzzle);
     let right = issue().await;
     let done = proof_of_work(&right);

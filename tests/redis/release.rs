@@ -125,12 +125,13 @@ fn a_stored_challenge_takes_its_right_answer_once() {
 #[test]
 fn a_stored_challenge_refuses_a_wrong_answer_and_heats_its_client() {
     let service = Upgraded::start();
+    // The number 3 fits no part of these two challenges, whichever parts are checked.
     for (name, sitekey, client, field, wrong) in [
         ("sudoku", "sudoku", IPV4, "solution", json!({ "0": 1 })),
-        ("sudoku", "sudoku", IPV4, "work", json!(vec![0; 8])),
+        ("sudoku", "sudoku", IPV4, "work", json!(vec![3; 8])),
         ("sudoku6", "sudoku6", IPV6, "solution", json!({ "0": 1 })),
         ("match", "match", IPV4, "solution", json!([0])),
-        ("no-puzzle", "sudoku", IPV6, "work", json!(vec![0; 8])),
+        ("no-puzzle", "sudoku", IPV6, "work", json!(vec![3; 8])),
     ] {
         let mut answer = service.restore(&format!("challenge/{name}"))["answer"].take();
         answer[field] = wrong;
