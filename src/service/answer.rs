@@ -100,7 +100,7 @@ impl Service {
 
     async fn take_challenge(&self, token: Token, now: Millis) -> Result<Challenge, Refusal> {
         let taken = self.store.take_challenge(token.key(), now).await;
-        let decoded = taken.and_then(|taken| record::decode_found(taken.map(|taken| taken.data)));
+        let decoded = taken.and_then(|taken| record::decode_taken(taken, now));
         let challenge = decoded.map_err(|error| self.store_failed(error))?;
         if challenge.is_none()
             && self.tokens.should_warn_of_replicas(token, now)
@@ -127,13 +127,9 @@ impl Service {
                 input.solution.flatten() == Some(Answer::from_bytes(right)),
                 Refusal::WrongSolution,
             ),
-            // Even if this replica's clock is behind that of the one that issued it.
-            Expected::Wait { seconds: 0 } => (true, Refusal::TooEarly),
             Expected::Wait { seconds } => {
-                let earliest = challenge
-                    .issued
-                    .saturating_add(Millis::from(seconds) * SECOND);
-                (now >= earliest, Refusal::TooEarly)
+                let waited = now.saturating_sub(challenge.issued);
+                (waited >= Millis::from(seconds) * SECOND, Refusal::TooEarly)
             }
             Expected::Fixed { passes } => (passes, Refusal::WrongSolution),
         };
@@ -147,7 +143,7 @@ impl Service {
         let check = move || {
             #[cfg(test)]
             assert_ne!(numbers, super::tests::WORK_THAT_PANICS);
-            work.is_done(&token.seed(), &numbers)
+            work.is_done(&token.seed(), &numbers, &mut rand::rng())
         };
         match self.checking_pool.run(check).await {
             Some(true) => Ok(()),

@@ -76,7 +76,6 @@ impl Service {
         key: Digest,
         now: Millis,
     ) -> store::Result<Option<Credit>> {
-        let taken = self.store.take_receipt(key, now).await?;
-        record::decode_found(taken.map(|taken| taken.data))
+        record::decode_taken(self.store.take_receipt(key, now).await?, now)
     }
 }

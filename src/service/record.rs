@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::clock::Millis;
 use crate::guard::{Client, Route, Slot, Work};
 use crate::site::SiteId;
-use crate::store::{Record, StoreError};
+use crate::store::{Record, StoreError, Taken};
 
 /// The newest format that this release reads. A store leaves later ones in place.
 pub const NEWEST_VERSION: u8 = 2;
@@ -26,6 +26,11 @@ pub trait Stored: Serialize + DeserializeOwned {
     fn added(&self) -> Option<&Self::Added>;
 
     fn with_added(self, added: Self::Added) -> Self;
+}
+
+/// A record with times that are compared with the present.
+pub trait Timed: Stored {
+    fn change_times(&mut self, change: impl Fn(Millis) -> Millis);
 }
 
 /// Everything that an answer is checked against, fixed when the challenge is issued.
@@ -67,6 +72,16 @@ impl Stored for Challenge {
     }
 }
 
+impl Timed for Challenge {
+    /// A slot stays as it is, because its time is also its name in the store.
+    fn change_times(&mut self, change: impl Fn(Millis) -> Millis) {
+        self.issued = change(self.issued);
+        if let Some(Skip::Remembered(credit)) = &mut self.admitted.skip {
+            credit.change_times(change);
+        }
+    }
+}
+
 /// How a challenge came to be what it is.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Admitted {
@@ -102,6 +117,12 @@ impl Stored for Credit {
 
     fn with_added(self, (): ()) -> Self {
         self
+    }
+}
+
+impl Timed for Credit {
+    fn change_times(&mut self, change: impl Fn(Millis) -> Millis) {
+        self.deadline = change(self.deadline);
     }
 }
 
@@ -191,6 +212,16 @@ pub fn decode<T: Stored>(data: &[u8]) -> Result<T, StoreError> {
 /// Decodes what a store returned, if it found anything.
 pub fn decode_found<T: Stored>(data: Option<Box<[u8]>>) -> Result<Option<T>, StoreError> {
     data.map(|data| decode(&data)).transpose()
+}
+
+/// Decodes what a store gave up, and moves its times from its writer's clock to the caller's.
+pub fn decode_taken<T: Timed>(taken: Option<Taken>, now: Millis) -> Result<Option<T>, StoreError> {
+    let Some(Taken { data, writers_now }) = taken else {
+        return Ok(None);
+    };
+    let mut value: T = decode(&data)?;
+    value.change_times(|time| time.saturating_add(now).saturating_sub(writers_now));
+    Ok(Some(value))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 //! these; plain `cargo test` leaves them out, so that it needs Rust alone.
 
 mod certificates;
+mod clocks;
 mod cluster;
 mod failover;
 mod faults;
