@@ -7,7 +7,7 @@ use super::record::{Challenge, Expected};
 use super::*;
 use crate::clock::SECOND;
 use crate::config::Source;
-use crate::guard::{Limits, Method, Route, Visitor, Work};
+use crate::guard::{Limits, Method, Reason, Route, Visitor, Work};
 use crate::puzzle::Answer;
 use crate::store::MemoryStore;
 
@@ -22,7 +22,7 @@ pub struct TestService {
     now: Arc<AtomicU64>,
 }
 
-pub fn config(settings: &str, site: &str) -> Config {
+fn config(settings: &str, site: &str) -> Config {
     let text = format!(
         "{settings}\n[[site]]\nkey = \"a\"\nsecrets = [\"{SECRET}\"]\nhostnames = [\"a.test\"]\ndistortion = \"off\"\n{site}"
     );
@@ -37,7 +37,7 @@ pub fn address(text: &str) -> IpAddr {
     text.parse().unwrap()
 }
 
-pub fn browser(address: IpAddr) -> Visitor {
+fn browser(address: IpAddr) -> Visitor {
     let headers = [("Origin", "https://a.test"), ("User-Agent", "Mozilla/5.0")];
     let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned()));
     Visitor {
@@ -135,6 +135,16 @@ impl TestService {
         let record = record::encode(&challenge, challenge.site, expires).unwrap();
         store.put_challenge(key, record, now).await.unwrap();
         challenge
+    }
+
+    /// Answers rightly, and is let off the work.
+    pub async fn pass_at_once(&self, issued: &Issued) -> Option<Receipt> {
+        self.edit_stored(issued, |challenge| challenge.work = None)
+            .await;
+        self.answer(self.solution(issued).await)
+            .await
+            .unwrap()
+            .receipt
     }
 
     async fn with_work(&self, issued: &Issued) -> AnswerInput {
@@ -347,4 +357,70 @@ async fn a_panic_is_not_charged_as_a_wrong_answer() {
     assert_eq!(work, base);
     let (work, base) = work_after(Vec::new(), Refusal::BadWork).await;
     assert!(work.seconds() > base.seconds());
+}
+
+#[tokio::test]
+async fn every_receipt_has_the_first_ones_deadline() {
+    let (test, home) = (TestService::new("", "remember = 600"), address("192.0.2.1"));
+    let first = test.pass_at_once(&test.issue(Method::Puzzle).await).await;
+    test.advance_clock(600 * SECOND - 1);
+    let remembered = test.ask_with(home, Method::Silent, first).await.unwrap();
+    let second = test.pass_at_once(&remembered).await;
+    assert!(second.is_some());
+    test.advance_clock(1);
+    let late = test.ask_with(home, Method::Silent, second).await;
+    assert_eq!(late.err(), Some(Refusal::PuzzleRequired));
+}
+
+#[tokio::test]
+async fn removing_remember_ends_the_receipts_that_are_out() {
+    let test = TestService::new("", "remember = 600");
+    let receipt = test.pass_at_once(&test.issue(Method::Puzzle).await).await;
+    test.service.replace_config(config("", ""));
+    let asked = test
+        .ask_with(address("192.0.2.1"), Method::Silent, receipt)
+        .await;
+    assert_eq!(asked.err(), Some(Refusal::PuzzleRequired));
+}
+
+#[tokio::test]
+async fn a_new_block_falls_on_a_token_that_was_handed_on() {
+    let test = TestService::new("", "work = \"off\"");
+    let issued = test
+        .ask(address("2001:db8:1:2::3"), Method::Puzzle)
+        .await
+        .unwrap();
+    test.service.replace_config(config(
+        "[[rule]]\nranges = '2001:db8:1::/48'\nthen = 'block'",
+        "",
+    ));
+    assert_eq!(
+        test.refusal(test.solution(&issued).await).await,
+        Some(Refusal::Blocked)
+    );
+}
+
+#[tokio::test]
+async fn explaining_sees_the_traffic_and_adds_none() {
+    let test = TestService::new(
+        "[limits]\nburst = 7",
+        "mode = 'managed'\nsilent_per_hour = 6",
+    );
+    let config = test.service.config();
+    let reason = async |from| {
+        let (site, visitor) = (&config.sites.configured[0], browser(address(from)));
+        let explanation = test.service.explain(&config, site, &visitor).await;
+        explanation.outcome.map(|offer| offer.reason)
+    };
+    for _ in 0..6 {
+        assert_eq!(reason("192.0.2.1").await, Ok(Reason::Calm));
+        test.issue(Method::Silent).await;
+    }
+    assert_eq!(reason("192.0.2.1").await, Ok(Reason::BusyClient));
+    assert_eq!(reason("192.0.2.2").await, Ok(Reason::QuotaSpent));
+    test.issue(Method::Puzzle).await;
+    assert_eq!(
+        reason("192.0.2.1").await,
+        Err(Refusal::RateLimited { seconds: 80 })
+    );
 }

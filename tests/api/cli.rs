@@ -36,6 +36,7 @@ fn what_new_site_prints_is_a_good_config() {
             == 2,
         "{report}"
     );
+    assert!(new_site(&[]).ends_with("\nremember = 600\n"));
 
     let printed = new_site(&["--env"]);
     let variables: Vec<_> = printed

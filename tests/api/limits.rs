@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use crate::app::{TestApp, post};
+use crate::visitor::{config, race};
 use test_support::{SECRET, two_sites};
 
 #[tokio::test]
@@ -75,5 +76,27 @@ async fn the_address_header_counts_only_from_a_trusted_proxy() {
         assert_eq!(ask("203.0.113.1", "198.51.100.1").await, 200);
         assert_eq!(ask("203.0.113.1", "198.51.100.2").await, 429);
         assert_eq!(ask("203.0.113.2", "198.51.100.3").await, second_visitor);
+    }
+}
+
+#[tokio::test]
+async fn a_sites_own_limits_replace_only_the_keys_that_they_set() {
+    let own = "[site.limits]\nburst = 1\nallow = []";
+    let top = "burst = 2\ndeny = '10.0.0.1'\nallow = '10.0.0.2'";
+    let app = TestApp::with(&config(top, own)).await;
+    for (sitekey, address, allowed) in [
+        ("a", "192.0.2.1", 1),
+        ("b", "192.0.2.1", 2),
+        ("a", "10.0.0.1", 0),
+        ("a", "10.0.0.2", 1),
+        ("b", "10.0.0.2", 3),
+    ] {
+        let thrice = std::iter::repeat_n(app.browser(address), 3);
+        let request = json!({ "sitekey": sitekey });
+        assert_eq!(
+            race(thrice, request, "sudoku").await,
+            allowed,
+            "{sitekey} {address}"
+        );
     }
 }

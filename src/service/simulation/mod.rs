@@ -3,6 +3,7 @@
 //!
 //! Proof of work is not computed: its time is estimated, and it is removed from the stored challenge.
 
+mod modes;
 mod support;
 
 use std::net::Ipv6Addr;

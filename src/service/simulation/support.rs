@@ -64,9 +64,7 @@ impl TestService {
         if let Task::Work { wait: seconds } = issued.task {
             self.advance_clock(Millis::from(seconds) * SECOND);
         }
-        self.edit_stored(issued, |challenge| challenge.work = None)
-            .await;
-        self.answer(self.solution(issued).await).await.unwrap();
+        self.pass_at_once(issued).await;
     }
 
     /// A bot that asks as soon as it may, and has so many cores that work takes it no time.
