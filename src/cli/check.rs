@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::{ConfigArg, Result};
 use crate::config::Config;
 use crate::render::Pack;
+use crate::site::Mode;
 
 pub fn run(args: ConfigArg) -> Result {
     let config = Config::load(&args.source())?;
@@ -23,6 +24,9 @@ pub fn run(args: ConfigArg) -> Result {
             "It names no site, so the service would make one up for localhost."
         )?;
     }
+    for (name, list) in &config.rules.lists {
+        writeln!(out, "list {name}: {} ranges", list.spans().count())?;
+    }
     for site in &config.sites.configured {
         let hostnames: Vec<_> = site.hostnames.iter().map(ToString::to_string).collect();
         writeln!(out, "site {}", site.key)?;
@@ -39,6 +43,20 @@ pub fn run(args: ConfigArg) -> Result {
             if !Pack::BUILT_IN.contains(&name.as_str()) {
                 writeln!(out, "  sheet {name}: {} squares", pack.squares())?;
             }
+        }
+        match site.mode {
+            Mode::Puzzle => writeln!(out, "  mode: puzzle")?,
+            Mode::Managed => writeln!(
+                out,
+                "  mode: managed, with up to {} silent passes an hour",
+                site.silent_per_hour
+            )?,
+        }
+        if !site.remember.is_zero() {
+            writeln!(out, "  remember: {} s", site.remember.as_secs())?;
+        }
+        for rule in config.rules.of_site(site.id) {
+            writeln!(out, "  rule {}: {}", rule.name, rule.effect.name())?;
         }
     }
     Ok(())

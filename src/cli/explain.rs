@@ -42,6 +42,9 @@ pub fn run(args: Args) -> Result {
 async fn explain(args: &Args, source: &Source) -> Result<String> {
     let (service, traffic) = start(source).await?;
     let config = service.config();
+    for warning in &config.warnings {
+        writeln!(io::stderr(), "warning: {warning}")?;
+    }
     let key = args.sitekey.as_deref().unwrap_or_default();
     let site = config.sites.requested(key);
     let site =

@@ -71,6 +71,7 @@ impl Config {
             site_limits,
             rules: Rules {
                 geoip: sources.geoip,
+                lists: sources.lists,
                 by_site,
                 shared,
             },

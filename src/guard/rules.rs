@@ -1,7 +1,7 @@
 //! The operator's rules: whom they match, and which of them decides.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::IpAddr;
 
 use regex_lite::Regex;
@@ -51,6 +51,7 @@ pub struct Rule {
 #[derive(Default)]
 pub struct Rules {
     pub geoip: GeoIp,
+    pub lists: BTreeMap<String, Ranges>,
     pub by_site: HashMap<SiteId, Vec<Rule>>,
     /// They apply to every site, after its own.
     pub shared: Vec<Rule>,
