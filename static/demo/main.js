@@ -41,7 +41,9 @@ function nameLanguages() {
 /** @param {Options} options */
 function apply(options) {
   // A request cannot choose its puzzle, so the demo has a site key for each combination.
-  const sitekey = `demo.${options.puzzle}.${options.symbols}.${options.distortion}`;
+  const isManaged = options.mode === "managed";
+  const sitekey = `demo.${options.puzzle}.${options.symbols}.${options.distortion}${isManaged ? ".managed" : ""}`;
+  widget.toggleAttribute("auto", isManaged);
   // The widget starts afresh only if its key changes, so it keeps a pass or an open puzzle otherwise.
   for (const [name, value] of Object.entries({ sitekey, action: "signup", theme: options.theme, lang: options.lang })) {
     if (value === "auto") widget.removeAttribute(name);

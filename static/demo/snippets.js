@@ -5,6 +5,7 @@
  * @property {string} puzzle
  * @property {string} symbols
  * @property {string} distortion
+ * @property {string} mode
  * @property {string} theme
  * @property {string} lang
  */
@@ -13,13 +14,14 @@
 const service = new URL(".", location.href);
 
 /**
- * @param {Pick<Options, "theme" | "lang">} options
+ * @param {Pick<Options, "theme" | "lang"> & Partial<Options>} options
  * @param {string} [sitekey] Without one, the widget uses the first site.
  */
-export function htmlSnippet({ theme, lang }, sitekey) {
+export function htmlSnippet({ theme, lang, mode }, sitekey) {
   const attributes = Object.entries({ sitekey, theme, lang })
     .filter(([name, value]) => value && (name === "sitekey" || value !== "auto"))
     .map(([name, value]) => ` ${name}="${value}"`);
+  if (mode === "managed") attributes.push(" auto");
   return [
     `<script src="${service}widget.js" defer></script>`,
     `<sudoku-captcha${attributes.join("")}>`,
@@ -36,8 +38,10 @@ export function verifySnippet(secret = "$SECRET") {
 }
 
 /** @param {Options} options */
-export function configSnippet({ puzzle, symbols, distortion }) {
-  return [`puzzle = "${puzzle}"`, `symbols = ["${symbols}"]`, `distortion = "${distortion}"`].join("\n");
+export function configSnippet({ puzzle, symbols, distortion, mode }) {
+  const lines = [`puzzle = "${puzzle}"`, `symbols = ["${symbols}"]`, `distortion = "${distortion}"`];
+  if (mode === "managed") lines.push('mode = "managed"');
+  return lines.join("\n");
 }
 
 /**

@@ -88,6 +88,17 @@ for (const [label, puzzle, symbols, cells] of [["6×6", "sudoku6", "letters", 8]
   });
 }
 
+test("in managed mode a calm visitor signs up with no tap", async (t) => {
+  const { page, widget } = await open(t, "", { userAgent: "Mozilla/5.0" });
+  await page.getByRole("radio", { name: "managed" }).check();
+  assert.match(await snippet(page, "html"), / auto>/);
+  assert.match(await snippet(page, "config"), /\nmode = "managed"$/);
+  await page.getByLabel("Name").pressSequentially("Ada");
+  await waitForState(widget, "verified");
+  await assertPageIsClean(page);
+  assert.equal((await send(page, "Sign up")).method, "silent");
+});
+
 test("theme and language reach the widget and its snippet", async (t) => {
   const { page, widget } = await open(t);
   const files = readdirSync(new URL("../../static/lang", import.meta.url)).map((name) => name.replace(".json", ""));

@@ -19,7 +19,7 @@ use super::pages::{self, File, Html};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::service::Service;
-use crate::site::Site;
+use crate::site::{Mode, Site};
 
 const STYLE: File = ("demo.css", include_str!("../../../static/demo/demo.css"));
 const CODE: File = ("code.js", include_str!("../../../static/demo/code.js"));
@@ -82,6 +82,7 @@ async fn page(State(demo): State<Arc<Demo>>) -> Html {
         puzzles => puzzles.collect::<Vec<_>>(),
         packs => Pack::BUILT_IN.to_vec(),
         distortions => Distortion::ALL.map(Distortion::name).to_vec(),
+        modes => Mode::ALL.map(Mode::name).to_vec(),
         languages => LANGUAGES.to_vec(),
         default => context! {
             puzzle => Site::DEFAULT_KIND.name(),
