@@ -9,6 +9,7 @@ use crate::clock::SECOND;
 use crate::config::Source;
 use crate::guard::{Limits, Method, Reason, Route, Visitor, Work};
 use crate::puzzle::Answer;
+use crate::site::SiteId;
 use crate::store::MemoryStore;
 
 const SECRET: &str = "a secret of good length";
@@ -423,4 +424,28 @@ async fn explaining_sees_the_traffic_and_adds_none() {
         reason("192.0.2.1").await,
         Err(Refusal::RateLimited { seconds: 80 })
     );
+}
+
+/// The release reads only version 1, and may be running on another replica.
+#[tokio::test]
+async fn a_config_without_the_new_keys_stores_only_version_1() {
+    for (site, version) in [("", 1), ("[[site.rule]]\nthen = 'flag'", 2)] {
+        for method in [Method::Puzzle, Method::Work] {
+            let test = TestService::new(
+                "[limits]\nbase_work = 0.001\nno_puzzle_work = 0.001\nno_puzzle_wait = 0",
+                site,
+            );
+            let (store, now) = (&test.service.store, test.service.clock.now());
+            let challenge = store
+                .take_challenge(test.issue(method).await.token.key(), now)
+                .await;
+            let passed = test
+                .answer(test.with_work(&test.issue(method).await).await)
+                .await;
+            let id = id::VerificationId::parse(&passed.unwrap().id, SiteId::of("a")).unwrap();
+            for record in [challenge, store.peek_id(id.key(), now).await] {
+                assert_eq!(record.unwrap().unwrap()[0], version);
+            }
+        }
+    }
 }
