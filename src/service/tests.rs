@@ -443,9 +443,8 @@ async fn a_config_without_the_new_keys_stores_only_version_1() {
                 .answer(test.with_work(&test.issue(method).await).await)
                 .await;
             let id = id::VerificationId::parse(&passed.unwrap().id, SiteId::of("a")).unwrap();
-            for record in [challenge, store.peek_id(id.key(), now).await] {
-                assert_eq!(record.unwrap().unwrap()[0], version);
-            }
+            let pass = store.peek_id(id.key(), now).await.unwrap().unwrap();
+            assert_eq!([challenge.unwrap().unwrap().data[0], pass[0]], [version; 2]);
         }
     }
 }
