@@ -1,6 +1,7 @@
 //! Chooses a request's route, and counts the request against the limits.
 
 use super::challenge::lifetime;
+use super::queue::Turn;
 use super::record::Skip;
 use super::{Refusal, Service};
 use crate::clock::{Millis, SECOND};
@@ -47,6 +48,8 @@ pub struct Grant {
     pub skip: Option<Skip>,
     pub client: Option<Client>,
     pub pressure: Pressure,
+    /// Only a puzzle has one.
+    pub turn: Option<Turn>,
 }
 
 impl Service {
@@ -61,10 +64,11 @@ impl Service {
             let route = reason
                 .route(request.method)
                 .ok_or(Refusal::PuzzleRequired)?;
-            // Checked before the limits, so that a shed request counts against nobody.
-            if route == Route::Puzzle && self.drawing_queue.available_permits() == 0 {
-                return Err(Refusal::Overloaded);
-            }
+            // Taken before the limits, so that a shed request counts against nobody.
+            let turn = match route {
+                Route::Puzzle => Some(self.turn_to_draw(request).await?),
+                _ => None,
+            };
             let admission = match reason {
                 Reason::Calm => guard.admit_if_calm(request.visitor.address).await,
                 _ => guard.admit(request.visitor.address, route).await,
@@ -77,6 +81,7 @@ impl Service {
                         skip,
                         client,
                         pressure,
+                        turn,
                     });
                 }
                 Admission::RateLimited { retry_after } => retry_after,
@@ -88,6 +93,15 @@ impl Service {
             }
             reason = Reason::BusyClient;
         }
+    }
+
+    async fn turn_to_draw(&self, request: &Request<'_>) -> Result<Turn, Refusal> {
+        let (site, address) = (request.site.quota_id, request.visitor.address);
+        let Some(turn) = self.drawing_queue.turn(site, address).await else {
+            self.tarpit.delay().await;
+            return Err(Refusal::Overloaded);
+        };
+        Ok(turn)
     }
 
     /// Spends the receipt or reserves a slot of the quota, unless a limit would refuse the request.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use rand::seq::IndexedRandom;
 
 use super::admit::Request;
+use super::queue::Turn;
 use super::record::{self, Admitted, Challenge, Expected, PageContext};
 use super::telemetry::RequestLabels;
 use super::token::Token;
@@ -89,9 +90,12 @@ impl Service {
 
         let (limits, rule) = (config.limits_of(site), matches.deciding());
         let requirement = policy::decide(site, limits, rule, grant.route, grant.pressure);
-        let (task, expected) = match grant.route {
-            Route::Puzzle => self.draw(Arc::clone(site), requirement.distortion).await?,
-            Route::Work | Route::Silent | Route::Remembered => {
+        let (task, expected) = match grant.turn {
+            Some(turn) => {
+                self.draw(turn, Arc::clone(site), requirement.distortion)
+                    .await?
+            }
+            None => {
                 let seconds = requirement.wait_seconds;
                 (Task::Work { wait: seconds }, Expected::Wait { seconds })
             }
@@ -118,13 +122,12 @@ impl Service {
 
     async fn draw(
         &self,
+        turn: Turn,
         site: Arc<Site>,
         distortion: Distortion,
     ) -> Result<(Task, Expected), Refusal> {
-        // Taken after the limits, so that clients who are refused anyway never hold a permit.
-        let permit = Arc::clone(&self.drawing_queue).acquire_owned().await;
         let job = move || {
-            let _permit = permit;
+            let _turn = turn;
             let rng = &mut rand::rng();
             let puzzle = site.kind.generate(site.blanks, rng);
             let picture = site.packs.choose(rng)?.draw(&puzzle, distortion, rng);

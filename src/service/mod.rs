@@ -9,12 +9,15 @@ mod challenge;
 mod explain;
 mod id;
 mod pool;
+mod queue;
 mod receipt;
 pub mod record;
 mod refusal;
+mod round_robin;
 #[cfg(test)]
 mod simulation;
 mod status;
+mod tarpit;
 mod task;
 mod telemetry;
 mod test_keys;
@@ -29,7 +32,6 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use arc_swap::ArcSwap;
-use tokio::sync::Semaphore;
 
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
@@ -40,9 +42,11 @@ pub use answer::{AnswerInput, IssuedId};
 pub use challenge::{ChallengeInput, Issued};
 pub use explain::Explanation;
 use pool::ThreadPool;
+use queue::FairQueue;
 pub use receipt::Receipt;
 pub use record::Pass;
 pub use refusal::Refusal;
+use tarpit::Tarpit;
 pub use task::{DrawnPuzzle, Task};
 use telemetry::{RequestLabels, Telemetry};
 use test_keys::TestKey;
@@ -55,8 +59,8 @@ pub struct Service {
     config: ArcSwap<Config>,
     store: Arc<dyn Store>,
     tokens: TokenIssuer,
-    /// A permit for each challenge that may wait to be drawn. Without one, a request is shed.
-    drawing_queue: Arc<Semaphore>,
+    drawing_queue: FairQueue,
+    tarpit: Tarpit,
     drawing_pool: ThreadPool,
     /// Checks proof of work. It is a pool of its own, so that answers never wait behind a flood.
     checking_pool: ThreadPool,
@@ -74,10 +78,12 @@ impl Service {
     }
 
     fn new(config: Config, store: Arc<dyn Store>, clock: Clock) -> io::Result<Self> {
+        let startup = &config.startup;
         Ok(Self {
-            drawing_queue: Arc::new(Semaphore::new(config.startup.max_pending)),
-            drawing_pool: ThreadPool::new("draw", config.startup.workers)?,
-            checking_pool: ThreadPool::new("check", config.startup.workers)?,
+            drawing_queue: FairQueue::new(startup.max_pending, startup.workers),
+            tarpit: Tarpit::new(startup.server.max_connections, startup.max_pending),
+            drawing_pool: ThreadPool::new("draw", startup.workers)?,
+            checking_pool: ThreadPool::new("check", startup.workers)?,
             tokens: TokenIssuer::new(clock.now()),
             telemetry: Telemetry::new(clock.clone()),
             config: ArcSwap::from_pointee(config),

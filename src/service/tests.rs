@@ -159,6 +159,12 @@ impl TestService {
         self.ask(address("192.0.2.1"), method).await.unwrap()
     }
 
+    async fn take_turn(&self) -> queue::Turn {
+        let site = self.service.config().sites.configured[0].id;
+        let turn = self.service.drawing_queue.turn(site, address("::1"));
+        turn.await.unwrap()
+    }
+
     async fn refusal(&self, input: AnswerInput) -> Option<Refusal> {
         self.answer(input).await.err()
     }
@@ -311,16 +317,42 @@ async fn allowed_ranges_have_no_limit_and_denied_ones_no_challenge() {
     );
 }
 
+/// Room for one puzzle, and none to delay a shed request's reply.
+const ONE_PLACE: &str = "max_pending = 1\nmax_connections = 1";
+
 #[tokio::test]
 async fn a_shed_challenge_counts_against_nobody() {
-    let test = TestService::new("max_pending = 1\n[limits]\nburst = 1", "");
-    let permit = test.service.drawing_queue.try_acquire().unwrap();
-    assert_eq!(
-        test.ask(address("192.0.2.1"), Method::Puzzle).await.err(),
-        Some(Refusal::Overloaded)
-    );
-    drop(permit);
-    assert!(test.ask(address("192.0.2.1"), Method::Puzzle).await.is_ok());
+    let test = TestService::new(&format!("{ONE_PLACE}\n[limits]\nburst = 1"), "");
+    let turn = test.take_turn().await;
+    for _ in 0..20 {
+        assert_eq!(
+            test.ask(address("192.0.2.1"), Method::Puzzle).await.err(),
+            Some(Refusal::Overloaded)
+        );
+    }
+    drop(turn);
+    let work = test.issue(Method::Puzzle).await.work;
+    assert_eq!(work, Some(Work::lasting(test.limits().base_work)));
+}
+
+#[tokio::test]
+async fn what_needs_no_picture_is_never_shed() {
+    let site = "work = \"off\"\nremember = 600";
+    let test = TestService::new(ONE_PLACE, site);
+    let solution = test.solution(&test.issue(Method::Puzzle).await).await;
+    let receipt = test.answer(solution).await.unwrap().receipt;
+    let _turn = test.take_turn().await;
+    let ask = async |method, receipt| {
+        let issued = test.ask_with(address("192.0.2.1"), method, receipt).await;
+        issued.err()
+    };
+    assert_eq!(ask(Method::Puzzle, None).await, Some(Refusal::Overloaded));
+    assert_eq!(ask(Method::Puzzle, receipt).await, None);
+    assert_eq!(ask(Method::Work, None).await, None);
+    let managed = config(ONE_PLACE, "mode = \"managed\"\nsilent_per_hour = 1");
+    test.service.replace_config(managed);
+    assert_eq!(ask(Method::Puzzle, None).await, None);
+    assert_eq!(ask(Method::Puzzle, None).await, Some(Refusal::Overloaded));
 }
 
 #[tokio::test]

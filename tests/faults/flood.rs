@@ -2,58 +2,72 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{redeem, start, visit, wait_until};
-use test_support::Connection;
+use test_support::{Connection, Reply};
 
-#[test]
-fn the_excess_is_shed_while_the_other_routes_are_served() {
-    let server = start("workers = 1\nmax_pending = 4");
-    let address = &server.address;
-    let challenges = [(); 10].map(|()| Connection::to(address).post("/challenge", &json!({})).ok());
-    let (done, shed, issued) = (
-        AtomicBool::new(false),
-        AtomicUsize::new(0),
-        AtomicUsize::new(0),
+const FLOODERS: usize = 32;
+
+fn ask(connection: &mut Connection, sitekey: &str, from: &str) -> Reply {
+    let request = Connection::post_request("/challenge", &json!({ "sitekey": sitekey }));
+    connection.ask(request.replacen("\r\n", &format!("\r\nX-Forwarded-For: {from}\r\n"), 1))
+}
+
+/// Floods a site, with each connection at the address that `from` gives it. Meanwhile visitors of
+/// the site `first` must pass at the first try.
+fn visitors_pass_during_flood(sitekey: &str, from: fn(usize) -> String) {
+    // Few connections are spare, so most refusals are not delayed and the queue stays full.
+    let server = start(
+        "workers = 1\nmax_pending = 16\nmax_connections = 40\ntrusted_proxies = ['127.0.0.1']",
     );
-    let flood = || {
-        let mut connections = [(); 64].map(|()| Connection::to(address));
+    let address = &server.address;
+    let done = AtomicBool::new(false);
+    let [shed, issued] = [0, 0].map(AtomicUsize::new);
+    let flood = |index| {
+        let mut connection = Connection::to(address);
         while !done.load(Relaxed) {
-            for connection in &mut connections {
-                connection
-                    .send(Connection::post_request("/challenge", &json!({})))
-                    .unwrap();
-            }
-            for reply in connections
-                .iter_mut()
-                .map(|connection| connection.reply().unwrap())
-            {
-                if reply.status == 200 {
-                    issued.fetch_add(1, Relaxed);
-                } else {
-                    assert_eq!(reply.error(), "503 unavailable");
-                    assert_eq!(reply.header("retry-after"), "1");
-                    shed.fetch_add(1, Relaxed);
-                }
+            let reply = ask(&mut connection, sitekey, &from(index));
+            if reply.status == 200 {
+                issued.fetch_add(1, Relaxed);
+            } else {
+                assert_eq!(reply.error(), "503 unavailable");
+                assert_eq!(reply.header("retry-after"), "1");
+                shed.fetch_add(1, Relaxed);
             }
         }
     };
-    let honest_work = || {
-        for challenge in &challenges {
+    let visitors = || {
+        let mut connection = Connection::to(address);
+        let challenges: [Value; 5] = std::array::from_fn(|_| {
             let (shed_before, issued_before) = (shed.load(Relaxed), issued.load(Relaxed));
             wait_until("some are shed and some issued", || {
                 shed.load(Relaxed) > shed_before && issued.load(Relaxed) > issued_before
             });
+            assert_eq!(connection.get("/healthz").status, 200);
+            ask(&mut connection, "first", "203.0.113.1").ok()
+        });
+        for challenge in &challenges {
             redeem(address, challenge);
-            assert_eq!(Connection::to(address).get("/healthz").status, 200);
         }
     };
     std::thread::scope(|scope| {
-        scope.spawn(flood);
-        let outcome = scope.spawn(honest_work).join();
+        for index in 0..FLOODERS {
+            scope.spawn(move || flood(index));
+        }
+        let outcome = scope.spawn(visitors).join();
         done.store(true, Relaxed);
         outcome.unwrap();
     });
     visit(address);
+}
+
+#[test]
+fn a_flood_from_many_networks_sheds_nobody_on_another_site() {
+    visitors_pass_during_flood("other", |index| format!("198.18.{index}.1"));
+}
+
+#[test]
+fn a_flood_from_one_network_sheds_nobody_from_another() {
+    visitors_pass_during_flood("first", |index| format!("198.18.0.{index}"));
 }

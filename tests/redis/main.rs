@@ -7,6 +7,7 @@ mod cluster;
 mod failover;
 mod faults;
 mod flood;
+mod pending;
 mod readiness;
 mod release;
 mod replica;

@@ -1,0 +1,205 @@
+//! Shares drawing fairly among sites, and a site's share among its visitors' networks.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ipnet::IpNet;
+use tokio::sync::oneshot;
+
+use super::round_robin::RoundRobin;
+use crate::site::SiteId;
+
+/// A turn includes a call to the store. With this many, a thread has pictures to draw even if
+/// that call takes 10 ms.
+const TURNS_PER_THREAD: usize = 32;
+
+pub struct FairQueue(Arc<Mutex<State>>);
+
+/// The right to be counted against the limits and drawn. Dropping it passes it on.
+pub struct Turn(Option<Arc<Mutex<State>>>);
+
+/// Dropping it sheds the request.
+type Waiter = oneshot::Sender<Turn>;
+
+struct State {
+    free_turns: usize,
+    max_waiting: usize,
+    /// An entry for each waiter. It picks the site, whose own queue then picks the waiter.
+    sites: RoundRobin<SiteId, ()>,
+    waiters: HashMap<SiteId, RoundRobin<IpNet, Waiter>>,
+}
+
+impl FairQueue {
+    /// `capacity` bounds the requests that have a turn and those that wait for one, together.
+    pub fn new(capacity: usize, threads: usize) -> Self {
+        // Only a waiter can be pushed out, so half of the places at least are for waiting.
+        let turns = (threads * TURNS_PER_THREAD).min(capacity / 2).max(1);
+        Self(Arc::new(Mutex::new(State {
+            free_turns: turns,
+            max_waiting: capacity - turns,
+            sites: RoundRobin::default(),
+            waiters: HashMap::new(),
+        })))
+    }
+
+    /// `None` if the request is shed. A full queue sheds from the site with the most waiters, and
+    /// there from the network with the most, so this request may push out an earlier one.
+    pub async fn turn(&self, site: SiteId, address: IpAddr) -> Option<Turn> {
+        let (waiter, turn) = oneshot::channel();
+        {
+            let mut state = lock(&self.0);
+            if state.free_turns > 0 {
+                state.free_turns -= 1;
+                return Some(Turn(Some(Arc::clone(&self.0))));
+            }
+            state.push(site, network_of(address), waiter);
+        }
+        turn.await.ok()
+    }
+}
+
+impl State {
+    fn push(&mut self, site: SiteId, network: IpNet, waiter: Waiter) {
+        self.sites.push(site, ());
+        self.waiters.entry(site).or_default().push(network, waiter);
+        if self.sites.len() > self.max_waiting
+            && let Some((site, ())) = self.sites.pop_back()
+        {
+            self.remove(site, RoundRobin::pop_back);
+        }
+    }
+
+    /// Who gets a turn that has ended. If nobody waits, the turn becomes free.
+    fn pass_turn(&mut self) -> Option<Waiter> {
+        let Some((site, ())) = self.sites.pop_front() else {
+            self.free_turns += 1;
+            return None;
+        };
+        self.remove(site, RoundRobin::pop_front)
+    }
+
+    fn remove(
+        &mut self,
+        site: SiteId,
+        pop: impl FnOnce(&mut RoundRobin<IpNet, Waiter>) -> Option<(IpNet, Waiter)>,
+    ) -> Option<Waiter> {
+        let waiters = self.waiters.get_mut(&site)?;
+        let (_, waiter) = pop(waiters)?;
+        if waiters.len() == 0 {
+            self.waiters.remove(&site);
+        }
+        Some(waiter)
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let Some(state) = self.0.take() else { return };
+        let next = || lock(&state).pass_turn();
+        while let Some(waiter) = next() {
+            match waiter.send(Turn(Some(Arc::clone(&state)))) {
+                Ok(()) => return,
+                // The waiter has gone. Emptied, its turn does not recurse through all who have.
+                Err(mut unwanted) => unwanted.0 = None,
+            }
+        }
+    }
+}
+
+fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The /24 or /48, as in the limits.
+fn network_of(address: IpAddr) -> IpNet {
+    let address = address.to_canonical();
+    IpNet::new_assert(address, if address.is_ipv4() { 24 } else { 48 }).trunc()
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use futures_util::future::{BoxFuture, join_all};
+
+    use super::*;
+
+    fn ask<'a>(queue: &'a FairQueue, site: &str, address: &str) -> BoxFuture<'a, Option<Turn>> {
+        queue
+            .turn(SiteId::of(site), address.parse().unwrap())
+            .boxed()
+    }
+
+    /// With its one turn taken.
+    fn busy_queue(max_waiting: usize) -> (FairQueue, Turn) {
+        let queue = FairQueue::new(1, 1);
+        lock(&queue.0).max_waiting = max_waiting;
+        let turn = ask(&queue, "", "::1").now_or_never().flatten().unwrap();
+        (queue, turn)
+    }
+
+    /// Which of these requests are served, in the order of their turns, if four can wait.
+    async fn served(requests: &[(&str, &str)]) -> Vec<usize> {
+        let ((queue, turn), order) = (busy_queue(4), Mutex::new(Vec::new()));
+        let request = async |(index, &(site, address))| {
+            if let Some(_turn) = ask(&queue, site, address).await {
+                order.lock().unwrap().push(index);
+            }
+        };
+        let requests = join_all(requests.iter().enumerate().map(request));
+        tokio::join!(biased; requests, async { drop(turn) });
+        let state = lock(&queue.0);
+        assert!(state.waiters.is_empty() && state.free_turns == 1);
+        order.into_inner().unwrap()
+    }
+
+    #[tokio::test]
+    async fn another_site_pushes_out_a_flood_from_many_networks() {
+        let flood = ["1::", "2::", "3::", "4::", "5::"].map(|address| ("flooded", address));
+        let requests = [&flood[..], &[("other", "1::"); 3]].concat();
+        assert_eq!(served(&requests).await, [0, 5, 1, 6]);
+    }
+
+    #[tokio::test]
+    async fn another_network_pushes_out_a_flood_on_its_own_site() {
+        for addresses in [
+            [
+                "192.0.2.1",
+                "192.0.2.2",
+                "::ffff:192.0.2.3",
+                "192.0.2.255",
+                "192.0.3.1",
+            ],
+            ["1:1:1::", "1:1:1::1", "1:1:1:1::", "1:1:1:ffff::", "1:1::"],
+        ] {
+            let requests = addresses.map(|address| ("flooded", address));
+            assert_eq!(served(&requests).await, [0, 4, 1, 2]);
+        }
+    }
+
+    #[test]
+    fn it_holds_its_capacity_and_no_more() {
+        for capacity in [1, 2, 3, 64, 256] {
+            let queue = FairQueue::new(capacity, 2);
+            let mut requests = Vec::from_iter((0..300).map(|_| ask(&queue, "a", "::1")));
+            let outcomes = Vec::from_iter(requests.iter_mut().map(FutureExt::now_or_never));
+            let shed = outcomes.iter().filter(|turn| matches!(turn, Some(None)));
+            assert_eq!(shed.count(), 300 - capacity);
+        }
+    }
+
+    #[test]
+    fn no_turn_is_lost_to_waiters_who_have_gone() {
+        let (queue, turn) = busy_queue(usize::MAX);
+        let wait = || {
+            let mut request = ask(&queue, "a", "::1");
+            assert!((&mut request).now_or_never().is_none());
+            request
+        };
+        (0..20_000).for_each(|_| drop(wait()));
+        let (gone_with_its_turn, last) = (wait(), wait());
+        drop(turn);
+        drop(gone_with_its_turn);
+        assert!(last.now_or_never().flatten().is_some());
+    }
+}

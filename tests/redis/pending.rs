@@ -1,0 +1,37 @@
+//! More puzzles are asked for than may be pending, while Redis keeps each of them waiting.
+
+use std::sync::mpsc::channel;
+
+use serde_json::json;
+
+use crate::replica::Replica;
+use test_support::{Connection, Redis};
+
+const MAX_PENDING: usize = 4;
+const REQUESTS: usize = 24;
+
+#[test]
+fn max_pending_holds_while_redis_is_slow_and_the_shed_are_not_counted() {
+    let redis = Redis::start("");
+    let burst = MAX_PENDING + 1;
+    let settings = format!(
+        "max_pending = {MAX_PENDING}\nlimits.burst = {burst}\nlimits.per_hour = 1\nredis.timeout = 30"
+    );
+    let replica = Replica::ready(&redis.url(), &settings);
+    let ask = || Connection::to(&replica.0.address).post("/challenge", &json!({}));
+
+    redis.signal("STOP");
+    std::thread::scope(|scope| {
+        let (sender, replies) = channel();
+        for sender in vec![sender; REQUESTS] {
+            scope.spawn(move || sender.send(ask()).unwrap());
+        }
+        for reply in replies.iter().take(REQUESTS - MAX_PENDING) {
+            assert_eq!(reply.error(), "503 unavailable");
+        }
+        redis.signal("CONT");
+        let statuses = Vec::from_iter(replies.iter().map(|reply| reply.status));
+        assert_eq!(statuses, [200; MAX_PENDING]);
+    });
+    assert_eq!([ask().status, ask().status], [200, 429]);
+}
