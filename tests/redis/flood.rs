@@ -7,12 +7,9 @@ use test_support::{Connection, OTHER_SECRET, Redis, Reply, SECRET, right_answer}
 
 use crate::replica::Replica;
 
-/// `scale` is the number of requests between two steps of a visitor.
-fn settings(scale: u32) -> String {
+fn settings(max_live: u32, max_meters: u32) -> String {
     format!(
-        "trusted_proxies = ['127.0.0.1']\nredis.timeout = 60\nmax_live = {}\nmax_ids = 100\nmax_meters = {}",
-        scale * 5 / 4,
-        scale * 2
+        "trusted_proxies = ['127.0.0.1']\nredis.timeout = 60\nmax_live = {max_live}\nmax_meters = {max_meters}"
     )
 }
 
@@ -36,64 +33,57 @@ impl Crowd {
     }
 
     fn challenge_again(&mut self, address: u32, body: &Value) -> Reply {
-        let header = format!("\r\nX-Forwarded-For: {}\r\n", Ipv4Addr::from(address));
-        let request = Connection::post_request("/challenge", body);
-        self.connection.ask(request.replacen("\r\n", &header, 1))
+        self.connection.ask(request_from(address, body))
     }
 
+    /// `requests` is a multiple of 100, which is how many are pipelined.
     fn flood(&mut self, requests: u32) {
         let body = json!({ "method": "work", "cdata": "x".repeat(255) });
-        (0..requests).for_each(|_| drop(self.challenge(&body).ok()));
+        for _ in 0..requests / 100 {
+            let batch = (1..=100).map(|n| request_from(self.last_address + n, &body));
+            self.connection.send(batch.collect::<String>()).unwrap();
+            self.last_address += 100;
+            (0..100).for_each(|_| drop(self.connection.reply().unwrap().ok()));
+        }
     }
 }
 
-/// How many flows pass on the flooded site and on another, with `scale` requests between their steps.
-/// The flows overlap, so that they share the flood.
-fn surviving_flows(redis: &Redis, scale: u32, flows: usize) -> [usize; 2] {
-    let replica = Replica::ready(&redis.url(), &settings(scale));
+fn request_from(address: u32, body: &Value) -> String {
+    let header = format!("\r\nX-Forwarded-For: {}\r\n", Ipv4Addr::from(address));
+    Connection::post_request("/challenge", body).replacen("\r\n", &header, 1)
+}
+
+/// The visitors go in two groups, a step apart, so that they share the flood.
+#[test]
+fn in_8_mb_100_flows_a_site_survive_2000_requests_between_their_steps() {
+    let redis = Redis::start("maxmemory 8mb\nmaxmemory-policy volatile-ttl");
+    let replica = Replica::ready(&redis.url(), &settings(2500, 4000));
     let mut crowd = Crowd::at(&replica);
     let sites = [("first", SECRET), ("other", OTHER_SECRET)];
-    let (mut answers, mut ids, mut passed) = ([None, None], [None, None], [0, 0]);
-    for round in 0..flows + 2 {
-        for (site, (sitekey, secret)) in sites.into_iter().enumerate() {
-            if let Some(id) = ids[site].take() {
-                let verdict = replica.post("/verify", &json!({ "secret": secret, "response": id }));
-                passed[site] += usize::from(verdict.verdict() == "success");
-            }
-            if let Some(answer) = answers[site].take() {
-                ids[site] = replica
-                    .post("/answer", &answer)
-                    .json()
-                    .get("verification_id")
-                    .cloned();
-            }
-            if round < flows {
-                let challenge = crowd.challenge(&json!({ "sitekey": sitekey })).ok();
-                answers[site] = Some(right_answer(&challenge));
-            }
+    let (mut answers, mut ids, mut passed) = (Vec::new(), Vec::new(), [0, 0]);
+    // Without bounds, this fills Redis.
+    crowd.flood(6000);
+    for newcomers in [50, 50, 0, 0] {
+        crowd.flood(2000);
+        for (site, id) in ids.drain(..) {
+            let (_, secret) = sites[site];
+            let reply = replica.post("/verify", &json!({ "secret": secret, "response": id }));
+            passed[site] += usize::from(reply.verdict() == "success");
         }
-        crowd.flood(scale);
+        for (site, answer) in answers.drain(..) {
+            let id = replica.post("/answer", &answer).json()["verification_id"].take();
+            ids.push((site, id));
+        }
+        for site in (0..2 * newcomers).map(|visitor| visitor % 2) {
+            let challenge = crowd.challenge(&json!({ "sitekey": sites[site].0 })).ok();
+            answers.push((site, right_answer(&challenge)));
+        }
     }
-    passed
-}
-
-#[test]
-fn honest_flows_survive_and_redis_holds_no_more_than_the_bounds() {
-    let redis = Redis::start("");
-    assert_eq!(surviving_flows(&redis, 200, 5), [5, 5]);
+    assert_eq!((passed, redis.figure("evicted_keys")), ([100, 100], 0));
     let count = |pattern| redis.ask::<Vec<String>>(&["KEYS", pattern]).len();
-    assert_eq!(count("*:c:*"), 250);
+    assert_eq!(count("*:c:*"), 2500);
     // Each site's own meter comes on top.
-    assert!((400..=402).contains(&count("*:m:*")));
-}
-
-#[test]
-#[ignore = "takes minutes: tests/redis/run --ignored runs it"]
-fn all_of_100_flows_survive_in_8_mb() {
-    let redis = Redis::start("maxmemory 8mb\nmaxmemory-policy volatile-ttl");
-    let passed = surviving_flows(&redis, 2000, 100);
-    let [evicted, used] = ["evicted_keys", "used_memory"].map(|name| redis.figure(name));
-    assert_eq!((passed, evicted), ([100, 100], 0), "in {used} bytes");
+    assert!((4000..=4002).contains(&count("*:m:*")));
 }
 
 #[test]
@@ -101,7 +91,7 @@ fn a_flood_pushes_out_only_its_own_sites_oldest_challenges() {
     let redis = Redis::start("");
     // One pass then gives the no-puzzle route a wait, for up to an hour.
     let surge = "limits.no_puzzle_site_per_hour = 1";
-    let replica = Replica::ready(&redis.url(), &format!("{}\n{surge}", settings(100)));
+    let replica = Replica::ready(&redis.url(), &format!("{}\n{surge}", settings(100, 200)));
     let (mut crowd, work) = (Crowd::at(&replica), json!({ "method": "work" }));
     let id = replica.id_for(&replica.solved_work());
     let oldest = replica.solved_puzzle();
@@ -123,9 +113,7 @@ fn a_flood_pushes_out_only_its_own_sites_oldest_challenges() {
 #[test]
 fn the_rule_for_maxmemory_covers_the_largest_entries() {
     let redis = Redis::start("");
-    let bounds =
-        "max_live = 1000\nmax_meters = 3000\nredis.timeout = 60\ntrusted_proxies = ['127.0.0.1']";
-    let replica = Replica::ready(&redis.url(), bounds);
+    let replica = Replica::ready(&redis.url(), &settings(1000, 3000));
     let hostname = format!(
         "{}.xn--bcher-kva.example",
         vec!["a".repeat(57); 4].join(".")
@@ -133,10 +121,9 @@ fn the_rule_for_maxmemory_covers_the_largest_entries() {
     let body = json!({ "method": "work", "action": "a".repeat(32), "cdata": "x".repeat(255) });
     let mut connection = Connection::to(&replica.0.address);
     for n in 0..1100_u32 {
-        let address = Ipv4Addr::from(0xc612_0000 + n);
-        let headers = format!("\r\nOrigin: https://{hostname}\r\nX-Forwarded-For: {address}\r\n");
-        let request = Connection::post_request("/challenge", &body);
-        connection.ask(request.replacen("\r\n", &headers, 1)).ok();
+        let origin = format!("\r\nOrigin: https://{hostname}\r\n");
+        let request = request_from(0xc612_0000 + n, &body);
+        connection.ask(request.replacen("\r\n", &origin, 1)).ok();
     }
     for (pattern, count, rule) in [("*:v1:c*", 1000, 1100), ("*:v1:m*", 3000, 400)] {
         let before = redis.figure("used_memory");
