@@ -1,3 +1,4 @@
+import { swallow } from "../widget/dom.js";
 import { hiddenPart, isRendered } from "./visibility.js";
 
 /** @import { SudokuCaptchaElement } from "../types/index.js" */
@@ -32,6 +33,8 @@ export class FormGuard {
   #waiting;
   /** An id that was obtained for the next submit, which therefore need not check it. */
   #freshId = "";
+  /** Whether the element has just passed, and is about to send on a submit that it has held. */
+  #hasJustPassed = false;
   #pageCancelsClicks = false;
   #isReviewDue = false;
 
@@ -59,6 +62,18 @@ export class FormGuard {
   /** Whether the form has a button that is disabled, as it may be until the page has an id. */
   get isLocked() {
     return this.#submitButtons().some((button) => button.matches(":disabled, [aria-disabled=true]"));
+  }
+
+  /**
+   * Gives the page a new id. The element then sends on a submit that it has held, which is too early for a page
+   * that has yet to render, and once too often if the callback has sent the form.
+   *
+   * @param {() => void} callback
+   */
+  announce(callback) {
+    queueMicrotask(() => (this.#hasJustPassed = false));
+    callback();
+    this.#hasJustPassed = true;
   }
 
   /** Soon, gives a widget that starts itself a row outside its hidden container, if no submit could open the dialog. */
@@ -117,6 +132,7 @@ export class FormGuard {
   /** @param {SubmitEvent} event */
   #onSubmit(event) {
     const id = this.#element.value;
+    if (this.#hasJustPassed) return id === this.#sentId ? swallow(event) : this.#sendWithId(event, Promise.resolve(id));
     if (this.optional || event.submitter?.hasAttribute("formnovalidate")) return this.#onSent();
     if (this.#placement.isSeen) {
       this.#element.removeAttribute("optional");
@@ -155,14 +171,19 @@ export class FormGuard {
     return Reflect.get(window, "jQuery")?.data?.(this.form, "validator")?.checkForm?.() === false;
   }
 
-  /** @param {SubmitEvent} event */
-  async #sendWithId(event) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
+  /**
+   * Holds a submit, and repeats it once the page has the id.
+   *
+   * @param {SubmitEvent} event
+   * @param {Promise<string>} [passed] if there is no need to ask for an id
+   */
+  async #sendWithId(event, passed) {
+    swallow(event);
     const waiting = (this.#waiting = { submitter: event.submitter });
-    const id = await this.#obtainId().catch(() => "");
+    const id = await (passed ?? this.#obtainId()).catch(() => "");
     // A framework that keeps the id in its state must render before its submit handler has it.
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    if (!document.hidden) await new Promise(requestAnimationFrame);
+    await new Promise((resolve) => setTimeout(resolve));
     if (this.#waiting !== waiting || !id || id !== this.#element.value) return;
     this.#freshId = id;
     const { form } = this;

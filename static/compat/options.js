@@ -21,14 +21,18 @@ export function optionsFor(container, given) {
 }
 
 /**
- * Calls a function, or the global one of that name. A missing one is ignored.
+ * Calls a function, or the global one of that name. A missing one is ignored, and one that throws does not stop the caller.
  *
  * @param {unknown} callback
  * @param {...unknown} values
  */
 export function invoke(callback, ...values) {
   const found = typeof callback === "string" ? Reflect.get(window, callback) : callback;
-  if (typeof found === "function") found(...values);
+  try {
+    if (typeof found === "function") found(...values);
+  } catch (error) {
+    reportError(error);
+  }
 }
 
 /**

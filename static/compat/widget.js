@@ -198,9 +198,10 @@ export class VendorWidget {
     this.#execution = undefined;
     this.expired = this.#needsVisitor = false;
     this.#placement.hideDialog();
-    execution?.resolve(id);
     if (neededVisitor) this.#config.onVisitorDone?.();
-    if (isNew || execution?.isPages) this.#config.onVerified(id);
+    if (isNew) this.#guard.announce(() => this.#config.onVerified(id));
+    else if (execution?.isPages) this.#config.onVerified(id);
+    execution?.resolve(id);
   }
 
   #abortExecution() {

@@ -118,15 +118,18 @@ test("turnstile, hidden: a second submit has the same id while it is unspent, an
   assert.equal(await isGood((await callsOf(page, 3))[2]), true);
 });
 
-test("turnstile, hidden: a form that its callback sends is sent once", async (t) => {
-  const head = "<script>function post() { document.forms[0].requestSubmit() }</script>";
-  const { page, widget } = await openSettled(t, TURNSTILE, form(hidden(box(TURNSTILE, 'data-callback="post"')), RECORDING), { head });
-  await page.click("#send");
-  await answer(widget);
-  await callsOf(page, 1);
-  await page.clock.runFor(2000);
-  assert.equal((await callsOf(page)).length, 1);
-});
+for (const isHidden of [true, false]) {
+  test(`turnstile, ${isHidden ? "hidden" : "visible"}: a held form that its callback sends is sent once`, async (t) => {
+    const head = "<script>function post() { document.forms[0].requestSubmit() }</script>";
+    const { page, widget } = await openSettled(t, TURNSTILE, form(box(TURNSTILE, `data-callback="post" ${isHidden ? "hidden" : ""}`), RECORDING), { head });
+    if (!isHidden) await start(widget).then(() => fill(widget));
+    await page.click("#send");
+    if (isHidden) await answer(widget);
+    await callsOf(page, 1);
+    await page.clock.runFor(2000);
+    assert.equal((await callsOf(page)).length, 1);
+  });
+}
 
 test("turnstile, hidden: the site's validator speaks first, and optional opens nothing", async (t) => {
   const invalid = form(`<input required>${hidden(box(TURNSTILE))}`, "novalidate onsubmit=\"calls.push('validator'); return false\"");
@@ -214,3 +217,13 @@ for (const [name, variant, opensDialog] of [
     assert.deepEqual([ids.length, await isGood(ids[0])], [1, true]);
   });
 }
+
+test("@marsidev/react-turnstile: a submit with a full board goes on only when the id is in the page's state", async (t) => {
+  const head = `<script id="cf-turnstile-script">var variant = {}</script>${await application(site, REACT_TURNSTILE)}`;
+  const { page, widget } = await open(t, TURNSTILE, "", { head, query: "render=explicit" });
+  await start(widget);
+  await fill(widget);
+  await page.getByText("Send").click();
+  const ids = await callsOf(page, 1);
+  assert.deepEqual([ids.length, await isGood(ids[0])], [1, true]);
+});
