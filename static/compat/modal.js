@@ -1,5 +1,5 @@
 import { createMarked } from "./marks.js";
-import { shield } from "./shield.js";
+import { shieldDialog, shieldEscape } from "./shield.js";
 import { isRendered, parentOf } from "./visibility.js";
 
 const SITE_MODAL = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog]";
@@ -19,16 +19,18 @@ export class Modal {
   #page = currentPage();
 
   /**
+   * @param {HTMLElement} element the content
    * @param {() => void} dismiss called on Escape. A click beside the content is too often a slip to count
    * @param {AbortSignal} signal
    */
-  constructor(dismiss, signal) {
+  constructor(element, dismiss, signal) {
     const { dialog } = this;
     dialog.style.cssText = DIALOG_STYLE;
     dialog.setAttribute("aria-label", "CAPTCHA");
     // Android's Back button, or a page that closes every dialog.
     dialog.addEventListener("close", () => this.isOpen && !dialog.open && dismiss());
-    shield(dialog, dismiss, signal);
+    shieldEscape(element, dialog, dismiss, signal);
+    shieldDialog(element, dialog, signal);
   }
 
   /** Whether it went with a page that the visitor has left without a page load. */

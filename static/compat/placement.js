@@ -44,7 +44,7 @@ export class Placement {
     this.#widgetId = widgetId;
     this.#root = this.#createRoot();
     this.#dismiss = dismiss;
-    this.#modal = new Modal(dismiss, signal);
+    this.#modal = new Modal(element, dismiss, signal);
     this.#resizes.observe(element);
     this.#resizes.observe(this.#modal.dialog);
     signal.addEventListener("abort", () => this.#resizes.disconnect());

@@ -1,43 +1,66 @@
 // A site's modal listens on the document, ahead of us, and may close on our clicks or Escape, cancel
-// them, or keep Tab and scrolling to itself. So the page gets none of the dialog's events.
+// them, or keep Tab and scrolling to itself. So these listen on the window, and keep such events from the page.
+
+import { swallow } from "../widget/dom.js";
 
 const RELAYED = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "keydown", "keyup", "focusin", "focusout"];
 const SCROLLING = ["touchstart", "touchmove", "touchend", "wheel"];
 
 /**
+ * Keeps from the page an Escape that the element or the dialog has a use for, until the key is released.
+ *
+ * @param {HTMLElement} element
  * @param {HTMLDialogElement} dialog
- * @param {() => void} onEscape called on an Escape that the dialog's content has no use for
+ * @param {() => void} dismiss called on an Escape in the dialog that the element has no use for
  * @param {AbortSignal} signal
  */
-export function shield(dialog, onEscape, signal) {
-  // The press that closes the dialog may outlast it: a key repeats and is released, and a click is doubled.
-  let isEscapeDown = false;
+export function shieldEscape(element, dialog, dismiss, signal) {
+  let isOurs = false;
+
+  /** @param {KeyboardEvent} event */
+  function intercept(event) {
+    if (event.key !== "Escape") return;
+    if (event.type === "keydown" && !event.repeat) {
+      const path = event.composedPath();
+      const isUsed = path.indexOf(element) > 0 && !relay(event);
+      isOurs = isUsed || dialog.open;
+      if (isOurs && !isUsed) dismiss();
+    }
+    // Left to the browser, it would also close the site's own <dialog>.
+    if (isOurs) swallow(event);
+  }
+
+  addEventListener("keydown", intercept, { capture: true, signal });
+  addEventListener("keyup", intercept, { capture: true, signal });
+}
+
+/**
+ * Keeps all of an open dialog's events from the page.
+ *
+ * @param {HTMLElement} element
+ * @param {HTMLDialogElement} dialog
+ * @param {AbortSignal} signal
+ */
+export function shieldDialog(element, dialog, signal) {
   let hadLastClick = false;
 
   /** @param {Event} event */
   function intercept(event) {
-    const { key, repeat } = /** @type {KeyboardEvent} */ (event);
     const path = event.composedPath();
-    const isSecondClick = /** @type {UIEvent} */ (event).detail > 1 && hadLastClick && !dialog.open;
-    const isSamePress = isSecondClick || (key === "Escape" && isEscapeDown && (repeat || event.type === "keyup"));
-    if (event.type === "click" && !isSecondClick) hadLastClick = path.includes(dialog);
-    // A key goes to the body when the focused control has gone.
-    if (!isSamePress && !(dialog.open && (key || path.includes(dialog)))) return;
+    // The first half of a double click may have closed the dialog.
+    if (/** @type {UIEvent} */ (event).detail > 1 && hadLastClick && !dialog.open) return swallow(event);
+    if (event.type === "click") hadLastClick = path.includes(dialog);
+    // Every key counts, because keys go to the body once the focused control has been removed.
+    if (!dialog.open || !("key" in event || path.includes(dialog))) return;
     event.stopImmediatePropagation();
-    if (key === "Escape") isEscapeDown = event.type === "keydown";
-    if (isSamePress) return event.preventDefault();
     if (SCROLLING.includes(event.type)) return;
 
-    const target = /** @type {Node} */ (path[0]);
-    const isInContent = path.slice(0, path.indexOf(dialog) + 1).some((node) => node instanceof ShadowRoot);
-    if (isInContent) relay(event, target);
-    // A click beside the content would take the focus out of the puzzle.
-    else if (event.type === "mousedown") event.preventDefault();
-
-    if (key === "Escape" && isEscapeDown && !event.defaultPrevented) {
-      // Left to the browser, it may close the site's own <dialog> along with ours.
+    if (path.indexOf(element) > 0) {
+      // The copy of a click follows a link by itself.
+      if (!relay(event) || event.type === "click") event.preventDefault();
+    } else if (event.type === "mousedown") {
+      // A click beside the content would take the focus out of the puzzle.
       event.preventDefault();
-      onEscape();
     }
   }
 
@@ -46,14 +69,12 @@ export function shield(dialog, onEscape, signal) {
 }
 
 /**
- * Sends the target a copy of the event that stays within its shadow root.
+ * Sends an event's target a copy that stays within its shadow root.
  *
  * @param {Event} event
- * @param {Node} target
+ * @returns {boolean} false if a listener has cancelled the copy
  */
-function relay(event, target) {
+function relay(event) {
   const init = new Proxy(event, { get: (_, name) => name !== "composed" && Reflect.get(event, name) });
-  const isAllowed = target.dispatchEvent(Reflect.construct(event.constructor, [event.type, init]));
-  // The copy of a click follows a link by itself.
-  if (!isAllowed || event.type === "click") event.preventDefault();
+  return event.composedPath()[0].dispatchEvent(Reflect.construct(event.constructor, [event.type, init]));
 }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { application, inReact } from "./frameworks/bundle.js";
-import { SITEKEY, entriesOf, part, setUp, waitForState } from "./support/index.js";
+import { SITEKEY, entriesOf, part, setUp, start, stateOf, waitForState } from "./support/index.js";
 import { HCAPTCHA, answerByMouse, box, callsOf, vendorPages } from "./vendors/pages.js";
 
 const { server, site, visit } = await setUp();
@@ -74,6 +74,20 @@ for (const [name, { body, source }] of Object.entries(MODALS)) {
       await page.locator("#go").waitFor({ state: "hidden" });
     });
   }
+}
+
+for (const name of ["Radix", "<dialog>"]) {
+  test(`${name}: Escape closes a puzzle that is in place, and only the next one closes the site's modal`, async (t) => {
+    const { body, source } = MODALS[name];
+    const head = `<script>var isInside = true</script>${await application(site, source.replace('data-size="invisible"', ""))}`;
+    const { page, widget } = await open(t, HCAPTCHA, body(content(box(HCAPTCHA))), { head });
+    await start(widget);
+    for (const step of ["down", "down", "up"]) await page.keyboard[step]("Escape");
+    assert.equal(await page.locator("#go").isVisible(), true);
+    assert.equal(await stateOf(widget), "idle");
+    await page.keyboard.press("Escape");
+    await page.locator("#go").waitFor({ state: "hidden" });
+  });
 }
 
 test("the help link in the dialog opens once", async (t) => {
