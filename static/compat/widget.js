@@ -90,7 +90,7 @@ export class VendorWidget {
    */
   mount(container, config, isImplicit) {
     const placement = this.#placement;
-    const { fields } = this.#config;
+    const { fields, hasCallback } = this.#config;
     // The page may have put listeners or attributes on the fields.
     if (`${fields.map(({ name }) => name)}` === `${config.fields.map(({ name }) => name)}`) config = { ...config, fields };
     else for (const field of fields) field.remove();
@@ -108,6 +108,9 @@ export class VendorWidget {
       this.#startItself();
     }
     this.repair(isNewPlace);
+    // The page brings its callback only now, to a widget that was rendered from the markup and has passed.
+    const id = this.response;
+    if (id && config.hasCallback && !hasCallback) setTimeout(() => id === this.response && !this.#execution && this.#config.onVerified(id));
   }
 
   /** Leaves the page, and keeps the id for the next container. */

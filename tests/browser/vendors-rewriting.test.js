@@ -32,13 +32,14 @@ for (const vendor of VENDORS) {
   });
 }
 
-test("a late container that the page then renders itself has one widget, with the page's options", async (t) => {
+test("a late container that the page then renders itself has one widget, whose id reaches the page's callback", async (t) => {
   const { page, widget } = await open(t, RECAPTCHA, "");
   await isReady(page, RECAPTCHA);
   await setMain(page, box(RECAPTCHA, 'id="late"'));
   await widget.waitFor();
-  assert.equal(await page.evaluate(() => grecaptcha.render("late", { callback: onId })), 0);
   const id = await solve(widget);
+  assert.equal(await page.evaluate(() => grecaptcha.render("late", { callback: onId })), 0);
+  await isReady(page, RECAPTCHA);
   assert.deepEqual([await callsOf(page), await page.locator("sudoku-captcha").count()], [[["id", id]], 1]);
 });
 
