@@ -1,6 +1,6 @@
 // Tells our nodes from copies of them, such as those in a page that Turbo or htmx has restored.
 
-const MARK = "data-sudoku-captcha";
+export const MARK = "data-sudoku-captcha";
 
 /** @type {WeakSet<Element>} Our nodes, and the containers that have a widget. Every adapter on the page shares it. */
 export const inUse = (/** @type {any} */ (window)[Symbol.for("sudoku-captcha.inUse")] ??= new WeakSet());

@@ -1,4 +1,4 @@
-import { findCopies, inUse } from "./marks.js";
+import { MARK, findCopies, inUse } from "./marks.js";
 import { optionsFor } from "./options.js";
 import { isButton } from "./placement.js";
 import { VendorWidget } from "./widget.js";
@@ -10,7 +10,8 @@ import { VendorWidget } from "./widget.js";
 /** @typedef {Container | number | null | undefined} Target a widget id or a container; none means the first widget */
 
 /** The attributes that can make a container, or change what the visitor can see and press. */
-const WATCHED = ["class", "data-sitekey", "hidden", "open", "disabled", "aria-disabled", "inert", "aria-hidden"];
+const WATCHED = ["class", "data-sitekey", MARK, "hidden", "open", "disabled", "aria-disabled", "inert", "aria-hidden"];
+const CONTAINER_OR_COPY = `[data-sitekey], [${MARK}]`;
 
 /**
  * One vendor's widgets on the page, which it keeps in step with whatever rewrites that page.
@@ -64,7 +65,7 @@ export class Registry {
     this.#selectors.add(`:is(${selector})[data-sitekey]`);
     this.#removed = new WeakSet();
     this.#observe(document);
-    this.#update([]);
+    this.#update([], true);
   }
 
   /** @param {Target} [target] */
@@ -134,8 +135,11 @@ export class Registry {
     this.#observer.observe(root, { subtree: true, childList: true, attributeFilter: WATCHED });
   }
 
-  /** @param {MutationRecord[]} records */
-  #update(records) {
+  /**
+   * @param {MutationRecord[]} records
+   * @param {boolean} searches whether to look through the whole page, which is too slow to do at every change
+   */
+  #update(records, searches = records.some(mayBringContainer)) {
     for (const [id, widget] of this.#widgets) {
       const { placement } = widget;
       const { container, isImplicit } = placement;
@@ -144,8 +148,10 @@ export class Registry {
       if (isImplicit ? !container.hasAttribute("data-sitekey") : records.some((record) => placement.isEmptiedBy(record))) widget.unmount();
       else if (isImplicit && markupOf(container) !== this.#rendered.get(widget)?.markup) this.#mount(id, container);
     }
-    this.#replaceCopies();
-    this.#renderNewContainers();
+    if (searches) {
+      this.#replaceCopies();
+      this.#renderNewContainers();
+    }
     for (const widget of this.#widgets.values()) widget.repair();
   }
 
@@ -169,6 +175,12 @@ export class Registry {
       this.#mount(vacant?.[0], /** @type {HTMLElement} */ (container));
     }
   }
+}
+
+/** @param {MutationRecord} record */
+function mayBringContainer({ type, target, addedNodes }) {
+  if (type === "attributes") return /** @type {Element} */ (target).matches(CONTAINER_OR_COPY);
+  return [...addedNodes].some((node) => node instanceof Element && (node.matches(CONTAINER_OR_COPY) || node.querySelector(CONTAINER_OR_COPY)));
 }
 
 /** @param {HTMLElement} container */

@@ -43,6 +43,20 @@ test("a late container that the page then renders itself has one widget, whose i
   assert.deepEqual([await callsOf(page), await page.locator("sudoku-captcha").count()], [[["id", id]], 1]);
 });
 
+test("a change that brings no container does not make the adapter search the page", async (t) => {
+  const { page, widget } = await open(t, TURNSTILE, `${form(box(TURNSTILE))}<ul></ul>`);
+  await widget.waitFor();
+  const searches = await page.locator("ul").evaluate(async (list) => {
+    let count = 0;
+    document.querySelectorAll = () => (count++, []);
+    list.innerHTML = "<li>News</li>";
+    list.className = "fresh";
+    await new Promise((resolve) => setTimeout(resolve));
+    return count;
+  });
+  assert.equal(searches, 0);
+});
+
 test("a container gets its widget when its key is bound, and follows a change of its options", async (t) => {
   const { page, widget } = await open(t, TURNSTILE, '<div class="cf-turnstile"></div>');
   await isReady(page, TURNSTILE);
