@@ -2,6 +2,7 @@ import { swallow } from "../widget/dom.js";
 import { hiddenPart, isRendered } from "./visibility.js";
 
 /** @import { SudokuCaptchaElement } from "../types/index.js" */
+/** @import { WidgetConfig } from "./options.js" */
 /** @import { Placement } from "./placement.js" */
 
 const SUBMIT_BUTTONS = "button:not([type=button], [type=reset]), [type=submit], [type=image]";
@@ -11,20 +12,16 @@ const ANY_BUTTONS = "button, [type=submit], [type=image], [type=button], [role=b
  * Decides what a widget does to its form. Whether the visitor can see the widget is known only when
  * the form is sent, so the element is `optional` at all other times.
  *
- * | the widget               | a submit without an id            |
- * |--------------------------|-----------------------------------|
- * | is seen                  | is held by the element            |
- * | is unseen                | goes on, as with the vendor       |
- * | is unseen, starts itself | opens the dialog and then goes on |
+ * | the widget           | a submit without an id                            |
+ * |----------------------|---------------------------------------------------|
+ * | is seen              | is held by the element                            |
+ * | is unseen            | goes on, as with the vendor                       |
+ * | is unseen, `needsId` | goes on after a silent pass or one in the dialog  |
  */
 export class FormGuard {
-  /** The site's own option: never hold the form. */
-  optional = false;
-  /** Whether the page counts on an id that it never asks for. */
-  startsItself = false;
   #element;
   #placement;
-  #obtainId;
+  #host;
   #signal;
   /** @type {Node | undefined} The shadow root that is listened to. */
   #shadowRoot;
@@ -41,13 +38,13 @@ export class FormGuard {
   /**
    * @param {SudokuCaptchaElement} element
    * @param {Placement} placement
-   * @param {() => Promise<string>} obtainId
+   * @param {{config: () => WidgetConfig, response: () => string, needsVisitor: () => boolean, obtainId: () => Promise<string>, onSent: () => void}} host
    * @param {AbortSignal} signal
    */
-  constructor(element, placement, obtainId, signal) {
+  constructor(element, placement, host, signal) {
     this.#element = element;
     this.#placement = placement;
-    this.#obtainId = obtainId;
+    this.#host = host;
     this.#signal = signal;
     element.toggleAttribute("optional", true);
     this.#listenTo(window);
@@ -76,27 +73,32 @@ export class FormGuard {
     this.#hasJustPassed = true;
   }
 
-  /** Soon, gives a widget that starts itself a row outside its hidden container, if no submit could open the dialog. */
+  /** Soon, gives the widget a row outside its hidden container, if the visitor is needed and no submit could open the dialog. */
   review() {
     this.#followIntoShadowRoot();
-    if (this.#isReviewDue || !(this.startsItself || this.#placement.hasRow)) return;
+    if (this.#isReviewDue || !(this.#needsId || this.#placement.hasRow)) return;
     this.#isReviewDue = true;
     // The page may be about to show the container itself, and reading the layout at every change would slow it.
     setTimeout(() => {
       this.#isReviewDue = false;
-      if (["idle", "expired"].includes(this.#element.state)) this.#placement.setRow(this.#placeForRow());
+      if (["idle", "expired", "error"].includes(this.#element.state)) this.#placement.setRow(this.#placeForRow());
     }, 200);
+  }
+
+  get #needsId() {
+    return this.#host.config().needsId;
   }
 
   #placeForRow() {
     const { container, invisible, hasRow } = this.#placement;
-    if (!this.startsItself || !container?.isConnected) return undefined;
+    if (!this.#needsId || !container?.isConnected) return undefined;
     const part = hiddenPart(container) ?? (invisible ? container : undefined);
-    // With buttons it is a closed dialog or another step, and the visitor is not there yet.
+    // A hidden part that has buttons is a closed dialog or a later step, which the visitor has yet to reach.
     if (!part || (part !== container && part.querySelector(ANY_BUTTONS))) return undefined;
     const canSubmit = this.#submitButtons().some(isRendered) && !this.isLocked && !this.#pageCancelsClicks;
     // A row stays once it is there, so that the form does not jump as it is filled in.
-    return hasRow || !canSubmit ? part : undefined;
+    const mayPassAlone = this.#host.config().startsItself && !this.#host.needsVisitor();
+    return hasRow || !(canSubmit || mayPassAlone) ? part : undefined;
   }
 
   #submitButtons() {
@@ -124,23 +126,23 @@ export class FormGuard {
   #onClick(event) {
     this.review();
     const path = event.composedPath();
-    if (!this.startsItself || this.#element.value || !this.#submitButtons().some((button) => path.includes(button))) return;
+    if (!this.#needsId || this.#element.value || !this.#submitButtons().some((button) => path.includes(button))) return;
     // A page that handles the click itself never gets as far as a submit.
     setTimeout(() => (this.#pageCancelsClicks ||= event.defaultPrevented));
   }
 
   /** @param {SubmitEvent} event */
   #onSubmit(event) {
-    const id = this.#element.value;
+    const id = this.#host.response();
     if (this.#hasJustPassed) return id === this.#sentId ? swallow(event) : this.#sendWithId(event, Promise.resolve(id));
-    if (this.optional || event.submitter?.hasAttribute("formnovalidate")) return this.#onSent();
+    if (this.#host.config().optional || event.submitter?.hasAttribute("formnovalidate")) return this.#onSent();
     if (this.#placement.isSeen) {
       this.#element.removeAttribute("optional");
       setTimeout(() => this.#element.toggleAttribute("optional", true));
       return this.#onSent();
     }
     const hasGoodId = id && (id !== this.#sentId || id === this.#freshId);
-    if (hasGoodId || !this.startsItself || this.#isInLaterStep(event.submitter)) {
+    if (hasGoodId || !this.#needsId || this.#isInLaterStep(event.submitter)) {
       this.#freshId = "";
       return this.#onSent();
     }
@@ -153,7 +155,8 @@ export class FormGuard {
   }
 
   #onSent() {
-    this.#sentId = this.#element.value;
+    this.#sentId = this.#host.response();
+    this.#host.onSent();
     // The page's callback may send the form itself.
     if (this.#sentId) this.#waiting = undefined;
   }
@@ -180,7 +183,7 @@ export class FormGuard {
   async #sendWithId(event, passed) {
     swallow(event);
     const waiting = (this.#waiting = { submitter: event.submitter });
-    const id = await (passed ?? this.#obtainId()).catch(() => "");
+    const id = await (passed ?? this.#host.obtainId()).catch(() => "");
     // A framework that keeps the id in its state must render before its submit handler has it.
     if (!document.hidden) await new Promise(requestAnimationFrame);
     await new Promise((resolve) => setTimeout(resolve));

@@ -1,5 +1,28 @@
 /** @typedef {Record<string, any>} Options what a site passes to a vendor's `render` */
 
+/**
+ * A vendor's options, translated into a form that is the same for all vendors.
+ *
+ * @typedef {object} WidgetConfig
+ * @property {Record<string, string | undefined>} attributes of the element
+ * @property {boolean} invisible show nothing until executed
+ * @property {boolean} needsId the page counts on an id without calling `execute`
+ * @property {boolean} [startsItself] try for a silent pass at once, and after each reset
+ * @property {boolean} [renews] with `startsItself`, try again when the id expires
+ * @property {boolean} optional never hold the form
+ * @property {boolean} hasCallback the page keeps its own account of whether the visitor has passed
+ * @property {boolean} [errorsAreFinal] the page gives an execution up on `onError`
+ * @property {(HTMLInputElement | HTMLTextAreaElement)[]} fields hold the id for the form
+ * @property {(id: string) => void} onVerified
+ * @property {() => void} onExpired the id has run out, or has been spent
+ * @property {(code: string) => void} onError
+ * @property {() => void} [onVisitorNeeded] once, before the visitor has to act
+ * @property {() => void} [onVisitorDone]
+ * @property {() => void} [onOpened] a puzzle shows
+ * @property {() => void} [onDismissed] the visitor closed the puzzle
+ * @property {() => void} [onTimedOut] the puzzle expired unsolved
+ */
+
 /** The query of this script's URL. */
 export const query = new URLSearchParams(
   /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src?.split(/[?#]/)[1],
@@ -42,7 +65,7 @@ export function invoke(callback, ...values) {
  * @param {{theme: string, lang?: string}} defaults
  */
 export function sharedConfig(options, { theme, lang }) {
-  const { strings, open, optional } = options;
+  const { strings, open, optional, auto } = options;
   return {
     attributes: {
       sitekey: options.sitekey,
@@ -51,12 +74,13 @@ export function sharedConfig(options, { theme, lang }) {
       // On a reCAPTCHA or hCaptcha container, `data-action` may be meant for something else, such as Stimulus.
       action: /^[\w-]{1,32}$/.test(options.action ?? "") ? options.action : undefined,
       cdata: options.cData ?? options.cdata,
+      auto: ["", "true", "load"].includes(String(auto)) ? String(auto || true) : undefined,
       endpoint: options.endpoint,
       "help-url": options["help-url"],
       strings: typeof strings === "object" ? JSON.stringify(strings) : strings,
     },
     invisible: options.size === "invisible" || open === "manual" || open === "submit",
-    startsItself: open === "submit",
+    needsId: open === "submit",
     optional: optional !== undefined && String(optional) !== "false",
     hasCallback: !!options.callback,
     onVerified: (/** @type {string} */ id) => invoke(options.callback, id),

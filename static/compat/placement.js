@@ -1,3 +1,4 @@
+import { setAttributes } from "../widget/dom.js";
 import { hideFromHydration } from "./hydration.js";
 import { createMarked, inUse, isMarked } from "./marks.js";
 import { Modal } from "./modal.js";
@@ -32,6 +33,7 @@ export class Placement {
   #dismiss;
   #resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#onResize()));
   #hadFocus = false;
+  #isConcealed = false;
 
   /**
    * @param {SudokuCaptchaElement} element
@@ -97,12 +99,23 @@ export class Placement {
     return removedNodes.length > 1 && [...removedNodes].includes(this.#root) && this.#root.parentNode !== this.container;
   }
 
-  showDialog() {
-    if (this.container) this.#modal.show(this.container);
+  /** Until `reveal`, keeps the element of a hidden container from taking the focus. */
+  conceal() {
+    this.#isConcealed = !this.isSeen;
     this.repair();
   }
 
+  /** Puts the element before the visitor, in the dialog unless they can see it where it is. */
+  reveal() {
+    const wasConcealed = this.#isConcealed;
+    this.#isConcealed = false;
+    const hasMoved = this.container && (this.invisible || !this.isSeen) && this.#modal.show(this.container);
+    this.repair();
+    if (wasConcealed || hasMoved) this.#element.focus();
+  }
+
   hideDialog() {
+    this.#isConcealed = false;
     this.#modal.hide();
     this.repair();
   }
@@ -137,9 +150,11 @@ export class Placement {
     if (modal.isLeftBehind) this.#dismiss();
     const dialogMoved = modal.isOpen && modal.show(container);
     const home = modal.isOpen ? modal.dialog : (this.#row ?? root);
-    setAttribute(element, "open", modal.isOpen || (this.invisible && !this.#row) ? "manual" : undefined);
-    // In the dialog it belongs to no form, so a page that resets its form does not close the puzzle.
-    setAttribute(element, "form", modal.isOpen ? "" : undefined);
+    setAttributes(element, {
+      open: (modal.isOpen || this.#isConcealed || (this.invisible && !this.#row)) && "manual",
+      // In the dialog it belongs to no form, so a page that resets its form does not close the puzzle.
+      form: modal.isOpen && "",
+    });
     if (element.parentNode !== home) home.append(element);
     if (element.state === "solving" && (dialogMoved || (wasLost && this.#hadFocus))) element.focus();
     return wasLost;
@@ -181,14 +196,4 @@ export class Placement {
     // Sites often fix the container's height to that of the vendor's checkbox, but our puzzle opens inside it.
     else if (container && !this.#row && this.isSeen && this.#root.offsetHeight > container.offsetHeight) container.style.minHeight = "min-content";
   }
-}
-
-/**
- * @param {Element} element
- * @param {string} name
- * @param {string | undefined} value none removes it
- */
-export function setAttribute(element, name, value) {
-  if (value === undefined) element.removeAttribute(name);
-  else if (element.getAttribute(name) !== value) element.setAttribute(name, value);
 }

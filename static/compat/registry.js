@@ -3,8 +3,7 @@ import { optionsFor } from "./options.js";
 import { isButton } from "./placement.js";
 import { VendorWidget } from "./widget.js";
 
-/** @import { Options } from "./options.js" */
-/** @import { WidgetConfig } from "./widget.js" */
+/** @import { Options, WidgetConfig } from "./options.js" */
 
 /** @typedef {HTMLElement | string} Container an element, its id, or a selector */
 /** @typedef {Container | number | null | undefined} Target a widget id or a container; none means the first widget */
@@ -69,10 +68,10 @@ export class Registry {
   }
 
   /** @param {Target} [target] */
-  getResponse = (target) => this.find(target)?.response ?? "";
+  getResponse = (target) => this.find(target)?.session.response ?? "";
 
   /** @param {Target} [target] */
-  reset = (target) => this.find(target)?.reset();
+  reset = (target) => this.find(target)?.session.reset();
 
   /** @param {Target} [target] */
   remove = (target) => {
@@ -91,7 +90,7 @@ export class Registry {
   execute(target) {
     const widget = this.find(target);
     if (!widget) throw new Error(`sudoku-captcha: there is no widget "${target ?? ""}" to execute. Render one first.`);
-    return widget.execute();
+    return widget.session.execute();
   }
 
   /** @param {Target} [target] */

@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { application, inReact } from "./frameworks/bundle.js";
 import { SITEKEY, fill, form, part, setUp, solve, start, submittedFields, waitForState } from "./support/index.js";
-import { HCAPTCHA, RECAPTCHA, TURNSTILE, VENDORS, answer, box, callsOf, countChallenges, vendorPages } from "./vendors/pages.js";
+import { HCAPTCHA, RECAPTCHA, TURNSTILE, answer, box, callsOf, countChallenges, vendorPages } from "./vendors/pages.js";
 
 const { server, site, visit } = await setUp();
 const { open } = vendorPages({ server, visit });
@@ -48,7 +48,7 @@ test("however the container is hidden, the form goes on, and is held again once 
   }
 });
 
-for (const vendor of VENDORS) {
+for (const vendor of [RECAPTCHA, TURNSTILE]) {
   test(`${vendor.global}: a form in steps passes the first, and is held at the one with the widget`, async (t) => {
     const body = `<form method="post" action="/submit" onsubmit="if (last.hidden) { first.hidden = true; last.hidden = false; return false }">
       <div id="first"><button>Next</button></div><div id="last" hidden>${box(vendor)}<button>Finish</button></div></form>`;

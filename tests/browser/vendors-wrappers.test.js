@@ -6,58 +6,18 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { application, inReact, inVue } from "./frameworks/bundle.js";
+import { application, inVue } from "./frameworks/bundle.js";
 import { SECRET, SITEKEY, fill, part, setUp, solve, start, valueOf, waitForState } from "./support/index.js";
 import { answer } from "./vendors/pages.js";
+import { GLOBALS, wrappersFor } from "./vendors/wrappers.js";
 
 const { server, site, visit, newPage } = await setUp();
 
-// Each application reads `invisible`, keeps its component in `captcha`, and reports to `ids` and `expiries`.
-const GLOBALS = `
-  window.ids = [];
-  window.expiries = 0;
-  const onId = (id) => id && ids.push(id);
-  const onExpiry = () => expiries++;
-  const keep = (component) => { window.captcha = component };
-  const sitekey = "${SITEKEY}";`;
-
-const WRAPPERS = {
-  "react-google-recaptcha": {
-    script: `<script src="${server.url}/recaptcha/api.js?render=explicit"></script>`,
-    source: `import ReCAPTCHA from "react-google-recaptcha";
-      ${inReact(`<ReCAPTCHA ref={keep} sitekey={sitekey} onChange={onId} onExpired={onExpiry} size={invisible ? "invisible" : "normal"} />`)}`,
-    reset: "captcha.reset()",
-    execute: "captcha.executeAsync()",
-  },
-  "@hcaptcha/react-hcaptcha": {
-    source: `import HCaptcha from "@hcaptcha/react-hcaptcha";
-      ${inReact(`<HCaptcha ref={keep} sitekey={sitekey} onVerify={onId} onExpire={onExpiry} size={invisible ? "invisible" : "normal"}
-        scriptSource="${server.url}/1/api.js" sentry={false} />`)}`,
-    reset: "captcha.resetCaptcha()",
-    execute: "captcha.execute({ async: true }).then(({ response }) => response)",
-  },
-  "@hcaptcha/vue3-hcaptcha": {
-    source: `import VueHcaptcha from "@hcaptcha/vue3-hcaptcha";
-      ${inVue(`h(VueHcaptcha, { ref: keep, sitekey, onVerify: onId, onExpired: onExpiry, size: invisible ? "invisible" : "normal",
-        apiEndpoint: "${server.url}/1/api.js" })`)}`,
-    reset: "captcha.reset()",
-    execute: "captcha.executeAsync().then(({ response }) => response)",
-  },
-  "@marsidev/react-turnstile": {
-    script: `<script id="cf-turnstile-script" src="${server.url}/turnstile/v0/api.js?render=explicit" async></script>`,
-    source: `import { Turnstile } from "@marsidev/react-turnstile";
-      const options = { size: "normal", execution: invisible ? "execute" : "render" };
-      ${inReact(`<Turnstile ref={keep} siteKey={sitekey} onSuccess={onId} onExpire={onExpiry} options={options} />`)}`,
-    reset: "captcha.reset()",
-    execute: "captcha.execute(), captcha.getResponsePromise(60_000)",
-  },
-};
-
-for (const [name, { script = "", source, reset, execute }] of Object.entries(WRAPPERS)) {
+for (const [name, { script = "", source, reset, execute }] of Object.entries(wrappersFor(server))) {
   let bundled;
 
   async function open(t, { invisible }) {
-    const head = await (bundled ??= application(site, GLOBALS + source));
+    const head = await (bundled ??= application(site, source));
     const hosts = new Set();
     const before = async (page) => {
       page.on("request", (request) => hosts.add(new URL(request.url()).origin));

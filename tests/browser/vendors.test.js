@@ -130,17 +130,6 @@ for (const vendor of VENDORS) {
     assert.deepEqual(await callsOf(page, 2), [["id", id], ["id", id]]);
   });
 
-  test(`${global}: an onload function that comes late gets a warning, and is called once`, async (t) => {
-    const { page } = await visit(t, "", { script: RECORDER, before: (page) => page.clock.install() });
-    const warned = page.waitForEvent("console");
-    await page.addScriptTag({ url: `${server.url}/${vendor.path}?onload=lateBundle` });
-    assert.match((await warned).text(), /"lateBundle" is not defined/);
-    await page.clock.runFor(5000);
-    await page.evaluate(() => void (window.lateBundle = recorder("onload")));
-    await page.clock.runFor(5000);
-    assert.deepEqual([await callsOf(page), page.logs.length], [[["onload"]], 1]);
-  });
-
   test(`${global}: the element's own options pass through, from markup and from render`, async (t) => {
     const endpoint = server.url.replace("127.0.0.1", "localhost");
     const options = { "help-url": "/contact", strings: { start: "One puzzle" }, endpoint, action: "join", cdata: "cart-7", optional: true };
@@ -285,6 +274,17 @@ test("grecaptcha: its field has the class that themes read", async (t) => {
   const { page, widget } = await open(t, RECAPTCHA, form(box(RECAPTCHA)));
   const id = await solve(widget);
   assert.equal(await page.locator("textarea.g-recaptcha-response").inputValue(), id);
+});
+
+test("an onload function that comes late gets a warning, and is called once", async (t) => {
+  const { page } = await visit(t, "", { script: RECORDER, before: (page) => page.clock.install() });
+  const warned = page.waitForEvent("console");
+  await page.addScriptTag({ url: `${server.url}/${TURNSTILE.path}?onload=lateBundle` });
+  assert.match((await warned).text(), /"lateBundle" is not defined/);
+  await page.clock.runFor(5000);
+  await page.evaluate(() => void (window.lateBundle = recorder("onload")));
+  await page.clock.runFor(5000);
+  assert.deepEqual([await callsOf(page), page.logs.length], [[["onload"]], 1]);
 });
 
 test("two vendors' scripts that both render reCAPTCHA's container give it one widget", async (t) => {

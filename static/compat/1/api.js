@@ -66,7 +66,7 @@ const hcaptcha = defineGlobal("hcaptcha", {
   reset: widgets.reset,
   remove: widgets.remove,
   execute,
-  close: (/** @type {Target} */ target) => widgets.find(target)?.close(),
+  close: (/** @type {Target} */ target) => widgets.find(target)?.session.close(),
   // Feeds hCaptcha's risk score. There is no score here, but wrapper libraries call it.
   setData() {},
 });

@@ -47,5 +47,5 @@ export async function answerByMouse(widget) {
 /** Counts the puzzles that the page asks for, in `page.challenges`. Pass it as `before`. */
 export function countChallenges(page) {
   page.challenges = 0;
-  page.on("request", (request) => request.url().endsWith("/challenge") && page.challenges++);
+  page.on("request", (request) => request.url().endsWith("/challenge") && request.postDataJSON().method !== "silent" && page.challenges++);
 }

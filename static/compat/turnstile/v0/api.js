@@ -30,11 +30,14 @@ const widgets = new Registry(
   (count) => `cf-chl-widget-${count}`,
   (options, id) => {
     const shared = sharedConfig(options, { theme: "auto", lang: options.language === "auto" ? "" : options.language });
+    const needsId = options.execution !== "execute" && options.open !== "manual";
     return {
       ...shared,
       attributes: { ...shared.attributes, action: options.action },
       invisible: shared.invisible || options.execution === "execute",
-      startsItself: options.execution !== "execute" && options.open !== "manual",
+      needsId,
+      startsItself: needsId && options.open !== "submit",
+      renews: !["manual", "never"].includes(options["refresh-expired"]),
       fields: fieldsFor(options, id),
       onError: (code) => invoke(options["error-callback"], ERRORS[code] ?? GENERIC_ERROR),
       onVisitorNeeded: () => invoke(options["before-interactive-callback"]),
@@ -48,7 +51,7 @@ const turnstile = defineGlobal("turnstile", {
   ready,
   render: widgets.render,
   getResponse: (/** @type {Target} */ target) => widgets.getResponse(target) || undefined,
-  isExpired: (/** @type {Target} */ target) => widgets.find(target)?.expired ?? false,
+  isExpired: (/** @type {Target} */ target) => widgets.find(target)?.session.expired ?? false,
   reset: widgets.reset,
   remove: widgets.remove,
   /**
