@@ -1,5 +1,7 @@
 //! The `[[site]]` blocks.
 
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -11,6 +13,9 @@ use crate::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
 
 /// One for the life of the process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
+
+/// What each folder and name opened, so that sites with the same sheet share one copy of it.
+type Packs = HashMap<(PathBuf, String), Result<Arc<Pack>, String>>;
 
 /// The sites, and whether the only one is made up because none is configured. `read_tables`
 /// reads the tables within a site's block.
@@ -26,26 +31,24 @@ pub fn read_all(
                 .any(|key| table.has(key))
     };
     let is_trial = !tables.iter().any(is_configured);
-    let mut sites: Vec<Arc<Site>> = Vec::new();
-    for mut table in tables {
-        let site = read(&mut table, is_trial);
-        for (number, earlier) in (1..).zip(&sites) {
-            if earlier.key == site.key && !site.key.is_empty() {
-                table.report_problem::<()>(
-                    "key",
-                    format!("site {number} has the same key; give each site its own"),
-                );
-            }
-            if site
-                .secrets
-                .iter()
-                .any(|secret| earlier.secrets.contains(secret))
-            {
-                table.report_problem::<()>(
-                    "secrets",
-                    format!("site {number} has the same secret; give each site its own"),
-                );
-            }
+    let (mut sites, mut packs) = (Vec::new(), Packs::new());
+    // The number of the first site that has each.
+    let (mut keys, mut secrets) = (HashMap::new(), HashMap::new());
+    for (number, mut table) in (1..).zip(tables) {
+        let site = read(&mut table, is_trial, &mut packs);
+        let first = *keys.entry(site.key.clone()).or_insert(number);
+        if first != number && !site.key.is_empty() {
+            table.report_problem::<()>(
+                "key",
+                format!("site {first} has the same key; give each site its own"),
+            );
+        }
+        let first_with = |secret: &Secret| *secrets.entry(secret.clone()).or_insert(number);
+        for first in BTreeSet::from_iter(site.secrets.iter().map(first_with)).range(..number) {
+            table.report_problem::<()>(
+                "secrets",
+                format!("site {first} has the same secret; give each site its own"),
+            );
         }
         read_tables(&mut table, &site);
         table.finish();
@@ -54,7 +57,7 @@ pub fn read_all(
     (sites, is_trial)
 }
 
-fn read(table: &mut Reader, is_trial: bool) -> Site {
+fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
     let key = if table.has("key") || table.is_in_file() {
         required(
             table,
@@ -95,7 +98,7 @@ fn read(table: &mut Reader, is_trial: bool) -> Site {
     };
     let kinds: Vec<_> = Kind::ALL.iter().map(|&kind| (kind.name(), kind)).collect();
     let kind = table.choice("puzzle", &kinds).unwrap_or(Site::DEFAULT_KIND);
-    let (symbols, packs) = read_packs(table, kind).into_iter().unzip();
+    let (symbols, packs) = read_packs(table, kind, packs).into_iter().unzip();
     let levels = Distortion::ALL.map(|level| (level.name(), level));
     let default = Site::new(key, kind);
     Site {
@@ -162,10 +165,11 @@ fn read_blanks(table: &mut Reader, kind: Kind) -> Option<u8> {
     }
 }
 
-fn read_packs(table: &mut Reader, kind: Kind) -> Vec<(String, Arc<Pack>)> {
+fn read_packs(table: &mut Reader, kind: Kind, packs: &mut Packs) -> Vec<(String, Arc<Pack>)> {
     let folder = table.folder("symbols");
-    let open = |name: &str| {
-        let pack = open_pack(name, &folder)?;
+    let mut open = |name: &str| {
+        let entry = packs.entry((folder.clone(), name.into()));
+        let pack = entry.or_insert_with(|| open_pack(name, &folder)).clone()?;
         pack.check(kind).map_err(|error| error.to_string())?;
         Ok((name.to_owned(), pack))
     };
@@ -175,7 +179,7 @@ fn read_packs(table: &mut Reader, kind: Kind) -> Vec<(String, Arc<Pack>)> {
     );
     required(table, "symbols", &fix, |table| {
         table
-            .list("symbols", open)
+            .list("symbols", &mut open)
             .unwrap_or_else(|| open(kind.spec().default_pack).into_iter().collect())
     })
 }

@@ -262,3 +262,33 @@ fn a_file_that_is_not_unicode_is_refused_and_not_misread() {
         );
     }
 }
+
+#[test]
+fn each_of_many_sites_is_found_and_they_share_one_copy_of_a_sheet() {
+    let sheet = "tests/release/fixtures/config/sheet.png";
+    let site = |n| {
+        format!(
+            "[[site]]\nkey = 'k{n}'\nsecrets = ['a{n:020}', 'b{n:020}']\nhostnames = 'a.test'\nsymbols = '{sheet}'\n"
+        )
+    };
+    let text = String::from_iter((1..=300).map(site));
+    let sites = load(&text, &[]).sites;
+    for site in &sites.configured {
+        assert_eq!(sites.by_key(&site.key).unwrap().id, site.id);
+        assert_eq!(sites.by_id(site.id).unwrap().key, site.key);
+        for secret in &site.secrets {
+            assert_eq!(sites.by_secret(secret).unwrap().id, site.id);
+        }
+        assert!(std::sync::Arc::ptr_eq(
+            &site.packs[0],
+            &sites.configured[0].packs[0]
+        ));
+    }
+    assert_eq!(
+        problems(&(text + &site(7)), &[]),
+        [
+            "site 301, key: site 7 has the same key; give each site its own",
+            "site 301, secrets: site 7 has the same secret; give each site its own"
+        ]
+    );
+}

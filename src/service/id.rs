@@ -1,4 +1,7 @@
-//! Verification ids: 62 random bytes and a checksum, as 104 characters.
+//! Verification ids: a body of 62 bytes and a checksum, as 104 characters.
+//!
+//! The body's first 8 bytes name the site, and the rest are random. In ids from the first release
+//! all 62 are random; the checksum and the key are made alike, so either release redeems both.
 //!
 //! The checksum is no secret. It lets garbage and other sites' ids get a different error code
 //! from spent ones. Only the store makes an id valid.
@@ -7,60 +10,88 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use crate::digest::Digest;
-use crate::site::{Site, SiteId};
+use crate::site::SiteId;
 
-const RANDOM_BYTES: usize = 62;
+const BODY_BYTES: usize = 62;
 const LENGTH: usize = 104;
+
+type Body = [u8; BODY_BYTES];
 
 pub struct VerificationId {
     site: SiteId,
-    random: [u8; RANDOM_BYTES],
+    body: Body,
 }
 
 impl VerificationId {
     pub fn new(site: SiteId) -> Self {
-        let mut random = [0; RANDOM_BYTES];
-        rand::fill(&mut random);
-        Self { site, random }
+        let mut body = [0; BODY_BYTES];
+        rand::fill(&mut body);
+        let masked = mask(&site.0, &body);
+        body[..masked.len()].copy_from_slice(&masked);
+        Self { site, body }
+    }
+
+    /// As the first release made them.
+    #[cfg(test)]
+    pub fn naming_no_site(site: SiteId) -> Self {
+        let body = rand::random();
+        Self { site, body }
     }
 
     /// `None` unless the text has the form of one of this site's ids.
     pub fn parse(text: &str, site: SiteId) -> Option<Self> {
-        Self::from_bytes(&decode(text)?, site)
-    }
-
-    /// The site that this text is an id of. Only the checksum tells, so each site costs one hash.
-    pub fn find_site<'a>(
-        text: &str,
-        mut sites: impl Iterator<Item = &'a Site>,
-    ) -> Option<(&'a Site, Self)> {
-        let bytes = decode(text)?;
-        sites.find_map(|site| Some((site, Self::from_bytes(&bytes, site.id)?)))
-    }
-
-    fn from_bytes(bytes: &[u8], site: SiteId) -> Option<Self> {
-        let (&random, checksum) = bytes.split_first_chunk()?;
-        let id = Self { site, random };
-        (checksum == id.digest("id checksum").0).then_some(id)
+        UncheckedId::parse(text)?.check(site)
     }
 
     pub fn text(&self) -> String {
-        URL_SAFE_NO_PAD.encode([&self.random[..], &self.digest("id checksum").0].concat())
+        URL_SAFE_NO_PAD.encode([&self.body[..], &self.checksum()].concat())
     }
 
     pub fn key(&self) -> Digest {
         self.digest("id")
     }
 
+    fn checksum(&self) -> [u8; 16] {
+        self.digest("id checksum").0
+    }
+
     fn digest(&self, purpose: &str) -> Digest {
-        Digest::of(purpose, &[&self.site.0, &self.random])
+        Digest::of(purpose, &[&self.site.0, &self.body])
     }
 }
 
-fn decode(text: &str) -> Option<Vec<u8>> {
-    (text.len() == LENGTH)
-        .then(|| URL_SAFE_NO_PAD.decode(text))?
-        .ok()
+/// Text with the length and the alphabet of an id.
+pub struct UncheckedId {
+    body: Body,
+    checksum: [u8; 16],
+}
+
+impl UncheckedId {
+    pub fn parse(text: &str) -> Option<Self> {
+        let bytes = (text.len() == LENGTH).then(|| URL_SAFE_NO_PAD.decode(text))?;
+        let bytes = bytes.ok()?;
+        let (&body, checksum) = bytes.split_first_chunk()?;
+        let checksum = checksum.try_into().ok()?;
+        Some(Self { body, checksum })
+    }
+
+    /// The id, if it is this site's. It costs one hash.
+    pub fn check(&self, site: SiteId) -> Option<VerificationId> {
+        let body = self.body;
+        Some(VerificationId { site, body }).filter(|id| id.checksum() == self.checksum)
+    }
+
+    /// The id, if it is of the site that it names.
+    pub fn check_named_site(&self) -> Option<(SiteId, VerificationId)> {
+        let site = SiteId(mask(&self.body, &self.body));
+        Some((site, self.check(site)?))
+    }
+}
+
+/// XORs 8 bytes with the body's second 8, which also undoes it. Without this a site's ids would all
+/// begin alike, and a back end that logs only the beginning could not tell them apart.
+fn mask(bytes: &[u8], body: &Body) -> [u8; 8] {
+    std::array::from_fn(|index| bytes[index] ^ body[8 + index])
 }
 
 #[cfg(test)]
@@ -72,9 +103,19 @@ mod tests {
     fn the_text_and_the_key_of_an_id_never_change() {
         let id = VerificationId {
             site: SiteId::of("site"),
-            random: [0; RANDOM_BYTES],
+            body: [0; BODY_BYTES],
         };
         assert_eq!(id.text(), "A".repeat(82) + "Cdf1Za_YaM0QofFSCDnRkL");
         assert_eq!(id.key().to_string(), "3b82fb38feceaca9f61f419c82aaae17");
+    }
+
+    #[test]
+    fn an_id_names_its_site_and_still_begins_at_random() {
+        let site = SiteId::of("site");
+        let [one, other] = [(); 2].map(|()| VerificationId::new(site));
+        let read = UncheckedId::parse(&one.text()).unwrap();
+        let (named, id) = read.check_named_site().unwrap();
+        assert_eq!((named, id.key()), (site, one.key()));
+        assert_ne!(one.text()[..10], other.text()[..10]);
     }
 }

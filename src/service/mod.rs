@@ -46,6 +46,7 @@ use queue::FairQueue;
 pub use receipt::Receipt;
 pub use record::Pass;
 pub use refusal::Refusal;
+use status::SearchBudget;
 use tarpit::Tarpit;
 pub use task::{DrawnPuzzle, Task};
 use telemetry::{RequestLabels, Telemetry};
@@ -59,6 +60,7 @@ pub struct Service {
     config: ArcSwap<Config>,
     store: Arc<dyn Store>,
     tokens: TokenIssuer,
+    searches: SearchBudget,
     drawing_queue: FairQueue,
     tarpit: Tarpit,
     drawing_pool: ThreadPool,
@@ -85,6 +87,7 @@ impl Service {
             drawing_pool: ThreadPool::new("draw", startup.workers)?,
             checking_pool: ThreadPool::new("check", startup.workers)?,
             tokens: TokenIssuer::new(clock.now()),
+            searches: SearchBudget::default(),
             telemetry: Telemetry::new(clock.clone()),
             config: ArcSwap::from_pointee(config),
             store,

@@ -225,6 +225,45 @@ async fn an_id_of_a_later_format_is_neither_live_nor_dead() {
     assert_eq!(service.status(&id.text()).await, Err(Refusal::StoreFailed));
 }
 
+/// A thousand sites, with a config that names this store. The test's own store is in memory anyway.
+fn many_sites(store: &str) -> TestService {
+    let site = |n| format!("[[site]]\nkey = 'k{n}'\nsecrets = '{n:020}'\nhostnames = 'a.test'\n");
+    let sites = String::from_iter((1..1000).map(site));
+    TestService::new(&format!("store = '{store}'\n{sites}"), "")
+}
+
+#[tokio::test]
+async fn only_ids_that_name_no_site_are_searched_for_and_within_a_budget() {
+    let test = many_sites("redis://127.0.0.1:1");
+    let (service, site) = (&test.service, crate::site::SiteId::of("k999"));
+    let new = id::VerificationId::new(site);
+    let old = id::VerificationId::naming_no_site(site);
+    for id in [&new, &old] {
+        let now = service.clock.now();
+        let pass = Pass {
+            solved: now,
+            method: Route::Puzzle,
+            context: record::PageContext::default(),
+            rules: Vec::new(),
+        };
+        let record = record::encode(&pass, site, now + SECOND).unwrap();
+        service.store.put_id(id.key(), record, now).await.unwrap();
+    }
+    let garbage = "A".repeat(104);
+    for _ in 0..100 {
+        assert_eq!(service.status(&garbage).await, Ok(false));
+    }
+    assert_eq!(service.status(&old.text()).await, Err(Refusal::Overloaded));
+    assert_eq!(service.status(&new.text()).await, Ok(true));
+    test.advance_clock(10);
+    assert_eq!(service.status(&old.text()).await, Ok(true));
+
+    let alone = many_sites("memory").service;
+    for _ in 0..101 {
+        assert_eq!(alone.status(&garbage).await, Ok(false));
+    }
+}
+
 #[tokio::test]
 async fn a_pass_needs_the_solution_and_this_tokens_work() {
     // With much less work, another token's numbers would now and then fit by chance.

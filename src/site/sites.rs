@@ -1,9 +1,11 @@
 //! All the sites that the service knows.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Secret, Site, SiteId, demo, test_keys};
 
+/// Configured sites are indexed, since there may be thousands. The others are few, and are scanned.
 pub struct Sites {
     /// Never empty. A request that names no site means the first.
     pub configured: Vec<Arc<Site>>,
@@ -11,15 +13,31 @@ pub struct Sites {
     pub demo: Vec<Arc<Site>>,
     /// The site that test challenges are stored under, if `test_keys` is on.
     pub test: Option<Site>,
+    keys: HashMap<String, Arc<Site>>,
+    ids: HashMap<SiteId, Arc<Site>>,
+    /// The time of a look-up says nothing of how near a guess was: the map's hash has a random key,
+    /// and secrets are compared in constant time. Keep the standard hasher.
+    secrets: HashMap<Secret, Arc<Site>>,
 }
 
 impl Sites {
     pub fn new(configured: Vec<Arc<Site>>, with_demo: bool, with_test_keys: bool) -> Self {
         let first = configured.first().filter(|_| with_demo);
+        let (mut keys, mut ids, mut secrets) = (HashMap::new(), HashMap::new(), HashMap::new());
+        for site in &configured {
+            keys.insert(site.key.clone(), Arc::clone(site));
+            ids.insert(site.id, Arc::clone(site));
+            for secret in &site.secrets {
+                secrets.insert(secret.clone(), Arc::clone(site));
+            }
+        }
         Self {
             demo: first.map(|first| demo::sites(first)).unwrap_or_default(),
             test: with_test_keys.then(test_keys::site),
             configured,
+            keys,
+            ids,
+            secrets,
         }
     }
 
@@ -32,22 +50,26 @@ impl Sites {
     }
 
     pub fn by_key(&self, key: &str) -> Option<&Arc<Site>> {
-        self.non_test().find(|site| site.key == key)
+        let in_demo = || self.demo.iter().find(|site| site.key == key);
+        self.keys.get(key).or_else(in_demo)
     }
 
     pub fn by_secret(&self, secret: &Secret) -> Option<&Arc<Site>> {
-        self.non_test().find(|site| site.secrets.contains(secret))
+        let in_demo = || self.demo.iter().find(|site| site.secrets.contains(secret));
+        self.secrets.get(secret).or_else(in_demo)
     }
 
     pub fn by_id(&self, id: SiteId) -> Option<&Site> {
-        self.all().find(|site| site.id == id)
+        let built_in = || self.built_in().find(|site| site.id == id);
+        self.ids.get(&id).map(Arc::as_ref).or_else(built_in)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Site> {
-        self.non_test().map(Arc::as_ref).chain(&self.test)
+        let configured = self.configured.iter().map(Arc::as_ref);
+        configured.chain(self.built_in())
     }
 
-    fn non_test(&self) -> impl Iterator<Item = &Arc<Site>> {
-        self.configured.iter().chain(&self.demo)
+    fn built_in(&self) -> impl Iterator<Item = &Site> {
+        self.demo.iter().map(Arc::as_ref).chain(&self.test)
     }
 }
