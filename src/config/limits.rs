@@ -50,10 +50,10 @@ pub fn read(mut table: Reader, default: Limits) -> Limits {
             .seconds("no_puzzle_work", WORK)
             .unwrap_or(default.no_puzzle_work),
         no_puzzle_wait: table
-            .integer("no_puzzle_wait", WAIT)
+            .whole_seconds("no_puzzle_wait", WAIT)
             .unwrap_or(default.no_puzzle_wait),
         no_puzzle_max_wait: table
-            .integer("no_puzzle_max_wait", WAIT)
+            .whole_seconds("no_puzzle_max_wait", WAIT)
             .unwrap_or(default.no_puzzle_max_wait),
         no_puzzle_burst: table
             .integer("no_puzzle_burst", COUNT)
@@ -88,7 +88,7 @@ pub fn read_proxies(top: &mut Reader) -> Proxies {
 }
 
 fn read_ranges(table: &mut Reader, key: &'static str) -> Option<Ranges> {
-    table.list(key, Ranges::parse).map(Ranges::from_iter)
+    table.words(key, Ranges::parse).map(Ranges::from_iter)
 }
 
 pub fn header_name(text: &str) -> Result<String, String> {

@@ -1,6 +1,8 @@
 //! Reads flags, variables and the config file into the settings of every other part.
 
 mod files;
+mod hostnames;
+mod leftover;
 mod limits;
 mod reader;
 mod redis;
@@ -12,6 +14,7 @@ mod startup;
 #[cfg(test)]
 mod tests;
 mod tls;
+mod unknown;
 
 use std::collections::{BTreeSet, HashMap};
 use std::net::SocketAddr;
@@ -51,6 +54,7 @@ impl Config {
         let mut top = Reader::top(source.table()?, &report);
         let limits = limits::read(top.table("limits"), Limits::default());
         let sources = rules::Sources::read(&mut top);
+        rules::register_keys(&top, &sources);
         let shared = rules::read_all(&mut top, &sources, &[]);
         let (mut site_limits, mut by_site) = (HashMap::new(), HashMap::new());
         let (sites, is_trial) = site::read_all(&mut top, |block, site| {
@@ -61,10 +65,10 @@ impl Config {
         let startup = Startup::read(&mut top, is_trial);
         let mut config = Self {
             challenge_ttl: top
-                .duration("challenge_ttl")
+                .duration("challenge_ttl", 1)
                 .unwrap_or(DEFAULT_CHALLENGE_TTL),
             verification_ttl: top
-                .duration("verification_ttl")
+                .duration("verification_ttl", 1)
                 .unwrap_or(DEFAULT_VERIFICATION_TTL),
             proxies: limits::read_proxies(&mut top),
             limits,

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use toml::{Table, Value};
 
-use super::report::{Report, suggestion};
+use super::leftover;
+use super::report::{Reading, Report, Stray};
 use super::source::PREFIX;
 
 /// Keys whose variable has a second name, such as `SUDOKU_CAPTCHA_SITEKEY` for `key`.
@@ -109,13 +110,17 @@ impl<'a> Reader<'a> {
         let entry = |(name, value): (&String, &Value)| {
             let text = value.as_str().ok_or("must be one value, in quotes".into());
             let parsed = text.and_then(|text| parse(name, text));
-            let report = |problem| entries.report_problem(name, problem);
-            (name.clone(), parsed.map_or_else(report, Some))
+            match &parsed {
+                Err(problem) => entries.add_stray(name, Reading::Refused(problem.clone())),
+                Ok(_) if key == "header" => entries.add_stray(name, Reading::Header),
+                Ok(_) => {}
+            }
+            (name.clone(), parsed.ok())
         };
         entries.table.iter().map(entry).collect()
     }
 
-    fn child(&self, key: &str, table: Table) -> Self {
+    pub fn child(&self, key: &str, table: Table) -> Self {
         Self {
             heading: self.heading(key),
             prefix: None,
@@ -174,17 +179,38 @@ impl<'a> Reader<'a> {
         key: &'static str,
         range: RangeInclusive<T>,
     ) -> Option<T> {
-        self.within(key, "a whole number", range)
+        self.read(key, |value| {
+            let number = scalar(&value).and_then(|text| text.parse().ok());
+            number
+                .filter(|number| range.contains(number))
+                .ok_or_else(|| {
+                    format!(
+                        "must be a whole number from {} to {}",
+                        range.start(),
+                        range.end()
+                    )
+                })
+        })
     }
 
-    /// Whole seconds, up to a day.
-    pub fn duration(&mut self, key: &'static str) -> Option<Duration> {
-        self.integer::<u64>(key, 1..=86_400)
-            .map(Duration::from_secs)
-    }
-
+    /// A number of seconds, or a duration such as `"5m"`.
     pub fn seconds(&mut self, key: &'static str, range: RangeInclusive<f64>) -> Option<f64> {
-        self.within(key, "a number of seconds", range)
+        self.read(key, |value| seconds(&value, range, "a number", |_| true))
+    }
+
+    pub fn whole_seconds(&mut self, key: &'static str, range: RangeInclusive<u32>) -> Option<u32> {
+        let range = f64::from(*range.start())..=f64::from(*range.end());
+        let is_whole = |seconds: f64| seconds.fract() == 0.0;
+        self.read(key, |value| {
+            seconds(&value, range, "a whole number", is_whole)
+        })
+        .map(|seconds| seconds as u32)
+    }
+
+    /// Whole seconds, from `least` up to a day.
+    pub fn duration(&mut self, key: &'static str, least: u32) -> Option<Duration> {
+        let seconds = self.whole_seconds(key, least..=86_400)?;
+        Some(Duration::from_secs(seconds.into()))
     }
 
     pub fn text<T>(
@@ -244,11 +270,12 @@ impl<'a> Reader<'a> {
         )
     }
 
-    /// Like [`Self::list`], but an item may also be a number without quotes.
-    pub fn list_with_numbers<T>(
+    /// Like [`Self::list`], for items that never hold a comma or a line break. Those separate items,
+    /// and an item may also be a number without quotes.
+    pub fn words<T>(
         &mut self,
         key: &'static str,
-        parse: impl FnMut(&str) -> Result<T, String>,
+        mut parse: impl FnMut(&str) -> Result<T, String>,
     ) -> Option<Vec<T>> {
         let items = match self.table.get_mut(key) {
             Some(Value::Array(items)) => &mut items[..],
@@ -258,47 +285,59 @@ impl<'a> Reader<'a> {
         for item in items.iter_mut().filter(|item| item.is_integer()) {
             *item = scalar(item).unwrap_or_default().into();
         }
-        self.list(key, parse)
+        let lists = self.list(key, |text| {
+            // No space separates, since `10.0.0.0 255.0.0.0` is not two addresses.
+            let words = text.split([',', '\n', '\r']).map(str::trim);
+            match Vec::from_iter(words.filter(|word| !word.is_empty()))[..] {
+                [] => parse(text).map(|item| vec![item]),
+                ref words => words.iter().map(|word| parse(word)).collect(),
+            }
+        })?;
+        Some(lists.into_iter().flatten().collect())
     }
 
     /// Reports a problem, and returns a default value so that the reading can go on.
     pub fn report_problem<T: Default>(&self, key: &str, problem: impl Display) -> T {
-        match self.variable(key) {
-            Some((name, _)) => self.report.add(name, problem),
-            None => self
-                .report
-                .add(format_args!("{}{}", self.path, key.escape_debug()), problem),
-        }
+        let cause = self
+            .variable(key)
+            .and_then(|(_, text)| leftover::find(text));
+        let cause = cause.map(|cause| format!(" (the variable {cause})"));
+        let problem = format!("{problem}{}", cause.unwrap_or_default());
+        self.report.add(self.place(key), problem);
         T::default()
+    }
+
+    /// A function that warns of this key, and can be called while the key is being read.
+    pub fn warner(&self, key: &str) -> impl Fn(String) + use<'a> {
+        let (report, place) = (self.report, self.place(key));
+        move |doubt| report.warn(&place, doubt)
     }
 
     /// Reports the keys that nothing has read.
     pub fn finish(self) {
         for key in self.table.keys() {
-            let hint = suggestion(key, self.known.iter().copied()).unwrap_or_else(|| {
-                format!(
-                    "; remove it or move it to its table. The keys here are {}",
-                    self.known.join(", ")
-                )
-            });
-            self.report.add(
-                format_args!("{}{}", self.path, key.escape_debug()),
-                format_args!("unknown key{hint}"),
-            );
+            self.add_stray(key, Reading::Unknown);
         }
+        self.report.add_known_keys(self.heading, self.known);
     }
 
-    fn within<T>(&mut self, key: &'static str, what: &str, range: RangeInclusive<T>) -> Option<T>
-    where
-        T: FromStr + PartialOrd + Display,
-    {
-        self.read(key, |value| {
-            let number = scalar(&value)
-                .and_then(|text| text.parse().ok())
-                .filter(|number| range.contains(number));
-            number
-                .ok_or_else(|| format!("must be {what} from {} to {}", range.start(), range.end()))
-        })
+    fn add_stray(&self, key: &str, reading: Reading) {
+        self.report.add_stray(Stray {
+            place: self.place_in_file(key),
+            heading: self.heading.clone(),
+            key: key.into(),
+            reading,
+        });
+    }
+
+    /// The name of a key in messages: that of its variable, if one is set.
+    fn place(&self, key: &str) -> String {
+        self.variable(key)
+            .map_or_else(|| self.place_in_file(key), |(name, _)| name)
+    }
+
+    fn place_in_file(&self, key: &str) -> String {
+        format!("{}{}", self.path, key.escape_debug())
     }
 
     fn read<T>(
@@ -347,4 +386,22 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Boolean(flag) => Some(flag.to_string()),
         _ => None,
     }
+}
+
+fn seconds(
+    value: &Value,
+    range: RangeInclusive<f64>,
+    what: &str,
+    fits: fn(f64) -> bool,
+) -> Result<f64, String> {
+    // humantime reads `5M` as months, which no key allows.
+    let text = scalar(value).unwrap_or_default().to_lowercase();
+    let with_unit = || Some(humantime::parse_duration(&text).ok()?.as_secs_f64());
+    let seconds = text.parse().ok().or_else(with_unit);
+    let (least, most) = (range.start(), range.end());
+    seconds
+        .filter(|&seconds| range.contains(&seconds) && fits(seconds))
+        .ok_or_else(|| {
+            format!("must be {what} of seconds from {least} to {most}, or such a time with a unit, as in \"30s\" or \"1m\"")
+        })
 }

@@ -8,7 +8,7 @@ use redis::{ConnectionAddr, IntoConnectionInfo};
 
 use super::files::read_text;
 use super::reader::Reader;
-use super::tls;
+use super::{leftover, tls};
 use crate::site::Secret;
 use crate::store::redis::{Address, Login, Sentinels, Server, Settings};
 
@@ -29,12 +29,12 @@ struct RedisUrl {
 /// `None` means the memory store.
 pub fn read(top: &mut Reader) -> Option<Settings> {
     let is_chosen = top.has("store");
-    let url = top.text("store", parse_store).flatten();
+    let url = read_url(top);
     let mut table = top.table("redis");
     let is_tls = url.as_ref().map(|url| url.is_tls);
     let tls = tls::read(&mut table, is_tls);
     let password = read_password(&mut table, "password", "password_file");
-    let prefix = table.text("prefix", parse_prefix);
+    let prefix = read_verbatim(&mut table, "prefix", parse_prefix);
     let timeout = table.seconds("timeout", 0.01..=60.0);
     let addresses = read_addresses(&mut table, "sentinels", SENTINEL_PORT);
     let is_cluster = table.boolean("cluster").unwrap_or(false);
@@ -52,7 +52,7 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
         );
     }
     let sentinel_login = Login {
-        username: table.text("sentinel_username", parse_secret),
+        username: read_verbatim(&mut table, "sentinel_username", parse_secret),
         password: read_password(&mut table, "sentinel_password", "sentinel_password_file"),
     };
     if sentinel_login.username.is_some() && sentinel_login.password.is_none() {
@@ -108,6 +108,30 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
     })
 }
 
+fn read_url(top: &mut Reader) -> Option<RedisUrl> {
+    let warn = top.warner("store");
+    let url = top.text("store", parse_store).flatten()?;
+    let login = [&url.login.username, &url.login.password];
+    for part in login.into_iter().flatten() {
+        leftover::warn("its login", part.expose(), &warn);
+    }
+    leftover::warn("its host", &url.host, &warn);
+    Some(url)
+}
+
+/// For a key that takes nearly any text, so that a mistake would pass unnoticed.
+fn read_verbatim<T>(
+    table: &mut Reader,
+    key: &'static str,
+    parse: fn(&str) -> Result<T, String>,
+) -> Option<T> {
+    let warn = table.warner(key);
+    table.text(key, |text| {
+        leftover::warn("it", text, warn);
+        parse(text)
+    })
+}
+
 fn parse_store(text: &str) -> Result<Option<RedisUrl>, String> {
     if text.eq_ignore_ascii_case("memory") {
         return Ok(None);
@@ -158,7 +182,7 @@ fn parse_url(text: &str) -> Result<RedisUrl, String> {
 
 fn read_addresses(table: &mut Reader, key: &'static str, default_port: u16) -> Vec<Address> {
     let parse = |text: &str| match parse_url(&format!("redis://{text}")) {
-        Ok(RedisUrl { host, port, .. }) if !text.contains(['@', '/']) => Ok(Address {
+        Ok(RedisUrl { host, port, .. }) if !text.contains(['@', '/', ';', '\t']) => Ok(Address {
             host,
             port: port.unwrap_or(default_port),
         }),
@@ -166,7 +190,7 @@ fn read_addresses(table: &mut Reader, key: &'static str, default_port: u16) -> V
             "write each as HOST or HOST:PORT, such as \"10.0.0.1:{default_port}\""
         )),
     };
-    table.list(key, parse).unwrap_or_default()
+    table.words(key, parse).unwrap_or_default()
 }
 
 fn parse_prefix(text: &str) -> Result<String, String> {
@@ -188,12 +212,13 @@ fn read_password(table: &mut Reader, key: &'static str, file_key: &'static str) 
     if table.has(key) && table.has(file_key) {
         table.report_problem::<()>(key, format!("set this or {file_key}, not both"));
     }
-    let folder = table.folder(file_key);
+    let (folder, warn) = (table.folder(file_key), table.warner(file_key));
     let from_file = table.text(file_key, |path| {
-        parse_secret(read_text(&folder.join(path))?.trim())
-            .map_err(|problem| format!("{path} {problem}"))
+        let text = read_text(&folder.join(path))?;
+        leftover::warn(&format!("the password in {path}"), text.trim(), warn);
+        parse_secret(text.trim()).map_err(|problem| format!("{path} {problem}"))
     });
-    table.text(key, parse_secret).or(from_file)
+    read_verbatim(table, key, parse_secret).or(from_file)
 }
 
 #[cfg(test)]

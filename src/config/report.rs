@@ -6,6 +6,7 @@ use std::fmt::{self, Display};
 
 use super::Source;
 use super::source::CONFIG_VARIABLE;
+use super::unknown::{Layout, variable_warning};
 
 /// Every problem of a config, each with its key and its fix.
 #[derive(Debug)]
@@ -33,9 +34,30 @@ impl From<String> for Problems {
     }
 }
 
+/// A key that may be another table's. That is known only once all tables have been read.
+pub struct Stray {
+    pub place: String,
+    /// The heading that it stands below.
+    pub heading: String,
+    pub key: String,
+    pub reading: Reading,
+}
+
+/// What became of a [`Stray`] where it stands.
+pub enum Reading {
+    Unknown,
+    /// It was taken for a name of the user's own, and its value has this problem.
+    Refused(String),
+    /// It was taken for a header's name.
+    Header,
+}
+
 pub struct Report<'a> {
     pub source: &'a Source,
     problems: RefCell<Vec<String>>,
+    warnings: RefCell<Vec<String>>,
+    strays: RefCell<Vec<Stray>>,
+    layout: RefCell<Layout>,
     known_variables: RefCell<BTreeSet<String>>,
 }
 
@@ -45,6 +67,9 @@ impl<'a> Report<'a> {
         Self {
             source,
             problems: RefCell::default(),
+            warnings: RefCell::default(),
+            strays: RefCell::default(),
+            layout: RefCell::default(),
             known_variables: known.into(),
         }
     }
@@ -53,6 +78,18 @@ impl<'a> Report<'a> {
         self.problems
             .borrow_mut()
             .push(format!("{place}: {problem}"));
+    }
+
+    pub fn warn(&self, place: impl Display, doubt: impl Display) {
+        self.warnings.borrow_mut().push(format!("{place}: {doubt}"));
+    }
+
+    pub fn add_stray(&self, stray: Stray) {
+        self.strays.borrow_mut().push(stray);
+    }
+
+    pub fn add_known_keys(&self, heading: String, keys: Vec<&'static str>) {
+        self.layout.borrow_mut().0.insert(heading, keys);
     }
 
     pub fn problem_count(&self) -> usize {
@@ -65,37 +102,43 @@ impl<'a> Report<'a> {
 
     /// The warnings, if there was no problem.
     pub fn finish(self) -> Result<Vec<String>, Problems> {
-        let (problems, known) = (
-            self.problems.into_inner(),
-            self.known_variables.into_inner(),
-        );
+        let (layout, known) = (self.layout.take(), self.known_variables.take());
+        // These come first, since a misplaced key is often the cause of a missing one.
+        let mut problems = Vec::new();
+        for Stray {
+            place,
+            heading,
+            key,
+            reading,
+        } in self.strays.take()
+        {
+            let advice = layout.above(&heading, &key);
+            match (reading, advice) {
+                (Reading::Unknown, _) => {
+                    problems.push(format!("{place}: {}", layout.explain(&heading, &key)));
+                }
+                (Reading::Refused(problem), None) => problems.push(format!("{place}: {problem}")),
+                // The problem may quote the value, and the key's may be a secret.
+                (Reading::Refused(_), Some(advice)) => problems.push(format!(
+                    "{place}: has a value that will not do here. Perhaps it {advice}"
+                )),
+                (Reading::Header, Some(advice)) => {
+                    self.warn(
+                        place,
+                        format!("is read as a header's name. Perhaps it {advice}"),
+                    );
+                }
+                (Reading::Header, None) => {}
+            }
+        }
+        problems.extend(self.problems.take());
         if !problems.is_empty() {
             return Err(Problems(problems));
         }
-        let unknown = self
-            .source
-            .variables
-            .keys()
-            .filter(|name| !known.contains(*name));
-        let warning = |name: &String| {
-            let hint = suggestion(name, known.iter().map(String::as_str)).unwrap_or_default();
-            format!(
-                "the variable {} is unknown and has no effect{hint}",
-                name.escape_debug()
-            )
-        };
-        Ok(unknown.map(warning).collect())
+        let variables = self.source.variables.iter();
+        let unknown = variables.filter(|(name, _)| !known.contains(*name));
+        let mut warnings = self.warnings.take();
+        warnings.extend(unknown.filter_map(|(name, value)| variable_warning(name, value, &known)));
+        Ok(warnings)
     }
-}
-
-pub fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
-    let typed = typed.to_lowercase();
-    let distances = known.map(|name| {
-        (
-            strsim::damerau_levenshtein(&typed, &name.to_lowercase()),
-            name,
-        )
-    });
-    let (distance, closest) = distances.min()?;
-    (distance <= 2).then(|| format!("; did you mean {closest}?"))
 }

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use super::files::{open_database, open_list};
 use super::limits::{WORK, header_name};
 use super::reader::Reader;
-use super::report::suggestion;
+use super::unknown::suggestion;
 use crate::guard::{Asn, Country, Effect, GeoIp, Ranges, Rule};
 use crate::render::Distortion;
 
@@ -54,6 +54,14 @@ impl Sources {
             format!("{name:?} is not a name in [lists]{hint}")
         })
     }
+}
+
+/// Makes a rule's keys known, so that a misplaced one gets advice in a config that has no rule.
+pub fn register_keys(top: &Reader, sources: &Sources) {
+    let mut table = top.child("rule", toml::toml! { then = "flag" });
+    table.text("name", parse_name);
+    read(&mut table, String::new(), sources);
+    table.finish();
 }
 
 /// The rules of a site, or of the top level. `shared` are the rules that will follow them.
@@ -106,11 +114,11 @@ fn read(table: &mut Reader, name: String, sources: &Sources) -> Rule {
     Rule {
         name,
         lists: table.list("list", |name| sources.list(name)),
-        ranges: table.list("ranges", Ranges::parse).map(Ranges::from_iter),
-        asns: table
-            .list_with_numbers("asn", parse_asn)
+        ranges: table.words("ranges", Ranges::parse).map(Ranges::from_iter),
+        asns: table.words("asn", parse_asn).map(HashSet::from_iter),
+        countries: table
+            .words("country", parse_country)
             .map(HashSet::from_iter),
-        countries: table.list("country", parse_country).map(HashSet::from_iter),
         headers: headers.filter_map(|(_, header)| header).collect(),
         effect: table.choice("then", &effects).unwrap_or(Effect::Flag),
         min_work: table.seconds("min_work", WORK),

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
 
 use super::files::{open_pack, read_text};
 use super::reader::Reader;
+use super::{hostnames, leftover};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
@@ -71,11 +71,9 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
             .text("key", parse_sitekey)
             .unwrap_or(DEFAULT_SITEKEY.into())
     };
-    let read_hostnames =
-        |table: &mut Reader| table.list("hostnames", Hostname::parse).unwrap_or_default();
     let (secrets, hostnames) = if is_trial {
         // Neither is set. Reading them still registers their variables, for "did you mean" hints.
-        let (mut secrets, mut hostnames) = (read_secrets(table), read_hostnames(table));
+        let (mut secrets, mut hostnames) = (read_secrets(table), hostnames::read(table));
         secrets.push(TRIAL_SECRET.clone());
         hostnames
             .extend(["localhost", "127.0.0.1", "[::1]"].map(|name| Hostname::Exact(name.into())));
@@ -92,7 +90,7 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
                 table,
                 "hostnames",
                 "list the names of the pages that show the widget, there or in SUDOKU_CAPTCHA_HOSTNAMES",
-                read_hostnames,
+                hostnames::read,
             ),
         )
     };
@@ -122,9 +120,7 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
         silent_per_hour: table
             .integer("silent_per_hour", 0..=1_000_000)
             .unwrap_or(default.silent_per_hour),
-        remember: table
-            .integer("remember", 0..=86_400)
-            .map_or(default.remember, Duration::from_secs),
+        remember: table.duration("remember", 0).unwrap_or(default.remember),
         ..default
     }
 }
@@ -147,11 +143,17 @@ fn required<T>(
 fn read_secrets(table: &mut Reader) -> Vec<Secret> {
     table.override_together(["secrets", "secret_files"]);
     let folder = table.folder("secret_files");
-    let from_file = |path: &str| {
-        Secret::for_site(read_text(&folder.join(path))?.trim())
-            .map_err(|problem| format!("{path}: {problem}"))
+    let (warn, warn_of_file) = (table.warner("secrets"), table.warner("secret_files"));
+    let typed = |text: &str| {
+        leftover::warn("a secret", text, &warn);
+        Secret::for_site(text)
     };
-    let mut secrets = table.list("secrets", Secret::for_site).unwrap_or_default();
+    let from_file = |path: &str| {
+        let text = read_text(&folder.join(path))?;
+        leftover::warn(&format!("the secret in {path}"), text.trim(), &warn_of_file);
+        Secret::for_site(text.trim()).map_err(|problem| format!("{path}: {problem}"))
+    };
+    let mut secrets = table.list("secrets", typed).unwrap_or_default();
     secrets.extend(table.list("secret_files", from_file).unwrap_or_default());
     secrets
 }

@@ -88,7 +88,7 @@ fn read_server(top: &mut Reader) -> server::Settings {
             .unwrap_or(default.max_connections),
         timeouts: server::Timeouts {
             idle: top
-                .duration("idle_timeout")
+                .duration("idle_timeout", 1)
                 .unwrap_or(default.timeouts.idle),
             ..default.timeouts
         },

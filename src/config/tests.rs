@@ -1,3 +1,5 @@
+mod as_typed;
+
 use super::*;
 use crate::render::Distortion;
 use crate::site::Secret;
@@ -145,14 +147,14 @@ fn every_problem_is_reported_at_once_with_its_key() {
     let problems = problems(&text, &[]);
     let expected = [
         "chalenge_ttl: unknown key; did you mean challenge_ttl?",
-        "verification_ttl: must be a whole number from 1 to 86400",
+        "verification_ttl: must be a whole number of seconds from 1 to 86400",
         "listen: \"8080\" is not an address with a port",
         "trusted_proxies: \"proxy\" is not an address",
         "limits.enabled: must be true or false",
         "limits.base_work: must be a number of seconds",
         "site 1, blanks: must be a whole number from 5 to 10",
         "site 1, distortion: \"wild\" is not one of \"off\", \"normal\", \"strong\"",
-        "site 1, demo: unknown key; remove it or move it",
+        "site 1, demo: is a top-level key",
         "site 2, key: site 1 has the same key",
         "site 2, secrets: site 1 has the same secret",
         "site 3, key: a site key is",

@@ -21,7 +21,11 @@ pub enum Hostname {
 impl Hostname {
     /// Reads what people type or paste: `Example.com`, `https://example.com:8443/`, `*.bücher.de`, `::1`.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let bare = text.split_once("://").map_or(text, |(_, rest)| rest);
+        // A URL parser drops line breaks and ignores a path, and either could hide a second name.
+        if text.trim().contains(char::is_whitespace) {
+            return Err(Self::refusal(text));
+        }
+        let (_, bare) = split_scheme(text);
         let parsed = match (bare.strip_prefix("*."), bare.parse::<Ipv6Addr>()) {
             (Some(parent), _) => host(parent)
                 .filter(|host| matches!(host, Host::Domain(_)))
@@ -29,7 +33,13 @@ impl Hostname {
             (None, Ok(address)) => Some(Self::Exact(Host::<String>::Ipv6(address).to_string())),
             (None, Err(_)) => host(bare).map(|host| Self::Exact(host.to_string())),
         };
-        parsed.ok_or_else(|| format!("{text:?} is not a hostname; write one name for each entry, such as \"example.com\" or \"*.example.com\""))
+        parsed.ok_or_else(|| Self::refusal(text))
+    }
+
+    pub fn refusal(text: &str) -> String {
+        format!(
+            "{text:?} is not a hostname; write one name for each entry, such as \"example.com\" or \"*.example.com\""
+        )
     }
 
     /// Takes a name from [`origin_hostname`].
@@ -51,6 +61,14 @@ impl fmt::Display for Hostname {
             Self::Subdomains(parent) => write!(f, "*.{parent}"),
             Self::Any => f.write_str("*"),
         }
+    }
+}
+
+/// A `://` within a path or a query, as in `a.com/?next=https://b.com`, ends no scheme.
+pub fn split_scheme(text: &str) -> (Option<&str>, &str) {
+    match text.split_once("://") {
+        Some((scheme, rest)) if !scheme.contains(['/', '?', '#']) => (Some(scheme), rest),
+        _ => (None, text),
     }
 }
 
@@ -98,6 +116,7 @@ mod tests {
             ("https://example.com/", "example.com"),
             ("http://example.com:8080/signup?a=b", "example.com"),
             ("example.com.", "example.com"),
+            ("example.com/?next=https://other.com", "example.com"),
             ("https://*.Bücher.de/", "*.xn--bcher-kva.de"),
             ("0:0::1", "[::1]"),
             ("[::1]:8080", "[::1]"),
@@ -117,6 +136,8 @@ mod tests {
             "*example.com",
             "a.com, b.com",
             "a.com,b.com",
+            "a.com\nb.com",
+            "https://a.com/ https://b.com/",
             "me@a.com",
             "*.127.0.0.1",
             ".a.com",

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
-pub use hostname::{Hostname, OPAQUE, origin_hostname};
+pub use hostname::{Hostname, OPAQUE, origin_hostname, split_scheme};
 pub use id::SiteId;
 pub use key::{DEFAULT_SITEKEY, new_sitekey, parse_sitekey};
 pub use secret::Secret;

@@ -1,0 +1,117 @@
+//! Says what was probably meant by a key or a variable that nothing reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::source::PREFIX;
+
+/// The keys of each table, by its heading, such as `site.rule`. The top level's is empty.
+#[derive(Default)]
+pub struct Layout(pub BTreeMap<String, Vec<&'static str>>);
+
+impl Layout {
+    /// The problem with a key that its table does not have.
+    pub fn explain(&self, heading: &str, key: &str) -> String {
+        if let Some(advice) = self.misplaced(heading, key) {
+            return advice;
+        }
+        let here = self.0.get(heading).map_or(&[][..], Vec::as_slice);
+        let elsewhere = || {
+            let meant = closest(key, self.0.values().flatten().copied())?;
+            let advice = self.misplaced(heading, meant)?;
+            Some(format!("; did you mean {meant}? That {advice}"))
+        };
+        let hint = suggestion(key, here.iter().copied()).or_else(elsewhere);
+        let list = || format!("; remove it. The keys here are {}", here.join(", "));
+        format!("unknown key{}", hint.unwrap_or_else(list))
+    }
+
+    /// Where a key goes, if it is of a table around this one. TOML has no way to return to those.
+    pub fn above(&self, heading: &str, key: &str) -> Option<String> {
+        let parents = heading.rmatch_indices('.').map(|(dot, _)| &heading[..dot]);
+        let parent = parents.chain([""]).find(|parent| self.has(parent, key))?;
+        Some(match parent {
+            "" => format!(
+                "is a top-level key, but stands below {}; move it to the top of the file, above every heading",
+                brackets(heading)
+            ),
+            _ => format!(
+                "is a key of {}; move it up, above {}",
+                brackets(parent),
+                brackets(heading)
+            ),
+        })
+    }
+
+    /// Where a key goes, if it is any other table's.
+    fn misplaced(&self, heading: &str, key: &str) -> Option<String> {
+        let home = self.0.keys().find(|home| self.has(home, key))?;
+        Some(
+            self.above(heading, key)
+                .unwrap_or_else(|| match home.as_str() {
+                    "limits" | "rule" if heading.starts_with("site") => format!(
+                        "belongs under {} for this site alone, or under {} for every site",
+                        brackets(&format!("site.{home}")),
+                        brackets(home)
+                    ),
+                    _ => format!("belongs under {}; move it there", brackets(home)),
+                }),
+        )
+    }
+
+    fn has(&self, heading: &str, key: &str) -> bool {
+        self.0.get(heading).is_some_and(|keys| keys.contains(&key))
+    }
+}
+
+fn brackets(heading: &str) -> String {
+    match heading {
+        "site" | "rule" | "site.rule" => format!("[[{heading}]]"),
+        _ => format!("[{heading}]"),
+    }
+}
+
+/// The warning for a variable that is not among `known`, unless Kubernetes made it.
+pub fn variable_warning(name: &str, value: &str, known: &BTreeSet<String>) -> Option<String> {
+    if is_service_link(name, value) {
+        return None;
+    }
+    let typed = name.strip_prefix(PREFIX).unwrap_or(name);
+    let names = || known.iter().filter_map(|name| name.strip_prefix(PREFIX));
+    let lacks_table = |name: &&str| name.split_once('_').is_some_and(|(_, key)| key == typed);
+    let meant = match typed {
+        "PORT" | "HOST" => Some("LISTEN"),
+        "REDIS_URL" | "REDIS_HOST" | "REDIS_PORT" => Some("STORE"),
+        _ => closest(typed, names()).or_else(|| names().find(lacks_table)),
+    };
+    let hint = meant.map(|meant| format!("; did you mean {PREFIX}{meant}?"));
+    Some(format!(
+        "the variable {} is unknown and has no effect{}",
+        name.escape_debug(),
+        hint.unwrap_or_default()
+    ))
+}
+
+/// Kubernetes gives a pod variables for every Service, and those of `sudoku-captcha` or
+/// `sudoku-captcha-redis` have our prefix.
+fn is_service_link(name: &str, value: &str) -> bool {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"^\w+_(SERVICE_(HOST|PORT\w*)=|PORT=(tcp|udp|sctp)://|PORT_\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?=)";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    LINK.is_match(&format!("{name}={value}"))
+}
+
+pub fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    closest(typed, known).map(|meant| format!("; did you mean {meant}?"))
+}
+
+/// Two edits turn one short word into another, such as `deny` into `demo`, so those get one.
+fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());
+    let (edits, closest) = known.map(|name| (distance(name), name)).min()?;
+    (edits <= if typed.len() < 6 { 1 } else { 2 }).then_some(closest)
+}
