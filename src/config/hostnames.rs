@@ -11,11 +11,15 @@ pub fn read(table: &mut Reader) -> Vec<Hostname> {
     let entries = table.list("hostnames", |entry| {
         // Single quotes in TOML leave `\n` as two characters, and so does `docker --env-file`.
         let entry = entry.replace("\\n", "\n");
-        let lines = entry.trim().split(['\n', '\r']).map(str::trim);
-        let lines = lines.filter(|line| !line.is_empty() || entry.trim().is_empty());
-        lines
-            .map(|line| parse_line(line, &warn))
-            .collect::<Result<Vec<_>, _>>()
+        let lines = entry.split(['\n', '\r']).map(str::trim);
+        let is_used = |line: &&str| !line.is_empty() && !line.starts_with('#');
+        match Vec::from_iter(lines.filter(is_used))[..] {
+            [] => Err(Hostname::refusal(&entry)),
+            ref lines => lines
+                .iter()
+                .map(|line| parse_line(line, &warn))
+                .collect::<Result<Vec<_>, _>>(),
+        }
     });
     entries.unwrap_or_default().concat().concat()
 }

@@ -29,6 +29,7 @@ fn several_hostnames_in_one_entry_are_all_read() {
         "a.com\nb.com",
         "a.com\r\n\r\n  b.com\r\n",
         "a.com\\nb.com",
+        "a.com\n# c.com\nb.com",
         "a.com\tb.com",
         "a.com b.com",
         "a.com; b.com",
