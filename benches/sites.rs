@@ -7,7 +7,11 @@ use serde_json::{Value, json};
 use test_support::{Connection, Server};
 
 const SITES: [usize; 2] = [1_000, 10_000];
-const REQUESTS: usize = 1_000;
+const REQUESTS: usize = if cfg!(debug_assertions) {
+    1_000
+} else {
+    20_000
+};
 
 /// No-puzzle challenges that any answer passes, so that neither drawing nor work hides a look-up.
 const SETTINGS: &str = "workers = 1\n[limits]\nenabled = false\nbase_work = 0.001\nno_puzzle_work = 0.001\nno_puzzle_wait = 0\n";
@@ -28,14 +32,14 @@ fn config(sites: usize) -> String {
     SETTINGS.to_owned() + &String::from_iter((1..=sites).map(block))
 }
 
-/// Of all the server's threads so far, kernel mode included.
+/// So far, in ticks of 10 ms. Unlike `schedstat`, it includes the thread that loaded the config and ended.
 fn cpu_ms(server: &Server) -> f64 {
-    let threads = fs::read_dir(format!("/proc/{}/task", server.child.id())).unwrap();
-    let nanoseconds = threads.map(|thread| {
-        let stat = fs::read_to_string(thread.unwrap().path().join("schedstat")).unwrap();
-        stat.split(' ').next().unwrap().parse::<f64>().unwrap()
-    });
-    nanoseconds.sum::<f64>() / 1e6
+    let stat = fs::read_to_string(format!("/proc/{}/stat", server.child.id())).unwrap();
+    let (_, after_name) = stat.rsplit_once(')').unwrap();
+    let user_and_kernel = after_name.split_whitespace().skip(11).take(2);
+    user_and_kernel
+        .map(|ticks| ticks.parse::<f64>().unwrap() * 10.0)
+        .sum()
 }
 
 /// Prints the mean cost of these requests, and returns the replies.

@@ -26,7 +26,7 @@ pub fn find(value: &str) -> Option<&'static str> {
     } else if is_assignment(value) {
         Some("begins with what looks like a variable's name and =")
     } else if value.starts_with(QUOTES) || value.ends_with(QUOTES) {
-        Some("has quotes as part of its value")
+        Some("begins or ends with a quote")
     } else if value.contains(INVISIBLE) {
         Some("holds an invisible character or a no-break space")
     } else {

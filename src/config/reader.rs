@@ -301,7 +301,7 @@ impl<'a> Reader<'a> {
         let cause = self
             .variable(key)
             .and_then(|(_, text)| leftover::find(text));
-        let cause = cause.map(|cause| format!(" (the variable {cause})"));
+        let cause = cause.map(|cause| format!(" (the value {cause})"));
         let problem = format!("{problem}{}", cause.unwrap_or_default());
         self.report.add(self.place(key), problem);
         T::default()

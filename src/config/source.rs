@@ -65,6 +65,9 @@ impl Source {
                 Some(typed) if typed.contains(pasted) => {
                     "; retype its curly quotes or no-break spaces"
                 }
+                Some(typed) if typed.trim_start().starts_with("```") => {
+                    "; remove this Markdown fence"
+                }
                 _ => "",
             };
             format!(

@@ -182,6 +182,7 @@ fn broken_toml_is_located_without_quoting_the_line() {
     for pasted in ["demo\u{a0}= true", "store = “memory”"] {
         assert!(problems(pasted, &[])[0].ends_with("curly quotes or no-break spaces"));
     }
+    assert!(problems("```toml\ndemo = true\n```", &[])[0].ends_with("Markdown fence"));
     assert!(problems("[site]\nkey = \"a\"", &[])[0].contains("[[site]]"));
 }
 

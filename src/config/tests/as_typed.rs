@@ -94,8 +94,8 @@ fn a_secret_with_leftover_syntax_works_as_typed_and_gets_a_warning() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().to_str().unwrap();
     for (typed, cause) in [
-        ("\"hunter2-hunter2-hunter2\"", "quotes"),
-        ("'hunter2-hunter2-hunter2'", "quotes"),
+        ("\"hunter2-hunter2-hunter2\"", "a quote"),
+        ("'hunter2-hunter2-hunter2'", "a quote"),
         ("hunter2-hunter2-hunter2 # prod", "comment"),
         ("${hunter2_hunter2_hunter2}", "not expanded"),
         ("$(hunter2_hunter2_hunter2)", "not expanded"),
@@ -160,7 +160,7 @@ fn generated_secrets_get_no_warning() {
 fn a_refused_variable_is_told_of_its_leftover_syntax() {
     for (name, value, cause) in [
         ("SECRET", "${SECRET}", "not expanded"),
-        ("HOSTNAMES", "\"localhost\"", "quotes"),
+        ("HOSTNAMES", "\"localhost\"", "a quote"),
         ("MAX_LIVE", "5 # small", "comment"),
     ] {
         let place = format!("SUDOKU_CAPTCHA_{name}: ");
