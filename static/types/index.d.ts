@@ -3,7 +3,7 @@
 export type State = "idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error";
 
 export interface Failure {
-  /** The service's error code, or `"offline"`, `"unavailable"` or `"too-slow"`. */
+  /** The service's error code, or `"offline"`, `"unavailable"`, `"too-slow"` or `"no-endpoint"`. */
   code: string;
   message: string;
   /** Seconds to wait, with `"rate-limited"`. */
@@ -66,8 +66,6 @@ interface Members extends ControlMembers {
   readonly type: string;
   readonly labels: NodeList;
   optional: boolean;
-  /** The opposite of `optional`. */
-  readonly required: boolean;
   /** The verification id, or `""`. Assigning `""` resets a solved widget; anything else is ignored. */
   value: string;
   readonly state: State;

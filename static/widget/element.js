@@ -11,9 +11,6 @@ import { chooseLanguage, loadStrings, translator } from "./language.js";
 /** A challenge and its id depend on these, so changing one resets the widget. */
 const CHALLENGE_ATTRIBUTES = ["sitekey", "action", "cdata", "endpoint"];
 
-/** How long a page may take to go away once its back end has redeemed the id. */
-const LEAVING_MS = 3000;
-
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 export class SudokuCaptcha extends FormControl {
@@ -45,7 +42,10 @@ export class SudokuCaptcha extends FormControl {
   });
   #form = linkForm(this, this.#flow, this.#card.start, {
     open: () => this.#open(),
-    probe: () => this.#probe(),
+    probe: () => {
+      this.#touched = true;
+      this.#probe();
+    },
     verify: () => this.#card.submit(),
     showRequired: () => {
       this.#submitBlocked = true;
@@ -63,6 +63,8 @@ export class SudokuCaptcha extends FormControl {
   /** @type {Strings} */
   #overrides = {};
   #submitBlocked = false;
+  /** Whether the visitor has touched the form since the last answer was sent. */
+  #touched = false;
   /** @type {Element | null | undefined} What had the focus before the widget opened. */
   #opener;
   /** @type {{ resolve: (id: string) => void, reject: (reason: unknown) => void }[]} The promises of execute(). */
@@ -101,7 +103,8 @@ export class SudokuCaptcha extends FormControl {
   reset() {
     this.#submitBlocked = false;
     this.#flow.reset();
-    this.#probeUntouched();
+    // A page that sends every id as it comes, and then resets, must not get one after another.
+    this.#probeSoon(this.#touched);
   }
 
   /** @returns {Promise<string>} Resolves with the id once the visitor has passed. */
@@ -123,11 +126,10 @@ export class SudokuCaptcha extends FormControl {
 
   connectedCallback() {
     // A property that was set before this class was defined shadows its accessor, so set it again.
-    for (const name of /** @type {const} */ (["value", "strings", "name", "disabled", "optional"])) {
-      if (!Object.hasOwn(this, name)) continue;
-      const early = /** @type {never} */ (this[name]);
-      delete this[name];
-      this[name] = early;
+    const own = /** @type {any} */ (this);
+    for (const [name, value] of Object.entries(own)) {
+      delete own[name];
+      own[name] = value;
     }
     this.#connection?.abort();
     const { signal } = (this.#connection = new AbortController());
@@ -139,7 +141,7 @@ export class SudokuCaptcha extends FormControl {
     observer.observe(this, { attributeFilter: ["state"], childList: true });
     signal.onabort = () => observer.disconnect();
     this.#loadLanguage();
-    this.#probeUntouched();
+    this.#probeSoon(true);
   }
 
   disconnectedCallback() {
@@ -182,13 +184,16 @@ export class SudokuCaptcha extends FormControl {
   #probe() {
     const isAuto = this.hasAttribute("auto");
     // A hidden widget keeps its receipt for when it is opened.
-    if (this.isConnected && this.willValidate && (isAuto || !openMode(this))) this.#flow.probe(isAuto);
+    if (this.isConnected && this.willValidate && (isAuto || (!openMode(this) && this.offsetWidth))) this.#flow.probe(isAuto);
   }
 
-  /** Plain `auto` waits for the visitor to touch the form. A receipt does not. */
-  #probeUntouched() {
+  /**
+   * Probes with no touch from the visitor. That takes `auto="load"`, or else a receipt.
+   * @param {boolean} mayUseReceipt
+   */
+  #probeSoon(mayUseReceipt) {
     // A framework may be about to set more attributes, or to remove the element.
-    queueMicrotask(() => (this.getAttribute("auto") === "load" || this.#service.receipt) && this.#probe());
+    queueMicrotask(() => (this.getAttribute("auto") === "load" || (mayUseReceipt && this.#service.receipt)) && this.#probe());
   }
 
   #close() {
@@ -225,11 +230,12 @@ export class SudokuCaptcha extends FormControl {
       disabled: this.matches(":disabled"),
       helpUrl: this.getAttribute("help-url"),
     });
-    this.#form.render(translate("required"));
+    if (this.#connection) this.#form.render(translate("required"));
   }
 
   #update() {
     if (this.state !== this.#reported.state) this.#submitBlocked = false;
+    if (this.state === "checking") this.#touched = false;
     this.#render();
     const { state, id, failure } = this.#flow;
     const before = this.#reported;
@@ -255,7 +261,5 @@ export class SudokuCaptcha extends FormControl {
     if (state === "error") emit("error", { ...failure, message: failure?.message });
     if (id) emit("verified", { id });
     if (this.value) this.#form.resumeSubmit();
-    // The id was spent. If the page is about to be replaced, the receipt is for the next one.
-    if (before.id && state === "idle") setTimeout(() => this.#probeUntouched(), LEAVING_MS);
   }
 }

@@ -1,6 +1,7 @@
 /** @import { Failure, Service } from "./api.js" */
 /** @import { StringKey } from "./language.js" */
 /** @import { Puzzle, PuzzleHost } from "./puzzle/kinds.js" */
+import { createFailure } from "./api.js";
 import { Attempt } from "./attempt.js";
 import { KINDS } from "./puzzle/kinds.js";
 
@@ -82,10 +83,12 @@ export class Flow {
     return Math.max(0, Math.ceil((this.deadline - Date.now()) / 1000));
   }
 
-  /** Keeps an unanswered no-puzzle challenge, because a visitor is given only a few of those. */
+  /** Keeps an unanswered no-puzzle or silent challenge, because a visitor is given only a few of those. */
   reset() {
     this.#cancel();
-    this.attempt = this.#unanswered.puzzle = undefined;
+    if (this.silent) this.#probedWith = undefined;
+    else this.#unanswered.puzzle = undefined;
+    this.attempt = undefined;
     this.misses = 0;
     this.#setState("idle");
   }
@@ -97,8 +100,8 @@ export class Flow {
   }
 
   /**
-   * Passes without the visitor, if the service allows it. If it does not, the state never changes, and
-   * it is not asked again until there is a new reason to.
+   * Passes without the visitor, if the service allows it. If it does not, the state stays as it is, and
+   * the service is not asked again until there has been a pass or a new receipt.
    * @param {boolean} evenWithoutReceipt
    */
   probe(evenWithoutReceipt) {
@@ -247,7 +250,7 @@ export class Flow {
     // The browser's own errors have a numeric code, or none.
     if (typeof code !== "string") code = "unavailable";
     if (!["offline", "rate-limited", "wrong-answer", "too-slow"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
-    this.failure = Object.assign(new Error(message), { code, retryAfter });
+    this.failure = createFailure(code, message, retryAfter);
     this.#retry = retry;
     const ofRoute = this.method === "work" && NO_PUZZLE_MESSAGES[code];
     this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0);

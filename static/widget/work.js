@@ -1,5 +1,6 @@
 /** @import { Service, Work } from "./api.js" */
 import { createFailure } from "./api.js";
+import { times } from "./dom.js";
 
 /** @typedef {(salt: Uint8Array<ArrayBuffer>) => Promise<number>} Hash The first four bytes of PBKDF2-HMAC-SHA256, big-endian. */
 
@@ -55,6 +56,6 @@ export async function prove(work, service, signal, onProgress, proof = []) {
       }
     }
   };
-  await Promise.all(Array.from({ length: IN_FLIGHT }, search));
+  await Promise.all(times(IN_FLIGHT, search));
   return proof;
 }

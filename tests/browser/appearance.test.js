@@ -85,7 +85,7 @@ const DARKENERS = {
 
 for (const [name, darken] of Object.entries(DARKENERS)) {
   for (const colorScheme of ["light", "dark"]) {
-    test(`every symbol keeps a contrast of 3:1 under ${name}, on a ${colorScheme} system`, async (t) => {
+    test(`the question and every symbol keep a contrast of 3:1 under ${name}, on a ${colorScheme} system`, async (t) => {
       const { page, widget } = await visit(t, form(), { colorScheme, deviceScaleFactor: 2 });
       await darken(page);
       assert.equal(await looksDark(page.locator("p").first()), true);
@@ -93,6 +93,7 @@ for (const [name, darken] of Object.entries(DARKENERS)) {
       await page.keyboard.type("123");
       const symbols = await widget.locator("[data-value], .board > div, [data-cell]:has(canvas), [aria-current]").all();
       assert.equal(symbols.length, 4 + 10 + 3 + 1);
+      symbols.push(part(widget, "instruction"));
       for (const contrast of await contrastOf(part(widget, "card"), symbols)) assert.ok(contrast >= 3, `${contrast}`);
     });
   }

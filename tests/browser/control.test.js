@@ -15,10 +15,10 @@ test("it has the members of a control", async (t) => {
   const { widget } = await visit(t, form(`<label for="check">Check</label>${tag('id="check"')}`, 'id="join"'));
   const members = () =>
     widget.evaluate((element) => {
-      const { name, type, form, labels, required, disabled, willValidate, validity, validationMessage } = element;
-      return [name, type, form.id, labels[0].textContent, required, disabled, willValidate, validity.valueMissing, validationMessage, element.checkValidity()];
+      const { name, type, form, labels, disabled, willValidate, validity, validationMessage } = element;
+      return [name, type, form.id, labels[0].textContent, disabled, willValidate, validity.valueMissing, validationMessage, element.checkValidity()];
     });
-  const constant = [FIELD, "sudoku-captcha", "join", "Check", true, false, true];
+  const constant = [FIELD, "sudoku-captcha", "join", "Check", false, true];
   assert.deepEqual(await members(), [...constant, true, REQUIRED, false]);
   assert.equal(await widget.evaluate((element) => element.reportValidity()), false);
   await solve(widget);
@@ -152,6 +152,16 @@ test("a novalidate form that nobody validates is held, and sent on with its inva
 test("a script that accepts what the browser calls invalid still gets its puzzle", async (t) => {
   const { page, widget } = await visit(t, form(`<input type="url" value="shop.test">${tag('open="submit"')}`, 'novalidate onsubmit="return false"'));
   await page.click("#send");
+  await page.click("#send");
+  await waitForState(widget, "solving");
+});
+
+test("so does one that replaces its form after each press", async (t) => {
+  const replace = 'novalidate onsubmit="setTimeout(() => this.replaceWith(this.cloneNode(true))); return false"';
+  const { page, widget } = await visit(t, form(`<input type="url" value="shop.test">${tag('open="submit"')}`, replace));
+  const first = await widget.elementHandle();
+  await page.click("#send");
+  await page.waitForFunction((element) => !element.isConnected, first);
   await page.click("#send");
   await waitForState(widget, "solving");
 });

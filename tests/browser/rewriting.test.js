@@ -46,6 +46,12 @@ for (const [framework, source] of Object.entries(HYDRATORS)) {
   }
 }
 
+test("it adds no node before it is on the page, since Lit and its like count a fresh template's nodes", async (t) => {
+  const { page } = await visit(t, '<template><sudoku-captcha sitekey="any" strings="{}"></sudoku-captcha></template>');
+  const children = await page.evaluate(() => document.importNode(document.querySelector("template").content, true).firstChild.childNodes.length);
+  assert.equal(children, 0);
+});
+
 const REWRITERS = {
   morphdom: 'import morphdom from "morphdom"; window.rewrite = morphdom;',
   Idiomorph: 'import { Idiomorph } from "idiomorph"; window.rewrite = Idiomorph.morph;',

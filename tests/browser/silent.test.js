@@ -148,18 +148,56 @@ test("a pass without a puzzle is remembered too, five times, and then the widget
   assert.deepEqual([methods.slice(1), await stored(page), await stateOf(widget)], [Array(5).fill("remembered"), 0, "idle"]);
 });
 
-test("the receipt is not used up by a page that is about to be replaced", async (t) => {
-  const body = form(undefined, 'onsubmit="return false"');
-  const { page, widget } = await visit(t, body, { before: (page) => Promise.all([countChallenges(page), pauseClock(page)]) });
-  const id = await solve(widget);
+test("a slow site that has redeemed the id does not get the form again with a new one", async (t) => {
+  const ids = [];
+  // The reply is 204, so the page stays as it does while it waits for one.
+  site.route("/slow", async (request, response) => {
+    ids.push(await methodOf(new URLSearchParams(await text(request)).get(FIELD)));
+    response.writeHead(204).end();
+  });
+  const { page, widget } = await visit(t, form().replace("/submit", "/slow"), { before: pauseClock });
+  await solve(widget);
+  await Promise.all([page.waitForResponse("**/slow"), page.click("#send")]);
+  const requests = [];
+  page.on("request", (request) => requests.push(request.url()));
+  await page.clock.runFor(5000);
   await page.click("#send");
-  await server.verify(id);
-  await page.clock.runFor(400);
-  await waitForState(widget, "idle");
-  await page.clock.runFor(2000);
-  assert.equal(page.challenges, 1);
-  await page.clock.runFor(2000);
+  assert.deepEqual([ids, requests, await stateOf(widget)], [["puzzle"], [], "verified"]);
+});
+
+test("reset() uses the receipt after the visitor has sent the form, and not after the page has sent the id by itself", async (t) => {
+  const { page, widget } = await visit(t, form(undefined, 'onsubmit="return false"'), { before: countChallenges });
+  const reset = () => widget.evaluate((element) => element.reset());
+  await solve(widget);
+  await page.click("#send");
+  await reset();
   await waitForState(widget, "verified");
+  await reset();
+  assert.deepEqual([await stateOf(widget), await stored(page), page.challenges], ["idle", 1, 2]);
+  await page.getByLabel("Name").click();
+  await waitForState(widget, "verified");
+});
+
+test("a reset during the work keeps the challenge that the receipt paid for", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: countChallenges });
+  await solve(widget);
+  await widget.evaluate((element) => {
+    element.addEventListener("statechange", () => element.state === "working" && !window.wasReset && (window.wasReset = !element.reset()));
+    element.reset();
+  });
+  await page.getByLabel("Name").click();
+  await page.waitForFunction(() => window.wasReset);
+  await page.click("#send");
+  assert.deepEqual([await methodOf((await submittedFields(page))[FIELD]), page.challenges], ["remembered", 2]);
+});
+
+test("a widget that is out of sight leaves the receipt for one that is not", async (t) => {
+  const { page, widget } = await visit(t, `<dialog>${form()}</dialog>${form()}`);
+  const shown = page.locator("sudoku-captcha").last();
+  await solve(shown);
+  await page.reload();
+  await waitForState(shown, "verified");
+  assert.equal(await stateOf(widget), "idle");
 });
 
 test("a receipt that the service does not know is dropped, and the puzzle works", async (t) => {

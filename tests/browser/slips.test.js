@@ -78,6 +78,15 @@ for (const [how, body, pressTwice] of [
   });
 }
 
+test("another submit button still works just after a preview", async (t) => {
+  site.route("/preview", (_, response) => response.writeHead(204).end());
+  const { page, widget } = await visit(t, form('<sudoku-captcha></sudoku-captcha><button formaction="/preview">Preview</button>'));
+  const id = await solve(widget);
+  await page.getByText("Preview").click();
+  await page.click("#send");
+  assert.equal((await submittedFields(page))[FIELD], id);
+});
+
 test("the second half of a double click on Verify does not press what has moved under the pointer", async (t) => {
   const { page, widget } = await visit(t, `${form()}<div style="height: 800px" onclick="window.pressed = true"></div>`);
   await start(widget);

@@ -45,7 +45,7 @@ test("after Turbo has morphed a refused form in, the spent id's tick goes", asyn
 });
 
 test("it asks nothing until the id may have left, and notices a back end that is slow to redeem it", async (t) => {
-  const { page, widget } = await visit(t, form(`${tag("")}<button type="button">Join</button>`), { before: pauseClock });
+  const { page, widget } = await visit(t, form(`${tag("")}<a href="#">Join</a>`), { before: pauseClock });
   let asked = 0;
   page.on("request", (request) => (asked += request.url().endsWith("/status")));
   const id = await solve(widget);

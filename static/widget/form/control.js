@@ -45,13 +45,6 @@ export class FormControl extends HTMLElement {
     setAttributes(this, { optional });
   }
 
-  get required() {
-    return !this.optional;
-  }
-
-  /** Only `optional` decides. Without a setter, a framework that passes `required` would throw. */
-  set required(_) {}
-
   get labels() {
     return this.#internals.labels;
   }

@@ -20,16 +20,19 @@ export function guardResend(element, flow, listen, holdResend) {
   let sentId = "";
   /** @type {SubmitEvent | undefined} */
   let lastSubmit;
-  /** Whether the visitor has acted since. A script that submits again after a check of its own is let through. */
+  /** Whether the visitor has clicked or typed since the id was sent. If not, a second submit comes from a script, and passes. */
   let pressed = false;
-  /** Whether the last click was in the widget, which may have closed under the pointer, or sent the id. */
+  /** True after a click that sent the id, and after one in the widget, which may have closed under the pointer. */
   let ignoresSecondClick = false;
 
+  /** A page that is being replaced keeps its tick, or a second press would get a new id and send the form again. */
+  const watch = () => flow.watchId(!lastSubmit || lastSubmit.eventPhase || lastSubmit.defaultPrevented ? undefined : NAVIGATION_MS);
+
   function onSent() {
+    ignoresSecondClick ||= sentId !== flow.id;
     sentId = flow.id;
-    ignoresSecondClick = true;
     pressed = false;
-    flow.watchId();
+    watch();
   }
 
   listen("keydown", ({ isTrusted }) => (pressed ||= isTrusted));
@@ -39,8 +42,8 @@ export function guardResend(element, flow, listen, holdResend) {
     if (click.detail > 1 && ignoresSecondClick && !isInside) return swallow(click);
     ignoresSecondClick = isInside;
     pressed = true;
-    // Any button's script may read the id and send it.
-    if (click.target.closest("button,[type=button]")) flow.watchId();
+    // Any button's or link's script may read the id and send it.
+    if (click.target.closest("a,button,input")) watch();
   });
   listen("input", () => (lastSubmit = undefined));
   // form.submit() fires `formdata`, but not `submit`.
@@ -50,7 +53,7 @@ export function guardResend(element, flow, listen, holdResend) {
     if (pressed && sentId === flow.id) {
       pressed = false;
       const limit = lastSubmit?.defaultPrevented ? DOUBLE_CLICK_MS : NAVIGATION_MS;
-      if ((lastSubmit && event.timeStamp - lastSubmit.timeStamp < limit) || holdResend(event)) return swallow(event);
+      if ((lastSubmit?.submitter === event.submitter && event.timeStamp - lastSubmit.timeStamp < limit) || holdResend(event)) return swallow(event);
     }
     lastSubmit = event;
     onSent();

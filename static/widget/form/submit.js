@@ -10,6 +10,9 @@ import { guardResend } from "./resend.js";
  */
 export const openMode = (element) => ["submit", "manual"].find((mode) => mode === element.getAttribute("open"));
 
+/** @type {SubmitEvent | undefined} The submit that was left to the site. It outlives a form that the site replaces. */
+let deferred;
+
 /** @param {HTMLElement} element */
 const isVisible = (element) => element.checkVisibility?.({ visibilityProperty: true }) ?? element.offsetWidth;
 
@@ -30,8 +33,6 @@ export function linkForm(element, flow, anchor, host) {
   let pendingSubmit;
   /** @type {Event | undefined} The click that is being handled. */
   let click;
-  /** Whether the site was left to speak about an invalid field, and neither it nor the visitor has reacted. */
-  let hasDeferred = false;
 
   const hasInvalidField = () =>
     /** @type {HTMLInputElement[]} */ ([...(element.form?.elements ?? [])]).some(
@@ -85,8 +86,8 @@ export function linkForm(element, flow, anchor, host) {
     // jQuery Validate keeps its rules where the browser does not see them.
     const isRefusedBySite = /** @type {any} */ (window).jQuery?.data?.(element.form, "validator")?.checkForm?.() === false;
     // A site that says nothing about an invalid field may accept it, so a second press is held as usual.
-    if (!isRefusedBySite && (hasDeferred || !hasInvalidField())) return hold(event);
-    hasDeferred = true;
+    if (!isRefusedBySite && ((deferred && deferred !== event) || !hasInvalidField())) return hold(event);
+    deferred = event;
     // This listener runs after the site's, and holds the form if none of them has.
     event.currentTarget?.addEventListener("submit", () => event.eventPhase && !event.defaultPrevented && hold(event), { once: true });
   }
@@ -122,9 +123,9 @@ export function linkForm(element, flow, anchor, host) {
         click = event;
         setTimeout(() => (click = undefined));
       });
-      listen("invalid", () => (hasDeferred = false));
+      listen("invalid", () => (deferred = undefined));
       listen("input", ({ isTrusted }) => {
-        hasDeferred = false;
+        deferred = undefined;
         // A visitor who goes back to a field has not finished after all.
         if (isTrusted && !mode()) pendingSubmit = undefined;
       });
