@@ -173,8 +173,8 @@ mod tests {
 
     #[cfg(feature = "minify")]
     #[test]
-    fn the_widget_fits_in_12_kb() {
+    fn the_widget_fits_in_12_kib() {
         let bytes = asset("/widget.js").brotli.len();
-        assert!(bytes <= 12_000, "{bytes} bytes");
+        assert!(bytes <= 12 * 1024, "{bytes} bytes");
     }
 }

@@ -1,6 +1,5 @@
-import { probe, restrictProbes } from "./probe.js";
-
 /** @import { SudokuCaptchaElement } from "../types/index.js" */
+/** @import { SudokuCaptcha } from "../widget/element.js" */
 /** @import { WidgetConfig } from "./options.js" */
 
 /** How long a page may take to go away once it is done with an id. A receipt is kept for the next page meanwhile. */
@@ -26,8 +25,8 @@ export class SelfStart {
   #notBefore = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
-  /** @type {Promise<unknown>} */
-  #tries = Promise.resolve();
+  /** The element's own method. It is missing if a cached, older script has defined the element. */
+  #probe;
   #lastActive = Date.now();
   #needsPress = false;
   /** Whether a submit has been waiting for the coming pass. */
@@ -43,7 +42,10 @@ export class SelfStart {
   constructor(element, host, signal) {
     this.#element = element;
     this.#host = host;
-    restrictProbes(element, () => !this.#isDue && this.#hasReason && !this.#waitsForPress && this.#isWanted);
+    this.#probe = /** @type {Partial<SudokuCaptcha>} */ (/** @type {unknown} */ (element)).trySilently?.bind(element);
+    // The element's own tries need our consent, unless it is holding a submit.
+    const mayTry = () => !element.optional || (!this.#isDue && !this.#waitsForPress && this.#isWanted);
+    Object.assign(element, { trySilently: () => mayTry() && this.#probe?.() });
     const options = { capture: true, signal };
     for (const type of ["pointerdown", "click", "keydown", "input"]) addEventListener(type, (event) => event.isTrusted && this.#onAction(), options);
     addEventListener("pointermove", () => this.#onPresence(), options);
@@ -142,12 +144,9 @@ export class SelfStart {
     const mayTry = this.#hasReason && !this.#waitsForPress;
     if (!this.#isResting || (mayTry && !this.#isWanted)) return;
     this.#isDue = false;
-    // The element does not ask while an earlier request is under way, so that one's reply counts.
-    const tries = (this.#tries = Promise.all([this.#tries, mayTry && probe(this.#element)]).then((replies) => replies.includes(true)));
-    const hasAgreed = await tries;
-    if (tries !== this.#tries) return;
-    this.#tries = Promise.resolve();
-    if (!hasAgreed && !this.#isDue && this.#isResting) this.#host.onDeclined();
+    // Plain `auto` waits for a touch of the form.
+    if (mayTry && (this.#element.getAttribute("auto") === "load" || hasReceipt())) await this.#probe?.();
+    if (!this.#isDue && this.#isResting) this.#host.onDeclined();
   }
 }
 

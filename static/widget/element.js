@@ -44,7 +44,7 @@ export class SudokuCaptcha extends FormControl {
     open: () => this.#open(),
     probe: () => {
       this.#touched = true;
-      this.#probe();
+      this.trySilently();
     },
     verify: () => this.#card.submit(),
     showRequired: () => {
@@ -181,10 +181,12 @@ export class SudokuCaptcha extends FormControl {
     this.#card.focus();
   }
 
-  #probe() {
+  /** For the vendors' adapters, and not part of the public API. The promise settles when the service has replied. */
+  trySilently() {
     const isAuto = this.hasAttribute("auto");
     // A hidden widget keeps its receipt for when it is opened.
     if (this.isConnected && this.willValidate && (isAuto || (!openMode(this) && this.offsetWidth))) this.#flow.probe(isAuto);
+    return this.#flow.probing;
   }
 
   /**
@@ -193,7 +195,7 @@ export class SudokuCaptcha extends FormControl {
    */
   #probeSoon(mayUseReceipt) {
     // A framework may be about to set more attributes, or to remove the element.
-    queueMicrotask(() => (this.getAttribute("auto") === "load" || (mayUseReceipt && this.#service.receipt)) && this.#probe());
+    queueMicrotask(() => (this.getAttribute("auto") === "load" || (mayUseReceipt && this.#service.receipt)) && this.trySilently());
   }
 
   #close() {

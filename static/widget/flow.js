@@ -107,6 +107,8 @@ export class Flow {
   probe(evenWithoutReceipt) {
     const receipt = this.#service.receipt ?? "";
     const atRest = () => this.state === "idle" || (this.state === "expired" && this.notice !== "timedOut");
+    const resume = () => this.#unanswered.puzzle && atRest() && this.start();
+    resume();
     if (!atRest() || this.probing || receipt === this.#probedWith || !(receipt || evenWithoutReceipt)) return;
     this.#probedWith = receipt;
     // A reset must not waste the receipt, so the request is never aborted. The reply goes where `start` finds it.
@@ -114,7 +116,7 @@ export class Flow {
     this.probing = this.#service.challenge("silent", new AbortController().signal).catch(() => {}).then((challenge) => {
       this.probing = undefined;
       if (challenge) unanswered.puzzle = new Attempt(challenge);
-      if (this.#unanswered.puzzle && atRest()) this.start();
+      resume();
     });
   }
 

@@ -11,7 +11,7 @@ export default function SignUp() {
       <label>
         Name <input name="name" required />
       </label>
-      <sudoku-captcha sitekey={process.env.NEXT_PUBLIC_CAPTCHA_SITEKEY} action="signup" />
+      <sudoku-captcha sitekey={process.env.NEXT_PUBLIC_CAPTCHA_SITEKEY} action="signup" suppressHydrationWarning />
       <button disabled={pending}>Sign up</button>
       <p role="status">{message}</p>
     </form>
