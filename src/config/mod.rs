@@ -105,6 +105,14 @@ impl Config {
                 site.key
             ));
         }
+        for site in &config.sites.configured {
+            if let Some((first, stricter)) = config.rules.loophole(site.id) {
+                config.warnings.push(format!(
+                    "site {}: a bot can avoid the rule {:?} by sending the header that {:?} looks for; put the stricter rule first",
+                    site.key, stricter.name, first.name
+                ));
+            }
+        }
         let packs = config.sites.configured.iter().flat_map(|site| &site.packs);
         let flaws = BTreeSet::from_iter(packs.flat_map(|pack| pack.warnings()));
         config.warnings.extend(flaws);

@@ -35,8 +35,10 @@ fn parse_line(line: &str) -> Result<Option<Span>, &'static str> {
     };
     let span = span.ok_or("is not an address, or a range such as 192.0.2.0/24")?;
     // It might be a second entry, the end of a range or a mask, and must not pass for a remark.
+    let is_address = |word: &&str| parse_span(word.trim_matches('-')).is_some();
+    let has_second = rest.iter().take_while(|&&word| word != ";").any(is_address);
     match rest.iter().find(|&&word| word != ";") {
-        Some(next) if next.starts_with('/') || parse_span(next.trim_matches('-')).is_some() => Err(
+        Some(next) if has_second || next.starts_with('/') || is_address(next) => Err(
             "has a second address or a mask; write one entry a line, and a range as 192.0.2.0/24 or 192.0.2.0-192.0.2.9",
         ),
         _ => Ok(Some(span)),
@@ -114,6 +116,9 @@ mod tests {
             "192.0.2.1 -192.0.2.9",
             "192.0.2.0 255.255.255.0",
             "192.0.2.0 /24",
+            "192.0.2.1 to 192.0.2.9",
+            "192.0.2.1 — 192.0.2.9",
+            "192.0.2.0 netmask 255.255.255.0",
         ] {
             let problem = parse_list(&format!("# a\r\n\r\n{line}\r\n")).unwrap_err();
             assert!(

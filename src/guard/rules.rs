@@ -66,6 +66,23 @@ impl Rules {
             .chain(&self.shared)
     }
 
+    /// A puzzle rule on a header, and a stricter rule after it. Sending that header avoids the second.
+    pub fn loophole(&self, site: SiteId) -> Option<(&Rule, &Rule)> {
+        let deciding = || {
+            self.of_site(site)
+                .filter(|rule| rule.effect != Effect::Flag)
+        };
+        deciding().enumerate().find_map(|(index, first)| {
+            if first.effect != Effect::Puzzle || first.headers.is_empty() {
+                return None;
+            }
+            let stricter = deciding()
+                .skip(index + 1)
+                .find(|later| later.effect == Effect::Block || later.min_work > first.min_work)?;
+            Some((first, stricter))
+        })
+    }
+
     pub fn matching(&self, site: SiteId, visitor: &Visitor) -> Matches<'_> {
         self.select(site, visitor.address, |rule| {
             let mut patterns = rule.headers.iter();
@@ -75,9 +92,12 @@ impl Rules {
 
     /// Whether this address may no longer answer a challenge. Headers are judged once, when the
     /// challenge is asked for, so a rule about them holds only if it is among `matched_at_issue`.
+    /// It never blocks, since after a reload its name may stand for other headers.
     pub fn block_answer(&self, site: SiteId, address: IpAddr, matched_at_issue: &[String]) -> bool {
-        let headers_hold =
-            |rule: &Rule| rule.headers.is_empty() || matched_at_issue.contains(&rule.name);
+        let headers_hold = |rule: &Rule| {
+            rule.headers.is_empty()
+                || (rule.effect != Effect::Block && matched_at_issue.contains(&rule.name))
+        };
         self.select(site, address, headers_hold).effect() == Some(Effect::Block)
     }
 

@@ -86,7 +86,6 @@ impl Service {
                 }
                 Admission::RateLimited { retry_after } => retry_after,
             };
-            // If there is a skip to give back, other requests were counted since it was claimed.
             self.give_back(request, skip.take()).await.map_err(failed)?;
             if reason != Reason::Calm {
                 return Err(rate_limited(retry_after));
@@ -104,7 +103,7 @@ impl Service {
         Ok(turn)
     }
 
-    /// Spends the receipt or reserves a slot of the quota, unless a limit would refuse the request.
+    /// Spends the receipt or reserves a slot of the quota. If a limit then refuses, it is given back.
     /// It counts nothing against the client, who may yet be told that a puzzle is required.
     async fn claim_skip(
         &self,
@@ -121,7 +120,7 @@ impl Service {
             .await
             .map_err(failed)?;
         let reason = reason.under(standing.pressure, guard.limits);
-        if standing.retry_after > 0 && (reason.skips_puzzle() || request.receipt.is_some()) {
+        if standing.retry_after > 0 && reason.skips_puzzle() {
             return Err(rate_limited(standing.retry_after));
         }
         if let Some(key) = request.receipt

@@ -90,6 +90,9 @@ async fn a_limit_or_a_block_wins_over_a_receipt_and_leaves_it_unspent() {
         "burst = 1\n[[rule]]\nranges = '198.51.100.1'\nthen = 'block'\n[[rule]]\nthen = 'puzzle'";
     let app = TestApp::with(&config(rules, "remember = 600")).await;
     let (_, receipt) = app.browser("192.0.2.1").pass(json!({})).await;
+    let unknown = silent(&"A".repeat(43).into());
+    let limited = app.browser("192.0.2.1");
+    assert_eq!(limited.gets(unknown).await, "409 puzzle-required");
     for (address, outcome) in [
         ("192.0.2.1", "429 rate-limited"),
         ("198.51.100.1", "403 blocked"),

@@ -395,7 +395,7 @@ fn a_reload_reads_the_lists_again_and_the_metrics_count_matches() {
 #[test]
 fn check_prints_the_mode_the_lists_and_the_rules_in_their_order() {
     let top = "[lists]\ntor = 'tor.txt'\n[[rule]]\nname = 'tor'\nlist = 'tor'\nthen = 'block'";
-    let site = "mode = 'managed'\nremember = 60\n[[site.rule]]\nname = 'own'\nthen = 'flag'";
+    let site = "mode = 'managed'\nremember = 60\n[[site.rule]]\nname = 'own'\nheader.Via = '.'\nthen = 'puzzle'";
     let folder = folder(
         &config(top, site),
         &[("tor.txt", b"10.0.0.1\n::1\n10.0.0.1")],
@@ -403,10 +403,12 @@ fn check_prints_the_mode_the_lists_and_the_rules_in_their_order() {
     let output = command(&folder)
         .args(["check", "--config", "captcha.toml"])
         .output();
-    let printed = String::from_utf8(output.unwrap().stdout).unwrap();
+    let output = output.unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     for lines in [
         "list tor: 2 ranges",
-        "up to 120 silent passes an hour\n  remember: 60 s\n  rule own: flag\n  rule tor: block",
+        r#"avoid the rule "tor" by sending the header that "own" looks for"#,
+        "up to 120 silent passes an hour\n  remember: 60 s\n  rule own: puzzle\n  rule tor: block",
     ] {
         assert!(printed.contains(lines), "{printed}");
     }

@@ -20,8 +20,14 @@ pub fn verification(id: &str) -> Value {
 impl Replica {
     /// Returns once it listens.
     pub fn start(url: &str, settings: &str) -> Self {
-        let settings = format!("store = '{url}'\n{FREE_WORK}\n{settings}");
-        Self(Server::start(&two_sites(&settings)))
+        Self::start_with_site_keys(url, settings, "")
+    }
+
+    /// `site_keys` go into the first site.
+    pub fn start_with_site_keys(url: &str, settings: &str, site_keys: &str) -> Self {
+        let config = two_sites(&format!("store = '{url}'\n{FREE_WORK}\n{settings}"));
+        let site = format!("[[site]]\n{site_keys}");
+        Self(Server::start(&config.replacen("[[site]]", &site, 1)))
     }
 
     pub fn ready(url: &str, settings: &str) -> Self {

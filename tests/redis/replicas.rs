@@ -1,5 +1,7 @@
 //! Several replicas behave as one service.
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::{Value, json};
 
 use crate::replica::{NO_LIMITS, Replica, verification};
@@ -15,10 +17,13 @@ fn replicas<const N: usize>(redis: &Redis, settings: &str) -> [Replica; N] {
 
 /// Sends the request on every connection before it reads any reply.
 fn race(racers: &mut [Connection], path: &str, body: &Value) -> Vec<Reply> {
-    let request = Connection::post_request(path, body);
+    race_request(racers, &Connection::post_request(path, body))
+}
+
+fn race_request(racers: &mut [Connection], request: &str) -> Vec<Reply> {
     racers.rotate_left(1);
     for racer in &mut *racers {
-        racer.send(&request).unwrap();
+        racer.send(request).unwrap();
     }
     racers
         .iter_mut()
@@ -46,6 +51,52 @@ fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_1000_tokens_and_ids()
         assert_eq!(verdicts, ["success"]);
     }
     assert_eq!(redis.ask::<u64>(&["DBSIZE"]), 0);
+}
+
+/// Three replicas whose site has `site_keys`, and 64 connections to them.
+fn racers_for_site(redis: &Redis, site_keys: &str) -> ([Replica; 3], Vec<Connection>) {
+    let settings = format!("{PATIENT}\n{NO_LIMITS}");
+    let replicas =
+        [(); 3].map(|()| Replica::start_with_site_keys(&redis.url(), &settings, site_keys));
+    replicas.iter().for_each(Replica::until_ready);
+    let racers = (0..64).map(|racer| Connection::to(&replicas[racer % 3].0.address));
+    let racers = racers.collect();
+    (replicas, racers)
+}
+
+fn granted_and_declined(replies: &[Reply]) -> [usize; 2] {
+    [200, 409].map(|status| replies.iter().filter(|one| one.status == status).count())
+}
+
+#[test]
+fn of_64_racers_exactly_one_wins_a_receipt_which_redis_does_not_show() {
+    let redis = Redis::start("");
+    let (replicas, mut racers) = racers_for_site(&redis, "remember = 600");
+    for replica in replicas.iter().cycle().take(30) {
+        let receipt = replica.post("/answer", &replica.solved_work()).ok()["receipt"].take();
+        let text = receipt.as_str().unwrap();
+        let forms = [text.into(), URL_SAFE_NO_PAD.decode(text).unwrap()];
+        for key in redis.ask::<Vec<String>>(&["KEYS", "*"]) {
+            let value: Option<Vec<u8>> = redis.ask(&["DUMP", &key]);
+            let held = [key.as_bytes(), &value.unwrap_or_default()].concat();
+            for piece in forms.iter().flat_map(|form: &Vec<u8>| form.windows(8)) {
+                assert!(!held.windows(8).any(|stored| stored == piece), "{key}");
+            }
+        }
+        let request = json!({ "method": "silent", "receipt": receipt });
+        let replies = race(&mut racers, "/challenge", &request);
+        assert_eq!(granted_and_declined(&replies), [1, 63]);
+    }
+}
+
+#[test]
+fn replicas_share_one_quota_of_silent_passes() {
+    let redis = Redis::start("");
+    let (_replicas, mut racers) = racers_for_site(&redis, "mode = 'managed'\nsilent_per_hour = 5");
+    let calm = "Host: a\r\nOrigin: https://example.com\r\nUser-Agent: Mozilla/5.0";
+    let request = Connection::post_request("/challenge", &json!({ "method": "silent" }));
+    let replies = race_request(&mut racers, &request.replace("Host: a", calm));
+    assert_eq!(granted_and_declined(&replies), [5, 59]);
 }
 
 #[test]
