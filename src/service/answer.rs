@@ -89,7 +89,8 @@ impl Service {
             context: challenge.context,
             rules: challenge.admitted.rules,
         };
-        let record = record::encode(&pass, site.id, now + expires_in.as_millis() as Millis)?;
+        let expires = now + expires_in.as_millis() as Millis;
+        let record = record::encode(&pass, site.quota_id, expires)?;
         self.store.put_id(id.key(), record, now).await?;
         Ok(IssuedId {
             id: id.text(),

@@ -78,6 +78,19 @@ impl Suite<'_> {
         }
     }
 
+    pub(super) async fn a_newcomer_among_busier_clients_reaches_its_limit(&self) {
+        self.wait(1000);
+        for n in (3000..3120).flat_map(|n| [n; 3]) {
+            self.fill(&[increment(n, 20, 200, Overflow::Reject)])
+                .await
+                .unwrap();
+        }
+        let newcomer = [increment(3500, 1, 2, Overflow::Reject)];
+        for expected in [Ok(vec![0]), Ok(vec![1]), Err(1)] {
+            assert_eq!(self.fill(&newcomer).await, expected);
+        }
+    }
+
     async fn count_buckets(&self, keys: std::ops::Range<u64>) -> usize {
         let reads: Vec<_> = keys.map(|n| increment(n, 0, 1, Overflow::Clamp)).collect();
         let levels = self.fill(&reads).await.unwrap();

@@ -79,6 +79,9 @@ pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
     suite.taken_records_take_no_room().await;
     suite.a_flood_lifts_no_limit().await;
     suite.limited_clients_leave_room_for_others().await;
+    suite
+        .a_newcomer_among_busier_clients_reaches_its_limit()
+        .await;
 }
 
 impl Suite<'_> {

@@ -51,6 +51,10 @@ end
 local time, sibling = microseconds(), to_list[1].key
 local max_kept = math.floor(max / 2)
 local kept_count = trim(kept, sibling, max_kept)
+-- A bucket that was just used ranks after the first quarter. Among busier ones it would otherwise be
+-- dropped at once, and its client would never reach a limit.
+local quarter = math.floor((max - kept_count) / 4)
+local least_score = (redis.call('ZRANGE', droppable, quarter, quarter, 'WITHSCORES')[2] or 0) + 1
 for _, bucket in ipairs(to_list) do
   local digest = bucket.key:sub(-32)
   local is_kept = kept_count > 0 and redis.call('ZSCORE', kept, digest)
@@ -62,7 +66,8 @@ for _, bucket in ipairs(to_list) do
     add_to_index(kept, bucket.key, time + 1000 * bucket.level, bucket.level)
   else
     local events = math.ceil(bucket.level / bucket.amount)
-    add_to_index(droppable, bucket.key, time + events * MICROSECONDS_PER_EVENT, bucket.level)
+    local score = math.max(time + events * MICROSECONDS_PER_EVENT, least_score)
+    add_to_index(droppable, bucket.key, score, bucket.level)
   end
 end
 trim(droppable, sibling, max - kept_count)
