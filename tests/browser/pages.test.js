@@ -156,7 +156,9 @@ for (const host of ["localhost", "shop.test"]) {
     assert.deepEqual(await page.context().storageState({ indexedDB: true }), { cookies: [], origins: [] });
     assert.deepEqual([...new Set(requests.map(({ origin }) => origin))], [server.url]);
     const fallback = host === "localhost" ? [] : ["/widget/pbkdf2.js"];
-    assert.deepEqual(requests.map(({ pathname }) => pathname).sort(), ["/answer", "/challenge", "/widget.js", "/widget/ar.json", ...fallback]);
+    // Whether the work lasts long enough for pace.js depends on the machine.
+    const paths = requests.map(({ pathname }) => pathname).filter((path) => path !== "/widget/pace.js");
+    assert.deepEqual(paths.sort(), ["/answer", "/challenge", "/widget.js", "/widget/ar.json", ...fallback]);
   });
 }
 
