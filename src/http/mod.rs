@@ -65,7 +65,7 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/answer", post(answer::answer))
         .route("/status", post(status::status))
         .method_not_allowed_fallback(ApiError::method_not_allowed)
-        .layer((cors, catch_panic.clone()));
+        .layer((cors, catch_panic));
     let mut api = for_browsers
         .route("/healthz", get(health::live))
         .route("/readyz", get(health::ready))
