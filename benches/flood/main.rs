@@ -20,7 +20,7 @@ const CONNECTIONS: usize = 512;
 const WARM_UP: Duration = Duration::from_secs(1);
 const SITES: [&str; 2] = ["flooded", "other"];
 const VISITORS_PER_SITE: usize = 500;
-const BETWEEN_VISITORS: Duration = Duration::from_millis(20);
+const BETWEEN_VISITORS: Duration = Duration::from_millis(12);
 
 /// Limits are on. Any eight numbers pass as work, and checking each costs the server what it always
 /// does. The flood gets the default picture, and visitors get one that this program can read.
@@ -90,8 +90,10 @@ fn main() {
 fn send_visitors(address: &str, timings: &Timings) -> Vec<(&'static str, Outcome)> {
     scope(|scope| {
         let sites = SITES.repeat(VISITORS_PER_SITE).into_iter();
+        let mut due = Instant::now();
         let visitors = Vec::from_iter(sites.map(|site| {
-            sleep(BETWEEN_VISITORS);
+            due += BETWEEN_VISITORS;
+            sleep(due.saturating_duration_since(Instant::now()));
             scope.spawn(move || (site, visitor::visit(address, site, timings)))
         }));
         Vec::from_iter(visitors.into_iter().map(|visitor| visitor.join().unwrap()))
