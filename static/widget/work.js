@@ -16,7 +16,7 @@ const utf8 = (text) => new TextEncoder().encode(text);
  * @returns {Promise<Hash>}
  */
 export async function hashFor({ algorithm, seed, iterations }, service) {
-  if (algorithm !== "pbkdf2-sha256") throw createFailure("unavailable", `Unknown algorithm ${algorithm}.`);
+  if (algorithm !== "pbkdf2-sha256") throw createFailure("unavailable", "Unknown algorithm.");
   const { subtle } = crypto;
   if (subtle) {
     const key = await subtle.importKey("raw", utf8(seed), "PBKDF2", false, ["deriveBits"]);

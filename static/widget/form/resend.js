@@ -53,7 +53,8 @@ export function guardResend(element, flow, listen, holdResend) {
     if (pressed && sentId === flow.id) {
       pressed = false;
       const limit = lastSubmit?.defaultPrevented ? DOUBLE_CLICK_MS : NAVIGATION_MS;
-      if ((lastSubmit?.submitter === event.submitter && event.timeStamp - lastSubmit.timeStamp < limit) || holdResend(event)) return swallow(event);
+      const isRepeat = lastSubmit && lastSubmit.submitter === event.submitter && event.timeStamp - lastSubmit.timeStamp < limit;
+      if (isRepeat || holdResend(event)) return swallow(event);
     }
     lastSubmit = event;
     onSent();
