@@ -92,7 +92,7 @@ impl Rules {
 
     /// Whether this address may no longer answer a challenge. Headers are judged once, when the
     /// challenge is asked for, so a rule about them holds only if it is among `matched_at_issue`.
-    /// It never blocks, since after a reload its name may stand for other headers.
+    /// Such a rule never blocks here, since after a reload its name may stand for other headers.
     pub fn block_answer(&self, site: SiteId, address: IpAddr, matched_at_issue: &[String]) -> bool {
         let headers_hold = |rule: &Rule| {
             rule.headers.is_empty()
