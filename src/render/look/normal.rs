@@ -1,7 +1,10 @@
 //! The look of `normal`: dark symbols of varied weight and pose, some in outline, each crossed
 //! by a hairline.
 
+use std::array::from_fn;
+
 use rand::{Rng, RngExt};
+use wide::f32x4;
 
 use crate::render::raster::{Glyph, PIXELS_PER_BYTE, Pen, Pose, PoseLimits, Tile, Wave};
 use crate::render::sizes::SQUARE;
@@ -62,11 +65,16 @@ pub fn hairline(tile: &mut Tile, rng: &mut dyn Rng) {
     let slope = rng.random_range(-0.3..0.3);
     let middle = side * rng.random_range(0.35..0.65);
     let inset = tile.side() / 20;
-    let mut rows = [0; SQUARE];
-    for (row, x) in rows.iter_mut().zip(0..) {
-        let x = x as f32 - side / 2.0;
-        *row = ((middle + slope * x + wave.at(x)).clamp(0.0, side - 3.0) * 4.0) as i32;
-    }
+    let quarter_pixels = |x: usize| {
+        let x = x as i32 as f32 - side / 2.0;
+        (middle + slope * x + wave.at(x)).clamp(0.0, side - 3.0) * 4.0
+    };
+    // Four at a time, because a cast with `as` would keep the loop from vectorising.
+    let rows: [[i32; 4]; SQUARE / 4] = from_fn(|group| {
+        let rows = f32x4::from_array(from_fn(|lane| quarter_pixels(4 * group + lane)));
+        rows.fast_trunc_int().to_array()
+    });
+    let rows = rows.as_flattened();
     for x in inset..tile.side() - inset {
         let (y, profile) = (rows[x] as usize / 4, PROFILES[rows[x] as usize % 4]);
         let shift = 6 - 2 * (x % PIXELS_PER_BYTE);

@@ -52,15 +52,20 @@ pub fn background(side: usize, rng: &mut dyn Rng) -> Tile {
     let middle = (side - 1) as f32 / 2.0;
 
     let mut tile = Tile::new(side);
-    paint(&mut tile, &Area::whole(side), Pen::solid(1.0), |x, y| {
-        let [x, y] = [x as i32 as f32 - middle, y as i32 as f32 - middle];
-        let [across, along] = [x * cos + y * sin, y * cos - x * sin];
-        let bands = (across + swing.at(along + ripple.at(across))) * frequency + phase;
-        // The waves steepen the field by a third on average.
-        let band = (offset_from_integer(bands).abs() - light / 2.0) * period * 0.75;
-        let frame = middle + 0.5 - INSET - x.abs().max(y.abs());
-        ((band.min(frame) * DEPTH_PER_PIXEL) as Depth).clamp(-MAX_DEPTH, MAX_DEPTH)
-    });
+    paint(
+        &mut tile,
+        &Area::whole(side),
+        Pen::solid(1.0),
+        |x: usize, y: usize| {
+            let [x, y] = [x as i32 as f32 - middle, y as i32 as f32 - middle];
+            let [across, along] = [x * cos + y * sin, y * cos - x * sin];
+            let bands = (across + swing.at(along + ripple.at(across))) * frequency + phase;
+            // The waves steepen the field by a third on average.
+            let band = (offset_from_integer(bands).abs() - light / 2.0) * period * 0.75;
+            let frame = middle + 0.5 - INSET - x.abs().max(y.abs());
+            ((band.min(frame) * DEPTH_PER_PIXEL) as Depth).clamp(-MAX_DEPTH, MAX_DEPTH)
+        },
+    );
     tile
 }
 

@@ -4,21 +4,19 @@
 use image::GrayImage;
 
 use super::hull::convex_hull;
-use super::paint::{DEPTH_PER_PIXEL, Depth, Pen, paint};
-use super::pose::{PADDING, Pose, Position, SUBPIXEL};
+use super::paint::{Pen, paint};
+use super::pose::{PADDING, Pose};
+use super::posed::{Distances, Posed, SIDE, STEPS_PER_PIXEL};
 use super::tile::Tile;
 use crate::render::sizes::SQUARE;
 
 /// Distances are known up to this many pixels from an edge.
 const MAX_DISTANCE: usize = 12;
-const STEPS_PER_PIXEL: f32 = 10.0;
 /// A pen may spread this far and still stay within a pose's margin.
 const MAX_SPREAD: f32 = 4.0;
-const SIDE: usize = SQUARE + 2 * PADDING;
 
 pub struct Glyph {
-    /// Distance to the nearest edge, in steps above or below 128. Ink is above.
-    field: Box<[u8; SIDE * SIDE]>,
+    field: Box<Distances>,
     /// The convex hull of the ink.
     pub hull: Vec<[f32; 2]>,
     /// Mean width of the strokes.
@@ -58,31 +56,7 @@ impl Glyph {
     }
 
     pub fn paint(&self, tile: &mut Tile, pose: &Pose, pen: Pen) {
-        paint(
-            tile,
-            &pose.area,
-            pen,
-            #[inline(always)]
-            |x, y| self.depth(pose.source(x, y)),
-        );
-    }
-
-    #[inline(always)]
-    fn depth(&self, [x, y]: Position) -> Depth {
-        const PER_STEP: u32 = (DEPTH_PER_PIXEL / STEPS_PER_PIXEL) as u32;
-        const LIMIT: u32 = (SIDE as u32 - 1) * SUBPIXEL;
-        if x >= LIMIT || y >= LIMIT {
-            return -(MAX_DISTANCE as f32 * DEPTH_PER_PIXEL) as Depth;
-        }
-        let at = (y / SUBPIXEL) as usize * SIDE + (x / SUBPIXEL) as usize;
-        let mix = |a: u32, b: u32, at: u32| {
-            (a * SUBPIXEL).wrapping_add(b.wrapping_sub(a).wrapping_mul(at % SUBPIXEL))
-        };
-        // Both rows are mixed at once, each in its half of the word.
-        let column = |at: usize| u32::from(self.field[at]) | u32::from(self.field[at + SIDE]) << 16;
-        let rows = mix(column(at), column(at + 1), x);
-        let steps = mix(rows & 0xffff, rows >> 16, y);
-        (steps / (SUBPIXEL * SUBPIXEL / PER_STEP)) as Depth - (128 * PER_STEP) as Depth
+        paint(tile, &pose.area, pen, Posed::new(&self.field, pose));
     }
 }
 

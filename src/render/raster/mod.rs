@@ -4,6 +4,7 @@ mod glyph;
 mod hull;
 mod paint;
 mod pose;
+mod posed;
 mod tile;
 mod wave;
 

@@ -3,6 +3,7 @@
 //! The field is sampled at the corners of 4×4 blocks. A block far from every edge is filled or
 //! skipped, one on a smooth edge is interpolated, and one on a corner gets more samples.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use wide::{i16x8, u8x16};
@@ -27,6 +28,34 @@ const TOLERANCE: f32 = 0.25;
 const TONE_STEPS: [f32; 3] = [-0.4, -0.22, 0.3];
 /// Interpolated depths are this many times larger, since the weights are whole numbers.
 const GAIN: i16 = 16;
+
+/// The corners along one line of blocks, rounded up to whole vectors.
+pub const CORNERS: usize = (BLOCKS + 1).next_multiple_of(8);
+/// How many corners are sampled at once.
+pub const LANES: usize = 4;
+
+/// A distance field over the pixels from 0 to `SQUARE` inclusive.
+pub trait Field {
+    fn depth(&self, x: usize, y: usize) -> Depth;
+
+    /// The depths at the corners of blocks from `first` on, along the line of pixels `y`.
+    #[inline(always)]
+    fn corner_depths(&self, first: usize, y: usize) -> [Depth; LANES] {
+        from_fn(|lane| self.depth(corner_x(first + lane), y))
+    }
+}
+
+impl<F: Fn(usize, usize) -> Depth> Field for F {
+    #[inline(always)]
+    fn depth(&self, x: usize, y: usize) -> Depth {
+        self(x, y)
+    }
+}
+
+/// The corners that only fill a vector repeat the last real one.
+pub fn corner_x(corner: usize) -> usize {
+    (corner * BLOCK).min(SQUARE)
+}
 
 /// Which depths of a field are inked, in pixels of the tile.
 #[derive(Clone, Copy)]
@@ -96,28 +125,21 @@ impl Thresholds {
 }
 
 /// The depths along one line of block corners, with a bit for each that is far from the edge.
-struct Line {
-    depths: [Depth; (BLOCKS + 1).next_multiple_of(8)],
+struct Line<'a> {
+    depths: &'a [Depth; CORNERS],
     inside: u64,
     outside: u64,
 }
 
-impl Line {
+impl<'a> Line<'a> {
     #[inline(always)]
-    fn sample(
-        blocks: &Range<usize>,
-        thresholds: &Thresholds,
-        depth: impl Fn(usize) -> Depth,
-    ) -> Self {
+    fn new(depths: &'a [Depth; CORNERS], thresholds: &Thresholds) -> Self {
         let mut line = Self {
-            depths: [-MAX_DEPTH; _],
+            depths,
             inside: 0,
             outside: 0,
         };
-        for column in blocks.start..blocks.end + 1 {
-            line.depths[column] = depth(column * BLOCK);
-        }
-        for (&depths, part) in line.depths.as_chunks().0.iter().zip(0..) {
+        for (&depths, part) in depths.as_chunks().0.iter().zip(0..) {
             let ink = thresholds.ink(i16x8::from_array(depths) * i16x8::splat(GAIN));
             line.inside |=
                 u64::from(ink.simd_gt(thresholds.far_from_edge).to_bitmask()) << (8 * part);
@@ -128,17 +150,25 @@ impl Line {
     }
 }
 
-/// `depth` is asked for pixels from 0 to `SQUARE` inclusive.
 #[inline(always)]
-pub fn paint(tile: &mut Tile, area: &Area, pen: Pen, depth: impl Fn(usize, usize) -> Depth) {
+pub fn paint(tile: &mut Tile, area: &Area, pen: Pen, field: impl Field) {
     let blocks =
         |pixels: &Range<usize>| pixels.start / BLOCK..pixels.end.div_ceil(BLOCK).min(BLOCKS);
     let (across, down) = (blocks(&area.x), blocks(&area.y));
+    // All corners come first, so that no branch has to wait for the field to reach the cache.
+    let mut corners = [[-MAX_DEPTH; CORNERS]; BLOCKS + 1];
+    for row in down.start..down.end + 1 {
+        for first in (across.start..across.end + 1).step_by(LANES) {
+            let depths = field.corner_depths(first, row * BLOCK);
+            corners[row][first..first + LANES].copy_from_slice(&depths);
+        }
+    }
+
     let wanted = (1 << across.end) - (1 << across.start);
     let thresholds = Thresholds::new(pen);
-    let mut top = Line::sample(&across, &thresholds, |x| depth(x, down.start * BLOCK));
-    for y in down.map(|row| row * BLOCK) {
-        let bottom = Line::sample(&across, &thresholds, |x| depth(x, y + BLOCK));
+    let mut top = Line::new(&corners[down.start], &thresholds);
+    for row in down {
+        let (y, bottom) = (row * BLOCK, Line::new(&corners[row + 1], &thresholds));
         let all_corners = |corners: u64| corners & corners >> 1;
         let inside = all_corners(top.inside & bottom.inside);
         let outside = all_corners(top.outside & bottom.outside);
@@ -149,12 +179,12 @@ pub fn paint(tile: &mut Tile, area: &Area, pen: Pen, depth: impl Fn(usize, usize
             let x = column * BLOCK;
             let (a, b) = (top.depths[column], top.depths[column + 1]);
             let (c, d) = (bottom.depths[column], bottom.depths[column + 1]);
-            let middle = depth(x + 2, y + 2);
+            let middle = field.depth(x + 2, y + 2);
             let block = if (a + b + c + d - 4 * middle).abs() < 4 * thresholds.tolerance {
                 interpolate([a, b, c, d], &const { weights(2) })
             } else {
-                let (up, down) = (depth(x + 2, y), depth(x + 2, y + 4));
-                let (left, right) = (depth(x, y + 2), depth(x + 4, y + 2));
+                let (up, down) = (field.depth(x + 2, y), field.depth(x + 2, y + 4));
+                let (left, right) = (field.depth(x, y + 2), field.depth(x + 4, y + 2));
                 interpolate(
                     [a, up, b, left, middle, right, c, down, d],
                     &const { weights(3) },

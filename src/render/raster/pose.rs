@@ -92,8 +92,18 @@ impl Pose {
 
     #[inline(always)]
     pub fn source(&self, x: usize, y: usize) -> Position {
-        let along = |axis: usize| self.columns[axis][x].wrapping_add(self.rows[axis][y]);
-        [along(0), along(1)]
+        let (column, row) = (self.column(x), self.row(y));
+        [0, 1].map(|axis| column[axis].wrapping_add(row[axis]))
+    }
+
+    #[inline(always)]
+    pub fn column(&self, x: usize) -> Position {
+        [self.columns[0][x], self.columns[1][x]]
+    }
+
+    #[inline(always)]
+    pub fn row(&self, y: usize) -> Position {
+        [self.rows[0][y], self.rows[1][y]]
     }
 }
 
