@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::PAD;
 use base64::engine::simd::Simd;
 use serde::Serialize;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use crate::puzzle::Board;
@@ -50,15 +51,18 @@ impl DrawnPuzzle {
     }
 }
 
+/// Held as JSON, quotes and all, because serde would search it byte by byte for something to escape.
 #[derive(Serialize)]
-struct DataUrl(String);
+struct DataUrl(Box<RawValue>);
 
 impl DataUrl {
     fn of_png(png: &[u8]) -> Self {
         static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
-        let mut url = String::with_capacity(32 + png.len().div_ceil(3) * 4);
-        url.push_str("data:image/png;base64,");
-        BASE64.encode_string(png, &mut url);
-        Self(url)
+        const START: &str = "\"data:image/png;base64,";
+        let mut json = String::with_capacity(START.len() + png.len().div_ceil(3) * 4 + 1);
+        json.push_str(START);
+        BASE64.encode_string(png, &mut json);
+        json.push('"');
+        Self(RawValue::from_string(json).expect("base64 needs no escapes"))
     }
 }
