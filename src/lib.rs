@@ -29,6 +29,9 @@ pub mod internals {
     pub mod fuzzing {
         pub use crate::fuzzing::*;
     }
+    pub mod guard {
+        pub use crate::guard::Work;
+    }
     pub mod puzzle {
         pub use crate::puzzle::*;
     }

@@ -147,11 +147,7 @@ impl Display for Report {
         self.table(f, Load::Challenge, "`/challenge`")?;
         self.table(f, Load::Verify, "`/verify`")?;
         self.table(f, Load::Flow, "Full flow, without work")?;
-        self.table(
-            f,
-            Load::FlowWithWork,
-            "Full flow, with 8 parts of work to check",
-        )?;
+        self.table(f, Load::FlowWithWork, "Full flow, with work to check")?;
         self.ratios(f)
     }
 }

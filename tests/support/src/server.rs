@@ -35,11 +35,14 @@ impl Server {
 
     /// `wrapper` is the start of a command line, such as `["nice"]`.
     pub fn launch(wrapper: &[&str], listen: &str, config: &str) -> Self {
+        Self::run(&[wrapper, &[&binary()]].concat(), listen, config)
+    }
+
+    /// `line` is a command that ends in a binary of the service.
+    pub fn run(line: &[&str], listen: &str, config: &str) -> Self {
         let folder = TempDir::new().unwrap();
         std::fs::write(folder.path().join("captcha.toml"), config).unwrap();
         let log = std::fs::File::create(folder.path().join("log")).unwrap();
-        let binary = binary();
-        let line = [wrapper, &[&binary]].concat();
         let child = Command::new(line[0])
             .env_clear()
             .current_dir(&folder)

@@ -1,10 +1,11 @@
-//! Times a challenge beside other CAPTCHA crates, on one thread:
-//! `cargo run --release -p peers`.
+//! Times a challenge beside other CAPTCHA crates: `cargo run --release -p peers [BINARY]...`.
+//! Each `BINARY` is another build of the service, to be timed over HTTP beside this one.
 
 mod plain;
+mod served;
 mod timing;
 
-use std::{hint::black_box, io::Cursor, sync::Arc};
+use std::{env, fs, hint::black_box, io::Cursor, path::Path, process::ExitCode, sync::Arc};
 
 use base64::{
     Engine,
@@ -15,22 +16,34 @@ use captcha_rs::CaptchaBuilder;
 use image::{ImageFormat, Rgba, RgbaImage};
 use png::{Compression, Filter};
 
+use sudoku_captcha::internals::guard::Work;
 use sudoku_captcha::internals::puzzle::Kind;
 use sudoku_captcha::internals::render::{Distortion, Pack};
 use timing::Case;
 
 const OUR_PIXELS: &str = "666×666";
 
-fn main() {
-    let mut cases = vec![
-        Case::new("`captcha-rs` 0.5, default", "130×40", || {
-            decoded_length(&CaptchaBuilder::new().build().to_base64())
-        }),
+fn main() -> ExitCode {
+    // This program is also the server that it times.
+    if env::args().any(|argument| argument == "--config") {
+        return sudoku_captcha::run_command_line();
+    }
+    let reference = Case::new("`captcha-rs` 0.5, default", "130×40", || {
+        decoded_length(&CaptchaBuilder::new().build().to_base64())
+    });
+    let mut cases = vec![reference];
+    let mut programs = vec![env::current_exe().unwrap()];
+    programs.extend(env::args().skip(1).map(Into::into));
+    for connections in [32, 1] {
+        cases.extend(programs.iter().map(|path| over_http(path, connections)));
+    }
+    cases.extend([
         Case::new("`captcha` 1.0, Easy", "220×120", || {
             decoded_length(&captcha::generate(Difficulty::Easy).as_base64().unwrap())
         }),
         Case::new("our picture, plainly", OUR_PIXELS, plain::challenge()),
-    ];
+    ]);
+    cases.extend([1.0, 11.0, 120.0].map(checking_work));
     for (kind, pack) in [
         (Kind::Sudoku, "digits"),
         (Kind::Sudoku6, "digits"),
@@ -47,6 +60,31 @@ fn main() {
         encoding_alone("balanced", Compression::Balanced),
     ]);
     timing::report(&mut cases);
+    ExitCode::SUCCESS
+}
+
+/// Its bytes are those of the reply's body.
+fn over_http(program: &Path, connections: usize) -> Case {
+    let file = program.file_name().unwrap().display();
+    let name = format!("`/challenge` of {file}, {connections} at a time");
+    let program = fs::canonicalize(program).unwrap();
+    let measure = served::challenge(program.to_str().unwrap(), connections);
+    Case::measured_by(&name, OUR_PIXELS, measure)
+}
+
+/// A right proof, which is the dearest to check. At difficulty 1 it takes no solving, and each part
+/// costs the server as much as ever.
+fn checking_work(seconds: f64) -> Case {
+    let work = Work {
+        difficulty: 1,
+        ..Work::lasting(seconds)
+    };
+    let numbers = vec![0; work.parts as usize];
+    Case::new(&format!("checking {seconds} s of work"), "", move || {
+        let seed = black_box("9c1f5be0a7d34c68b2e9f01d6a4c7e35");
+        assert!(work.is_done(seed, &numbers, &mut rand::rng()));
+        0
+    })
 }
 
 fn built_in(name: &str) -> Arc<Pack> {
