@@ -56,14 +56,8 @@ fn live(server: &Server) -> f64 {
     number_after("live_entries{entry=\"challenge\"}", &metrics)
 }
 
-/// `VmRSS:` is the resident memory now, and `VmHWM:` the most so far.
-fn megabytes(server: &Server, field: &str) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.child.id())).unwrap();
-    number_after(field, &status) * 1024.0 / 1e6
-}
-
 fn resident(server: &Server) -> f64 {
-    megabytes(server, "VmRSS:")
+    server.megabytes("VmRSS:")
 }
 
 fn idle() {
@@ -97,11 +91,7 @@ fn a_million() {
         ("two million more, past max_live", 2 * MILLION),
     ] {
         issue(&server, count);
-        let (live, now, peak) = (
-            live(&server),
-            resident(&server),
-            megabytes(&server, "VmHWM:"),
-        );
+        let (live, now, peak) = (live(&server), resident(&server), server.megabytes("VmHWM:"));
         let each = (now - idle) * 1e6 / live;
         println!("{what}: {live} live, {now:.1} MB (peak {peak:.1}), {each:.0} bytes each");
     }

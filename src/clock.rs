@@ -8,7 +8,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 pub type Millis = u64;
 
 pub const SECOND: Millis = 1000;
-pub const HOUR: Millis = 3600 * SECOND;
+pub const MINUTE: Millis = 60 * SECOND;
+pub const HOUR: Millis = 60 * MINUTE;
 
 #[derive(Clone)]
 pub struct Clock(Arc<dyn Fn() -> Millis + Send + Sync>);

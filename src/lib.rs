@@ -5,6 +5,7 @@ mod captcha;
 mod cli;
 mod clock;
 mod config;
+mod console;
 mod digest;
 #[cfg(any(test, feature = "unstable-internals"))]
 mod fuzzing;

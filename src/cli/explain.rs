@@ -6,12 +6,8 @@ use std::sync::Arc;
 
 use super::{ConfigArg, Result};
 use crate::config::{Config, Source};
-use crate::guard::policy::Requirement;
-use crate::guard::{Route, Visitor};
-use crate::service::{Explanation, Refusal, Service};
-use crate::site::{OPAQUE, Site};
-
-const BROWSER: &str = "Mozilla/5.0";
+use crate::guard::Visitor;
+use crate::service::{Service, with_browser_headers};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,7 +45,7 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
     let site = config.sites.requested(key);
     let site =
         site.ok_or_else(|| format!("no site has the key {key:?}; `check` lists the keys"))?;
-    let headers = with_defaults(args.header.clone(), site);
+    let headers = with_browser_headers(args.header.clone(), site);
     let mut lines = vec![format!("site {}, mode {}", site.key, site.mode.name())];
     lines.extend(
         headers
@@ -61,17 +57,13 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
         headers: Box::new(headers),
     };
     let explanation = service.explain(&config, site, &visitor).await;
-    lines.extend(describe(&explanation, site, visitor.address));
-    match (traffic, &explanation.outcome) {
-        (Some(unknown), _) => lines.push(format!(
+    lines.extend(explanation.describe(site, visitor.address));
+    lines.extend(match traffic {
+        Some(unknown) => Some(format!(
             "This is for a newcomer on a quiet day, since {unknown}."
         )),
-        (None, Ok(offer)) => lines.push(format!(
-            "heat {:.1}, and {:.1} for its network",
-            offer.pressure.heat, offer.pressure.network_heat
-        )),
-        (None, Err(_)) => {}
-    }
+        None => explanation.describe_heat(),
+    });
     Ok(lines.join("\n") + "\n")
 }
 
@@ -79,6 +71,8 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
 async fn start(source: &Source) -> Result<(Arc<Service>, Option<&'static str>)> {
     let mut config = Config::load(source)?;
     if config.startup.store.redis.is_none() {
+        // The console's file belongs to the running service.
+        config.startup.console = None;
         let why = "only the running service knows the recent traffic";
         return Ok((Service::start(config)?, Some(why)));
     }
@@ -87,7 +81,7 @@ async fn start(source: &Source) -> Result<(Arc<Service>, Option<&'static str>)> 
         return Ok((service, None));
     }
     config = Config::load(source)?;
-    config.startup.store.redis = None;
+    (config.startup.store.redis, config.startup.console) = (None, None);
     Ok((Service::start(config)?, Some("Redis does not answer")))
 }
 
@@ -96,102 +90,4 @@ fn parse_header(text: &str) -> std::result::Result<(String, String), &'static st
         .split_once(':')
         .ok_or("write it as 'User-Agent: curl/8'")?;
     Ok((name.trim().into(), value.trim().into()))
-}
-
-/// Adds what a browser on one of the site's pages would send.
-fn with_defaults(mut headers: Vec<(String, String)>, site: &Site) -> Vec<(String, String)> {
-    let hostname = site
-        .hostnames
-        .first()
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    let origin = match hostname.as_str() {
-        OPAQUE => hostname,
-        _ => format!("https://{}", hostname.replace('*', "www")),
-    };
-    for (name, value) in [("Origin", origin), ("User-Agent", BROWSER.into())] {
-        if !headers
-            .iter()
-            .any(|header| header.0.eq_ignore_ascii_case(name))
-        {
-            headers.push((name.into(), value));
-        }
-    }
-    headers.retain(|(_, value)| !value.is_empty());
-    headers
-}
-
-fn describe(explanation: &Explanation, site: &Site, address: IpAddr) -> Vec<String> {
-    let Explanation {
-        asn,
-        country,
-        matches,
-        outcome,
-    } = explanation;
-    let mut facts = vec![format!("address {address}")];
-    facts.extend(asn.map(|asn| format!("network {asn}")));
-    facts.extend(country.map(|country| format!("country {country}")));
-    let mut lines = vec![facts.join(", ")];
-    for &rule in &matches.0 {
-        let decides = matches
-            .deciding()
-            .is_some_and(|first| first.name == rule.name);
-        let role = if decides {
-            "decides"
-        } else {
-            "is only reported"
-        };
-        lines.push(format!(
-            "rule {} ({}) matches, and {role}",
-            rule.name,
-            rule.effect.name()
-        ));
-    }
-    if matches.0.is_empty() {
-        lines.push("no rule matches".into());
-    }
-    match outcome {
-        Ok(offer) => {
-            let (task, why) = (task(&offer.requirement, site), offer.reason.explanation());
-            lines.push(format!("gets {task}, because {why}"));
-            lines.extend(
-                offer
-                    .no_puzzle
-                    .iter()
-                    .map(|other| format!("or else {}", self::task(other, site))),
-            );
-        }
-        Err(refusal) => lines.push(format!("gets {}", refused(refusal))),
-    }
-    lines
-}
-
-fn task(requirement: &Requirement, site: &Site) -> String {
-    let work = match requirement.work {
-        Some(work) => format!("{:.1} s of work", work.seconds()),
-        None => "no work".into(),
-    };
-    let (kind, distortion) = (site.kind.name(), requirement.distortion.name());
-    match requirement.route {
-        Route::Puzzle => format!("the puzzle ({kind}, distortion {distortion}) with {work}"),
-        Route::Work => format!(
-            "the no-puzzle route with {work} and a wait of {} s",
-            requirement.wait_seconds
-        ),
-        Route::Silent | Route::Remembered => format!("a silent challenge with {work}"),
-    }
-}
-
-fn refused(refusal: &Refusal) -> String {
-    match refusal {
-        Refusal::Blocked => "403 blocked, because a rule says so".into(),
-        Refusal::Denied => "429 rate-limited, because the address is in deny".into(),
-        Refusal::RateLimited { seconds } => {
-            format!("429 rate-limited for {seconds} s more, because it has asked too often")
-        }
-        Refusal::OriginNotAllowed { .. } => {
-            "403 origin-not-allowed, because the Origin is not among the site's hostnames".into()
-        }
-        other => format!("refused: {}", other.reason()),
-    }
 }

@@ -19,6 +19,8 @@ use crate::{http, server};
 
 /// Only scrapers connect to the metrics port.
 const METRICS_CONNECTIONS: usize = 16;
+/// A browser opens up to six.
+const CONSOLE_CONNECTIONS: usize = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,6 +84,10 @@ async fn serve(
         .metrics_listen
         .map(|address| bind("metrics_listen", address))
         .transpose()?;
+    let console = startup.console.as_ref().and_then(|console| console.listen);
+    let console = console
+        .map(|address| bind("console_listen", address))
+        .transpose()?;
     config.log_warnings();
     let max_connections = server::raise_file_limit(startup.server.max_connections);
     let service = Service::start(config)?;
@@ -106,6 +112,16 @@ async fn serve(
         );
     }
     let address = listener.local_addr()?;
+    let console_address = console
+        .as_ref()
+        .map_or(Ok(address), TcpListener::local_addr)?;
+    if let Some(listener) = console {
+        start(
+            listener,
+            http::console_router(Arc::clone(&service)),
+            CONSOLE_CONNECTIONS,
+        );
+    }
     start(
         listener,
         http::router(Arc::clone(&service)),
@@ -116,11 +132,27 @@ async fn serve(
         info!("the demo is on: open http://{}/", reachable(address));
     }
 
+    if let Some(token) = &service.config().console_token {
+        // A fragment reaches no server, and so no proxy's log.
+        let made_up = token
+            .is_made_up
+            .then(|| format!("#token={}", token.secret.expose()));
+        let (address, fragment) = (reachable(console_address), made_up.unwrap_or_default());
+        info!("the console is on: open http://{address}/console{fragment}");
+    }
+
     let reloading = async {
+        service.report_load(None).await;
         loop {
             hangup.received().await;
-            let (source, service) = (Arc::clone(&source), Arc::clone(&service));
-            let _ = spawn_blocking(move || reload(&source, &service)).await;
+            let (source, running) = (Arc::clone(&source), Arc::clone(&service));
+            let loaded = spawn_blocking(move || reload(&source, &running)).await;
+            let loaded = loaded.unwrap_or_else(|error| Err(error.to_string()));
+            service.report_load(loaded.clone().err()).await;
+            match loaded {
+                Ok(sites) => info!(sites, "reloaded the config"),
+                Err(problems) => error!("reload failed, and the old config stays: {problems}"),
+            }
         }
     };
     tokio::select! {
@@ -130,31 +162,31 @@ async fn serve(
     info!("stopping");
     drop(stop);
     servers.join_all().await;
+    if let Some(console) = &service.console {
+        console.flush_briefly().await;
+    }
     Ok(())
 }
 
-fn reload(source: &Source, service: &Service) {
+/// Returns the number of sites, or why the old config stays.
+fn reload(source: &Source, service: &Service) -> std::result::Result<usize, String> {
     let running = service.config();
-    match Config::load(source) {
-        Err(problems) => error!("reload failed, and the old config stays: {problems}"),
-        // An empty or half-written file is valid TOML.
-        Ok(config) if config.is_trial && !running.is_trial => {
-            error!("reload failed, and the old config stays: the new one has no site")
-        }
-        Ok(mut config) => {
-            config.log_warnings();
-            if config.startup != running.startup {
-                warn!(
-                    "a changed key needs a restart: addresses, the store, sizes, idle_timeout, workers, logging, demo and play are set at start"
-                );
-                config.startup = running.startup.clone();
-                config.sites.demo = running.sites.demo.clone();
-            }
-            let sites = config.sites.configured.len();
-            service.replace_config(config);
-            info!(sites, "reloaded the config");
-        }
+    let mut config = Config::load(source).map_err(|problems| problems.to_string())?;
+    // An empty or half-written file is valid TOML.
+    if config.is_trial && !running.is_trial {
+        return Err("the new one has no site".into());
     }
+    config.log_warnings();
+    if config.startup != running.startup {
+        warn!(
+            "a changed key needs a restart: addresses, the store, sizes, idle_timeout, workers, logging, demo, play, data_dir and whether the console is on are set at start"
+        );
+        config.startup = running.startup.clone();
+        config.sites.demo = running.sites.demo.clone();
+    }
+    let sites = config.sites.configured.len();
+    service.replace_config(config);
+    Ok(sites)
 }
 
 fn bind(key: &str, address: SocketAddr) -> Result<TcpListener> {

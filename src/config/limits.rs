@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::reader::Reader;
-use crate::guard::{Limits, Proxies, Ranges};
+use crate::guard::{Limits, Proxies, Ranges, Work};
 
 const COUNT: RangeInclusive<u32> = 1..=1_000_000;
-pub const WORK: RangeInclusive<f64> = 0.001..=120.0;
+pub const WORK: RangeInclusive<f64> = 0.001..=Work::MAX_SECONDS;
 const WAIT: RangeInclusive<u32> = 0..=600;
 
 /// A key that the table lacks keeps its value in `default`.

@@ -1,5 +1,6 @@
 //! Reads flags, variables and the config file into the settings of every other part.
 
+mod console;
 mod files;
 mod hostnames;
 mod leftover;
@@ -31,7 +32,7 @@ pub use startup::{LogFormat, Startup};
 
 const DEFAULT_CHALLENGE_TTL: Duration = Duration::from_secs(300);
 const DEFAULT_VERIFICATION_TTL: Duration = Duration::from_secs(900);
-const TEST_KEYS_WARNING: &str = "TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production";
+pub const TEST_KEYS_WARNING: &str = "TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production";
 
 pub struct Config {
     pub startup: Startup,
@@ -43,6 +44,8 @@ pub struct Config {
     site_limits: HashMap<SiteId, Limits>,
     pub rules: Rules,
     pub sites: Sites,
+    /// A reload may change it, or take it away.
+    pub console_token: Option<console::Token>,
     /// No site was configured, so the only one is made up, for localhost.
     pub is_trial: bool,
     pub warnings: Vec<String>,
@@ -62,7 +65,8 @@ impl Config {
             by_site.insert(site.id, rules::read_all(block, &sources, &shared));
         });
         let list_warnings = Vec::from_iter(sources.warnings());
-        let startup = Startup::read(&mut top, is_trial);
+        let console_token = console::read_token(&mut top, is_trial);
+        let startup = Startup::read(&mut top, is_trial, console_token.is_some());
         let mut config = Self {
             challenge_ttl: top
                 .duration("challenge_ttl", 1)
@@ -84,10 +88,12 @@ impl Config {
                 startup.demo,
                 top.boolean("test_keys").unwrap_or(false),
             ),
+            console_token,
             startup,
             is_trial,
             warnings: Vec::new(),
         };
+        console::check_token_is_no_secret(&top, config.console_token.as_ref(), &config.sites);
         top.finish();
         config.warnings = report.finish()?;
         config.warnings.extend(list_warnings);

@@ -207,7 +207,11 @@ fn parse_secret(text: &str) -> Result<Secret, String> {
     }
 }
 
-fn read_password(table: &mut Reader, key: &'static str, file_key: &'static str) -> Option<Secret> {
+pub fn read_password(
+    table: &mut Reader,
+    key: &'static str,
+    file_key: &'static str,
+) -> Option<Secret> {
     table.override_together([key, file_key]);
     if table.has(key) && table.has(file_key) {
         table.report_problem::<()>(key, format!("set this or {file_key}, not both"));

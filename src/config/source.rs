@@ -16,6 +16,8 @@ pub struct Source {
     pub variables: BTreeMap<String, String>,
     /// The `--listen` flag.
     pub listen: Option<String>,
+    /// It is the binary's own, and no application's that uses the library.
+    pub is_process: bool,
 }
 
 impl Source {
@@ -37,6 +39,7 @@ impl Source {
         Self {
             file,
             variables,
+            is_process: true,
             ..Self::default()
         }
     }

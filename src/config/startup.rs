@@ -5,7 +5,7 @@ use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
 use tracing::Level;
 
 use super::reader::Reader;
-use super::redis;
+use super::{console, redis};
 use crate::{server, store};
 
 const DEFAULT_MAX_PENDING: usize = 256;
@@ -21,6 +21,8 @@ pub struct Startup {
     pub listen: SocketAddr,
     pub metrics_listen: Option<SocketAddr>,
     pub store: store::Settings,
+    /// `None` if the console is off.
+    pub console: Option<crate::console::Settings>,
     pub server: server::Settings,
     /// How many challenges may wait to be drawn.
     pub max_pending: usize,
@@ -32,7 +34,7 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub(super) fn read(top: &mut Reader, is_trial: bool) -> Self {
+    pub(super) fn read(top: &mut Reader, is_trial: bool, has_console: bool) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let demo = top.boolean("demo").unwrap_or(is_trial);
         let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
@@ -42,10 +44,13 @@ impl Startup {
             ("info", Level::INFO),
             ("debug", Level::DEBUG),
         ];
+        let (listen, metrics_listen) = (listen(top), top.text("metrics_listen", socket_address));
+        let store = read_store(top);
         Self {
-            listen: listen(top),
-            metrics_listen: top.text("metrics_listen", socket_address),
-            store: read_store(top),
+            listen,
+            metrics_listen,
+            console: console::read_settings(top, has_console, store.redis.is_some()),
+            store,
             max_pending: top
                 .integer("max_pending", 1..=1_000_000)
                 .unwrap_or(DEFAULT_MAX_PENDING),
@@ -120,7 +125,7 @@ pub(super) fn listen(top: &mut Reader) -> SocketAddr {
         .unwrap_or(([127, 0, 0, 1], 8080).into())
 }
 
-fn socket_address(text: &str) -> Result<SocketAddr, String> {
+pub(super) fn socket_address(text: &str) -> Result<SocketAddr, String> {
     if let Some(Ok(port)) = text.strip_prefix(':').map(str::parse) {
         return Ok(every_interface(port));
     }

@@ -69,7 +69,7 @@ impl From<IpAddr> for Client {
 }
 
 /// Takes off a port, brackets and a zone.
-pub(super) fn parse_address(text: &str) -> Option<IpAddr> {
+pub fn parse_address(text: &str) -> Option<IpAddr> {
     let host = match text.strip_prefix('[') {
         Some(rest) => rest.split_once(']')?.0,
         None => text,

@@ -4,7 +4,9 @@ use std::fmt;
 use std::net::IpAddr;
 
 use maxminddb::{LookupResult, PathElement, Reader, WithinOptions};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+
+use super::Location;
 
 /// Where the makers' records keep each value, in the order of preference.
 const ASN_PATHS: [&[PathElement]; 3] = [
@@ -31,7 +33,7 @@ const SAMPLED_NETWORKS: usize = 10_000;
 type Record<'a> = LookupResult<'a, Vec<u8>>;
 
 /// The number of an autonomous system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Asn(u32);
 
 impl Asn {
@@ -56,7 +58,7 @@ impl fmt::Display for Asn {
 }
 
 /// A two-letter code of ISO 3166.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Country([u8; 2]);
 
 impl Country {
@@ -133,6 +135,22 @@ impl GeoIp {
     pub fn country(&self, address: IpAddr) -> Option<Country> {
         self.records(address)
             .find_map(|record| Country::of(&record))
+    }
+
+    pub fn locate(&self, address: IpAddr) -> Location {
+        let (mut asn, mut country) = (None, None);
+        let address = address.to_canonical();
+        for database in &self.0 {
+            if let Ok(record) = database.reader.lookup(address) {
+                asn = asn.or_else(|| database.has_asn.then(|| Asn::of(&record))?);
+                country = country.or_else(|| database.has_country.then(|| Country::of(&record))?);
+            }
+        }
+        Location {
+            network: address.into(),
+            asn,
+            country,
+        }
     }
 
     /// A database of IPv4 alone gives an error for IPv6, which means that it does not know.

@@ -173,6 +173,7 @@ impl Guard<'_> {
             network_heat: scaled(1, self.limits.max_heat),
             passes: scaled(2, 1),
             no_puzzle_passes: scaled(3, 1),
+            is_under_attack: false,
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Pressure {
     pub passes: f64,
     /// The same for the no-puzzle route and `no_puzzle_site_per_hour`.
     pub no_puzzle_passes: f64,
+    /// The operator says so, in the console.
+    pub is_under_attack: bool,
 }
 
 impl Pressure {
@@ -49,18 +51,19 @@ pub fn decide(
     let raised = cost(limits, route, pressure);
     let ordinary = (site.work || route != Route::Puzzle).then_some(raised.work_seconds);
     let least = rule.and_then(|rule| rule.min_work);
+    let mut seconds = ordinary.into_iter().chain(least).reduce(f64::max);
+    if pressure.is_under_attack {
+        seconds = Some((seconds.unwrap_or(0.0) + limits.surge_work).min(Work::MAX_SECONDS));
+    }
     Requirement {
         route,
         distortion: rule
             .and_then(|rule| rule.distortion)
             .unwrap_or(site.distortion),
-        work: ordinary
-            .into_iter()
-            .chain(least)
-            .reduce(f64::max)
-            .map(Work::lasting),
+        work: seconds.map(Work::lasting),
         wait_seconds: raised.wait_seconds,
-        is_escalated: raised != cost(limits, route, Pressure::default()),
+        is_escalated: pressure.is_under_attack
+            || raised != cost(limits, route, Pressure::default()),
     }
 }
 
@@ -140,9 +143,9 @@ mod tests {
         ] {
             let pressure = Pressure {
                 heat,
-                network_heat: 0.0,
                 passes,
                 no_puzzle_passes,
+                ..Pressure::default()
             };
             let work = Some(Work::lasting(seconds));
             assert_eq!(

@@ -18,7 +18,9 @@ pub enum Method {
 
 /// How a visitor passes: by a puzzle, by work and a wait (the no-puzzle route), or by work alone,
 /// which is `remembered` if a receipt earned it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, utoipa::ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Route {
     Puzzle,
@@ -44,6 +46,7 @@ pub enum Reason {
     Receipt,
     SilentRule,
     Calm,
+    UnderAttack,
     PuzzleRule,
     PuzzleMode,
     NoOrigin,
@@ -112,6 +115,7 @@ impl Reason {
             Self::Receipt => ("receipt", "the visitor has a receipt"),
             Self::SilentRule => ("silent-rule", "a rule says so"),
             Self::Calm => ("calm", "the site is managed and the visitor is calm"),
+            Self::UnderAttack => ("under-attack", "the console has the site under attack"),
             Self::PuzzleRule => ("puzzle-rule", "a rule says so"),
             Self::PuzzleMode => ("puzzle-mode", "the site's mode is \"puzzle\""),
             Self::NoOrigin => ("no-origin", "the request has no Origin"),

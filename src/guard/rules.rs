@@ -90,15 +90,21 @@ impl Rules {
         })
     }
 
-    /// Whether this address may no longer answer a challenge. Headers are judged once, when the
+    /// The rule by which this address may no longer answer a challenge. Headers are judged once, when the
     /// challenge is asked for, so a rule about them holds only if it is among `matched_at_issue`.
     /// Such a rule never blocks here, since after a reload its name may stand for other headers.
-    pub fn block_answer(&self, site: SiteId, address: IpAddr, matched_at_issue: &[String]) -> bool {
+    pub fn blocking_answer(
+        &self,
+        site: SiteId,
+        address: IpAddr,
+        matched_at_issue: &[String],
+    ) -> Option<&Rule> {
         let headers_hold = |rule: &Rule| {
             rule.headers.is_empty()
                 || (rule.effect != Effect::Block && matched_at_issue.contains(&rule.name))
         };
-        self.select(site, address, headers_hold).effect() == Some(Effect::Block)
+        let deciding = self.select(site, address, headers_hold).deciding();
+        deciding.filter(|rule| rule.effect == Effect::Block)
     }
 
     fn select(

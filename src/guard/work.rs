@@ -31,6 +31,8 @@ pub struct Work {
 }
 
 impl Work {
+    pub const MAX_SECONDS: f64 = 120.0;
+
     pub fn lasting(seconds: f64) -> Self {
         let parts = (seconds * PARTS_PER_SECOND)
             .clamp(MIN_PARTS, MAX_PARTS)

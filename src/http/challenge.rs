@@ -32,6 +32,8 @@ pub struct ChallengeRequest {
     #[serde(default, deserialize_with = "receipt")]
     #[schema(value_type = Option<String>)]
     receipt: Option<Receipt>,
+    /// True for every challenge of a visit but its first. It changes only what is counted.
+    again: Option<bool>,
 }
 
 fn receipt<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Receipt>, D::Error> {
@@ -104,6 +106,7 @@ pub(super) async fn challenge(
             cdata: request.cdata,
             method: request.method.unwrap_or_default(),
             receipt: request.receipt,
+            again: request.again.unwrap_or_default(),
             visitor: Visitor {
                 address: client::address(&app, &head),
                 headers: Box::new(head.headers),

@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 
 use super::App;
 use crate::clock::OncePerHour;
+use crate::console::ProxyFault;
 use crate::guard::{Ranges, Unreadable};
 
 static PRIVATE: LazyLock<Ranges> = LazyLock::new(Ranges::private);
@@ -25,9 +26,13 @@ pub struct Warnings {
 
 pub fn address(app: &App, request: &Parts) -> IpAddr {
     let warnings = &app.address_warnings;
-    let is_due = |warning: &OncePerHour| warning.is_due(app.service.clock.now());
+    // Tells the console, and returns whether it is time to tell the log.
+    let report = |fault, warning: &OncePerHour| {
+        app.service.report_proxy(fault);
+        warning.is_due(app.service.clock.now())
+    };
     let Some(ConnectInfo(peer)) = request.extensions.get::<ConnectInfo<SocketAddr>>() else {
-        if is_due(&warnings.no_peer) {
+        if report(ProxyFault::NoPeer, &warnings.no_peer) {
             tracing::warn!(
                 "the peer's address is unknown, so all visitors share one limit. \
                  Serve the router with into_make_service_with_connect_info::<SocketAddr>()"
@@ -46,14 +51,18 @@ pub fn address(app: &App, request: &Parts) -> IpAddr {
     if is_trusted
         && !has_header
         && request.headers.contains_key(ORIGIN)
-        && is_due(&warnings.no_header)
+        && report(ProxyFault::NoHeader(peer), &warnings.no_header)
     {
         tracing::warn!(
             "the trusted proxy {peer} sends no {header}, so all visitors behind it share one limit. \
              Have it set that header, or correct client_ip_header"
         );
     }
-    if has_header && !is_trusted && PRIVATE.contains(peer) && is_due(&warnings.untrusted) {
+    if has_header
+        && !is_trusted
+        && PRIVATE.contains(peer)
+        && report(ProxyFault::Unlisted(peer), &warnings.untrusted)
+    {
         tracing::warn!(
             "{peer} sends {header} but is not a trusted proxy, so all visitors behind it share one limit. \
              If it is your proxy, add this line to the config: trusted_proxies = [\"{peer}\"]"
@@ -63,7 +72,7 @@ pub fn address(app: &App, request: &Parts) -> IpAddr {
     let found = proxies.client(peer, lines.map(HeaderValue::as_bytes));
     found.unwrap_or_else(|Unreadable { proxy }| {
         // The value stays out of the log, since it may hold a visitor's address.
-        if is_due(&warnings.unreadable) {
+        if report(ProxyFault::Unreadable(proxy), &warnings.unreadable) {
             tracing::warn!(
                 "the trusted proxy {proxy} sends a {header} in which no address can be read, so those visitors share one limit. \
                  Have it send an address such as 203.0.113.7, or correct client_ip_header"

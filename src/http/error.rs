@@ -9,7 +9,8 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::service::Refusal;
+use crate::console::Reference;
+use crate::service::{Refusal, Refused};
 
 /// The `Retry-After` for an address on the deny list.
 const DENIED_SECONDS: u64 = 3600;
@@ -26,6 +27,10 @@ pub struct ApiError {
     /// For programs.
     #[schema(example = "wrong-answer")]
     pub code: &'static str,
+    /// Names this refusal in the log and in the console.
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "K7QM2XPD")]
+    reference: Option<String>,
     /// For developers. Its wording may change.
     #[schema(value_type = String)]
     message: Cow<'static, str>,
@@ -42,8 +47,23 @@ impl ApiError {
         Self {
             status,
             code,
+            reference: None,
             message: message.into(),
             retry_after: None,
+        }
+    }
+
+    pub fn with_reference(self, reference: Option<Reference>) -> Self {
+        Self {
+            reference: reference.map(|reference| reference.to_string()),
+            ..self
+        }
+    }
+
+    pub fn with_retry_after(self, seconds: u64) -> Self {
+        Self {
+            retry_after: Some(seconds),
+            ..self
         }
     }
 
@@ -53,10 +73,7 @@ impl ApiError {
 
     pub fn unavailable() -> Self {
         let message = "the service cannot do this right now; try again shortly";
-        Self {
-            retry_after: Some(1),
-            ..Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
-        }
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message).with_retry_after(1)
     }
 
     pub async fn not_found() -> Self {
@@ -87,10 +104,13 @@ impl ApiError {
 
     fn rate_limited(seconds: u64) -> Self {
         let message = format!("too many challenges from this address; try again in {seconds} s");
-        Self {
-            retry_after: Some(seconds),
-            ..Self::new(StatusCode::TOO_MANY_REQUESTS, "rate-limited", message)
-        }
+        Self::new(StatusCode::TOO_MANY_REQUESTS, "rate-limited", message).with_retry_after(seconds)
+    }
+}
+
+impl From<Refused> for ApiError {
+    fn from(refused: Refused) -> Self {
+        Self::from(refused.refusal).with_reference(refused.reference)
     }
 }
 
@@ -112,7 +132,7 @@ impl From<Refusal> for ApiError {
             ),
             Refusal::RateLimited { seconds } => Self::rate_limited(seconds),
             Refusal::Denied => Self::rate_limited(DENIED_SECONDS),
-            Refusal::Blocked => Self::new(
+            Refusal::Blocked(_) => Self::new(
                 StatusCode::FORBIDDEN,
                 "blocked",
                 "a rule of this site blocks this request",

@@ -16,7 +16,10 @@ pub(super) async fn read<T: DeserializeOwned>(
         .await
         .map_err(ApiError::from)
         .and_then(|bytes| parse(&bytes));
-    request.inspect_err(|error| app.service.telemetry.refused_early(step, error.code))
+    request.map_err(|error| {
+        let reference = app.service.report_unread(step, error.code);
+        error.with_reference(Some(reference))
+    })
 }
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {

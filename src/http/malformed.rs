@@ -17,7 +17,7 @@ impl Hooks for Service {
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
         if let Some(failure) = as_verify_request(first_bytes) {
-            self.telemetry.verified("", Some(failure));
+            self.report_unread_verify(failure);
             return (uncached, verify::rejected(failure)).into_response();
         }
         let error = match status {
@@ -31,12 +31,13 @@ impl Hooks for Service {
                 "the headers are larger than 32 KiB, or more than 100",
             ),
         };
-        self.telemetry.refused_early("connection", error.code);
+        let reference = self.report_unread("connection", error.code);
+        let error = error.with_reference(Some(reference));
         (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
     }
 
     fn closed_in_request(&self, reason: &'static str) {
-        self.telemetry.refused_early("connection", reason);
+        self.report_unread("connection", reason);
     }
 }
 

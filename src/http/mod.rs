@@ -5,6 +5,7 @@ mod assets;
 mod body;
 pub mod challenge;
 mod client;
+mod console;
 mod demo;
 mod error;
 mod health;
@@ -22,7 +23,7 @@ use std::time::Instant;
 
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, X_CONTENT_TYPE_OPTIONS};
 use axum::http::{HeaderValue, Method};
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use tower_http::catch_panic::CatchPanicLayer;
@@ -52,7 +53,6 @@ pub fn router(service: Arc<Service>) -> Router {
         service: Arc::clone(&service),
         address_warnings: client::Warnings::default(),
     });
-    let catch_panic = CatchPanicLayer::custom(|_| ApiError::unavailable().into_response());
     // Any origin may read these replies, errors included. The service checks the origin itself.
     let cors = CorsLayer::new()
         .allow_origin(Any)
@@ -65,7 +65,7 @@ pub fn router(service: Arc<Service>) -> Router {
         .route("/answer", post(answer::answer))
         .route("/status", post(status::status))
         .method_not_allowed_fallback(ApiError::method_not_allowed)
-        .layer((cors, catch_panic));
+        .layer((cors, CatchPanicLayer::custom(reply_to_panic)));
     let mut api = for_browsers
         .route("/healthz", get(health::live))
         .route("/readyz", get(health::ready))
@@ -82,6 +82,13 @@ pub fn router(service: Arc<Service>) -> Router {
     let api = api.with_state(Arc::clone(&app));
     let startup = &service.config().startup;
     let mut pages = Router::new();
+    if startup
+        .console
+        .as_ref()
+        .is_some_and(|console| console.listen.is_none())
+    {
+        pages = pages.merge(console::routes(Arc::clone(&service)));
+    }
     if startup.play {
         pages = pages.merge(play::routes(app, startup.demo));
     }
@@ -90,18 +97,33 @@ pub fn router(service: Arc<Service>) -> Router {
     } else {
         pages = pages.merge(demo::setup::routes(startup.play));
     }
-    let routes = api
-        .merge(pages)
-        .merge(assets::routes())
-        .method_not_allowed_fallback(ApiError::method_not_allowed);
+    finish(api.merge(pages).merge(assets::routes()))
+}
+
+/// For `console_listen`.
+pub fn console_router(service: Arc<Service>) -> Router {
+    let to_console = get(async || pages::redirect("console", None));
+    finish(
+        console::routes(service)
+            .route("/", to_console)
+            .fallback(ApiError::not_found),
+    )
+}
+
+fn finish(routes: Router) -> Router {
+    let routes = routes.method_not_allowed_fallback(ApiError::method_not_allowed);
     slashes::ignore_doubled(routes).layer((
         SetResponseHeaderLayer::if_not_present(CACHE_CONTROL, HeaderValue::from_static("no-store")),
         SetResponseHeaderLayer::overriding(
             X_CONTENT_TYPE_OPTIONS,
             HeaderValue::from_static("nosniff"),
         ),
-        catch_panic,
+        CatchPanicLayer::custom(reply_to_panic),
     ))
+}
+
+fn reply_to_panic(_: Box<dyn std::any::Any + Send>) -> Response {
+    ApiError::unavailable().into_response()
 }
 
 /// For `metrics_listen`.

@@ -1,6 +1,6 @@
-//! What the demo and the practice page share: templates, files and strict headers.
+//! What the demo, the practice page and the console share: templates, files and strict headers.
 //!
-//! Both pages lie at the root of the service and use relative URLs only, so they work under any
+//! The pages lie at the root of the service and use relative URLs only, so they work under any
 //! sub-path.
 
 use std::sync::LazyLock;
@@ -51,6 +51,10 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
         ("demo.html", include_str!("../../static/demo/index.html")),
         ("result.html", include_str!("../../static/demo/result.html")),
         ("setup.html", include_str!("../../static/demo/setup.html")),
+        (
+            "console.html",
+            include_str!("../../static/console/index.html"),
+        ),
         ("play.html", include_str!("../../static/play/index.html")),
     ] {
         templates
@@ -77,6 +81,7 @@ impl IntoResponse for Html {
         let headers = [
             (header::CONTENT_TYPE, "text/html; charset=utf-8"),
             (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+            (header::X_FRAME_OPTIONS, "DENY"),
             (header::REFERRER_POLICY, "same-origin"),
         ];
         (headers, self.0).into_response()

@@ -3,11 +3,12 @@
 use super::challenge::lifetime;
 use super::queue::Turn;
 use super::record::Skip;
-use super::{Refusal, Service};
+use super::{Blocker, Refusal, Service};
 use crate::clock::{Millis, SECOND};
 use crate::config::Config;
+use crate::console::InForce;
 use crate::digest::Digest;
-use crate::guard::policy::Pressure;
+use crate::guard::policy::{self, Pressure, Requirement};
 use crate::guard::{
     Admission, Client, Effect, Guard, Matches, Method, Reason, Route, Visitor, Work,
 };
@@ -20,6 +21,7 @@ pub struct Request<'a> {
     pub site: &'a Site,
     pub visitor: &'a Visitor,
     pub matches: &'a Matches<'a>,
+    pub measures: &'a InForce,
     pub method: Method,
     /// The key of the receipt that it came with.
     pub receipt: Option<Digest>,
@@ -29,16 +31,36 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// What can be decided without the store.
     pub fn screen(&self) -> Result<Reason, Refusal> {
-        let (site, effect) = (self.site, self.matches.effect());
+        let (site, address, rule) = (self.site, self.visitor.address, self.matches.deciding());
         if self.method == Method::Work && !site.offers_no_puzzle {
             Err(Refusal::NoPuzzleDisabled)
-        } else if self.config.limits_of(site).denies(self.visitor.address) {
+        } else if self.config.limits_of(site).denies(address) {
             Err(Refusal::Denied)
-        } else if effect == Some(Effect::Block) {
-            Err(Refusal::Blocked)
+        } else if let Some(rule) = rule.filter(|rule| rule.effect == Effect::Block) {
+            Err(Refusal::Blocked(Blocker::Rule(rule.name.clone())))
+        } else if self
+            .measures
+            .blocks(site.quota_id, address, &self.config.rules.geoip)
+        {
+            Err(Refusal::Blocked(Blocker::Console))
+        } else if self.measures.is_under_attack(site.quota_id) {
+            Ok(Reason::UnderAttack)
         } else {
-            Ok(Reason::of_request(site, effect, self.visitor))
+            Ok(Reason::of_request(
+                site,
+                self.matches.effect(),
+                self.visitor,
+            ))
         }
+    }
+
+    pub fn requirement(&self, route: Route, pressure: Pressure) -> Requirement {
+        let pressure = Pressure {
+            is_under_attack: self.measures.is_under_attack(self.site.quota_id),
+            ..pressure
+        };
+        let (limits, rule) = (self.config.limits_of(self.site), self.matches.deciding());
+        policy::decide(self.site, limits, rule, route, pressure)
     }
 }
 

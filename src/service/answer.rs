@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::id::VerificationId;
 use super::record::{self, Challenge, Expected, Pass, Skip};
-use super::telemetry::RequestLabels;
+use super::report::Trace;
 use super::token::Token;
-use super::{Receipt, Refusal, Service};
+use super::{Blocker, Receipt, Refusal, Service};
 use crate::clock::{Millis, SECOND};
 use crate::config::Config;
+use crate::console::InForce;
 use crate::guard::Client;
 use crate::puzzle::Answer;
 use crate::site::Site;
@@ -40,8 +41,9 @@ impl Service {
         config: &'a Config,
         input: AnswerInput,
         address: IpAddr,
-        labels: &mut RequestLabels<'a>,
+        trace: &mut Trace<'a>,
     ) -> Result<IssuedId, Refusal> {
+        let measures = self.measures().await;
         let now = self.clock.now();
         let token = Token::parse(&input.token).ok_or(Refusal::UnknownToken)?;
         let challenge = self.take_challenge(token, now).await?;
@@ -49,12 +51,23 @@ impl Service {
             .sites
             .by_id(challenge.site)
             .ok_or(Refusal::SiteRemoved)?;
-        *labels = RequestLabels::new(site, challenge.kind_label.clone());
+        trace.set_site(site, challenge.kind_label.clone());
+        trace.route = Some(challenge.route());
+        trace.action = Some(challenge.context.action.clone());
+        trace.rule = challenge.admitted.rules.first().cloned();
 
-        if is_blocked(config, &challenge, address) {
-            return Err(Refusal::Blocked);
+        if let Some(blocker) = blocker(config, &measures, site, &challenge, address) {
+            return Err(Refusal::Blocked(blocker));
         }
         let checked = self.compare(&challenge, token, input, now).await;
+        let took = now.saturating_sub(challenge.issued);
+        let is_puzzle = matches!(challenge.expected, Expected::Solution(_));
+        if let Some(console) = &self.console
+            && is_puzzle
+            && !challenge.admitted.is_later_try
+        {
+            console.count_first_try(site.quota_id, checked.is_ok(), took);
+        }
         let guard = self.guard(config, site, now);
         let counted = match (challenge.client, &checked) {
             (None, _) | (_, Err(Refusal::Panicked)) => Ok(()),
@@ -64,10 +77,9 @@ impl Service {
         counted.map_err(|error| self.store_failed(error))?;
         checked?;
 
-        let took = now.saturating_sub(challenge.issued);
         let issued = self.issue_id(config, site, challenge, now).await;
         let issued = issued.map_err(|error| self.store_failed(error))?;
-        self.telemetry.passed(labels, took);
+        self.report_pass(config, trace, took, is_puzzle);
         Ok(issued)
     }
 
@@ -155,14 +167,29 @@ impl Service {
 }
 
 /// A block falls on whoever answers, and on whoever asked for the challenge and handed it on.
-fn is_blocked(config: &Config, challenge: &Challenge, address: IpAddr) -> bool {
-    let is_test = matches!(challenge.expected, Expected::Fixed { .. });
+fn blocker(
+    config: &Config,
+    measures: &InForce,
+    site: &Site,
+    challenge: &Challenge,
+    address: IpAddr,
+) -> Option<Blocker> {
+    if matches!(challenge.expected, Expected::Fixed { .. }) {
+        return None;
+    }
     let asker = challenge
         .client
         .filter(|&asker| asker != Client::from(address));
     let mut addresses = [address]
         .into_iter()
         .chain(asker.map(Client::first_address));
-    let (site, matched) = (challenge.site, &challenge.admitted.rules);
-    !is_test && addresses.any(|address| config.rules.block_answer(site, address, matched))
+    let (rules, matched) = (&config.rules, &challenge.admitted.rules);
+    addresses.find_map(
+        |address| match rules.blocking_answer(site.id, address, matched) {
+            Some(rule) => Some(Blocker::Rule(rule.name.clone())),
+            None => measures
+                .blocks(site.quota_id, address, &rules.geoip)
+                .then_some(Blocker::Console),
+        },
+    )
 }

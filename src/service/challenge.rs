@@ -8,12 +8,12 @@ use rand::seq::IndexedRandom;
 use super::admit::Request;
 use super::queue::Turn;
 use super::record::{self, Admitted, Challenge, Expected, PageContext};
-use super::telemetry::RequestLabels;
+use super::report::Trace;
 use super::token::Token;
 use super::{DrawnPuzzle, Receipt, Refusal, Service, Task};
 use crate::clock::Millis;
 use crate::config::Config;
-use crate::guard::{Method, Route, Visitor, Work, policy};
+use crate::guard::{Method, Route, Visitor, Work};
 use crate::render::Distortion;
 use crate::site::{Site, origin_hostname};
 
@@ -28,6 +28,8 @@ pub struct ChallengeInput {
     pub cdata: String,
     pub method: Method,
     pub receipt: Option<Receipt>,
+    /// It follows another challenge of the same visit. This changes only what is counted.
+    pub again: bool,
     pub visitor: Visitor,
 }
 
@@ -54,8 +56,9 @@ impl Service {
         &self,
         config: &'a Config,
         input: ChallengeInput,
-        labels: &mut RequestLabels<'a>,
+        trace: &mut Trace<'a>,
     ) -> Result<Issued, Refusal> {
+        let measures = self.measures().await;
         let now = self.clock.now();
         let site = config.sites.requested(&input.sitekey);
         let site = site.ok_or(Refusal::UnknownSitekey)?;
@@ -64,16 +67,20 @@ impl Service {
             Method::Work => Route::Work,
             Method::Silent => Route::Silent,
         };
-        *labels = RequestLabels::new(site, kind_label(site, asked));
+        trace.set_site(site, kind_label(site, asked));
 
         let hostname = allowed_hostname(site, &input.visitor)?;
         let matches = config.rules.matching(site.id, &input.visitor);
-        let receipt = input.receipt.filter(|_| !site.remember.is_zero());
+        let reported = matches.deciding().or(matches.0.first().copied());
+        trace.rule = reported.map(|rule| rule.name.clone());
+        let honours_receipts = !site.remember.is_zero() && !measures.is_under_attack(site.quota_id);
+        let receipt = input.receipt.filter(|_| honours_receipts);
         let request = Request {
             config,
             site,
             visitor: &input.visitor,
             matches: &matches,
+            measures: &measures,
             method: input.method,
             receipt: receipt.map(|receipt| receipt.key(site, &hostname)),
             now,
@@ -81,15 +88,15 @@ impl Service {
         let grant = self.admit(&request).await;
         // A visitor who needs a puzzle will ask again, and is counted then.
         if !matches!(grant, Err(Refusal::PuzzleRequired)) {
-            self.telemetry.matched(&site.key, &matches);
+            self.report_matches(site, &matches);
         }
         let grant = grant?;
         self.telemetry.decided(&site.key, grant.reason);
         let kind = kind_label(site, grant.route);
-        *labels = RequestLabels::new(site, kind);
+        trace.set_site(site, kind);
+        trace.route = Some(grant.route);
 
-        let (limits, rule) = (config.limits_of(site), matches.deciding());
-        let requirement = policy::decide(site, limits, rule, grant.route, grant.pressure);
+        let requirement = request.requirement(grant.route, grant.pressure);
         let (task, expected) = match grant.turn {
             Some(turn) => {
                 self.draw(turn, Arc::clone(site), requirement.distortion)
@@ -104,6 +111,7 @@ impl Service {
             self.telemetry
                 .work_asked(&site.key, work, requirement.is_escalated);
         }
+        let is_later_try = input.again && grant.route == Route::Puzzle && self.console.is_some();
         let challenge = Challenge {
             site: site.id,
             issued: now,
@@ -115,6 +123,7 @@ impl Service {
             admitted: Admitted {
                 skip: grant.skip,
                 rules: matches.names(),
+                is_later_try,
             },
         };
         self.store_challenge(config, site, challenge, task).await

@@ -6,6 +6,7 @@
 mod admit;
 mod answer;
 mod challenge;
+mod checks;
 mod explain;
 mod id;
 mod pool;
@@ -13,6 +14,7 @@ mod queue;
 mod receipt;
 pub mod record;
 mod refusal;
+mod report;
 mod round_robin;
 #[cfg(test)]
 mod simulation;
@@ -25,6 +27,7 @@ mod test_keys;
 mod tests;
 mod token;
 mod verify;
+mod wrong_tokens;
 
 use std::io;
 use std::net::IpAddr;
@@ -35,23 +38,27 @@ use arc_swap::ArcSwap;
 
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
+use crate::console::{self, Console, InForce};
 use crate::guard::{Guard, SilentQuota};
 use crate::site::Site;
 use crate::store::{self, Store, StoreError};
 pub use answer::{AnswerInput, IssuedId};
 pub use challenge::{ChallengeInput, Issued};
-pub use explain::Explanation;
+pub use explain::with_browser_headers;
 use pool::ThreadPool;
 use queue::FairQueue;
 pub use receipt::Receipt;
 pub use record::Pass;
-pub use refusal::Refusal;
+pub use refusal::{Blocker, Refusal};
+pub use report::Refused;
+use report::Trace;
 use status::SearchBudget;
 use tarpit::Tarpit;
 pub use task::{DrawnPuzzle, Task};
-use telemetry::{RequestLabels, Telemetry};
+use telemetry::Telemetry;
 use test_keys::TestKey;
 use token::TokenIssuer;
+use verify::Spent;
 pub use verify::{Redeemed, VerifyFailure, VerifyInput};
 
 const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
@@ -68,20 +75,32 @@ pub struct Service {
     checking_pool: ThreadPool,
     pub clock: Clock,
     pub telemetry: Telemetry,
+    pub console: Option<Console>,
 }
 
 impl Service {
-    /// Opens the configured store and sweeps it for as long as the service lives.
+    /// Opens the configured store and keeps it and the console up to date for as long as the service lives.
     pub fn start(config: Config) -> io::Result<Arc<Self>> {
         let store = store::open(&config.startup.store, record::NEWEST_VERSION);
         let service = Arc::new(Self::new(config, store, Clock::system())?);
         tokio::spawn(sweep(Arc::downgrade(&service)));
+        if service.console.is_some() {
+            tokio::spawn(flush(Arc::downgrade(&service)));
+        }
         Ok(service)
     }
 
     fn new(config: Config, store: Arc<dyn Store>, clock: Clock) -> io::Result<Self> {
         let startup = &config.startup;
+        let open = |settings| {
+            Console::open(
+                settings,
+                Arc::clone(&store).shared_documents(),
+                clock.clone(),
+            )
+        };
         Ok(Self {
+            console: startup.console.as_ref().map(open),
             drawing_queue: FairQueue::new(startup.max_pending, startup.workers),
             tarpit: Tarpit::new(startup.server.max_connections, startup.max_pending),
             drawing_pool: ThreadPool::new("draw", startup.workers)?,
@@ -95,75 +114,93 @@ impl Service {
         })
     }
 
-    pub async fn challenge(&self, input: ChallengeInput) -> Result<Issued, Refusal> {
-        let (config, mut labels) = (self.config(), RequestLabels::default());
+    pub async fn challenge(&self, input: ChallengeInput) -> Result<Issued, Refused> {
+        let (config, starts_visit) = (self.config(), !input.again);
+        let mut trace = Trace {
+            action: Some(input.action.clone()),
+            ..Trace::of_address(input.visitor.address)
+        };
         let issued = match TestKey::of_sitekey(&config, input.sitekey.trim()) {
             Some(key) => {
-                self.issue_test_challenge(&config, key, input, &mut labels)
+                self.issue_test_challenge(&config, key, input, &mut trace)
                     .await
             }
-            None => self.issue_challenge(&config, input, &mut labels).await,
+            None => self.issue_challenge(&config, input, &mut trace).await,
         };
-        match &issued {
-            Ok(_) => self.telemetry.issued(&labels),
+        match issued {
+            Ok(issued) => {
+                self.report_challenge(&config, &trace, starts_visit);
+                Ok(issued)
+            }
             // It is the reply to a question, and turns nobody away.
-            Err(Refusal::PuzzleRequired) => {}
-            Err(refusal) => self.telemetry.refused("challenge", &labels, refusal),
+            Err(refusal @ Refusal::PuzzleRequired) => Err(Refused {
+                refusal,
+                reference: None,
+            }),
+            Err(refusal) => Err(self.report_refusal(&config, "challenge", &trace, refusal)),
         }
-        issued
     }
 
-    pub async fn answer(&self, input: AnswerInput, address: IpAddr) -> Result<IssuedId, Refusal> {
-        let (config, mut labels) = (self.config(), RequestLabels::default());
+    pub async fn answer(&self, input: AnswerInput, address: IpAddr) -> Result<IssuedId, Refused> {
+        let (config, mut trace) = (self.config(), Trace::of_address(address));
         let id = if input.is_empty() && !test_keys::allow_empty_answers(&config) {
             Err(Refusal::EmptyAnswer)
         } else {
-            self.check_answer(&config, input, address, &mut labels)
-                .await
+            self.check_answer(&config, input, address, &mut trace).await
         };
-        id.inspect_err(|refusal| self.telemetry.refused("answer", &labels, refusal))
+        id.map_err(|refusal| self.report_refusal(&config, "answer", &trace, refusal))
     }
 
     /// Whether `verify` would still accept this id.
-    pub async fn status(&self, id: &str) -> Result<bool, Refusal> {
-        let (config, mut labels) = (self.config(), RequestLabels::default());
-        let live = self.is_live(&config, id.trim(), &mut labels).await;
-        match &live {
-            Ok(live) => self.telemetry.status_checked(&labels, *live),
-            Err(refusal) => self.telemetry.refused("status", &labels, refusal),
-        }
-        live
+    pub async fn status(&self, id: &str) -> Result<bool, Refused> {
+        let (config, mut trace) = (self.config(), Trace::default());
+        let live = self.is_live(&config, id.trim(), &mut trace).await;
+        live.inspect(|&live| self.telemetry.status_checked(&trace.labels, live))
+            .map_err(|refusal| self.report_refusal(&config, "status", &trace, refusal))
     }
 
     pub async fn verify(&self, input: VerifyInput<'_>) -> Result<Redeemed, VerifyFailure> {
-        let config = self.config();
-        let (site_label, verdict) = match TestKey::of_secret(&config, input.secret) {
-            Some(key) => self.verify_test_id(key, input.response).await,
-            None => self.verify_id(&config, &input).await,
+        let (config, mut trace) = (self.config(), Trace::default());
+        let verdict = match TestKey::of_secret(&config, input.secret) {
+            Some(key) => self.verify_test_id(key, input.response, &mut trace).await,
+            None => self.verify_id(&config, &input, &mut trace).await,
         };
-        self.telemetry
-            .verified(site_label, verdict.as_ref().err().copied());
+        let pass = self.conclude(&config, &trace, verdict)?;
         let test_sitekey = test_keys::expected_sitekey(&config, &input);
-        verdict.map(|pass| Redeemed {
-            sitekey: test_sitekey.unwrap_or(site_label).into(),
+        Ok(Redeemed {
+            sitekey: test_sitekey.unwrap_or(trace.labels.site).into(),
             pass,
         })
     }
 
     /// For a caller in this process, who needs no secret to be trusted.
     pub async fn verify_for_sitekey(&self, sitekey: &str, id: &str) -> Result<Pass, VerifyFailure> {
-        let config = self.config();
-        let (sitekey, verdict) = match (
+        let (config, mut trace) = (self.config(), Trace::default());
+        let verdict = match (
             TestKey::of_sitekey(&config, sitekey),
             config.sites.by_key(sitekey),
         ) {
-            (Some(key), _) => self.verify_test_id(key, id).await,
-            (None, Some(site)) => (sitekey, self.redeem(site.id, id, None).await),
-            (None, None) => ("", Err(VerifyFailure::SitekeyMismatch)),
+            (Some(key), _) => self.verify_test_id(key, id, &mut trace).await,
+            (None, Some(site)) => {
+                trace.set_site(site, "");
+                self.redeem(site.id, id, None).await
+            }
+            (None, None) => Err(VerifyFailure::SitekeyMismatch),
         };
-        self.telemetry
-            .verified(sitekey, verdict.as_ref().err().copied());
-        verdict
+        self.conclude(&config, &trace, verdict)
+    }
+
+    fn conclude(
+        &self,
+        config: &Config,
+        trace: &Trace,
+        verdict: Result<Spent, VerifyFailure>,
+    ) -> Result<Pass, VerifyFailure> {
+        match &verdict {
+            Ok(spent) => self.report_redeemed(trace, &spent.pass, spent.is_repeat),
+            Err(failure) => self.report_rejected_id(config, trace, *failure),
+        }
+        verdict.map(|spent| spent.pass)
     }
 
     pub fn config(&self) -> Arc<Config> {
@@ -185,6 +222,13 @@ impl Service {
     /// In the OpenMetrics text format.
     pub fn metrics(&self) -> String {
         self.telemetry.export(self.store.counts())
+    }
+
+    async fn measures(&self) -> InForce {
+        match &self.console {
+            Some(console) => console.in_force().await,
+            None => InForce::default(),
+        }
     }
 
     fn guard<'a>(&'a self, config: &'a Config, site: &Site, now: Millis) -> Guard<'a> {
@@ -218,5 +262,19 @@ async fn sweep(service: Weak<Service>) {
         };
         // This fails only when the runtime is shutting down.
         let _ = tokio::task::spawn_blocking(move || service.store.sweep(service.clock.now())).await;
+    }
+}
+
+async fn flush(service: Weak<Service>) {
+    loop {
+        tokio::time::sleep(console::FLUSH_INTERVAL).await;
+        let service = service.upgrade();
+        match service
+            .as_ref()
+            .and_then(|service| service.console.as_ref())
+        {
+            Some(console) => console.flush().await,
+            None => return,
+        }
     }
 }

@@ -88,6 +88,8 @@ pub struct Admitted {
     pub skip: Option<Skip>,
     /// The names of the rules that matched.
     pub rules: Vec<String>,
+    /// It is a puzzle, and not its visit's first challenge. Set only where the console is on.
+    pub is_later_try: bool,
 }
 
 /// Why a challenge is silent.

@@ -14,7 +14,7 @@ pub enum Refusal {
         seconds: u64,
     },
     Denied,
-    Blocked,
+    Blocked(Blocker),
     /// The request was only for a silent challenge.
     PuzzleRequired,
     Overloaded,
@@ -28,6 +28,22 @@ pub enum Refusal {
     Panicked,
 }
 
+#[derive(Debug, PartialEq, Eq)]
+pub enum Blocker {
+    /// With its name.
+    Rule(String),
+    Console,
+}
+
+impl Blocker {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Rule(name) => name,
+            Self::Console => "console block",
+        }
+    }
+}
+
 impl Refusal {
     pub fn reason(&self) -> &'static str {
         match self {
@@ -36,7 +52,7 @@ impl Refusal {
             Self::NoPuzzleDisabled => "no-puzzle-disabled",
             Self::RateLimited { .. } => "rate-limited",
             Self::Denied => "address-denied",
-            Self::Blocked => "blocked",
+            Self::Blocked(_) => "blocked",
             Self::PuzzleRequired => "puzzle-required",
             Self::Overloaded => "overloaded",
             Self::EmptyAnswer => "no-solution",

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::id::{UncheckedId, VerificationId};
 use super::record::{self, Pass};
-use super::telemetry::RequestLabels;
+use super::report::Trace;
 use super::{Refusal, Service, test_keys};
 use crate::clock::{Millis, SECOND};
 use crate::config::Config;
@@ -38,12 +38,12 @@ impl Service {
         &self,
         config: &'a Config,
         id: &str,
-        labels: &mut RequestLabels<'a>,
+        trace: &mut Trace<'a>,
     ) -> Result<bool, Refusal> {
         let Some((site, id)) = self.find_site(config, id)? else {
             return Ok(false);
         };
-        *labels = RequestLabels::new(site, "");
+        trace.set_site(site, "");
         let found = self.store.peek_id(id.key(), self.clock.now()).await;
         // Decoded, because `/verify` accepts no record that it cannot read.
         let pass = found.and_then(record::decode_found::<Pass>);

@@ -12,9 +12,9 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use super::{Refusal, VerifyFailure};
 use crate::clock::{Clock, Millis, SECOND};
-use crate::guard::{Matches, Reason, Work};
+use crate::console::Cause;
+use crate::guard::{Matches, Network, Reason, Work};
 use crate::site::Site;
 use crate::store::{StoreCounts, StoreError};
 
@@ -27,7 +27,7 @@ type Histograms<const N: usize> = Family<Labels<N>, Histogram>;
 /// A request's site and kind of challenge. Each is empty until it is known.
 #[derive(Default)]
 pub struct RequestLabels<'a> {
-    site: &'a str,
+    pub site: &'a str,
     kind: Cow<'static, str>,
 }
 
@@ -47,6 +47,7 @@ impl<'a> RequestLabels<'a> {
 pub struct Telemetry {
     registry: Registry,
     challenges: Family<Labels<2>, Counter>,
+    visits: Family<Labels<1>, Counter>,
     passes: Family<Labels<2>, Counter>,
     failures: Family<Labels<4>, Counter>,
     verifications: Family<Labels<2>, Counter>,
@@ -55,6 +56,8 @@ pub struct Telemetry {
     rule_matches: Family<Labels<3>, Counter>,
     decisions: Family<Labels<2>, Counter>,
     store_errors: Counter,
+    reload_failures: Counter,
+    last_reload_successful: Gauge,
     live: Family<Labels<1>, Gauge>,
     work_seconds: Histograms<1>,
     solve_seconds: Histograms<2>,
@@ -79,8 +82,16 @@ impl Telemetry {
         let request = Histograms::new_with_constructor(|| {
             Histogram::new(exponential_buckets(0.0001, 2.5, 12))
         });
+        let successful = Gauge::default();
+        successful.set(1);
         Self {
             challenges: add(to, "challenges", "Challenges issued", Family::default()),
+            visits: add(
+                to,
+                "visits",
+                "Challenges that began a visit",
+                Family::default(),
+            ),
             passes: add(to, "passes", "Right answers", Family::default()),
             failures: add(
                 to,
@@ -119,6 +130,18 @@ impl Telemetry {
                 "Store operations that failed or timed out",
                 Counter::default(),
             ),
+            reload_failures: add(
+                to,
+                "reload_failures",
+                "Reloads that left the old config in place",
+                Counter::default(),
+            ),
+            last_reload_successful: add(
+                to,
+                "last_reload_successful",
+                "1 unless the latest reload failed",
+                successful,
+            ),
             live: add(
                 to,
                 "live_entries",
@@ -145,8 +168,11 @@ impl Telemetry {
         }
     }
 
-    pub fn issued(&self, labels: &RequestLabels) {
+    pub fn issued(&self, labels: &RequestLabels, starts_visit: bool) {
         self.challenges.get_or_create(&labels.pairs()).inc();
+        self.visits
+            .get_or_create(&[site_label(labels.site)])
+            .inc_by(starts_visit.into());
     }
 
     pub fn matched(&self, site: &str, matches: &Matches) {
@@ -187,26 +213,34 @@ impl Telemetry {
         );
     }
 
-    pub fn refused(&self, step: &'static str, labels: &RequestLabels, refusal: &Refusal) {
-        let (hostname, hint) = match refusal {
-            Refusal::OriginNotAllowed { hostname, hint } => (hostname.as_deref(), hint.as_deref()),
-            _ => (None, None),
-        };
-        self.failed(step, labels, refusal.reason(), hostname, hint);
+    pub fn refused(&self, labels: &RequestLabels, cause: &Cause, hint: Option<&str>) {
+        let ([site, kind], step, reason) = (labels.pairs(), cause.step, cause.reason);
+        self.failures
+            .get_or_create(&[("step", step.into()), site, kind, ("reason", reason.into())])
+            .inc();
+        if self.refusal_lines.allows(&self.clock) {
+            tracing::info!(
+                step,
+                site = labels.site,
+                kind = &*labels.kind,
+                reason,
+                hostname = cause.hostname,
+                hint,
+                "ref" = %cause.reference,
+                "refused"
+            );
+        }
     }
 
-    /// A request that was refused before it reached the service.
-    pub fn refused_early(&self, step: &'static str, reason: &'static str) {
-        self.failed(step, &RequestLabels::default(), reason, None, None);
-    }
-
-    pub fn verified(&self, site: &str, failure: Option<VerifyFailure>) {
-        let result = failure.map_or("success", |failure| failure.codes()[0]);
+    pub fn verified(&self, labels: &RequestLabels, failure: Option<&Cause>) {
+        let (site, result) = (labels.site, failure.map_or("success", |cause| cause.reason));
         self.verifications
             .get_or_create(&[site_label(site), ("result", result.into())])
             .inc();
-        if failure.is_some() && self.refusal_lines.allows(&self.clock) {
-            tracing::info!(step = "verify", site, reason = result, "refused");
+        if let Some(cause) = failure
+            && self.refusal_lines.allows(&self.clock)
+        {
+            tracing::info!(step = "verify", site, reason = result, "ref" = %cause.reference, "refused");
         }
     }
 
@@ -223,6 +257,17 @@ impl Telemetry {
         if self.store_error_lines.allows(&self.clock) {
             tracing::error!(%error, "the store failed");
         }
+    }
+
+    pub fn wrong_token(&self, network: Network) {
+        if self.refusal_lines.allows(&self.clock) {
+            tracing::warn!(%network, "the console refused a wrong token");
+        }
+    }
+
+    pub fn loaded(&self, is_successful: bool) {
+        self.reload_failures.inc_by((!is_successful).into());
+        self.last_reload_successful.set(is_successful.into());
     }
 
     pub fn served(&self, route: &'static str, took: Duration) {
@@ -248,31 +293,6 @@ impl Telemetry {
         // Writing to a string cannot fail.
         let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
         text
-    }
-
-    fn failed(
-        &self,
-        step: &'static str,
-        labels: &RequestLabels,
-        reason: &'static str,
-        hostname: Option<&str>,
-        hint: Option<&str>,
-    ) {
-        let [site, kind] = labels.pairs();
-        self.failures
-            .get_or_create(&[("step", step.into()), site, kind, ("reason", reason.into())])
-            .inc();
-        if self.refusal_lines.allows(&self.clock) {
-            tracing::info!(
-                step,
-                site = labels.site,
-                kind = &*labels.kind,
-                reason,
-                hostname,
-                hint,
-                "refused"
-            );
-        }
     }
 }
 

@@ -4,7 +4,8 @@
 use uuid::Uuid;
 
 use super::record::{Admitted, Challenge, Expected, PageContext, Pass};
-use super::telemetry::RequestLabels;
+use super::report::Trace;
+use super::verify::Spent;
 use super::{ChallengeInput, Issued, Refusal, Service, Task, VerifyFailure, VerifyInput};
 use crate::config::Config;
 use crate::guard::{Method, Route};
@@ -60,9 +61,10 @@ impl Service {
         config: &Config,
         key: TestKey<'a>,
         input: ChallengeInput,
-        labels: &mut RequestLabels<'a>,
+        trace: &mut Trace<'a>,
     ) -> Result<Issued, Refusal> {
-        *labels = RequestLabels::new(key.site, KIND_LABEL);
+        trace.set_site(key.site, KIND_LABEL);
+        trace.route = Some(Route::Puzzle);
         if input.method == Method::Silent && input.sitekey.trim() == test_keys::INTERACTIVE_SITEKEY
         {
             return Err(Refusal::PuzzleRequired);
@@ -84,31 +86,39 @@ impl Service {
             .await
     }
 
-    /// The test site's key, and the verdict.
     pub(super) async fn verify_test_id<'a>(
         &self,
         key: TestKey<'a>,
         id: &str,
-    ) -> (&'a str, Result<Pass, VerifyFailure>) {
-        let verdict = match key.outcome {
+        trace: &mut Trace<'a>,
+    ) -> Result<Spent, VerifyFailure> {
+        trace.set_site(key.site, "");
+        match key.outcome {
             _ if id.is_empty() => Err(VerifyFailure::MissingResponse),
             Outcome::Fail => Err(VerifyFailure::InvalidResponse),
             Outcome::AlreadySpent => Err(VerifyFailure::Spent),
             // Any text passes. An id from a test challenge also reports its hostname and action, and
             // can be reused.
             Outcome::Pass => match self.redeem(key.site.id, id, Some(Uuid::nil())).await {
-                Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => Ok(Pass {
-                    solved: self.clock.now(),
-                    method: Route::Puzzle,
-                    rules: Vec::new(),
-                    context: PageContext {
-                        hostname: "localhost".into(),
-                        ..PageContext::default()
-                    },
+                Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => Ok(Spent {
+                    pass: self.made_up_pass(),
+                    // It follows no pass, so the console must not count it.
+                    is_repeat: true,
                 }),
                 verdict => verdict,
             },
-        };
-        (&key.site.key, verdict)
+        }
+    }
+
+    fn made_up_pass(&self) -> Pass {
+        Pass {
+            solved: self.clock.now(),
+            method: Route::Puzzle,
+            rules: Vec::new(),
+            context: PageContext {
+                hostname: "localhost".into(),
+                ..PageContext::default()
+            },
+        }
     }
 }

@@ -61,6 +61,10 @@ fn proof_of_work(issued: &Issued) -> Option<Vec<u64>> {
     (0..work.parts).map(search).collect()
 }
 
+async fn status(service: &Service, id: &str) -> Result<bool, Refusal> {
+    service.status(id).await.map_err(|refused| refused.refusal)
+}
+
 impl TestService {
     pub fn new(settings: &str, site: &str) -> Self {
         let now = Arc::new(AtomicU64::new(1_800_000_000 * SECOND));
@@ -93,13 +97,20 @@ impl TestService {
             cdata: String::new(),
             method,
             receipt,
+            again: false,
             visitor: browser(address),
         };
-        self.service.challenge(input).await
+        self.service
+            .challenge(input)
+            .await
+            .map_err(|refused| refused.refusal)
     }
 
     pub async fn answer(&self, input: AnswerInput) -> Result<IssuedId, Refusal> {
-        self.service.answer(input, address("192.0.2.1")).await
+        self.service
+            .answer(input, address("192.0.2.1"))
+            .await
+            .map_err(|refused| refused.refusal)
     }
 
     pub fn limits(&self) -> Limits {
@@ -205,9 +216,9 @@ async fn tokens_and_ids_expire_on_time() {
     );
     test.advance_clock(900 * SECOND - 2);
     assert_eq!(test.verify(&first.id).await.unwrap().solved, solved);
-    assert_eq!(test.service.status(&second.id).await, Ok(true));
+    assert_eq!(status(&test.service, &second.id).await, Ok(true));
     test.advance_clock(1);
-    assert_eq!(test.service.status(&second.id).await, Ok(false));
+    assert_eq!(status(&test.service, &second.id).await, Ok(false));
     assert_eq!(test.verify(&second.id).await, Err(VerifyFailure::Spent));
 }
 
@@ -222,7 +233,10 @@ async fn an_id_of_a_later_format_is_neither_live_nor_dead() {
         data: [u8::MAX].into(),
     };
     service.store.put_id(id.key(), record, now).await.unwrap();
-    assert_eq!(service.status(&id.text()).await, Err(Refusal::StoreFailed));
+    assert_eq!(
+        status(&service, &id.text()).await,
+        Err(Refusal::StoreFailed)
+    );
 }
 
 /// A thousand sites, with a config that names this store. The test's own store is in memory anyway.
@@ -251,16 +265,19 @@ async fn only_ids_that_name_no_site_are_searched_for_and_within_a_budget() {
     }
     let garbage = "A".repeat(104);
     for _ in 0..100 {
-        assert_eq!(service.status(&garbage).await, Ok(false));
+        assert_eq!(status(&service, &garbage).await, Ok(false));
     }
-    assert_eq!(service.status(&old.text()).await, Err(Refusal::Overloaded));
-    assert_eq!(service.status(&new.text()).await, Ok(true));
+    assert_eq!(
+        status(&service, &old.text()).await,
+        Err(Refusal::Overloaded)
+    );
+    assert_eq!(status(&service, &new.text()).await, Ok(true));
     test.advance_clock(10);
-    assert_eq!(service.status(&old.text()).await, Ok(true));
+    assert_eq!(status(&service, &old.text()).await, Ok(true));
 
     let alone = many_sites("memory").service;
     for _ in 0..101 {
-        assert_eq!(alone.status(&garbage).await, Ok(false));
+        assert_eq!(status(&alone, &garbage).await, Ok(false));
     }
 }
 
@@ -468,7 +485,7 @@ async fn a_new_block_falls_on_a_token_that_was_handed_on() {
     ));
     assert_eq!(
         test.refusal(test.solution(&issued).await).await,
-        Some(Refusal::Blocked)
+        Some(Refusal::Blocked(Blocker::Rule("rule-1".into())))
     );
 }
 

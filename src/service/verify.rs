@@ -3,10 +3,12 @@
 use uuid::Uuid;
 
 use super::Service;
-use super::id::VerificationId;
+use super::id::{UncheckedId, VerificationId};
 use super::record::{self, Pass};
+use super::report::Trace;
 use crate::config::Config;
 use crate::site::{Secret, SiteId};
+use crate::store::SpentId;
 
 /// What a back end sent. An empty field is a missing one.
 pub struct VerifyInput<'a> {
@@ -53,32 +55,40 @@ impl VerifyFailure {
     }
 }
 
+pub(super) struct Spent {
+    pub pass: Pass,
+    /// An earlier call with the same idempotency key had this verdict already.
+    pub is_repeat: bool,
+}
+
 impl Service {
-    /// The key of the secret's site, or "" if there is none, and the verdict.
     pub(super) async fn verify_id<'a>(
         &self,
         config: &'a Config,
         input: &VerifyInput<'_>,
-    ) -> (&'a str, Result<Pass, VerifyFailure>) {
-        let site = match (input.secret, input.response) {
-            ("", "") => Err(VerifyFailure::MissingBoth),
-            ("", _) => Err(VerifyFailure::MissingSecret),
-            (secret, _) => config
-                .sites
-                .by_secret(&Secret::new(secret))
-                .ok_or(VerifyFailure::InvalidSecret),
+        trace: &mut Trace<'a>,
+    ) -> Result<Spent, VerifyFailure> {
+        let secret = Secret::new(input.secret);
+        let Some(site) = config.sites.by_secret(&secret) else {
+            // The id tells the console whose back end it is that has the wrong secret.
+            let named = UncheckedId::parse(input.response).and_then(|id| id.check_named_site());
+            let site = named.and_then(|(site, _)| config.sites.by_id(site));
+            trace.site = site.map(|site| site.quota_id);
+            return Err(match (input.secret, input.response) {
+                ("", "") => VerifyFailure::MissingBoth,
+                ("", _) => VerifyFailure::MissingSecret,
+                _ => VerifyFailure::InvalidSecret,
+            });
         };
-        match site {
-            Err(failure) => ("", Err(failure)),
-            Ok(site) if !input.sitekey.is_empty() && input.sitekey != site.key => {
-                (&site.key, Err(VerifyFailure::SitekeyMismatch))
-            }
-            Ok(site) => (
-                &site.key,
-                self.redeem(site.id, input.response, input.idempotency_key)
-                    .await,
-            ),
+        trace.set_site(site, "");
+        if let Some(console) = &self.console {
+            console.note_secret(site.quota_id, &secret);
         }
+        if !input.sitekey.is_empty() && input.sitekey != site.key {
+            return Err(VerifyFailure::SitekeyMismatch);
+        }
+        self.redeem(site.id, input.response, input.idempotency_key)
+            .await
     }
 
     pub(super) async fn redeem(
@@ -86,14 +96,18 @@ impl Service {
         site: SiteId,
         id: &str,
         retry: Option<Uuid>,
-    ) -> Result<Pass, VerifyFailure> {
+    ) -> Result<Spent, VerifyFailure> {
         if id.is_empty() {
             return Err(VerifyFailure::MissingResponse);
         }
         let id = VerificationId::parse(id, site).ok_or(VerifyFailure::InvalidResponse)?;
+        let decode = |SpentId { data, is_repeat }| {
+            record::decode(&data).map(|pass| Spent { pass, is_repeat })
+        };
         let taken = self.store.take_id(id.key(), retry, self.clock.now()).await;
-        let pass = taken.and_then(record::decode_found);
-        pass.inspect_err(|error| self.telemetry.store_failed(error))
+        let spent = taken.and_then(|taken| taken.map(decode).transpose());
+        spent
+            .inspect_err(|error| self.telemetry.store_failed(error))
             .map_err(|_| VerifyFailure::StoreFailed)?
             .ok_or(VerifyFailure::Spent)
     }

@@ -8,6 +8,8 @@ use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 
 pub const KEY_PREFIX: &str = "demo.";
+/// Stands for all the variants.
+pub const KEY: &str = "demo.*";
 
 /// One for the life of the process, so that a sign-up under way survives a reload.
 static SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);

@@ -3,7 +3,9 @@
 use crate::digest::Digest;
 
 /// A hash of the site key, and so the same on every replica and after every reload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct SiteId(pub [u8; 8]);
 
 impl SiteId {

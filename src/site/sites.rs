@@ -64,6 +64,32 @@ impl Sites {
         self.ids.get(&id).map(Arc::as_ref).or_else(built_in)
     }
 
+    /// What the console counts apart: each configured site, the demo as one, and the test keys.
+    pub fn counted(&self) -> impl Iterator<Item = (SiteId, &str)> {
+        let configured = self.configured.iter().map(Arc::as_ref);
+        let sites = configured
+            .chain(&self.test)
+            .map(|site| (site.id, &site.key[..]));
+        sites.chain(self.demo.first().map(|site| (site.quota_id, demo::KEY)))
+    }
+
+    /// The key in [`Self::counted`], unless the site has been removed.
+    pub fn counted_key(&self, id: SiteId) -> Option<&str> {
+        let is_demo = self.demo.first().is_some_and(|site| site.quota_id == id);
+        let key = || self.by_id(id).map(|site| &site.key[..]);
+        is_demo.then_some(demo::KEY).or_else(key)
+    }
+
+    /// For a key in [`Self::counted`], a site that counts under it.
+    pub fn by_counted_key(&self, key: &str) -> Option<&Site> {
+        let found = match key {
+            demo::KEY => self.demo.first(),
+            _ => self.by_key(key),
+        };
+        let test = || self.test.as_ref().filter(|site| site.key == key);
+        found.map(Arc::as_ref).or_else(test)
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Site> {
         let configured = self.configured.iter().map(Arc::as_ref);
         configured.chain(self.built_in())

@@ -3,6 +3,7 @@
 
 #[cfg(test)]
 mod conformance;
+mod documents;
 mod memory;
 pub mod redis;
 
@@ -14,6 +15,7 @@ use uuid::Uuid;
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::site::SiteId;
+pub use documents::{Document, Documents, LocalDocuments, Snapshot};
 pub use memory::MemoryStore;
 
 /// The outcome is unknown, so the caller lets nothing pass. The text is safe to log.
@@ -67,6 +69,14 @@ pub struct Taken {
     /// The time by the clock of the replica that stored it. Times in `data` compare with this, even
     /// if that clock and the caller's differ.
     pub writers_now: Millis,
+}
+
+/// An id that was live.
+#[derive(Debug, PartialEq, Eq)]
+pub struct SpentId {
+    pub data: Box<[u8]>,
+    /// It was spent before, with the same `retry` key.
+    pub is_repeat: bool,
 }
 
 /// An amount to add to a leaky bucket. Levels are measured in the time that they take to drain.
@@ -146,7 +156,7 @@ pub trait Store: Send + Sync {
         key: Digest,
         retry: Option<Uuid>,
         now: Millis,
-    ) -> Result<Option<Box<[u8]>>>;
+    ) -> Result<Option<SpentId>>;
 
     /// An id's data if it is live and was never spent, not even with a `retry` key. Changes nothing.
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>>;
@@ -171,6 +181,11 @@ pub trait Store: Send + Sync {
 
     /// `None` for a store that other replicas share.
     fn counts(&self) -> Option<StoreCounts> {
+        None
+    }
+
+    /// `None` for a store that only this process uses.
+    fn shared_documents(self: Arc<Self>) -> Option<Arc<dyn Documents>> {
         None
     }
 }

@@ -4,6 +4,7 @@ mod answer;
 mod app;
 mod challenge;
 mod cli;
+mod console;
 mod demo;
 mod envelope;
 mod library;

@@ -135,6 +135,6 @@ fn it_follows_reloads_as_verify_does_and_is_counted_but_not_logged() {
     ] {
         assert!(metrics.contains(line), "no {line}:\n{metrics}");
     }
-    assert!(!metrics.contains("failures_total"));
+    assert!(!metrics.contains("captcha_failures_total"));
     assert!(!server.stop().contains("refused"));
 }

@@ -92,7 +92,7 @@ impl Visitor {
         )
     }
 
-    async fn post(&self, path: &str, body: Value) -> Reply {
+    pub async fn post(&self, path: &str, body: Value) -> Reply {
         let mut request =
             Request::post(path).extension(ConnectInfo(SocketAddr::new(self.address, 4711)));
         for (name, value) in &self.headers {

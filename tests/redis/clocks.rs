@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use crate::replica::{Replica, verification};
-use test_support::{Redis, SECRET, Server, right_answer};
+use test_support::{CONSOLE_TOKEN, Redis, SECRET, Server, right_answer};
 
 const SECOND: u64 = 1000;
 
@@ -21,6 +21,7 @@ fn config(redis: &Redis) -> String {
     let managed = "mode = 'managed'\nsilent_per_hour = 1";
     format!(
         "store = '{}'\nchallenge_ttl = 300\nverification_ttl = 120\nredis.timeout = 10
+        console_token = '{CONSOLE_TOKEN}'\ntrusted_proxies = '127.0.0.1'
         [limits]
         no_puzzle_wait = 60\nno_puzzle_burst = 20\nno_puzzle_work = 0.001
         base_work = 0.001\nbusy_work = 0.001\nmax_work = 0.001\ncalm_heat = 19\n{}{}",
@@ -64,6 +65,12 @@ fn both_ways(steps: impl Fn(&Redis, &Replica, &Replica)) {
 
 fn free_work(challenge: &Value) -> Value {
     json!({ "token": challenge["token"], "work": vec![0; 8] })
+}
+
+#[test]
+fn the_console_shows_the_same_on_any_replica() {
+    let redis = Redis::start("");
+    crate::console::assert_shared(&replica(&redis, -600), &replica(&redis, 600));
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod certificates;
 mod clocks;
 mod cluster;
+mod console;
 mod failover;
 mod faults;
 mod flood;

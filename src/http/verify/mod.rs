@@ -110,8 +110,7 @@ pub(super) async fn verify(
     }
     let verdict = app.timed("verify", async {
         let fields = Fields::read(request, dialect).await;
-        let fields =
-            fields.inspect_err(|&failure| app.service.telemetry.verified("", Some(failure)))?;
+        let fields = fields.inspect_err(|&failure| app.service.report_unread_verify(failure))?;
         app.service.verify(fields.input()).await
     });
     match verdict.await {

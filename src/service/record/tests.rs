@@ -83,10 +83,14 @@ fn version_2_stays_readable() {
             work: None,
             client: None,
             context: context(),
-            admitted: Admitted { skip, rules },
+            admitted: Admitted {
+                skip,
+                rules,
+                is_later_try: true,
+            },
         };
         let start = b"\x02the site\xac\x02\x01k\x01\x00\x00\x00\x06a.test\x02up\x00";
-        assert_format(challenge, &[start, added].concat());
+        assert_format(challenge, &[start, added, b"\x01"].concat());
     }
     for (method, rules, bytes) in [
         (

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
-use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, Store};
-use crate::clock::{Clock, Millis, SECOND};
+use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, SpentId, Store};
+pub use crate::clock::MINUTE;
+use crate::clock::{Clock, Millis};
 use crate::digest::Digest;
 use crate::site::SiteId;
 
-pub const MINUTE: Millis = 60 * SECOND;
 pub const DATA: &[u8] = b"\x01any\0bytes\xff";
 pub const BOUNDS: Bounds = Bounds {
     max_live: 10,
@@ -116,7 +116,11 @@ impl Suite<'_> {
                 .await
                 .unwrap()
                 .map(|taken| taken.data),
-            store.take_id(key(n), None, now).await.unwrap(),
+            store
+                .take_id(key(n), None, now)
+                .await
+                .unwrap()
+                .map(|id| id.data),
             store
                 .take_receipt(key(n), now)
                 .await
@@ -175,8 +179,17 @@ impl Suite<'_> {
                 .unwrap()
         };
         self.put_all(20, "a").await;
-        for (retry, passes) in [(mine, true), (other, false), (None, false), (mine, true)] {
-            assert_eq!(take(retry).await, passes.then(|| DATA.into()));
+        for (retry, is_repeat) in [
+            (mine, Some(false)),
+            (other, None),
+            (None, None),
+            (mine, Some(true)),
+        ] {
+            let data = DATA.into();
+            assert_eq!(
+                take(retry).await,
+                is_repeat.map(|is_repeat| SpentId { data, is_repeat })
+            );
         }
         self.wait(5);
         assert_eq!(take(mine).await, None);

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use uuid::Uuid;
 
 use super::{
-    Bounds, FillOutcome, Hold, Increment, Record, Result, Store, StoreCounts, Taken, lock,
+    Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken, lock,
 };
 use crate::clock::Millis;
 use crate::digest::Digest;
@@ -60,13 +60,16 @@ impl Store for MemoryStore {
         key: Digest,
         retry: Option<Uuid>,
         now: Millis,
-    ) -> Result<Option<Box<[u8]>>> {
-        Ok(match retry {
+    ) -> Result<Option<SpentId>> {
+        let mut is_repeat = false;
+        let data = match retry {
             None => self.ids.take_if(key, now, Option::is_none),
-            Some(retry) => self
-                .ids
-                .copy_if(key, now, |spent_by| *spent_by.get_or_insert(retry) == retry),
-        })
+            Some(retry) => self.ids.copy_if(key, now, |spent_by| {
+                is_repeat = spent_by.is_some();
+                *spent_by.get_or_insert(retry) == retry
+            }),
+        };
+        Ok(data.map(|data| SpentId { data, is_repeat }))
     }
 
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::site::SiteId;
-use crate::store::{Record, Result, StoreError, Taken};
+use crate::store::{Record, Result, SpentId, StoreError, Taken};
 
 const VERSION: u8 = 1;
 
@@ -76,6 +76,11 @@ impl Keys {
         format!("{}{}:{key}", self.start(entry), entry.letter())
     }
 
+    /// In a cluster all documents share the buckets' slot, since a script changes several at once.
+    pub fn document(&self, name: &str) -> String {
+        format!("{}d:{name}", self.start(Entry::Bucket))
+    }
+
     pub fn site_index(&self, entry: Entry, site: SiteId) -> String {
         self.index(entry, &format!("{:016x}", u64::from_be_bytes(site.0)))
     }
@@ -127,11 +132,13 @@ pub fn unwrap(
     }))
 }
 
-/// An id's data, if it is still live and has no [`retry_mark`].
-pub fn unwrap_unspent_id(value: &[u8], now: Millis) -> Result<Option<Box<[u8]>>> {
+/// An id, if it is still live. To spend one that has a [`retry_mark`] is a repeat.
+pub fn unwrap_id(value: &[u8], now: Millis) -> Result<Option<SpentId>> {
     let parts = split(Entry::Id, value)?;
-    let is_unspent = parts.reserved == Entry::Id.reserved();
-    Ok((is_unspent && parts.is_live(now)).then(|| parts.data.into()))
+    Ok(parts.is_live(now).then(|| SpentId {
+        data: parts.data.into(),
+        is_repeat: parts.reserved != Entry::Id.reserved(),
+    }))
 }
 
 struct Parts<'a> {

@@ -5,6 +5,7 @@
 mod advice;
 mod cluster;
 mod connection;
+mod documents;
 mod health;
 pub mod layout;
 mod link;
@@ -15,11 +16,16 @@ mod settings;
 mod supervisor;
 mod tls;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use redis::{ToRedisArgs, cmd};
 use uuid::Uuid;
 
-use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Result, Scope, Store, Taken};
+use super::{
+    Bounds, Documents, FillOutcome, Hold, Increment, Overflow, Record, Result, Scope, SpentId,
+    Store, Taken,
+};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use layout::{Entry, Keys};
@@ -61,22 +67,25 @@ impl RedisStore {
         self.link.script("put", keys, arguments).await
     }
 
-    async fn take(
+    async fn take(&self, entry: Entry, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        let found = self.spend(entry, key, None).await?;
+        found.map_or(Ok(None), |(value, life)| {
+            layout::unwrap(entry, &value, life, now)
+        })
+    }
+
+    /// The value as it was before, and its remaining life.
+    async fn spend(
         &self,
         entry: Entry,
         key: Digest,
         retry: Option<Uuid>,
-        now: Millis,
-    ) -> Result<Option<Taken>> {
+    ) -> Result<Option<(Vec<u8>, Option<Millis>)>> {
         let retry_mark = retry.map_or(Vec::new(), |retry| layout::retry_mark(key, retry).0.into());
         let arguments = (entry.head_length(), self.newest_format, retry_mark);
-        let take = self
-            .link
-            .script("take", self.keys.of(entry, key), arguments);
-        let found: Option<(Vec<u8>, Option<Millis>)> = take.await?;
-        found.map_or(Ok(None), |(value, life)| {
-            layout::unwrap(entry, &value, life, now)
-        })
+        self.link
+            .script("take", self.keys.of(entry, key), arguments)
+            .await
     }
 }
 
@@ -87,7 +96,7 @@ impl Store for RedisStore {
     }
 
     async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
-        self.take(Entry::Challenge, key, None, now).await
+        self.take(Entry::Challenge, key, now).await
     }
 
     async fn put_id(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
@@ -99,16 +108,17 @@ impl Store for RedisStore {
         key: Digest,
         retry: Option<Uuid>,
         now: Millis,
-    ) -> Result<Option<Box<[u8]>>> {
-        let taken = self.take(Entry::Id, key, retry, now).await?;
-        Ok(taken.map(|taken| taken.data))
+    ) -> Result<Option<SpentId>> {
+        let found = self.spend(Entry::Id, key, retry).await?;
+        found.map_or(Ok(None), |(value, _)| layout::unwrap_id(&value, now))
     }
 
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
         let mut get = cmd("GET");
         get.arg(self.keys.of(Entry::Id, key));
         let found: Option<Vec<u8>> = self.link.command(&get).await?;
-        found.map_or(Ok(None), |value| layout::unwrap_unspent_id(&value, now))
+        let id = found.map_or(Ok(None), |value| layout::unwrap_id(&value, now))?;
+        Ok(id.filter(|id| !id.is_repeat).map(|id| id.data))
     }
 
     async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
@@ -116,7 +126,7 @@ impl Store for RedisStore {
     }
 
     async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
-        self.take(Entry::Receipt, key, None, now).await
+        self.take(Entry::Receipt, key, now).await
     }
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
@@ -145,6 +155,10 @@ impl Store for RedisStore {
 
     async fn ping(&self) -> Result<()> {
         self.link.ready().await
+    }
+
+    fn shared_documents(self: Arc<Self>) -> Option<Arc<dyn Documents>> {
+        Some(self)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod connection;
+mod console;
 mod process;
 mod proxy;
 mod redis;
@@ -9,9 +10,11 @@ mod reply;
 mod server;
 mod sites;
 mod solver;
+mod usage;
 
 pub use cluster::Cluster;
 pub use connection::Connection;
+pub use console::CONSOLE_TOKEN;
 pub use process::{signal, wait_until};
 pub use proxy::{Fault, FaultyProxy};
 pub use redis::Redis;

@@ -1,8 +1,6 @@
 //! A whole `/challenge` request, by the CPU time of a real server on loopback. Needs Linux.
 
-use std::fs;
 use std::net::Ipv4Addr;
-use std::time::Duration;
 
 use test_support::{Connection, Server};
 
@@ -62,7 +60,7 @@ pub fn challenge(program: &str, connections: usize) -> impl FnMut() -> Sample + 
         for connection in &mut open {
             assert_eq!(connection.get("/healthz").status, 200);
         }
-        let (start, mut bytes) = (cpu_time(&server), 0);
+        let (start, mut bytes) = (server.cpu_time(), 0);
         let requests = REQUESTS_PER_TURN as usize;
         for number in 0..requests + connections {
             let connection = &mut open[number % connections];
@@ -76,20 +74,8 @@ pub fn challenge(program: &str, connections: usize) -> impl FnMut() -> Sample + 
             }
         }
         Sample {
-            time: (cpu_time(&server) - start) / REQUESTS_PER_TURN,
+            time: (server.cpu_time() - start) / REQUESTS_PER_TURN,
             bytes: bytes / requests,
         }
     }
-}
-
-/// Of all threads, in user and kernel mode.
-fn cpu_time(server: &Server) -> Duration {
-    let of_thread = |thread: std::io::Result<fs::DirEntry>| {
-        let figures = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
-        Some(Duration::from_nanos(
-            figures.split(' ').next()?.parse().ok()?,
-        ))
-    };
-    let threads = fs::read_dir(format!("/proc/{}/task", server.child.id()));
-    threads.unwrap().filter_map(of_thread).sum()
 }

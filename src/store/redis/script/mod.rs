@@ -14,8 +14,17 @@ macro_rules! source {
     };
 }
 
-static SCRIPT: LazyLock<Script> =
-    LazyLock::new(|| Script::new(source!("put", "take", "fill_buckets", "hold_slot", "check")));
+static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
+    Script::new(source!(
+        "put",
+        "take",
+        "fill_buckets",
+        "hold_slot",
+        "read_documents",
+        "write_documents",
+        "check"
+    ))
+});
 
 /// `operation` is a file's name. Without `is_indexed`, it uses only the commands that the first
 /// release did.

@@ -1,12 +1,14 @@
 //! What a visitor would get now, and why. It changes nothing, and counts against nobody.
 
+mod wording;
+
 use super::admit::{Request, rate_limited};
 use super::challenge::allowed_hostname;
 use super::{Refusal, Service};
 use crate::config::Config;
-use crate::guard::policy::{self, Pressure, Requirement};
+use crate::guard::policy::{Pressure, Requirement};
 use crate::guard::{Asn, Country, Matches, Method, Reason, Route, Visitor};
-use crate::site::Site;
+use crate::site::{OPAQUE, Site};
 
 pub struct Explanation<'a> {
     pub asn: Option<Asn>,
@@ -37,6 +39,7 @@ impl Service {
             site,
             visitor,
             matches: &matches,
+            measures: &self.measures().await,
             method: Method::Puzzle,
             receipt: None,
             now: self.clock.now(),
@@ -69,8 +72,7 @@ impl Service {
         if reason == Reason::Calm && self.quota(site, now).is_spent().await.map_err(failed)? {
             reason = Reason::QuotaSpent;
         }
-        let rule = request.matches.deciding();
-        let on = |route| policy::decide(site, guard.limits, rule, route, pressure);
+        let on = |route| request.requirement(route, pressure);
         let route = reason.route(Method::Silent).unwrap_or(Route::Puzzle);
         Ok(Offer {
             reason,
@@ -79,4 +81,30 @@ impl Service {
             no_puzzle: (route == Route::Puzzle && site.offers_no_puzzle).then(|| on(Route::Work)),
         })
     }
+}
+
+/// Adds what a browser on one of the site's pages would send.
+pub fn with_browser_headers(
+    mut headers: Vec<(String, String)>,
+    site: &Site,
+) -> Vec<(String, String)> {
+    let hostname = site
+        .hostnames
+        .first()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let origin = match hostname.as_str() {
+        OPAQUE => hostname,
+        _ => format!("https://{}", hostname.replace('*', "www")),
+    };
+    for (name, value) in [("Origin", origin), ("User-Agent", "Mozilla/5.0".into())] {
+        if !headers
+            .iter()
+            .any(|header| header.0.eq_ignore_ascii_case(name))
+        {
+            headers.push((name.into(), value));
+        }
+    }
+    headers.retain(|(_, value)| !value.is_empty());
+    headers
 }

@@ -1,0 +1,94 @@
+//! The keys of the console.
+
+use std::sync::LazyLock;
+
+use super::reader::Reader;
+use super::redis::read_password;
+use super::startup::socket_address;
+use crate::console::Settings;
+use crate::site::{Secret, Sites, test_keys};
+
+const TOKEN_LENGTH: std::ops::RangeInclusive<usize> = 20..=512;
+const ADVICE: &str = "`openssl rand -hex 20` makes a good one";
+
+/// One for the life of the process, so that it survives a reload.
+static TRIAL_TOKEN: LazyLock<Secret> = LazyLock::new(Secret::random);
+
+pub struct Token {
+    pub secret: Secret,
+    /// It was made up for a trial, so only the log can tell it.
+    pub is_made_up: bool,
+}
+
+pub fn read_token(top: &mut Reader, is_trial: bool) -> Option<Token> {
+    let key = token_key(top);
+    let is_set = top.has(key);
+    let Some(secret) = read_password(top, "console_token", "console_token_file") else {
+        // A library has no log of its own in which to print the link.
+        return (is_trial && !is_set && top.report.source.is_process).then(|| Token {
+            secret: TRIAL_TOKEN.clone(),
+            is_made_up: true,
+        });
+    };
+    if let Err(problem) = check_token(secret.expose()) {
+        top.report_problem::<()>(key, format!("{problem}; {ADVICE}"));
+    }
+    Some(Token {
+        secret,
+        is_made_up: false,
+    })
+}
+
+fn token_key(top: &Reader) -> &'static str {
+    if top.has("console_token_file") && !top.has("console_token") {
+        "console_token_file"
+    } else {
+        "console_token"
+    }
+}
+
+/// The error never quotes it.
+fn check_token(text: &str) -> Result<(), String> {
+    if !text.is_ascii() {
+        Err("the token must be ASCII, since a browser sends it in a header".into())
+    } else if !TOKEN_LENGTH.contains(&text.len()) {
+        let ((least, most), length) = (TOKEN_LENGTH.into_inner(), text.len());
+        Err(format!(
+            "the token needs {least} to {most} characters, and this one has {length}"
+        ))
+    } else if test_keys::of_secret(text).is_some() {
+        Err("this is a published test secret, which everybody knows".into())
+    } else {
+        Ok(())
+    }
+}
+
+/// A site's back end must not be able to open the console.
+pub fn check_token_is_no_secret(top: &Reader, token: Option<&Token>, sites: &Sites) {
+    if let Some(site) = token.and_then(|token| sites.by_secret(&token.secret)) {
+        let problem = format!("is also a secret of the site {}; {ADVICE}", site.key);
+        top.report_problem::<()>("console_token", problem);
+    }
+}
+
+/// `None` if the console is off.
+pub fn read_settings(top: &mut Reader, has_token: bool, has_redis: bool) -> Option<Settings> {
+    let folder = top.folder("data_dir");
+    let settings = Settings {
+        listen: top.text("console_listen", socket_address),
+        data_dir: top.text("data_dir", |path| match folder.join(path) {
+            _ if path.is_empty() => Err("is empty; name a folder".into()),
+            path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
+            path => Ok(path),
+        }),
+    };
+    let is_off = "has no effect, since the console is off; set console_token to switch it on";
+    if settings.listen.is_some() && !has_token {
+        top.warner("console_listen")(is_off.into());
+    }
+    if settings.data_dir.is_some() && (has_redis || !has_token) {
+        let in_redis = "has no effect, since the console's history is kept in Redis";
+        top.warner("data_dir")(if has_token { in_redis } else { is_off }.into());
+    }
+    has_token.then_some(settings)
+}

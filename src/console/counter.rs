@@ -1,0 +1,184 @@
+//! Counts requests in memory. No request waits for more than a short lock.
+
+use std::collections::HashMap;
+use std::mem;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::batch::Batch;
+use super::counts::Counts;
+use super::events::Event;
+use super::history::Scope;
+use super::merge::Merge;
+use super::status::{ProxyFault, Status};
+use super::tally::Tally;
+use super::{Console, Reference};
+use crate::clock::{MINUTE, Millis};
+use crate::guard::{Location, Route, Rule};
+use crate::site::{Secret, SiteId};
+
+/// A pass counts in the minute of its challenge, and a verify in that of its pass, so that a window's
+/// funnel follows the same visitors. This bounds how far back that goes.
+const MAX_AGE: Millis = 30 * MINUTE;
+/// A longer hostname is no site's, and is left out to keep documents small.
+const MAX_HOSTNAME: usize = 100;
+
+/// What is known of a request.
+#[derive(Default)]
+pub struct Subject<'a> {
+    pub site: Option<SiteId>,
+    pub location: Option<Location>,
+    pub route: Option<Route>,
+    pub action: Option<&'a str>,
+}
+
+/// Why a request was refused.
+pub struct Cause<'a> {
+    pub reference: Reference,
+    pub step: &'static str,
+    pub reason: &'static str,
+    pub rule: Option<&'a str>,
+    pub hostname: Option<&'a str>,
+}
+
+impl Cause<'_> {
+    pub fn new(site: Option<SiteId>, step: &'static str, reason: &'static str) -> Self {
+        Self {
+            reference: Reference::new(site),
+            step,
+            reason,
+            rule: None,
+            hostname: None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pending(Mutex<HashMap<Scope, Batch>>);
+
+impl Pending {
+    pub fn take(&self) -> HashMap<Scope, Batch> {
+        mem::take(&mut self.lock())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, HashMap<Scope, Batch>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Console {
+    pub fn count_challenge(&self, subject: &Subject, starts_visit: bool) {
+        let counts = Counts {
+            started: starts_visit.into(),
+            challenges: 1,
+            ..Counts::default()
+        };
+        self.record(subject.site, |batch, now| {
+            batch.status.last_challenge = Some(now);
+            add(batch.tally_at(now), subject, &counts);
+        });
+    }
+
+    pub fn count_matches(&self, site: SiteId, rules: &[&Rule]) {
+        for rule in rules {
+            let key = (rule.name.clone(), rule.effect.name().into());
+            self.record(Some(site), |batch, now| {
+                *batch.tally_at(now).figures.rules.entry(key).or_default() += 1;
+            });
+        }
+    }
+
+    /// An answer to the first puzzle of a visit, which was issued `age` ago.
+    pub fn count_first_try(&self, site: SiteId, is_right: bool, age: Millis) {
+        self.record_back(Some(site), age, |tally| {
+            tally.figures.first_tries += 1;
+            tally.figures.first_tries_right += u64::from(is_right);
+        });
+    }
+
+    pub fn count_pass(&self, subject: &Subject, took: Millis, was_puzzle: bool) {
+        let counts = Counts {
+            passed: 1,
+            ..Counts::default()
+        };
+        self.record_back(subject.site, took, |tally| {
+            add(tally, subject, &counts);
+            if was_puzzle {
+                tally.figures.solve_times.add(took);
+            }
+        });
+    }
+
+    /// For a pass that is `age` old.
+    pub fn count_verified(&self, subject: &Subject, age: Millis) {
+        let counts = Counts {
+            verified: 1,
+            ..Counts::default()
+        };
+        self.record_back(subject.site, age, |tally| add(tally, subject, &counts));
+    }
+
+    pub fn count_refusal(&self, subject: &Subject, cause: &Cause) {
+        let counts = Counts {
+            refused: 1,
+            ..Counts::default()
+        };
+        let hostname = cause.hostname.filter(|name| name.len() <= MAX_HOSTNAME);
+        self.record(subject.site, |batch, now| {
+            let tally = batch.tally_at(now);
+            add(tally, subject, &counts);
+            let key = (cause.step.into(), cause.reason.into());
+            *tally.figures.refusals.entry(key).or_default() += 1;
+            if let Some(origin) = subject.site.zip(hostname.map(str::to_owned)) {
+                tally.figures.refused_origins.add(&origin, &counts);
+            }
+            batch.add_event(Event {
+                reference: cause.reference,
+                time: now,
+                site: subject.site,
+                step: cause.step.into(),
+                reason: cause.reason.into(),
+                rule: cause.rule.map(str::to_owned),
+                location: subject.location,
+                hostname: hostname.map(str::to_owned),
+            });
+        });
+    }
+
+    pub fn note_secret(&self, site: SiteId, secret: &Secret) {
+        self.note(Some(site), |status, now| status.note_secret(secret, now));
+    }
+
+    pub fn note_proxy(&self, fault: ProxyFault) {
+        self.note(None, |status, now| status.note_proxy(fault, now));
+    }
+
+    pub(super) fn note(&self, site: Option<SiteId>, change: impl FnOnce(&mut Status, Millis)) {
+        self.record(site, |batch, now| change(&mut batch.status, now));
+    }
+
+    fn record_back(&self, site: Option<SiteId>, age: Millis, change: impl FnOnce(&mut Tally)) {
+        self.record(site, |batch, now| {
+            change(batch.tally_at(now.saturating_sub(age.min(MAX_AGE))));
+        });
+    }
+
+    /// A request that names no known site counts only among all sites.
+    fn record(&self, site: Option<SiteId>, change: impl FnOnce(&mut Batch, Millis)) {
+        let now = self.archive.now();
+        change(self.pending.lock().entry(site.into()).or_default(), now);
+    }
+}
+
+fn add(tally: &mut Tally, subject: &Subject, counts: &Counts) {
+    let figures = &mut tally.figures;
+    figures.total.merge_from(counts);
+    if let Some(route) = subject.route {
+        figures.routes.entry(route).or_default().merge_from(counts);
+    }
+    if let Some(action) = subject.action {
+        figures.actions.add(action, counts);
+    }
+    if let Some(location) = &subject.location {
+        tally.sources.add(location, counts);
+    }
+}

@@ -1,0 +1,150 @@
+//! What an operator has switched on for a while: blocks, and "under attack".
+
+use std::cell::LazyCell;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use arc_swap::ArcSwapOption;
+use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
+
+use super::archive::Archive;
+use super::target::Target;
+use crate::clock::Millis;
+use crate::guard::GeoIp;
+use crate::site::SiteId;
+use crate::store::Result;
+
+const DOCUMENT: &str = "measures";
+pub const MAX_MEASURES: usize = 1000;
+/// No request is judged by a copy that is older than this.
+pub const MAX_AGE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measure {
+    pub id: u64,
+    pub kind: MeasureKind,
+    /// `None` for all sites.
+    pub site: Option<SiteId>,
+    pub until: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MeasureKind {
+    Block(Target),
+    UnderAttack,
+}
+
+/// The measures at one moment. The default has none.
+#[derive(Default)]
+pub struct InForce {
+    copy: Option<Arc<Cached>>,
+    now: Millis,
+}
+
+impl InForce {
+    pub fn is_under_attack(&self, site: SiteId) -> bool {
+        self.on(site).any(|kind| kind == MeasureKind::UnderAttack)
+    }
+
+    pub fn blocks(&self, site: SiteId, address: IpAddr, geoip: &GeoIp) -> bool {
+        let asn = LazyCell::new(|| geoip.asn(address));
+        let country = LazyCell::new(|| geoip.country(address));
+        self.on(site).any(|kind| match kind {
+            MeasureKind::Block(Target::Range(range)) => range.contains(&address.to_canonical()),
+            MeasureKind::Block(Target::Asn(blocked)) => *asn == Some(blocked),
+            MeasureKind::Block(Target::Country(blocked)) => *country == Some(blocked),
+            MeasureKind::UnderAttack => false,
+        })
+    }
+
+    fn on(&self, site: SiteId) -> impl Iterator<Item = MeasureKind> {
+        let measures = self.copy.iter().flat_map(|copy| &copy.measures);
+        measures
+            .filter(move |measure| measure.site.is_none_or(|only| only == site))
+            .filter(|measure| self.now < measure.until)
+            .map(|measure| measure.kind)
+    }
+}
+
+struct Cached {
+    measures: Vec<Measure>,
+    /// When the read began.
+    read: Instant,
+}
+
+/// A copy of the shared list. Requests renew it, so an idle replica sends no command for it.
+#[derive(Default)]
+pub struct MeasureCache {
+    copy: ArcSwapOption<Cached>,
+    reading: Mutex<()>,
+}
+
+impl MeasureCache {
+    pub async fn in_force(&self, archive: &Archive) -> InForce {
+        let arrived = Instant::now();
+        let fresh = || {
+            self.copy
+                .load_full()
+                .filter(|copy| arrived < copy.read + MAX_AGE)
+        };
+        let mut copy = fresh();
+        if copy.is_none() {
+            let _reading = self.reading.lock().await;
+            copy = fresh();
+            if copy.is_none() {
+                copy = Some(self.read(archive).await);
+            }
+        }
+        InForce {
+            copy,
+            now: archive.now(),
+        }
+    }
+
+    pub async fn renew(&self, archive: &Archive) {
+        let _reading = self.reading.lock().await;
+        self.read(archive).await;
+    }
+
+    /// If the store fails, the measures that were last known stay in force.
+    async fn read(&self, archive: &Archive) -> Arc<Cached> {
+        let read = Instant::now();
+        let known = || self.copy.load_full().map(|copy| copy.measures.clone());
+        let measures = archive.measures().await.ok().or_else(known);
+        let copy = Arc::new(Cached {
+            measures: measures.unwrap_or_default(),
+            read,
+        });
+        self.copy.store(Some(Arc::clone(&copy)));
+        copy
+    }
+}
+
+impl Archive {
+    /// Those in force, oldest first.
+    pub async fn measures(&self) -> Result<Vec<Measure>> {
+        let mut measures: Vec<Measure> = self.read(vec![DOCUMENT.into()]).await?[0].decode()?;
+        measures.retain(|measure| self.now() < measure.until);
+        Ok(measures)
+    }
+
+    /// `change` returns `None` to leave them as they are.
+    pub async fn change_measures<T>(
+        &self,
+        change: impl Fn(&mut Vec<Measure>) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.update(vec![DOCUMENT.into()], |found| {
+            let (mut measures, now): (Vec<Measure>, _) = (found[0].decode()?, self.now());
+            measures.retain(|measure| now < measure.until);
+            let Some(outcome) = change(&mut measures) else {
+                return Ok((Vec::new(), None));
+            };
+            let expires = measures.iter().map(|measure| measure.until).max();
+            let document = found[0].replace(&measures, expires.unwrap_or(now))?;
+            Ok((vec![document], Some(outcome)))
+        })
+        .await
+    }
+}

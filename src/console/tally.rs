@@ -1,0 +1,90 @@
+//! All that is counted for one site, or for all sites, in one period.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::counts::Counts;
+use super::histogram::Histogram;
+use super::merge::{Merge, merge_fields};
+use super::top::Top;
+use crate::guard::{Asn, Country, Location, Network, Route};
+use crate::site::SiteId;
+
+/// A word from the code, such as a step or a reason. It is stored as text, so that it may be new.
+pub type Label = Cow<'static, str>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub figures: Figures,
+    pub sources: Sources,
+}
+
+merge_fields!(Tally: figures, sources);
+
+/// What says nothing of where visitors are.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Figures {
+    pub total: Counts,
+    pub routes: BTreeMap<Route, Counts>,
+    pub actions: Top<String, 50>,
+    /// Only in the tally of all sites.
+    pub sites: Top<SiteId, 100>,
+    /// By step and reason.
+    pub refusals: BTreeMap<(Label, Label), u64>,
+    /// By name and effect.
+    pub rules: BTreeMap<(String, Label), u64>,
+    pub refused_origins: Top<(SiteId, String), 10>,
+    /// Answers to the first puzzle of a visit, and how many of them passed.
+    pub first_tries: u64,
+    pub first_tries_right: u64,
+    pub solve_times: Histogram,
+}
+
+merge_fields!(
+    Figures: total, routes, actions, sites, refusals, rules, refused_origins, first_tries,
+    first_tries_right, solve_times
+);
+
+/// Who is asking. This is kept for a day at most.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sources {
+    pub networks: Top<Network, 100>,
+    pub asns: Top<Asn, 50>,
+    pub countries: Top<Country, 50>,
+}
+
+merge_fields!(Sources: networks, asns, countries);
+
+impl Tally {
+    /// Shrinks it to the size at which it is stored.
+    pub fn trim(&mut self) {
+        self.figures.actions.trim();
+        self.figures.sites.trim();
+        self.figures.refused_origins.trim();
+        self.sources.networks.trim();
+        self.sources.asns.trim();
+        self.sources.countries.trim();
+    }
+}
+
+impl Figures {
+    pub fn refused_for(&self, reasons: &[&str]) -> u64 {
+        let refusals = self.refusals.iter();
+        let matching = refusals.filter(|((_, reason), _)| reasons.contains(&&**reason));
+        matching.map(|(_, count)| count).sum()
+    }
+}
+
+impl Sources {
+    pub fn add(&mut self, location: &Location, counts: &Counts) {
+        self.networks.add(&location.network, counts);
+        if let Some(asn) = &location.asn {
+            self.asns.add(asn, counts);
+        }
+        if let Some(country) = &location.country {
+            self.countries.add(country, counts);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! `GET /console/api/events`
+
+use axum::Json;
+use axum::extract::{RawQuery, State};
+use serde_json::{Value, json};
+
+use super::{Api, ApiError, Result, find_site, parameter, reasons, rfc3339, site_key, unavailable};
+use crate::config::Config;
+use crate::console::{Event, Reference};
+
+const LATEST: usize = 50;
+
+pub(super) async fn events(
+    State(api): State<Api>,
+    RawQuery(query): RawQuery,
+) -> Result<Json<Value>> {
+    let (config, console, query) = (api.0.config(), api.console(), query.as_deref());
+    let site = find_site(&config, parameter(query, "site").as_deref())?;
+    console.catch_up().await;
+    let events = match parameter(query, "ref") {
+        Some(typed) => {
+            let malformed =
+                || ApiError::bad_request("a reference has 8 letters and digits, such as K7QM2XPD");
+            let reference = Reference::parse(&typed).ok_or_else(malformed)?;
+            let sites = Vec::from_iter(config.sites.counted().map(|(id, _)| id));
+            console.find(reference, &sites).await
+        }
+        None => console.events(site.map(|site| site.quota_id).into()).await,
+    };
+    let events = events.map_err(unavailable)?;
+    let events = events
+        .iter()
+        .take(LATEST)
+        .map(|event| describe(&config, event));
+    Ok(Json(json!({ "events": Vec::from_iter(events) })))
+}
+
+fn describe(config: &Config, event: &Event) -> Value {
+    let location = event.location;
+    json!({
+        "ref": event.reference.to_string(),
+        "time": rfc3339(event.time),
+        "site": event.site.map(|site| site_key(config, site)),
+        "step": event.step,
+        "reason": event.reason,
+        "meaning": reasons::meaning(&event.step, &event.reason),
+        "rule": event.rule,
+        "network": location.map(|location| location.network.to_string()),
+        "asn": location.and_then(|location| Some(location.asn?.to_string())),
+        "country": location.and_then(|location| Some(location.country?.to_string())),
+        "hostname": event.hostname,
+    })
+}

@@ -1,0 +1,274 @@
+//! Faults in the set-up, as the config and recent traffic show them, each with its fix.
+
+use serde::Serialize;
+
+use super::Service;
+use crate::clock::Millis;
+use crate::config::{Config, TEST_KEYS_WARNING};
+use crate::console::{Console, Counts, Figures, ProxyFault, Scope, Window};
+use crate::site::{Hostname, Site};
+use crate::store;
+
+/// So many passes without one verify are no chance: in the last day, and in the last hour.
+const UNVERIFIED: [(u64, &str); 2] = [(3, "day"), (20, "hour")];
+/// Of one kind, for there may be one for each of thousands of sites.
+const MAX_CHECKS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warning,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    check: &'static str,
+    level: Level,
+    site: Option<String>,
+    problem: String,
+    fix: String,
+    /// To paste into the config.
+    lines: Option<String>,
+}
+
+impl Check {
+    fn new(
+        check: &'static str,
+        level: Level,
+        problem: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            check,
+            level,
+            site: None,
+            problem: problem.into(),
+            fix: fix.into(),
+            lines: None,
+        }
+    }
+
+    fn on(self, site: Option<&Site>) -> Self {
+        let site = site.map(|site| site.key.clone());
+        Self { site, ..self }
+    }
+
+    fn with_lines(self, lines: Option<String>) -> Self {
+        Self { lines, ..self }
+    }
+}
+
+impl Service {
+    /// For one site and the service as a whole, or for all sites. Errors come first.
+    pub async fn checks(&self, console: &Console, site: Option<&Site>) -> Vec<Check> {
+        let config = self.config();
+        let mut checks = of_config(&config);
+        let mut failed_load = console.reload_fault();
+        let traffic = of_traffic(&config, console, site, &mut failed_load).await;
+        checks.extend(failed_load.map(|(_, problems)| failed_reload(&problems)));
+        let store_fault = self.store.ping().await.err();
+        let history_fault = match traffic {
+            Ok(found) => {
+                checks.extend(found);
+                console.write_fault().map(|fault| fault.to_string())
+            }
+            Err(error) => Some(error.0),
+        };
+        if let Some(error) = store_fault {
+            let problem = format!("The store fails, so nobody can pass. {error}.");
+            let fix = "Mend that cause. The service reconnects by itself.";
+            checks.push(Check::new("store", Level::Error, problem, fix));
+        } else if let Some(fault) = history_fault {
+            let problem = format!("The console's history is not being saved: {fault}.");
+            let fix = "Mend that cause: free some space, correct the rights, or move a damaged file away. Visitors are not affected.";
+            checks.push(Check::new("history", Level::Warning, problem, fix));
+        }
+        checks.sort_by_key(|check| check.level);
+        checks
+    }
+}
+
+fn of_config(config: &Config) -> Vec<Check> {
+    let warnings = config
+        .warnings
+        .iter()
+        .filter(|&warning| warning != TEST_KEYS_WARNING);
+    let fix =
+        "Correct the config and reload it. The command sudoku-captcha check lists all warnings.";
+    let mut checks = Vec::from_iter(warnings.take(MAX_CHECKS).map(|warning| {
+        Check::new(
+            "config",
+            Level::Warning,
+            format!("The config has a warning: {warning}."),
+            fix,
+        )
+    }));
+    if config.sites.test.is_some() {
+        let problem = "Test keys are on, so a back end that uses a test secret lets everybody in.";
+        let fix = "In production, switch them off and reload the config.";
+        let check = Check::new("test-keys", Level::Warning, problem, fix);
+        checks.push(check.with_lines(Some("test_keys = false".into())));
+    }
+    checks
+}
+
+fn failed_reload(problems: &str) -> Check {
+    let problem = format!("A reload failed, so the old config is still in use: {problems}");
+    let fix = "Correct the config, try it with sudoku-captcha check, and send SIGHUP again.";
+    Check::new("failed-reload", Level::Error, problem, fix)
+}
+
+/// Also sets `failed_load` if it was another replica's that failed.
+async fn of_traffic(
+    config: &Config,
+    console: &Console,
+    site: Option<&Site>,
+    failed_load: &mut Option<(Millis, String)>,
+) -> store::Result<Vec<Check>> {
+    let status = console.head(Scope::All).await?.status;
+    let faults = status.proxy_faults(console.now());
+    let mut checks = Vec::from_iter(faults.filter_map(|fault| of_proxy(config, fault)));
+    if let (None, Some((time, Some(problems)))) = (&failed_load, status.last_load) {
+        *failed_load = Some((time, problems));
+    }
+    let scope = site.map(|site| site.quota_id).into();
+    let day = console.summary(scope, Window::Day).await?.tally.figures;
+    let hour = console.summary(scope, Window::Hour).await?.tally.figures;
+    checks.extend(unverified(config, site, [&day, &hour]));
+    checks.extend(refused_origins(config, &day));
+    checks.extend(wrong_secrets(&day, &hour).map(|check| check.on(site)));
+    checks.extend(store_errors(&hour));
+    Ok(checks)
+}
+
+/// `None` if the config has been mended since.
+fn of_proxy(config: &Config, fault: ProxyFault) -> Option<Check> {
+    let (header, trusted) = (&config.proxies.header, &config.proxies.trusted);
+    let shared = "so the visitors behind it share one limit and one network";
+    let of_header = |problem| {
+        let fix = "Have the proxy send the visitor's address in that header, or correct client_ip_header. This check clears an hour after the last such request.";
+        Check::new("proxy-header", Level::Warning, problem, fix)
+    };
+    match fault {
+        ProxyFault::Unlisted(peer) => (!trusted.contains(peer)).then(|| {
+            let problem = format!("{peer} sends {header} but is not a trusted proxy, {shared}.");
+            let fix = "If it is your proxy, add it to trusted_proxies at the top of the config, and reload.";
+            Check::new("unlisted-proxy", Level::Error, problem, fix)
+                .with_lines(Some(format!("trusted_proxies = [\"{peer}\"]")))
+        }),
+        ProxyFault::NoHeader(peer) => trusted
+            .contains(peer)
+            .then(|| of_header(format!("The trusted proxy {peer} sends no {header}, {shared}."))),
+        ProxyFault::Unreadable(peer) => trusted.contains(peer).then(|| {
+            of_header(format!("The trusted proxy {peer} sends a {header} in which no address can be read, {shared}."))
+        }),
+        ProxyFault::NoPeer => Some(Check::new(
+            "proxy-header",
+            Level::Error,
+            "The application does not pass on the peer's address, so all visitors share one limit.",
+            "Serve the router with into_make_service_with_connect_info::<SocketAddr>().",
+        )),
+    }
+}
+
+fn unverified(config: &Config, only: Option<&Site>, windows: [&Figures; 2]) -> Vec<Check> {
+    let mut checks: Vec<Check> = Vec::new();
+    for (figures, (least, window)) in windows.into_iter().zip(UNVERIFIED) {
+        let rows = figures.sites.rows();
+        let exact = rows
+            .iter()
+            .filter(|row| row.is_exact)
+            .map(|row| (*row.key, row.counts));
+        for (
+            site,
+            Counts {
+                passed, verified, ..
+            },
+        ) in exact.chain(only.map(|site| (site.quota_id, figures.total)))
+        {
+            // The demo and the test keys have no secrets of their own under this id.
+            let site = config
+                .sites
+                .by_id(site)
+                .filter(|site| !site.secrets.is_empty());
+            let is_new = |site: &Site| {
+                checks
+                    .iter()
+                    .all(|check| check.site.as_ref() != Some(&site.key))
+            };
+            if passed >= least
+                && verified == 0
+                && site.is_some_and(is_new)
+                && checks.len() < MAX_CHECKS
+            {
+                let problem = format!(
+                    "{passed} visitors passed in the last {window}, and no pass was verified. Unless the back end verifies, a bot can skip the widget."
+                );
+                let fix = "Have the form's handler send its secret and the widget's field to POST /verify, and refuse the form unless success is true.";
+                checks.push(Check::new("unverified-passes", Level::Error, problem, fix).on(site));
+            }
+        }
+    }
+    checks
+}
+
+fn refused_origins(config: &Config, day: &Figures) -> Vec<Check> {
+    let rows = day.refused_origins.rows();
+    let checks = rows.iter().filter_map(|row| {
+        let (site, hostname) = row.key;
+        let site = config.sites.by_id(*site).filter(|site| !site.allows(hostname))?;
+        let problem = format!(
+            "Pages on {hostname} were refused {} in the last day, because that is not among the site's hostnames.",
+            times(row.counts.refused)
+        );
+        let advice = site.hint_for(hostname).unwrap_or("add it to the site's hostnames and reload".into());
+        let fix = format!("If the page is yours: {advice}. If not, somebody else is using your site key, and is rightly refused.");
+        // Anybody can send any name, so only a plain one is offered for pasting.
+        let lines = match Hostname::parse(hostname) {
+            Ok(added @ Hostname::Exact(_)) if hostname != crate::site::OPAQUE => {
+                let names = site.hostnames.iter().chain([&added]).map(ToString::to_string);
+                Some(format!("hostnames = {:?}", Vec::from_iter(names)))
+            }
+            _ => None,
+        };
+        Some(Check::new("refused-origin", Level::Warning, problem, fix).on(Some(site)).with_lines(lines))
+    });
+    checks.take(MAX_CHECKS).collect()
+}
+
+fn wrong_secrets(day: &Figures, hour: &Figures) -> Option<Check> {
+    let reasons = [
+        "invalid-input-secret",
+        "missing-input-secret",
+        "sitekey-secret-mismatch",
+    ];
+    let [day, hour] = [day, hour].map(|figures| figures.refused_for(&reasons));
+    let problem = format!(
+        "A back end sent a wrong secret, or none, {} in the last day and {} in the last hour.",
+        times(day),
+        times(hour)
+    );
+    let fix = "Give each back end a secret from its site's secrets, with no quotes or spaces around it. Scanners cause a few of these too.";
+    (day > 0).then(|| Check::new("wrong-secret", Level::Warning, problem, fix))
+}
+
+fn store_errors(hour: &Figures) -> Option<Check> {
+    let count = hour.refusals.iter().filter(|((step, reason), _)| {
+        reason == "store-failed" || (step == "verify" && reason == "internal-error")
+    });
+    let count: u64 = count.map(|(_, count)| count).sum();
+    let problem = format!(
+        "The store failed {} in the last hour, and turned that visitor away each time.",
+        times(count)
+    );
+    let fix = "The log names the cause, after \"the store failed\". If Redis is only slow, raise redis.timeout.";
+    (count > 0).then(|| Check::new("store", Level::Warning, problem, fix))
+}
+
+fn times(count: u64) -> String {
+    match count {
+        1 => "once".into(),
+        _ => format!("{count} times"),
+    }
+}

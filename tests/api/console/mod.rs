@@ -1,0 +1,60 @@
+//! The console's API, after known traffic.
+
+mod access;
+mod events;
+mod figures;
+mod measures;
+mod process;
+mod setup;
+
+use serde_json::{Value, json};
+use test_support::{CONSOLE_TOKEN, Reply};
+
+use crate::app::{TestApp, post};
+use crate::visitor::{Visitor, config};
+
+/// As [`config`], with the console on.
+fn with_console(top: &str, site: &str) -> String {
+    format!("console_token = '{CONSOLE_TOKEN}'\n{}", config(top, site))
+}
+
+async fn start(top: &str, site: &str) -> TestApp {
+    TestApp::with(&with_console(top, site)).await
+}
+
+impl TestApp {
+    async fn console(&self, line: &str, body: Value) -> Reply {
+        let (method, path) = line.split_once(' ').unwrap();
+        let request = post(&format!("/console/api/{path}")).method(method);
+        let request = request.header("authorization", format!("Bearer {CONSOLE_TOKEN}"));
+        self.send(request, body.to_string()).await
+    }
+
+    async fn read(&self, path: &str) -> Value {
+        self.console(&format!("GET {path}"), Value::Null).await.ok()
+    }
+}
+
+impl Visitor {
+    /// Returns the reference of the refusal.
+    async fn fail(&self, request: Value) -> String {
+        let token = self.ask(request).await.ok()["token"].clone();
+        let answer = json!({ "token": token, "solution": {} });
+        reference(&self.post("/answer", answer).await)
+    }
+}
+
+fn reference(reply: &Reply) -> String {
+    reply.json()["error"]["ref"].as_str().unwrap().into()
+}
+
+/// These fields of an object, or of each in a list.
+fn pick(value: &Value, fields: &str) -> Value {
+    match value {
+        Value::Array(rows) => rows.iter().map(|row| pick(row, fields)).collect(),
+        _ => fields
+            .split(' ')
+            .map(|field| value.get(field).unwrap().clone())
+            .collect(),
+    }
+}

@@ -1,0 +1,156 @@
+//! The console across replicas.
+
+use serde_json::{Value, json};
+use test_support::{CONSOLE_TOKEN, Cluster, Fault, FaultyProxy, Redis, wait_until};
+
+use crate::replica::{Replica, verification};
+
+fn replica(url: &str, settings: &str) -> Replica {
+    Replica::ready(
+        url,
+        &format!("console_token = '{CONSOLE_TOKEN}'\ntrusted_proxies = '127.0.0.1'\n{settings}"),
+    )
+}
+
+fn ask(replica: &Replica, visitor: &str) -> test_support::Reply {
+    replica
+        .0
+        .post_from(visitor, "/challenge", &json!({ "method": "work" }))
+}
+
+fn funnel(replica: &Replica) -> Value {
+    let summary = replica.0.read_console("summary?site=first");
+    json!(["challenges", "passed", "verified", "refused"].map(|name| &summary[name]))
+}
+
+/// Also for replicas whose clocks differ.
+pub fn assert_shared(one: &Replica, other: &Replica) {
+    let before = funnel(one);
+    assert_eq!(funnel(other)[3], 0);
+    let mut request = verification(&other.id_for(&one.solved_puzzle()));
+    request["idempotency_key"] = json!(uuid::Uuid::max());
+    for replica in [one, other] {
+        assert_eq!(replica.post("/verify", &request).verdict(), "success");
+    }
+    assert_eq!(ask(other, "203.0.113.7").status, 200);
+    let block = one
+        .0
+        .console(
+            "POST blocks",
+            &json!({ "network": "203.0.113.0/24", "seconds": 60 }),
+        )
+        .ok();
+    let refused = ask(other, "203.0.113.7");
+    assert_eq!(refused.error(), "403 blocked");
+    let end = format!("DELETE blocks/{}", block["id"].as_str().unwrap());
+    other.0.console(&end, &json!(null)).ok();
+    assert_eq!(ask(one, "203.0.113.7").status, 200);
+
+    // Nobody reads the other's console here, so it writes by itself.
+    let added = [3, 1, 1, 1].into_iter().enumerate();
+    let expected = Value::from_iter(added.map(|(at, count)| before[at].as_u64().unwrap() + count));
+    wait_until("the figures are complete", || funnel(one) == expected);
+    assert_eq!(funnel(other), expected);
+    let path = format!(
+        "events?ref={}",
+        refused.json()["error"]["ref"].as_str().unwrap()
+    );
+    assert_eq!(one.0.read_console(&path)["events"][0]["reason"], "blocked");
+}
+
+#[test]
+fn replicas_share_figures_events_and_blocks() {
+    let redis = Redis::start("");
+    assert_shared(&replica(&redis.url(), ""), &replica(&redis.url(), ""));
+    let keys: Vec<String> = redis.ask(&["KEYS", "*:d:*"]);
+    assert!(
+        keys.len() > 8
+            && keys
+                .iter()
+                .all(|key| redis.ask::<i64>(&["PTTL", key]) != -1)
+    );
+}
+
+#[test]
+fn so_they_do_on_a_cluster() {
+    let redis = Cluster::of_one();
+    let start = || replica(&redis.url(), "redis.cluster = true");
+    assert_shared(&start(), &start());
+}
+
+#[test]
+fn replicas_that_write_at_once_lose_no_count() {
+    let redis = Redis::start("");
+    let replicas = [(); 3].map(|()| replica(&redis.url(), "limits.enabled = false"));
+    std::thread::scope(|scope| {
+        for replica in &replicas {
+            scope.spawn(move || {
+                for _ in 0..30 {
+                    ask(replica, "192.0.2.1").ok();
+                    funnel(replica);
+                }
+            });
+        }
+    });
+    wait_until("all are written", || {
+        replicas
+            .iter()
+            .all(|replica| funnel(replica)[0].as_u64() >= Some(90))
+    });
+    assert_eq!(
+        replicas[0].0.read_console("summary")["networks"][0]["challenges"],
+        90
+    );
+}
+
+#[test]
+fn a_batch_whose_reply_is_lost_counts_once() {
+    let redis = Redis::start("");
+    let proxy = FaultyProxy::to(redis.port);
+    let replica = replica(&proxy.url(), "");
+    funnel(&replica);
+    proxy.inject("write_documents", Fault::CutReply);
+    ask(&replica, "192.0.2.1").ok();
+    replica.0.console("GET summary", &json!(null));
+    replica.0.wait_for("connected to Redis", 2);
+    assert_eq!(funnel(&replica)[0], 1);
+    assert_eq!(replica.0.read_console("summary")["challenges"], 1);
+}
+
+#[test]
+fn an_outage_shows_as_a_check_and_its_refusals_are_found_afterwards() {
+    let mut redis = Redis::start("");
+    let replica = replica(&redis.url(), "");
+    redis.kill();
+    let refused = ask(&replica, "192.0.2.1");
+    assert_eq!(refused.error(), "503 unavailable");
+    assert_eq!(
+        replica.0.console("GET summary", &json!(null)).error(),
+        "503 unavailable"
+    );
+    assert_eq!(replica.0.failed_checks(), ["store"]);
+
+    redis.restart();
+    replica.until_ready();
+    let path = format!(
+        "events?ref={}",
+        refused.json()["error"]["ref"].as_str().unwrap()
+    );
+    assert_eq!(
+        replica.0.read_console(&path)["events"][0]["reason"],
+        "store-failed"
+    );
+    assert_eq!(
+        replica.0.read_console("setup")["checks"][0]["level"],
+        "warning"
+    );
+}
+
+#[test]
+fn a_failed_reload_shows_on_the_other_replica() {
+    let redis = Redis::start("");
+    let (one, other) = (replica(&redis.url(), ""), replica(&redis.url(), ""));
+    one.0.reload("max_live = 0");
+    one.0.failed_checks();
+    assert_eq!(other.0.failed_checks(), ["failed-reload"]);
+}
