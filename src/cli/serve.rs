@@ -91,6 +91,7 @@ async fn serve(
     config.log_warnings();
     let max_connections = server::raise_file_limit(startup.server.max_connections);
     let service = Service::start(config)?;
+    service.fit_connections(max_connections);
 
     let (stop, stopped) = watch::channel(());
     let mut servers = JoinSet::new();

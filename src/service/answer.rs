@@ -59,7 +59,9 @@ impl Service {
         if let Some(blocker) = blocker(config, &measures, site, &challenge, address) {
             return Err(Refusal::Blocked(blocker));
         }
-        let checked = self.compare(&challenge, token, input, now).await;
+        let checked = self
+            .compare(&challenge, token, input, (site, address), now)
+            .await;
         let took = now.saturating_sub(challenge.issued);
         let is_puzzle = matches!(challenge.expected, Expected::Solution(_));
         if let Some(console) = &self.console
@@ -133,6 +135,7 @@ impl Service {
         challenge: &Challenge,
         token: Token,
         input: AnswerInput,
+        (site, address): (&Site, IpAddr),
         now: Millis,
     ) -> Result<(), Refusal> {
         let (is_right, refusal) = match challenge.expected {
@@ -153,7 +156,9 @@ impl Service {
             return Ok(());
         };
         let numbers = input.work.unwrap_or_default();
+        let turn = self.checking_queue.turn(site.quota_id, address).await;
         let check = move || {
+            let _turn = turn;
             #[cfg(test)]
             assert_ne!(numbers, super::tests::WORK_THAT_PANICS);
             work.is_done(&token.seed(), &numbers, &mut rand::rng())

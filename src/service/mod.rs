@@ -71,6 +71,7 @@ pub struct Service {
     drawing_queue: FairQueue,
     tarpit: Tarpit,
     drawing_pool: ThreadPool,
+    checking_queue: FairQueue,
     /// Checks proof of work. It is a pool of its own, so that answers never wait behind a flood.
     checking_pool: ThreadPool,
     pub clock: Clock,
@@ -104,6 +105,8 @@ impl Service {
             drawing_queue: FairQueue::new(startup.max_pending, startup.workers),
             tarpit: Tarpit::new(startup.server.max_connections, startup.max_pending),
             drawing_pool: ThreadPool::new("draw", startup.workers)?,
+            // One job waits beside each that runs, so that no thread is idle between two.
+            checking_queue: FairQueue::without_shedding(2 * startup.workers),
             checking_pool: ThreadPool::new("check", startup.workers)?,
             tokens: TokenIssuer::new(clock.now()),
             searches: SearchBudget::default(),
@@ -201,6 +204,12 @@ impl Service {
             Err(failure) => self.report_rejected_id(config, trace, *failure),
         }
         verdict.map(|spent| spent.pass)
+    }
+
+    /// For a server that has room for fewer connections than `max_connections`.
+    pub fn fit_connections(&self, connections: usize) {
+        self.tarpit
+            .shrink(connections, self.config().startup.max_pending);
     }
 
     pub fn config(&self) -> Arc<Config> {

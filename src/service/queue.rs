@@ -1,22 +1,22 @@
-//! Shares drawing fairly among sites, and a site's share among its visitors' networks.
+//! Shares threads fairly among sites, and a site's share among its visitors' networks.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ipnet::IpNet;
 use tokio::sync::oneshot;
 
 use super::round_robin::RoundRobin;
+use crate::guard::Network;
 use crate::site::SiteId;
 
-/// A turn includes a call to the store. With this many, a thread has pictures to draw even if
+/// A turn to draw includes a call to the store. With this many, a thread has pictures to draw even if
 /// that call takes 10 ms.
 const TURNS_PER_THREAD: usize = 32;
 
 pub struct FairQueue(Arc<Mutex<State>>);
 
-/// The right to be counted against the limits and drawn. Dropping it passes it on.
+/// The right to use the threads. Dropping it passes it on.
 pub struct Turn(Option<Arc<Mutex<State>>>);
 
 /// Dropping it sheds the request.
@@ -27,7 +27,7 @@ struct State {
     max_waiting: usize,
     /// An entry for each waiter. It picks the site, whose own queue then picks the waiter.
     sites: RoundRobin<SiteId, ()>,
-    waiters: HashMap<SiteId, RoundRobin<IpNet, Waiter>>,
+    waiters: HashMap<SiteId, RoundRobin<Network, Waiter>>,
 }
 
 impl FairQueue {
@@ -35,9 +35,18 @@ impl FairQueue {
     pub fn new(capacity: usize, threads: usize) -> Self {
         // Only a waiter can be pushed out, so half of the places at least are for waiting.
         let turns = (threads * TURNS_PER_THREAD).min(capacity / 2).max(1);
+        Self::with(turns, capacity - turns)
+    }
+
+    /// For requests that must not be shed. The limit on connections bounds them.
+    pub fn without_shedding(turns: usize) -> Self {
+        Self::with(turns, usize::MAX)
+    }
+
+    fn with(turns: usize, max_waiting: usize) -> Self {
         Self(Arc::new(Mutex::new(State {
             free_turns: turns,
-            max_waiting: capacity - turns,
+            max_waiting,
             sites: RoundRobin::default(),
             waiters: HashMap::new(),
         })))
@@ -53,14 +62,14 @@ impl FairQueue {
                 state.free_turns -= 1;
                 return Some(Turn(Some(Arc::clone(&self.0))));
             }
-            state.push(site, network_of(address), waiter);
+            state.push(site, address.into(), waiter);
         }
         turn.await.ok()
     }
 }
 
 impl State {
-    fn push(&mut self, site: SiteId, network: IpNet, waiter: Waiter) {
+    fn push(&mut self, site: SiteId, network: Network, waiter: Waiter) {
         self.sites.push(site, ());
         self.waiters.entry(site).or_default().push(network, waiter);
         if self.sites.len() > self.max_waiting
@@ -82,7 +91,7 @@ impl State {
     fn remove(
         &mut self,
         site: SiteId,
-        pop: impl FnOnce(&mut RoundRobin<IpNet, Waiter>) -> Option<(IpNet, Waiter)>,
+        pop: impl FnOnce(&mut RoundRobin<Network, Waiter>) -> Option<(Network, Waiter)>,
     ) -> Option<Waiter> {
         let waiters = self.waiters.get_mut(&site)?;
         let (_, waiter) = pop(waiters)?;
@@ -109,12 +118,6 @@ impl Drop for Turn {
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The /24 or /48, as in the limits.
-fn network_of(address: IpAddr) -> IpNet {
-    let address = address.to_canonical();
-    IpNet::new_assert(address, if address.is_ipv4() { 24 } else { 48 }).trunc()
 }
 
 #[cfg(test)]

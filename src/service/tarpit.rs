@@ -14,11 +14,15 @@ const DELAY: Duration = Duration::from_millis(500);
 pub struct Tarpit(Semaphore);
 
 impl Tarpit {
-    /// The server cannot close a delayed request's connection to make room, so half of the
-    /// connections that the queue leaves are kept for the other routes.
     pub fn new(max_connections: usize, max_pending: usize) -> Self {
-        let spare = max_connections.saturating_sub(max_pending);
-        Self(Semaphore::new(spare / 2))
+        Self(Semaphore::new(permits(max_connections, max_pending)))
+    }
+
+    /// Call it before the first request.
+    pub fn shrink(&self, max_connections: usize, max_pending: usize) {
+        let wanted = permits(max_connections, max_pending);
+        self.0
+            .forget_permits(self.0.available_permits().saturating_sub(wanted));
     }
 
     /// Returns at once if the tarpit is full.
@@ -27,6 +31,12 @@ impl Tarpit {
             tokio::time::sleep(DELAY).await;
         }
     }
+}
+
+/// The server cannot close a delayed request's connection to make room, so half of the connections
+/// that the queue leaves are kept for the other routes.
+fn permits(max_connections: usize, max_pending: usize) -> usize {
+    max_connections.saturating_sub(max_pending) / 2
 }
 
 #[cfg(test)]
@@ -38,7 +48,8 @@ mod tests {
     #[tokio::test]
     async fn it_holds_half_of_the_spare_connections() {
         for (max_connections, expected) in [(10, 3), (4, 0), (1, 0)] {
-            let tarpit = Tarpit::new(max_connections, 4);
+            let tarpit = Tarpit::new(10, 4);
+            tarpit.shrink(max_connections, 4);
             for _ in 0..2 {
                 let mut replies = [(); 10].map(|()| Box::pin(tarpit.delay()));
                 let sent = replies.iter_mut().filter_map(FutureExt::now_or_never);

@@ -3,6 +3,8 @@
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use futures_util::FutureExt;
+
 use super::record::{Challenge, Expected};
 use super::*;
 use crate::clock::SECOND;
@@ -535,4 +537,23 @@ async fn a_config_without_the_new_keys_stores_only_version_1() {
             assert_eq!([challenge.unwrap().unwrap().data[0], pass[0]], [version; 2]);
         }
     }
+}
+
+#[tokio::test]
+async fn an_answer_does_not_wait_behind_all_of_another_sites() {
+    let test = TestService::new("workers = 1\nlimits.base_work = 0.001", "");
+    let input = test.with_work(&test.issue(Method::Puzzle).await).await;
+    let flood = || {
+        test.service
+            .checking_queue
+            .turn(crate::site::SiteId::of("flooded"), address("::1"))
+    };
+    let running = [flood().await, flood().await];
+    let mut waiting = [(); 10].map(|()| Box::pin(flood()));
+    let mut answer = Box::pin(test.answer(input));
+    assert!(waiting.iter_mut().all(|turn| turn.now_or_never().is_none()));
+    assert!(answer.as_mut().now_or_never().is_none());
+    drop(running);
+    // The flood gets one of these turns and never gives it up.
+    assert!(answer.await.is_ok());
 }

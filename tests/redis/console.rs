@@ -25,8 +25,8 @@ fn funnel(replica: &Replica) -> Value {
 
 /// Also for replicas whose clocks differ.
 pub fn assert_shared(one: &Replica, other: &Replica) {
-    let before = funnel(one);
-    assert_eq!(funnel(other)[3], 0);
+    // Each read writes what that replica has counted.
+    let [_, before] = [other, one].map(funnel);
     let mut request = verification(&other.id_for(&one.solved_puzzle()));
     request["idempotency_key"] = json!(uuid::Uuid::max());
     for replica in [one, other] {
