@@ -4,16 +4,18 @@
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
- * Shows code with its strings highlighted.
+ * Code with its strings highlighted.
+ * @param {string} code
+ */
+export const highlight = (code) => code.split(/("[^"]*")/).map((text, index) => (
+  index % 2 ? Object.assign(document.createElement("b"), { textContent: text }) : text
+));
+
+/**
  * @param {string} id
  * @param {string} code
  */
-export function showCode(id, code) {
-  const pieces = code.split(/("[^"]*")/).map((text, index) => (
-    index % 2 ? Object.assign(document.createElement("b"), { textContent: text }) : text
-  ));
-  byId(id).replaceChildren(...pieces);
-}
+export const showCode = (id, code) => byId(id).replaceChildren(...highlight(code));
 
 /** @param {Element} button */
 async function copy(button) {
@@ -34,5 +36,7 @@ async function copy(button) {
 }
 
 export function enableCopyButtons() {
-  for (const button of document.querySelectorAll(".copy")) button.addEventListener("click", () => copy(button));
+  document.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.matches(".copy")) copy(target);
+  });
 }

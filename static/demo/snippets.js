@@ -11,13 +11,13 @@
  */
 
 /** Only the browser knows the address: a proxy may serve the page under another host and path. */
-const service = new URL(".", location.href);
+const here = new URL(".", location.href).href;
 
 /**
  * @param {Pick<Options, "theme" | "lang"> & Partial<Options>} options
  * @param {string} [sitekey] Without one, the widget uses the first site.
  */
-export function htmlSnippet({ theme, lang, mode }, sitekey) {
+export function htmlSnippet({ theme, lang, mode }, sitekey, service = here) {
   const attributes = Object.entries({ sitekey, theme, lang })
     .filter(([name, value]) => value && (name === "sitekey" || value !== "auto"))
     .map(([name, value]) => ` ${name}="${value}"`);
@@ -29,7 +29,7 @@ export function htmlSnippet({ theme, lang, mode }, sitekey) {
   ].join("\n");
 }
 
-export function verifySnippet(secret = "$SECRET") {
+export function verifySnippet(secret = "$SECRET", service = here) {
   return [
     `curl "${service}verify" \\`,
     `  --data-urlencode "secret=${secret}" \\`,

@@ -1,12 +1,25 @@
 //! The console's page and its files.
 
 use axum::Router;
+use axum::extract::RawQuery;
 use axum::routing::get;
 use minijinja::context;
 
 use crate::http::pages::{self, File, Html};
 
-const FILES: &[File] = &[];
+macro_rules! files {
+    ($folder:literal: $($name:literal),+) => {
+        &[$(($name, include_str!(concat!("../../../static/", $folder, "/", $name)))),+]
+    };
+}
+
+const OWN: &[File] = files!("console":
+    "actions.js", "active.js", "address.js", "api.js", "breakdowns.js", "chart.js",
+    "checks.js", "console.css", "dashboard.js", "dom.js", "events.js", "figures.js",
+    "format.js", "lookup.js", "main.js", "networks.js", "parts.js", "picker.js",
+    "render.js", "site-setup.js", "sites.js"
+);
+const FROM_DEMO: &[File] = files!("demo": "code.js", "snippets.js");
 
 pub fn routes() -> Router {
     let page = Html::render("console.html", context! {});
@@ -14,7 +27,7 @@ pub fn routes() -> Router {
         .route("/console", get(async move || page))
         .route(
             "/console/",
-            get(async |axum::extract::RawQuery(query)| pages::redirect("../console", query)),
+            get(async |RawQuery(query)| pages::redirect("../console", query)),
         )
-        .merge(pages::files("console", FILES))
+        .merge(pages::files("console", &[OWN, FROM_DEMO].concat()))
 }

@@ -1,0 +1,111 @@
+// Starts and ends blocks and "under attack".
+
+import { scopeOf, titleOf } from "./active.js";
+import { call, messageOf } from "./api.js";
+import { byId } from "./code.js";
+import { dialogById, html, inputById, onClick, onSubmit } from "./dom.js";
+import { networkName } from "./format.js";
+import { render } from "./render.js";
+import { findSite, siteLabel } from "./sites.js";
+
+/** @typedef {import("./types.js").Action} Action */
+
+const TOAST_MS = 8000;
+
+const FORMS = {
+  blocks: {
+    title: "Block a network",
+    note: "Everyone in it is refused, people as well as bots, until the time is up or you undo it.",
+    submit: "Block",
+  },
+  attacks: {
+    title: "Under attack",
+    note: "Everyone gets the puzzle and more work, with no silent or remembered passes, until the time is up or you undo it.",
+    submit: "Turn on",
+  },
+};
+
+const dialog = dialogById("action");
+const network = inputById("network");
+const submit = byId("action-submit");
+
+/** @type {keyof typeof FORMS} */
+let kind = "blocks";
+let toastTimer = 0;
+
+/** @param {string} text */
+function toast(text) {
+  render("toast", html("p", {}, text));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => render("toast"), TOAST_MS);
+}
+
+/**
+ * @param {keyof typeof FORMS} chosenKind
+ * @param {{ chosen: string, others: string[] }} sites
+ */
+function open(chosenKind, { chosen, others }, chosenNetwork = "") {
+  kind = chosenKind;
+  render("action-title", FORMS[kind].title);
+  render("action-note", FORMS[kind].note);
+  render("action-submit", FORMS[kind].submit);
+  render("action-error");
+  submit.ariaDisabled = null;
+  // The outcome of a test key is fixed.
+  const keys = [...new Set([chosen, ...others])].filter((key) => findSite(key) && findSite(key)?.kind !== "test");
+  render("scope", ...["", ...keys].map((key) => html("option", { value: key }, siteLabel(key))));
+  inputById("scope").value = keys.includes(chosen) ? chosen : "";
+  network.value = chosenNetwork;
+  byId("network-field").hidden = network.disabled = kind === "attacks";
+  dialog.showModal();
+}
+
+async function start() {
+  const body = { seconds: Number(inputById("seconds").value), site: inputById("scope").value || undefined };
+  render("action-error");
+  try {
+    /** @type {Action} */
+    const action = await call("POST", kind, kind === "blocks" ? { ...body, network: network.value.trim() } : body);
+    dialog.close();
+    toast(`${titleOf(action)} on ${scopeOf(action)}.`);
+  } catch (error) {
+    if (dialog.open) render("action-error", messageOf(error));
+    else toast(`It did not start. ${messageOf(error)}`);
+  }
+}
+
+/** @param {string} path */
+async function undo(path) {
+  try {
+    /** @type {Action} */
+    const action = await call("DELETE", path);
+    toast(`${action.network ? `The block of ${networkName(action.network)}` : "“Under attack”"} on ${scopeOf(action)} has ended.`);
+  } catch (error) {
+    const hadEnded = error instanceof Error && "code" in error && error.code === "not-found";
+    toast(hadEnded ? "It had already ended." : `It was not undone. ${messageOf(error)}`);
+  }
+}
+
+/**
+ * @param {() => { chosen: string, others: string[] }} scopes The sites to offer, beside all.
+ * @param {() => void} onChange
+ */
+export function enableActions(scopes, onChange) {
+  /**
+   * With Redis a change takes a second, in which another press sends nothing.
+   * @param {Element} button
+   * @param {() => Promise<void>} send
+   */
+  async function press(button, send) {
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = "true";
+    await send();
+    button.ariaDisabled = null;
+    onChange();
+  }
+
+  byId("attack").onclick = () => open("attacks", scopes());
+  onClick("data-block", (chosenNetwork) => open("blocks", scopes(), chosenNetwork));
+  onClick("data-undo", (path, button) => press(button, () => undo(path)));
+  onSubmit("action-form", () => press(submit, start));
+}

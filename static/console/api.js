@@ -1,0 +1,72 @@
+// Calls the console's API with the token.
+
+const TIMEOUT_MS = 10_000;
+
+/** @type {{ token: string, onRejected: (message: string) => void, calls: AbortController } | undefined} */
+let session;
+
+/**
+ * @param {string} token
+ * @param {(message: string) => void} onRejected Called if the service does not accept the token.
+ */
+export function connect(token, onRejected) {
+  disconnect();
+  session = { token, onRejected, calls: new AbortController() };
+}
+
+/** Calls under way never settle, so that no late reply reaches a page that has signed out. */
+export function disconnect() {
+  session?.calls.abort();
+  session = undefined;
+}
+
+/**
+ * Resolves to the reply, or rejects with an error whose message is fit to show.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, body) {
+  if (!session) return never();
+  const { token, onRejected, calls } = session;
+  const response = await fetch(`console/api/${path}`, {
+    method,
+    headers: { authorization: `Bearer ${asBytes(token)}`, ...(body && { "content-type": "application/json" }) },
+    body: body && JSON.stringify(body),
+    cache: "no-store",
+    signal: AbortSignal.any([calls.signal, AbortSignal.timeout(TIMEOUT_MS)]),
+  }).catch(() => undefined);
+  const reply = await response?.json().catch(() => undefined);
+  if (calls.signal.aborted) return never();
+  if (!response) throw new Error("The service does not answer.");
+  if (response.ok && reply) return reply;
+
+  // Only wrong tokens are rate-limited.
+  if (response.status === 401 || reply?.error?.code === "rate-limited") {
+    onRejected(response.status === 401 ? "The service does not accept this token." : "Too many wrong tokens were tried. The right one still works.");
+    return never();
+  }
+  const message = reply?.error?.message ?? `The service, or a proxy before it, sent an unreadable reply with status ${response.status}.`;
+  throw Object.assign(new Error(sentence(message)), { code: reply?.error?.code });
+}
+
+/**
+ * @param {string} path
+ * @param {Record<string, string>} [query]
+ */
+export const get = (path, query) => call("GET", query ? `${path}?${new URLSearchParams(query)}` : path);
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+const never = () => new Promise(() => {});
+
+/**
+ * A header holds bytes, so other characters go as UTF-8.
+ * @param {string} text
+ */
+const asBytes = (text) => Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
+
+/** @param {string} text */
+const sentence = (text) => text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/[^.?]$/, "$&.");

@@ -1,0 +1,46 @@
+// The window's counts by refusal, route, action, rule and site.
+
+import { html } from "./dom.js";
+import { card, code, table } from "./parts.js";
+import { findSite, siteLabel } from "./sites.js";
+
+const ROUTES = { puzzle: "Puzzle", silent: "Silent", remembered: "Remembered", work: "No-puzzle route" };
+const FUNNEL = ["Started", "Passed", "Verified"];
+
+/** @param {string} text */
+const detail = (text) => html("span", { class: "detail" }, text);
+
+/**
+ * A site that has left the config cannot be chosen.
+ * @param {string} key
+ */
+const siteLink = (key) => (findSite(key) ? html("button", { class: "link", "data-site": key }, siteLabel(key)) : key);
+
+/** @param {import("./types.js").Counts} counts */
+const funnel = ({ started, passed, verified }) => [started, passed, verified];
+
+/**
+ * @param {import("./types.js").Summary} summary
+ * @param {boolean} isOfAllSites
+ */
+export const breakdowns = ({ refusals, routes, actions, rules, sites = [] }, isOfAllSites) => [
+  card("Refusals", table(["Reason", "Count"], refusals.map(({ step, reason, meaning, count }) => (
+    { key: `${step} ${reason}`, name: [meaning, detail(`${step} · ${reason}`)], counts: [count] }
+  )), "Nothing was refused.")),
+
+  card("Routes", table(["Route", "Challenges", "Passed", "Verified"], routes.map(({ route, challenges, passed, verified }) => (
+    { key: route, name: [ROUTES[route]], counts: [challenges, passed, verified] }
+  )), "No challenges.")),
+
+  card("Actions", table(["Action", ...FUNNEL], actions.filter((row) => funnel(row).some(Boolean)).map((row) => (
+    { key: row.action, name: [row.action ? code(row.action) : "No action"], counts: funnel(row), exact: row.exact }
+  )), "No visits. Give the widget an action attribute to tell your forms apart.")),
+
+  card("Rules", table(["Rule", "Matches"], rules.map(({ rule, then, count }) => (
+    { key: `${then} ${rule}`, name: [rule, detail(`then ${then}`)], counts: [count] }
+  )), "No rule matched.")),
+
+  isOfAllSites && card("Sites", table(["Site", ...FUNNEL, "Refused"], sites.map((row) => (
+    { key: row.site, name: [siteLink(row.site)], counts: [...funnel(row), row.refused], exact: row.exact }
+  )), "No site had traffic.")),
+];

@@ -1,0 +1,51 @@
+// The service's sites, and what the page calls them.
+
+import { get } from "./api.js";
+
+/** @typedef {import("./types.js").Site} Site */
+/** @typedef {import("./types.js").Directory} Directory */
+
+/** @type {Directory} */
+const EMPTY = { history: "memory", has_own_address: false, sites: [] };
+
+export let directory = EMPTY;
+
+/** @type {Map<string, Site>} */
+let byKey = new Map();
+/** @type {Map<string, Site[]>} */
+let byName = new Map();
+
+/** @param {Directory} loaded */
+function setDirectory(loaded) {
+  directory = loaded;
+  byKey = new Map(loaded.sites.map((site) => [site.key, site]));
+  byName = new Map(loaded.sites.map((site) => [nameOf(site), []]));
+  for (const site of loaded.sites) byName.get(nameOf(site))?.push(site);
+}
+
+export const loadSites = async () => setDirectory(await get("sites"));
+export const forgetSites = () => setDirectory(EMPTY);
+
+/** @param {string} key */
+export const findSite = (key) => byKey.get(key);
+
+/**
+ * Keys are mostly UUIDs, so a site goes by its first hostname.
+ * @param {Site} site
+ */
+export function nameOf({ key, kind, hostnames }) {
+  if (kind === "demo") return "The demo";
+  if (kind === "test") return "Test keys";
+  return hostnames[0] ?? key;
+}
+
+/**
+ * The name, and the key too if another site has that name.
+ * @param {string} key
+ */
+export function siteLabel(key) {
+  const site = findSite(key);
+  if (!site) return key || "All sites";
+  const name = nameOf(site);
+  return byName.get(name)?.length === 1 ? name : `${name} (${key})`;
+}
