@@ -106,6 +106,7 @@ export function enableActions(scopes, onChange) {
 
   byId("attack").onclick = () => open("attacks", scopes());
   onClick("data-block", (chosenNetwork) => open("blocks", scopes(), chosenNetwork));
-  onClick("data-undo", (path, button) => press(button, () => undo(path)));
+  // By the second click of a double click, another block's button may have moved under the pointer.
+  onClick("data-undo", (path, button, { detail: clicks }) => clicks < 2 && press(button, () => undo(path)));
   onSubmit("action-form", () => press(submit, start));
 }

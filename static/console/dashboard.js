@@ -14,7 +14,7 @@ import { networks } from "./networks.js";
 import { bold, code, notice } from "./parts.js";
 import { hasSelection, render } from "./render.js";
 import { secrets, welcome } from "./site-setup.js";
-import { directory, siteLabel } from "./sites.js";
+import { directory, learnSites, siteLabel } from "./sites.js";
 
 /** @typedef {import("./types.js").Summary} Summary */
 /** @typedef {import("./types.js").Action} Action */
@@ -75,7 +75,7 @@ export async function refresh() {
   const { site } = view;
   const replies = await Promise.allSettled([
     get("setup", { site }).then((setup) => ({ setup })),
-    get("summary", view).then((summary) => ({ summary, loadedAt: Date.now() })),
+    loadSummary(),
     get("events", { site }),
     get("blocks"),
     get("attacks"),
@@ -90,6 +90,14 @@ export async function refresh() {
   show(failure && messageOf(failure.reason));
 }
 
+async function loadSummary() {
+  /** @type {Summary} */
+  const summary = await get("summary", view);
+  const loadedAt = Date.now();
+  await learnSites((summary.sites ?? []).map(({ site }) => site));
+  return { summary, loadedAt };
+}
+
 /** @param {string} [failure] */
 function show(failure) {
   const { summary, loadedAt, setup, events, blocks = [], attacks = [] } = data;
@@ -97,7 +105,6 @@ function show(failure) {
   /** @type {Record<string, Child[] | undefined>} */
   const regions = {
     since: summary && since(summary),
-    trouble: failure ? [trouble(failure, loadedAt)] : [],
     verdict: [verdict(failure && !setup?.checks.length ? undefined : setup?.checks)],
     checks: setup && [checkList(setup.checks)],
     active: [activeList([...attacks, ...blocks], now)],
@@ -110,6 +117,7 @@ function show(failure) {
   };
   const paused = Object.keys(regions).filter(hasSelection);
   for (const [id, children = []] of Object.entries(regions)) if (!paused.includes(id)) render(id, ...children);
+  render("trouble", failure && trouble(failure, loadedAt));
   render("updated", !!loadedAt && `Updated at ${exactTime(loadedAt)}${paused.length ? ", except where text is selected" : ""}.`);
   byId("dashboard").ariaBusy = null;
 }

@@ -37,12 +37,12 @@ export const dialogById = (id) => /** @type {HTMLDialogElement} */ (document.get
 /**
  * Handles clicks on every element that has an attribute, also those that are drawn later.
  * @param {string} attribute
- * @param {(value: string, element: Element) => void} handle
+ * @param {(value: string, element: Element, event: MouseEvent) => void} handle
  */
 export function onClick(attribute, handle) {
-  document.addEventListener("click", ({ target }) => {
-    const element = target instanceof Element && target.closest(`[${attribute}]`);
-    if (element) handle(element.getAttribute(attribute) ?? "", element);
+  document.addEventListener("click", (event) => {
+    const element = event.target instanceof Element && event.target.closest(`[${attribute}]`);
+    if (element) handle(element.getAttribute(attribute) ?? "", element, event);
   });
 }
 

@@ -26,6 +26,20 @@ function setDirectory(loaded) {
 export const loadSites = async () => setDirectory(await get("sites"));
 export const forgetSites = () => setDirectory(EMPTY);
 
+/** @type {Set<string>} */
+const askedFor = new Set();
+
+/**
+ * A reload of the config may add sites, so a key that is new to the page loads the list again, once.
+ * @param {string[]} keys
+ */
+export async function learnSites(keys) {
+  const unknown = keys.filter((key) => !byKey.has(key) && !askedFor.has(key));
+  if (!unknown.length) return;
+  await loadSites();
+  for (const key of unknown) askedFor.add(key);
+}
+
 /** @param {string} key */
 export const findSite = (key) => byKey.get(key);
 
