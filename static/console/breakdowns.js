@@ -20,6 +20,12 @@ const siteLink = (key) => (findSite(key) ? html("button", { class: "link", "data
 const funnel = ({ started, passed, verified }) => [started, passed, verified];
 
 /**
+ * A row that has only refusals would be all zeros, in a table that has no column for them.
+ * @param {import("./types.js").Counts} counts
+ */
+const isUsed = ({ challenges, passed, verified }) => challenges + passed + verified > 0;
+
+/**
  * @param {import("./types.js").Summary} summary
  * @param {boolean} isOfAllSites
  */
@@ -28,11 +34,11 @@ export const breakdowns = ({ refusals, routes, actions, rules, sites = [] }, isO
     { key: `${step} ${reason}`, name: [meaning, detail(`${step} · ${reason}`)], counts: [count] }
   )), "Nothing was refused.")),
 
-  card("Routes", table(["Route", "Challenges", "Passed", "Verified"], routes.map(({ route, challenges, passed, verified }) => (
+  card("Routes", table(["Route", "Challenges", "Passed", "Verified"], (routes.some(isUsed) ? routes : []).map(({ route, challenges, passed, verified }) => (
     { key: route, name: [ROUTES[route]], counts: [challenges, passed, verified] }
   )), "No challenges.")),
 
-  card("Actions", table(["Action", ...FUNNEL], actions.filter((row) => funnel(row).some(Boolean)).map((row) => (
+  card("Actions", table(["Action", ...FUNNEL], actions.filter(isUsed).map((row) => (
     { key: row.action, name: [row.action ? code(row.action) : "No action"], counts: funnel(row), exact: row.exact }
   )), "No visits. Give the widget an action attribute to tell your forms apart.")),
 
