@@ -1,8 +1,11 @@
-// Saves one contact sheet of the widget's states for each screen, theme and language.
+// Saves one contact sheet of the widget's states for each screen, theme and language, and the docs' picture of the console.
 //
 //   node tests/browser/screenshots.js FOLDER
+//   node --test-name-pattern=console tests/browser/screenshots.js docs/images
 import { join } from "node:path";
 import { test } from "node:test";
+import { driveBusyHour } from "./support/busy-hour.js";
+import { TOKEN, loaded } from "./support/console.js";
 import { form, part, setUp, start } from "./support/index.js";
 import { VIEWPORTS } from "./support/pages.js";
 import { tour } from "./support/tour.js";
@@ -46,3 +49,13 @@ for (const { viewport, colorScheme, lang } of variants) {
     await sheet.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
   });
 }
+
+test("console", async (t) => {
+  const server = await driveBusyHour(t, visit);
+  const page = await newPage(t, { timezoneId: "UTC", viewport: { width: 1200, height: 900 } });
+  await page.clock.setFixedTime(server.clock.now());
+  await page.goto(`${server.url}/console#token=${TOKEN}`);
+  await loaded(page);
+  const { y, height } = await page.locator("#breakdowns > *").first().boundingBox();
+  await page.screenshot({ path: join(folder, "console.png"), fullPage: true, clip: { x: 0, y: 0, width: 1200, height: y + height + 12 }, animations: "disabled" });
+});

@@ -15,15 +15,20 @@ const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${
 
 /**
  * Starts the real binary on a free port. Its one site has readable pictures, no work and no limits,
- * unless `site` or `limits` say otherwise. Each of `rules` is a [[rule]], and other keys go to the top of the config.
+ * unless `site` or `limits` say otherwise. With `site: null` it has none, and is a trial.
+ * Each of `rules` is a [[rule]], each of `moreSites` is a further [[site]], and other keys go to the top of the config.
  */
-export async function startServer({ site, limits, rules = [], binary = BINARY, ...top } = {}) {
+export async function startServer({ site, limits, rules = [], moreSites = [], binary = BINARY, env, ...top } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
   const file = join(folder, "config.toml");
-  const tables = [{ listen: "127.0.0.1:0", ...top }, { enabled: false, ...limits }, { ...SITE, ...site }].map(toml);
-  writeFileSync(file, `${tables[0]}[limits]\n${tables[1]}[[site]]\n${tables[2]}${rules.map((rule) => `[[rule]]\n${toml(rule)}`).join("")}`);
+  writeFileSync(file, [
+    toml({ listen: "127.0.0.1:0", ...top }),
+    `[limits]\n${toml({ enabled: false, ...limits })}`,
+    ...(site === null ? [] : [site, ...moreSites]).map((each) => `[[site]]\n${toml({ ...SITE, ...each })}`),
+    ...rules.map((rule) => `[[rule]]\n${toml(rule)}`),
+  ].join(""));
 
-  const child = spawn(binary, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(binary, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   let log = "";
@@ -39,6 +44,13 @@ export async function startServer({ site, limits, rules = [], binary = BINARY, .
 
   return {
     url,
+    /** Waits until the log matches a pattern, and returns the pattern's first group. */
+    async logged(pattern) {
+      while (!pattern.test(log)) await once(child.stderr, "data", { signal: AbortSignal.timeout(60_000) });
+      return log.match(pattern)[1];
+    },
+    /** The config file is gone by now, so this reload fails. */
+    failToReload: () => child.kill("SIGHUP"),
     /** Redeems an id, as a site's back end does. */
     async verify(response, secret = SECRET) {
       const reply = await fetch(`${url}/verify`, { method: "POST", body: new URLSearchParams({ secret, response }) });
