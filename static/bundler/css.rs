@@ -1,6 +1,6 @@
 //! Minifies the style sheet. It is hand-written because a CSS parser would slow every build.
 
-/// Drops comments and needless white space. It also changes quoted strings, so keep those plain.
+/// Drops comments, needless white space and leading zeros. It also changes quoted strings, so keep those plain.
 pub fn minify(source: &str) -> String {
     let mut pieces = source.split("/*");
     let mut bare = pieces.next().unwrap_or_default().to_owned();
@@ -15,5 +15,14 @@ pub fn minify(source: &str) -> String {
         }
         css.push_str(word);
     }
-    css.replace(";}", "}")
+    [
+        (";}", "}"),
+        ("::before", ":before"),
+        ("::after", ":after"),
+        (":0.", ":."),
+        (" 0.", " ."),
+        ("(0.", "(."),
+    ]
+    .iter()
+    .fold(css, |css, (long, short)| css.replace(long, short))
 }

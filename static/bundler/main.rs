@@ -13,15 +13,23 @@ mod css;
 mod minify;
 mod pack;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pack::Asset;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Strings = BTreeMap<String, String>;
 
 /// A placeholder for the relative path from a script's route to the service's root.
 const ROOT_PLACEHOLDER: &str = "%ROOT%";
+
+/// English strings that can show only once a lazy file has loaded. That file exports them as `strings`.
+const LAZY_STRINGS: [(&str, &[&str]); 2] = [
+    ("match", &["match", "pickOne"]),
+    ("pace", &["tooSlow", "noPuzzleSlow"]),
+];
 
 fn main() {
     for folder in ["compat", "lang", "widget"] {
@@ -38,19 +46,29 @@ fn build() -> Result<()> {
     for path in files("static/lang", "json")? {
         let tag = stem(&path);
         if tag != "en" {
-            assets.push(Asset::new(format!("/widget/{tag}.json"), json(&path)?));
+            let json = serde_json::to_string(&strings(&path)?)?;
+            assets.push(Asset::new(format!("/widget/{tag}.json"), json));
         }
         languages.push(tag);
     }
+    let mut english = strings(Path::new("static/lang/en.json"))?;
     for path in files("static/widget/lazy", "js")? {
-        let code = script(&path, "")?;
+        let mut constants = String::new();
+        if let Some((_, keys)) = LAZY_STRINGS.iter().find(|(name, _)| *name == stem(&path)) {
+            let own: Strings = keys
+                .iter()
+                .filter_map(|key| english.remove_entry(*key))
+                .collect();
+            constants = format!("export const strings = {};", serde_json::to_string(&own)?);
+        }
+        let code = script(&path, &constants)?;
         assets.push(Asset::new(format!("/widget/{}.js", stem(&path)), code));
     }
 
     let version = pack::fingerprint(&assets);
     let constants = format!(
         "const ENGLISH = {}, LANGUAGES = {}.split(' '), STYLE = {}, VERSION = '{version}', ROOT = '{ROOT_PLACEHOLDER}';",
-        json(Path::new("static/lang/en.json"))?,
+        serde_json::to_string(&english)?,
         serde_json::to_string(&languages.join(" "))?,
         serde_json::to_string(&css::minify(&read(Path::new("static/widget/style.css"))?))?,
     );
@@ -98,10 +116,9 @@ fn classic_script(entry: &Path, constants: &str) -> Result<String> {
     ))
 }
 
-fn json(path: &Path) -> Result<String> {
-    let value: serde_json::Value = serde_json::from_str(&read(path)?)
-        .map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok(value.to_string())
+fn strings(path: &Path) -> Result<Strings> {
+    Ok(serde_json::from_str(&read(path)?)
+        .map_err(|error| format!("{}: {error}", path.display()))?)
 }
 
 fn read(path: &Path) -> Result<String> {

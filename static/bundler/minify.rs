@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::{Program, TemplateLiteral};
-use oxc::ast_visit::{Visit, walk};
+use oxc::ast::ast::{Program, TemplateLiteral, VariableDeclaration, VariableDeclarationKind};
+use oxc::ast_visit::{Visit, VisitMut, walk};
 use oxc::codegen::{Codegen, CodegenOptions, CommentOptions};
 use oxc::minifier::{CompressOptions, ManglePropertiesOptions, Minifier, MinifierOptions};
 use oxc::parser::Parser;
@@ -16,15 +16,18 @@ use crate::{Result, read};
 
 /// Properties whose names are shortened. List only those that never leave their own bundle, and that
 /// are never spelt as a string.
-const INTERNAL_PROPERTIES: &str = "^(answer|attempt|busy|challenge|checkExpiry|confirmId|connect|\
-    deadline|failure|fileUrl|followsMiss|forgetChallenges|hasOwnRule|helpUrl|hiddenAtRest|misses|\
-    newPuzzle|notice|probe|probing|progress|question|redraw|resumeSubmit|secondsLeft|showRequired|\
-    silent|submitBlocked|sync|translate|translating|verify|watchId)$";
+const INTERNAL_PROPERTIES: &str = "^(answer|attempt|busy|challenge|challenges|checkExpiry|\
+    confirmId|connect|deadline|failure|fileUrl|followsMiss|forgetChallenges|hasOwnRule|helpUrl|\
+    hiddenAtRest|isShed|misses|newPuzzle|notice|probe|probing|progress|question|redraw|resumeSubmit|\
+    secondsLeft|showRequired|silent|site|submitBlocked|sync|translate|translating|verify|watchId)$";
 
 /// CSS custom properties whose names are shortened, to the letter at the same position. A cached
 /// widget may load a newer lazy file, so only add to the end.
 const INTERNAL_CSS: &str = "paper ink muted line outline box-line accent error success highlight \
     veil surface radius symbol columns text-scale";
+/// Class names that are shortened, wherever one follows a dot or is a whole string. List only those that
+/// no lazy file uses, and that begin no property's name.
+const INTERNAL_CLASSES: &str = "suggested problem primary colour actions box-top box-left";
 const LETTERS: &str = "etnriaoslcdupmhfgvbywkxzqj";
 
 fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
@@ -93,6 +96,7 @@ pub fn script(source: &str) -> Result<String> {
         ..MinifierOptions::default()
     };
     let minified = Minifier::new(options).minify(&allocator, &mut program);
+    ConstToLet.visit_program(&mut program);
     // Annotations stay: they tell a site's bundler to leave our dynamic import alone.
     let comments = CommentOptions {
         annotation: true,
@@ -111,7 +115,24 @@ pub fn script(source: &str) -> Result<String> {
     for (name, letter) in INTERNAL_CSS.split(' ').zip(LETTERS.chars()) {
         code = code.replace(&format!("--{name}"), &format!("--{letter}"));
     }
-    double_quote(&code)
+    code = double_quote(&code)?;
+    for (name, letter) in INTERNAL_CLASSES.split(' ').zip(LETTERS.chars()) {
+        code = code
+            .replace(&format!(".{name}"), &format!(".{letter}"))
+            .replace(&format!("\"{name}\""), &format!("\"{letter}\""));
+    }
+    Ok(code)
+}
+
+/// oxc keeps `const` at the top level and has `let` elsewhere, but one keyword compresses better.
+struct ConstToLet;
+
+impl VisitMut<'_> for ConstToLet {
+    fn visit_variable_declaration(&mut self, declaration: &mut VariableDeclaration) {
+        if declaration.kind.is_const() {
+            declaration.kind = VariableDeclarationKind::Let;
+        }
+    }
 }
 
 /// oxc prints every string in backticks, but Brotli's dictionary knows double quotes.

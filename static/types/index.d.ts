@@ -8,6 +8,8 @@ export interface Failure {
   message: string;
   /** Seconds to wait, with `"rate-limited"`. */
   retryAfter?: number;
+  /** The reference that the widget shows, such as `"K7QM2XPD"`. Only a refusal from the service has one. */
+  ref?: string;
 }
 
 export interface SudokuCaptchaAttributes {

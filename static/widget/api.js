@@ -1,9 +1,10 @@
-import { ROOT, VERSION } from "./built.js";
+import { ENGLISH, ROOT, VERSION } from "./built.js";
+import { endVisit, visitFor } from "./visit.js";
 
 /**
  * @typedef {{ algorithm: string, seed: string, iterations: number, parts: number, difficulty: number }} Work
  * @typedef {{ token: string, kind: string, expires_in: number, work: Work | null, no_puzzle?: boolean, wait?: number }} Challenge
- * @typedef {Error & { code?: string, retryAfter?: number }} Failure
+ * @typedef {Error & { code?: string, retryAfter?: number, ref?: string, isShed?: boolean }} Failure
  */
 
 const TIMEOUT_MS = 30_000;
@@ -22,10 +23,10 @@ const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScrip
 /**
  * @param {string} code
  * @param {string} message
- * @param {number} [retryAfter] Seconds.
+ * @param {Partial<Failure>} [details]
  * @returns {Failure}
  */
-export const createFailure = (code, message, retryAfter) => Object.assign(new Error(message), { code, retryAfter });
+export const createFailure = (code, message, details) => Object.assign(new Error(message), { code, ...details });
 
 /** @param {number} ms */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -57,15 +58,17 @@ export class Service {
   }
 
   /**
-   * Imports a file from lazy/.
+   * Imports a file from lazy/, and adds any English that comes with it.
    * @param {string} name
    */
   async load(name) {
     // Browsers remember a failed import, so a retry needs a different URL.
-    return import(/* webpackIgnore: true */ /* @vite-ignore */ `${this.fileUrl(name)}#${failedImports}`).catch((error) => {
+    const module = await import(/* webpackIgnore: true */ /* @vite-ignore */ `${this.fileUrl(name)}#${failedImports}`).catch((error) => {
       failedImports++;
       throw error;
     });
+    Object.assign(ENGLISH, module.strings);
+    return module;
   }
 
   /**
@@ -73,12 +76,21 @@ export class Service {
    * @param {AbortSignal} signal
    * @returns {Promise<Challenge>} For the method "silent", undefined if the visitor needs a puzzle.
    */
-  async challenge(method, signal) {
+  async challenge(method, signal, retries = SHED_RETRIES) {
+    signal.throwIfAborted();
     const { receipt } = this;
-    /** @type {Record<string, string | undefined>} */
-    const body = { method, receipt };
+    const visit = visitFor(this.#element, this.#site);
+    /** @type {Record<string, unknown>} */
+    const body = { method, receipt, again: visit.challenges++ > 0 || undefined };
     for (const name of ["sitekey", "action", "cdata"]) body[name] = this.#element.getAttribute(name) || undefined;
-    const challenge = await this.#post("challenge", body, signal, TIMEOUT_MS, SHED_RETRIES).catch((error) => {
+    const challenge = await this.#post("challenge", body, signal).catch(async (error) => {
+      // A request that we cancel still counts, since the service carries out what has reached it.
+      signal.throwIfAborted();
+      visit.challenges--;
+      if (retries && error.isShed) {
+        await sleep(SHED_RETRY_MS * (0.5 + Math.random()));
+        return this.challenge(method, signal, retries - 1);
+      }
       if (error.code !== "puzzle-required") throw error;
     });
     // The receipt is now spent or known to be bad. Another widget may have stored a newer one.
@@ -93,6 +105,7 @@ export class Service {
    */
   async answer(body, signal) {
     const reply = await this.#post("answer", body, signal);
+    endVisit(this.#element);
     if (reply.receipt) this.#withStorage((key) => (sessionStorage[key] = reply.receipt));
     return reply;
   }
@@ -102,10 +115,14 @@ export class Service {
     return this.#withStorage((key) => sessionStorage[key]);
   }
 
+  get #site() {
+    return `${this.#url("")}:${this.#element.getAttribute("sitekey") ?? ""}`;
+  }
+
   /** @param {(key: string) => any} use Gets the receipt's key, whose number is its format version. */
   #withStorage(use) {
     try {
-      return use(`sudoku-captcha:1:${this.#url("")}:${this.#element.getAttribute("sitekey") ?? ""}`);
+      return use(`sudoku-captcha:1:${this.#site}`);
     } catch {
       // With blocked or full storage, the visitor just gets the next puzzle.
     }
@@ -126,8 +143,7 @@ export class Service {
    * @param {AbortSignal} signal
    * @returns {Promise<any>}
    */
-  async #post(path, body, signal, timeoutMs = TIMEOUT_MS, retries = 0) {
-    signal.throwIfAborted();
+  async #post(path, body, signal, timeoutMs = TIMEOUT_MS) {
     const url = this.#url(path);
     const request = new AbortController();
     const abort = () => request.abort();
@@ -141,13 +157,12 @@ export class Service {
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
-    if (retries && reply?.error?.code === "unavailable") {
-      await sleep(SHED_RETRY_MS * (0.5 + Math.random()));
-      return this.#post(path, body, signal, timeoutMs, retries - 1);
-    }
     // An error from a proxy has a status, but not our JSON.
-    const code = reply?.error?.code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline");
-    const message = reply?.error?.message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`;
-    throw createFailure(code, message, Number(response?.headers.get("Retry-After")) || undefined);
+    const { code, message, ref } = reply?.error ?? {};
+    throw createFailure(
+      code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline"),
+      message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`,
+      { retryAfter: Number(response?.headers.get("Retry-After")) || undefined, ref, isShed: code === "unavailable" },
+    );
   }
 }

@@ -1,6 +1,7 @@
 /** @import { Challenge, Service } from "./api.js" */
 /** @import { Puzzle } from "./puzzle/kinds.js" */
 import { createFailure, sleep } from "./api.js";
+import { ENGLISH } from "./built.js";
 import { prove } from "./work.js";
 
 /** Work that takes longer than this has its pace judged. */
@@ -53,7 +54,7 @@ export class Attempt {
       await prove(work, service, signal, (progress) => {
         this.#workProgress = progress;
         if (this.#age > LONG_WORK_S) loading ??= service.load("pace.js").then((pace) => (isHopeless = pace.judgePace(work)), () => {});
-        if (isHopeless?.(progress, this.secondsLeft)) throw createFailure("too-slow", "This device is too slow.");
+        if (isHopeless?.(progress, this.secondsLeft)) throw createFailure("too-slow", ENGLISH.tooSlow);
       }, this.#proof);
     }
     this.#workProgress = 1;

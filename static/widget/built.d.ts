@@ -1,5 +1,6 @@
 // This module has no file: the build script in static/bundler generates it.
 
+/** Lacks the strings that come with a file from lazy/ until that is loaded. */
 export const ENGLISH: typeof import("../lang/en.json");
 /** The language tags of the files in static/lang. */
 export const LANGUAGES: string[];

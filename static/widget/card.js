@@ -1,9 +1,9 @@
 /** @import { Flow, State } from "./flow.js" */
 /** @import { StringKey, Translate } from "./language.js" */
 /** @import { Puzzle } from "./puzzle/kinds.js" */
-import { STYLE } from "./built.js";
 import { TICK, button, create, fitText, icon, setAttributes, setText } from "./dom.js";
 import { relativeTime } from "./language.js";
+import { sheet } from "./sheet.js";
 
 /**
  * What the card shows apart from the flow's state.
@@ -21,14 +21,6 @@ import { relativeTime } from "./language.js";
 
 /** @type {Partial<Record<State, StringKey>>} */
 const LABELS = { loading: "loading", working: "checking", checking: "checking", verified: "verified" };
-
-/** One sheet serves all widgets of a page. */
-const sheet = new CSSStyleSheet();
-/** @type {Set<string>} */
-const styles = new Set();
-
-/** @param {string} css */
-export const addStyle = (css) => styles.has(css) || sheet.replaceSync([...styles.add(css)].join(""));
 
 /**
  * Builds the widget's visible part: the start row, and the panel that opens below it.
@@ -53,16 +45,18 @@ export function createCard(root, flow, host) {
   const label = create("span", { class: "label" });
   const testMark = create("span", { part: "test" });
   const start = button({ part: "start" }, host.open, create("span", { class: "box" }, icon(TICK)), label, testMark);
-  const exampleToggle = button({ part: "example-toggle", class: "tool" }, () => showExample(!exampleOpen), icon("M8.5 9a3.5 3.5 0 1 1 5.5 2.9c-1.2.8-2 1.4-2 2.6m0 4v.1"));
+  const exampleToggle = button({ part: "example-toggle", class: "tool" }, () => showExample(!exampleOpen), icon("M8 9a4 4 0 1 1 4 4v2m0 4v.1"));
   const close = button({ part: "close", class: "tool" }, deliberate(host.close), icon("m6 6 12 12M6 18 18 6"));
   const refreshLabel = create("span");
   const refresh = button({ part: "refresh" }, deliberate(() => (flow.state === "error" ? flow.retry() : flow.newPuzzle())), icon("M19 9a7.5 7.5 0 1 0 .5 4M20 4v5h-5"), refreshLabel);
   const back = button({ part: "back" }, deliberate(() => flow.start()));
   const notice = create("p", { part: "message", id: "message" });
+  // Apart from the message, so that a countdown neither clears a selection of it nor has it read out again.
+  const reference = create("p", { part: "reference", class: "tip" });
   const hint = create("p", { part: "hint" });
   const instruction = create("p", { part: "instruction", id: "instruction" });
   const tip = create("p", { class: "tip" });
-  const texts = create("div", { class: "texts" }, notice, instruction, hint, tip);
+  const texts = create("div", { class: "texts" }, notice, reference, instruction, hint, tip);
   const progress = create("progress", { part: "progress" });
   const noPuzzle = button({ part: "no-puzzle", id: "no-puzzle" }, deliberate(() => flow.start("work")));
   const example = create("div", { part: "example", class: "puzzle", role: "img", "aria-describedby": "instruction" });
@@ -87,7 +81,6 @@ export function createCard(root, flow, host) {
     else if (!event.defaultPrevented) host.close();
     event.preventDefault();
   };
-  addStyle(STYLE);
   root.adoptedStyleSheets = [sheet];
   root.append(card, status);
 
@@ -170,6 +163,7 @@ export function createCard(root, flow, host) {
     // There is room for one line beside the instruction, so the most urgent one takes it.
     setText(hint, warning && translate(warning));
     setText(notice, !warning && message);
+    setText(reference, !warning && message && flow.ref && translate("reference", { ref: flow.ref }));
     setText(tip, !warning && !message && step?.startsWith("ask") && translate("pick"));
     setAttributes(notice, { class: (failed || state === "solving" || messageKey === "required") && "problem" });
     setAttributes(progress, { hidden: !waiting, value: progressShare, "aria-label": translate("checking") });
@@ -197,7 +191,10 @@ export function createCard(root, flow, host) {
     panel.hidden = !message && !puzzle;
     // These read the styles that were set above.
     puzzle?.render(translate);
-    if (puzzle) fitText(texts);
+    if (puzzle && !fitText(texts)) {
+      reference.hidden = true;
+      fitText(texts);
+    }
 
     // Screen readers hear a countdown only at its start and end, and progress in steps of 25%.
     if (stateChanged || !failed || !flow.secondsLeft) {

@@ -76,10 +76,11 @@ export const times = (length, make) => Array.from({ length }, (_, index) => make
 /**
  * Shrinks a box's text until it fits, so that the box can keep its height in every language.
  * @param {HTMLElement} box Its children take their size from `--text-scale`.
+ * @returns {true | undefined} Whether it fits.
  */
 export function fitText(box) {
   for (let percent = 100; percent >= 76; percent -= 4) {
     box.style.setProperty("--text-scale", `${percent}%`);
-    if (box.scrollHeight <= box.clientHeight) return;
+    if (box.scrollHeight <= box.clientHeight) return true;
   }
 }

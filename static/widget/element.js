@@ -1,12 +1,13 @@
 /** @import { State } from "./flow.js" */
 /** @import { Strings } from "./language.js" */
-import { Service } from "./api.js";
-import { addStyle, createCard } from "./card.js";
-import { setAttributes } from "./dom.js";
-import { Flow } from "./flow.js";
-import { FormControl } from "./form/control.js";
-import { linkForm, openMode } from "./form/submit.js";
+import { addStyle } from "./sheet.js";
 import { chooseLanguage, loadStrings, translator } from "./language.js";
+import { Service } from "./api.js";
+import { linkForm, openMode } from "./form/submit.js";
+import { createCard } from "./card.js";
+import { setAttributes } from "./dom.js";
+import { FormControl } from "./form/control.js";
+import { Flow } from "./flow.js";
 
 /** A challenge and its id depend on these, so changing one resets the widget. */
 const CHALLENGE_ATTRIBUTES = ["sitekey", "action", "cdata", "endpoint"];

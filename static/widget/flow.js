@@ -2,8 +2,8 @@
 /** @import { StringKey } from "./language.js" */
 /** @import { Puzzle, PuzzleHost } from "./puzzle/kinds.js" */
 import { createFailure } from "./api.js";
-import { Attempt } from "./attempt.js";
 import { KINDS } from "./puzzle/kinds.js";
+import { Attempt } from "./attempt.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 
@@ -26,6 +26,8 @@ export class Flow {
   state = "idle";
   /** @type {StringKey | undefined} The message to show. */
   notice;
+  /** @type {string | undefined} The service's reference for the refusal behind that message. */
+  ref;
   /** @type {Attempt | undefined} The latest one. */
   attempt;
   /** @type {Puzzle | undefined} The one on screen. */
@@ -124,12 +126,13 @@ export class Flow {
    * Resumes the unanswered challenge of a method, or fetches a new one.
    * @param {string} method
    * @param {StringKey} [notice] What a wrong answer before it is called.
+   * @param {string} [ref] That answer's reference.
    */
-  start(method = "puzzle", notice) {
+  start(method = "puzzle", notice, ref) {
     this.#cancel();
     this.method = method;
     this.followsMiss = !!notice;
-    const restart = () => this.start(method, notice);
+    const restart = () => this.start(method, notice, ref);
     this.#run(restart, async (signal) => {
       if (this.probing) {
         this.#setState("loading");
@@ -153,7 +156,7 @@ export class Flow {
         this.#cancel();
         this.#fail(error, () => this.start(method));
       });
-      if (this.puzzle) this.#setState("solving", notice, attempt.secondsLeft);
+      if (this.puzzle) this.#setState("solving", notice, attempt.secondsLeft, ref);
       else this.answer();
     });
   }
@@ -184,11 +187,12 @@ export class Flow {
         // Expire a little early, so that the id is still valid when the site's back end redeems it.
         this.#setState("verified", undefined, reply.expires_in * 0.99 - (Date.now() - sentAt) / 1000);
       } catch (error) {
-        const { code } = /** @type {Failure} */ (error);
+        const { code, ref } = /** @type {Failure} */ (error);
         if (signal.aborted || (code !== "expired" && code !== "wrong-answer")) throw error;
-        if (code === "expired") this.#expire("timedOut");
+        if (code === "expired") this.#expire("timedOut", ref);
         else if (!solution) this.#fail(/** @type {Failure} */ (error), () => this.start(this.method));
-        else this.start("puzzle", ++this.misses > 1 && no_puzzle ? "wrongAgain" : "wrong");
+        else if (this.misses++) this.start("puzzle", no_puzzle ? "wrongAgain" : "wrong", ref);
+        else this.start("puzzle", "wrong");
       }
     });
   }
@@ -237,35 +241,40 @@ export class Flow {
     this.id = "";
   }
 
-  /** @param {StringKey} [notice] */
-  #expire(notice) {
+  /**
+   * @param {StringKey} [notice]
+   * @param {string} [ref]
+   */
+  #expire(notice, ref) {
     this.#cancel();
     this.#unanswered.puzzle = undefined;
-    this.#setState("expired", notice);
+    this.#setState("expired", notice, 0, ref);
   }
 
   /**
    * @param {Failure} error
    * @param {() => void} retry
    */
-  #fail({ code, message, retryAfter }, retry) {
+  #fail({ code, message, retryAfter, ref }, retry) {
     // The browser's own errors have a numeric code, or none.
     if (typeof code !== "string") code = "unavailable";
     if (!["offline", "rate-limited", "wrong-answer", "too-slow"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
-    this.failure = createFailure(code, message, retryAfter);
+    this.failure = createFailure(code, message, { retryAfter, ref });
     this.#retry = retry;
     const ofRoute = this.method === "work" && NO_PUZZLE_MESSAGES[code];
-    this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0);
+    this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0, ref);
   }
 
   /**
    * @param {State} state
    * @param {StringKey} [notice]
    * @param {number} [seconds] Time until the deadline.
+   * @param {string} [ref]
    */
-  #setState(state, notice, seconds = 0) {
+  #setState(state, notice, seconds = 0, ref) {
     this.state = state;
     this.notice = notice;
+    this.ref = ref;
     this.deadline = Date.now() + seconds * 1000;
     // A puzzle stays visible while it is checked or replaced, so that the page does not jump.
     if (state !== "solving" && (!this.busy || this.method === "work")) this.puzzle = undefined;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SITEKEY, answerWrongly, form, part, refuseChallenge, setUp, start, waitForState } from "./support/index.js";
+import { REF, SITEKEY, answerWrongly, form, part, refuseChallenge, setUp, start, waitForState } from "./support/index.js";
 import { VIEWPORTS } from "./support/pages.js";
 
 const { visit, server } = await setUp({ limits: { no_puzzle_wait: 60, no_puzzle_work: 0.01 } }, { scrollbars: true });
@@ -73,7 +73,7 @@ for (const viewport of VIEWPORTS) {
       }
 
       for (const [step, act] of Object.entries({
-        limited: () => refuseChallenge(page, 429).then(() => pressAndWait("no-puzzle", "error")),
+        limited: () => refuseChallenge(page, 429, REF).then(() => pressAndWait("no-puzzle", "error")),
         back: () => pressAndWait("back", "solving"),
         waiting: () => pressAndWait("no-puzzle", "working"),
         "back again": () => pressAndWait("back", "solving"),

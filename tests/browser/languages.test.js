@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
-import { answerWrongly, form, part, refuseChallenge, setUp, start, waitForState } from "./support/index.js";
+import { REF, answerWrongly, form, part, refuseChallenge, setUp, start, waitForState } from "./support/index.js";
 
 const folder = new URL("../../static/lang/", import.meta.url);
 const { en: english, ...translations } = Object.fromEntries(
@@ -81,7 +81,7 @@ for (const [width, height] of [[320, 568], [640, 360]]) {
     await part(widget, "example-toggle").click();
     await part(widget, "example").waitFor();
     assert.deepEqual(await misfits(widget), []);
-    await refuseChallenge(page, 429);
+    await refuseChallenge(page, 429, REF);
     await part(widget, "no-puzzle").click();
     await waitForState(widget, "error");
     assert.deepEqual(await misfits(widget), []);

@@ -148,10 +148,14 @@ export const changeChallenges = (page, change) =>
     await route.fulfill({ response, json: { ...challenge, ...change(challenge) } });
   });
 
-/** Answers the next request for a challenge with an HTTP error that asks for a wait of 45 seconds. */
-export function refuseChallenge(page, status) {
+/** The widest that a reference can be. */
+export const REF = "WWWWWWWW";
+
+/** Answers the next request for a challenge with an HTTP error that asks for a wait of 45 seconds. Without a `ref`, it is a proxy's. */
+export function refuseChallenge(page, status, ref) {
+  const json = ref && { error: { code: "rate-limited", message: "Too many requests.", ref } };
   const headers = { "retry-after": "45", "access-control-expose-headers": "retry-after" };
-  return page.route("**/challenge", (route) => route.fulfill({ status, headers }), { times: 1 });
+  return page.route("**/challenge", (route) => route.fulfill({ status, headers, json }), { times: 1 });
 }
 
 /** Delays the next reply from a route. `arrived` resolves once the server has replied, and `release()` passes it to the page. */

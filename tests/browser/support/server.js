@@ -56,6 +56,8 @@ export async function startServer({ site, limits, rules = [], moreSites = [], bi
       const reply = await fetch(`${url}/verify`, { method: "POST", body: new URLSearchParams({ secret, response }) });
       return reply.json();
     },
+    /** The text of /metrics, if the config has `metrics_listen`. */
+    metrics: async () => (await fetch(log.match(/metrics are at (\S+)/)[1])).text(),
     async stop() {
       process.off("exit", kill);
       if (kill()) await once(child, "close");

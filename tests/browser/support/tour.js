@@ -1,4 +1,4 @@
-import { answerWrongly, delayReply, fill, part, refuseChallenge, start, waitForState } from "./index.js";
+import { REF, answerWrongly, delayReply, fill, part, refuseChallenge, start, waitForState } from "./index.js";
 
 /**
  * Takes a sudoku widget through everything that it can show, and calls `onStep(name)` at each step.
@@ -29,7 +29,7 @@ export async function tour(page, widget, onStep) {
   await press("example-toggle");
   await answerWrongly(widget);
   await onStep("second miss");
-  await refuseChallenge(page, 429);
+  await refuseChallenge(page, 429, REF);
   await press("no-puzzle");
   await waitForState(widget, "error");
   await onStep("no-puzzle limited");

@@ -1,0 +1,32 @@
+// A visit runs from a widget's first challenge to its pass. The service counts visits, and knows them only by what we tell it.
+
+/**
+ * @typedef {object} Visit
+ * @property {string} site The service's address and the site key.
+ * @property {number} challenges How many were issued, or have been asked for and not refused.
+ */
+
+/** @type {Map<Element, Visit>} Each widget's unfinished visit. */
+const visits = new Map();
+
+/**
+ * The visit that a widget's next challenge belongs to. A widget that has none takes over that of one which
+ * has left the page, since frameworks and the vendors' wrappers replace a widget to reset it.
+ * @param {Element} element
+ * @param {string} site
+ */
+export function visitFor(element, site) {
+  let visit = visits.get(element);
+  for (const [owner, other] of visits) {
+    if (!visit && other.site === site && !owner.isConnected) {
+      visits.delete(owner);
+      visit = other;
+    }
+  }
+  if (visit?.site !== site) visit = { site, challenges: 0 };
+  visits.set(element, visit);
+  return visit;
+}
+
+/** @param {Element} element */
+export const endVisit = (element) => visits.delete(element);
