@@ -157,10 +157,10 @@ pub fn paint(tile: &mut Tile, area: &Area, pen: Pen, field: impl Field) {
     let (across, down) = (blocks(&area.x), blocks(&area.y));
     // All corners come first, so that no branch has to wait for the field to reach the cache.
     let mut corners = [[-MAX_DEPTH; CORNERS]; BLOCKS + 1];
-    for row in down.start..down.end + 1 {
+    for (row, line) in (down.start..).zip(&mut corners[down.start..=down.end]) {
         for first in (across.start..across.end + 1).step_by(LANES) {
             let depths = field.corner_depths(first, row * BLOCK);
-            corners[row][first..first + LANES].copy_from_slice(&depths);
+            line[first..first + LANES].copy_from_slice(&depths);
         }
     }
 
