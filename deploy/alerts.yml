@@ -43,12 +43,12 @@ groups:
   - name: sudoku-captcha-sites
     rules:
       # A pass without a puzzle can come of a mere page view, so it takes many more of those.
-      # A series starts at its first event, which increase() does not see. The last clause finds that one.
+      # increase() misses the first verify of a site, which creates the series, so the last clause looks for a new series.
       - alert: SudokuCaptchaPassesNotVerified
         expr: |
           (
-            sum by (site) (increase(sudoku_captcha_passes_total{kind!~"silent|remembered|test"}[1d])) >= 20
-            or sum by (site) (increase(sudoku_captcha_passes_total{kind!="test"}[1d])) >= 1000
+            sum by (site) (increase(sudoku_captcha_passes_total{kind!~"silent|remembered|test", site!~"demo[.].*"}[1d])) >= 20
+            or sum by (site) (increase(sudoku_captcha_passes_total{kind!="test", site!~"demo[.].*"}[1d])) >= 1000
           )
           unless on (site) increase(sudoku_captcha_verifications_total{result="success"}[1d]) > 0
           unless on (site) (
@@ -62,18 +62,22 @@ groups:
           summary: Visitors pass on site {{ $labels.site }}, but it has verified none of their ids for a day.
           description: Have the site's back end send each id to /verify with the site's secret. A form that does not is unprotected.
 
-      # Anybody can send a wrong secret, so this also asks for passes that went unverified meanwhile.
+      # Anybody can send a wrong secret, so this also asks for a site that verifies few of its solved puzzles.
       - alert: SudokuCaptchaWrongSecrets
         expr: |
-          sum(increase(sudoku_captcha_verifications_total{result="invalid-input-secret"}[15m])) >= 5
-          and
-          sum(increase(sudoku_captcha_passes_total[15m]))
-            - (sum(increase(sudoku_captcha_verifications_total{result="success"}[15m])) or vector(0)) >= 5
+          (
+            sum by (site) (increase(sudoku_captcha_passes_total{kind!~"silent|remembered|test", site!~"demo[.].*"}[15m])) >= 5
+            unless
+            sum by (site) (increase(sudoku_captcha_verifications_total{result="success"}[15m]))
+              >= 0.5 * sum by (site) (increase(sudoku_captcha_passes_total{kind!~"silent|remembered|test"}[15m]))
+          )
+          and on ()
+          sum(increase(sudoku_captcha_verifications_total{result=~"invalid-input-secret|missing-input-secret|sitekey-secret-mismatch"}[15m])) >= 5
         for: 20m
         labels:
           severity: warning
         annotations:
-          summary: Wrong secrets keep arriving at /verify, while passes go unverified.
+          summary: Wrong secrets keep arriving at /verify, while most passes on site {{ $labels.site }} go unverified.
           description: A back end has probably missed a rotation. Give it a current secret, or put its old one back into the site's secrets.
 
       # A site with no pass at all has no series of passes, so this uses `unless` and no ratio.

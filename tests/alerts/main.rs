@@ -57,8 +57,14 @@ fn metrics_after_traffic() -> String {
     let answer = |body: Value| server.post("/answer", &body);
 
     let pass = answer(right_answer(&challenge("puzzle")));
-    for secret in [SECRET, "a secret of no site"] {
-        let body = json!({ "secret": secret, "response": pass["verification_id"] });
+    for (secret, sitekey) in [
+        (SECRET, ""),
+        (SECRET, "silent"),
+        ("a secret of no site", ""),
+        ("", ""),
+    ] {
+        let body =
+            json!({ "secret": secret, "sitekey": sitekey, "response": pass["verification_id"] });
         server.post("/verify", &body);
     }
     let with_receipt = json!({ "sitekey": "puzzle", "receipt": pass["receipt"] });
@@ -121,7 +127,8 @@ fn every_metric_and_label_value_in_the_rules_is_exported() {
         };
         assert_exported(&found.get(1).map_or(String::new(), |_| "site=".into()));
         for pair in matcher.captures_iter(found.get(3).map_or("", |all| all.as_str())) {
-            for value in pair[2].split('|') {
+            // The demo is off here, and its sites are matched by a pattern.
+            for value in pair[2].split('|').filter(|&value| value != "demo[.].*") {
                 assert_exported(&format!("{}={value:?}", &pair[1]));
                 values += 1;
             }

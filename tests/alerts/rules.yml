@@ -83,6 +83,7 @@ tests:
       - { series: 'sudoku_captcha_verifications_total{site="verified-once", result="success"}', values: _x10 1x30 }
       - { series: 'sudoku_captcha_passes_total{site="quiet", kind="sudoku"}', values: 0+0.25x40 }
       - { series: 'sudoku_captcha_passes_total{site="page-views", kind="silent"}', values: 0+5x40 }
+      - { series: 'sudoku_captcha_passes_total{site="demo.sudoku.digits.normal", kind="sudoku"}', values: 0+50x40 }
       - { series: 'sudoku_captcha_passes_total{site="test-key", kind="test"}', values: 0+50x40 }
     promql_expr_test:
       - expr: *firing
@@ -119,27 +120,28 @@ tests:
       - expr: *firing
         eval_time: 45m
         exp_samples:
-          - { labels: '{alertname="SudokuCaptchaWrongSecrets"}', value: 1 }
+          - { labels: '{alertname="SudokuCaptchaWrongSecrets", site="shop"}', value: 1 }
 
-  - name: a back end whose secret was never right
+  - name: a back end whose secret was never set
     interval: 1m
     input_series:
       - *up
-      - { series: 'sudoku_captcha_verifications_total{site="", result="invalid-input-secret"}', values: 1+1x60 }
+      - { series: 'sudoku_captcha_verifications_total{site="", result="missing-input-secret"}', values: 1+1x60 }
       - { series: 'sudoku_captcha_passes_total{site="shop", kind="sudoku"}', values: 1+1x60 }
     promql_expr_test:
       - expr: *firing
         eval_time: 30m
         exp_samples:
-          - { labels: '{alertname="SudokuCaptchaWrongSecrets"}', value: 1 }
+          - { labels: '{alertname="SudokuCaptchaWrongSecrets", site="shop"}', value: 1 }
 
   - name: a scanner that guesses secrets while passes are verified
     interval: 1m
     input_series:
       - *up
       - { series: 'sudoku_captcha_verifications_total{site="", result="invalid-input-secret"}', values: 0+100x60 }
-      - { series: 'sudoku_captcha_passes_total{site="shop", kind="sudoku"}', values: 0+5x60 }
-      - { series: 'sudoku_captcha_verifications_total{site="shop", result="success"}', values: 0+5x60 }
+      - { series: 'sudoku_captcha_passes_total{site="shop", kind="sudoku"}', values: 0+100x60 }
+      - { series: 'sudoku_captcha_passes_total{site="shop", kind="silent"}', values: 0+900x60 }
+      - { series: 'sudoku_captcha_verifications_total{site="shop", result="success"}', values: 0+95x60 }
     promql_expr_test:
       - { expr: *firing, eval_time: 45m, exp_samples: [] }
 
@@ -149,7 +151,7 @@ tests:
       - *up
       - { series: 'sudoku_captcha_verifications_total{site="", result="invalid-input-secret"}', values: 0 0 1000+0.2x60 }
       - { series: 'sudoku_captcha_passes_total{site="shop", kind="sudoku"}', values: 0+5x60 }
-      - { series: 'sudoku_captcha_verifications_total{site="shop", result="success"}', values: 0+3x60 }
+      - { series: 'sudoku_captcha_verifications_total{site="shop", result="success"}', values: 0+2x60 }
     promql_expr_test:
       - { expr: *firing, eval_time: 16m, exp_samples: [] }
       - { expr: *firing, eval_time: 45m, exp_samples: [] }
