@@ -158,7 +158,7 @@ test("a link to another size or level gives that game, and Back without the cach
 
 test("Back from the back/forward cache has the game, with the moves made since", async (t) => {
   const url = mountUnderSubPath(site, server);
-  const { page, puzzle } = await open(t, "?size=4", { url });
+  const { page, puzzle } = await open(t, "?size=4", { url, backForwardCache: true });
   await playALittle(page, puzzle);
   // Chromium does not cache a page that has fetched a `no-store` reply, such as a puzzle.
   await page.reload();

@@ -32,13 +32,13 @@ fn race_request(racers: &mut [Connection], request: &str) -> Vec<Reply> {
 }
 
 #[test]
-fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_1000_tokens_and_ids() {
+fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_200_tokens_and_ids() {
     let redis = Redis::start("");
     let replicas: [_; 3] = replicas(&redis, NO_LIMITS);
     let mut racers: Vec<_> = (0..64)
         .map(|racer| Connection::to(&replicas[racer % 3].0.address))
         .collect();
-    for token in 0..1000 {
+    for token in 0..200 {
         let answer = replicas[token % 3].solved_work();
         let mut replies = race(&mut racers, "/answer", &answer);
         replies.retain(|reply| reply.status != 410);

@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
-function findChromium() {
-  const candidates = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
+/** The headless shell is Chromium without windows or a back/forward cache, and needs a quarter less CPU. */
+function findChromium(prefersShell) {
+  const names = [...(prefersShell ? ["chromium-headless-shell"] : []), "chromium", "chromium-browser", "google-chrome"];
+  const candidates = names.flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   );
   const path = process.env.CHROMIUM ?? candidates.find(existsSync);
   if (!path) throw new Error("Chromium is not on PATH: install it, or set CHROMIUM");
@@ -22,8 +24,8 @@ const DISABLED_FEATURES = [
   "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "PaintHolding",
 ];
 
-export const launchOptions = ({ scrollbars = false } = {}) => ({
-  executablePath: findChromium(),
+export const launchOptions = ({ scrollbars = false, backForwardCache = false } = {}) => ({
+  executablePath: findChromium(!backForwardCache),
   args: [
     "--disable-gpu",
     `--disable-features=${DISABLED_FEATURES}`,
@@ -33,6 +35,6 @@ export const launchOptions = ({ scrollbars = false } = {}) => ({
   ignoreDefaultArgs: ["--disable-back-forward-cache", ...(scrollbars ? ["--hide-scrollbars"] : [])],
 });
 
-/** The browser that all test files share under `run`. A file that runs alone, or needs scrollbars, gets a new one. */
-export const startBrowser = ({ scrollbars } = {}) =>
-  process.env.SHARED_BROWSER && !scrollbars ? chromium.connect(process.env.SHARED_BROWSER) : chromium.launch(launchOptions({ scrollbars }));
+/** The browser that all test files share under `run`. A file that runs alone, or has options, gets a new one. */
+export const startBrowser = (options) =>
+  process.env.SHARED_BROWSER && !options ? chromium.connect(process.env.SHARED_BROWSER) : chromium.launch(launchOptions(options));

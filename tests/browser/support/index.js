@@ -26,15 +26,16 @@ export async function setUp(config, browserOptions) {
   after(() => Promise.all([browser.close(), server.stop(), site.stop()]));
 
   /** A page in a fresh profile. An uncaught error in it fails the test; `page.logs` has its console. */
-  async function newPage(t, options) {
-    const context = await browser.newContext({ locale: "en-US", viewport: { width: 800, height: 900 }, ...options });
+  async function newPage(t, { backForwardCache, ...options } = {}) {
+    const ownBrowser = backForwardCache && (await startBrowser({ backForwardCache }));
+    const context = await (ownBrowser || browser).newContext({ locale: "en-US", viewport: { width: 800, height: 900 }, ...options });
     context.setDefaultTimeout(60_000);
     const page = Object.assign(await context.newPage(), { logs: [] });
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.stack));
     page.on("console", (message) => page.logs.push(message.text()));
     t.after(async () => {
-      await context.close();
+      await (ownBrowser || context).close();
       assert.deepEqual(errors, []);
     });
     return page;

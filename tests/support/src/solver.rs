@@ -12,7 +12,21 @@ pub fn decode_data_url(url: &Value) -> image::GrayAlphaImage {
     let png = base64::engine::general_purpose::STANDARD
         .decode(base64)
         .unwrap();
-    image::load_from_memory(&png).unwrap().into_luma_alpha8()
+    // The first channel stands for the brightness: `into_luma_alpha8` takes 0.2 s in a debug build.
+    let picture = image::load_from_memory(&png).unwrap();
+    let (channels, has_alpha) = (picture.color().channel_count(), picture.has_alpha());
+    let pixels = picture.as_bytes().chunks(channels.into());
+    let pixels = pixels.flat_map(|pixel| {
+        [
+            pixel[0],
+            if has_alpha {
+                pixel[pixel.len() - 1]
+            } else {
+                255
+            },
+        ]
+    });
+    image::GrayAlphaImage::from_vec(picture.width(), picture.height(), pixels.collect()).unwrap()
 }
 
 pub fn right_answer(challenge: &Value) -> Value {
