@@ -26,9 +26,13 @@ type Strings = BTreeMap<String, String>;
 const ROOT_PLACEHOLDER: &str = "%ROOT%";
 
 /// English strings that can show only once a lazy file has loaded. That file exports them as `strings`.
-const LAZY_STRINGS: [(&str, &[&str]); 2] = [
+const LAZY_STRINGS: [(&str, &[&str]); 3] = [
     ("match", &["match", "pickOne"]),
     ("pace", &["tooSlow", "noPuzzleSlow"]),
+    (
+        "refusals",
+        &["badKey", "badOrigin", "blocked", "noPuzzleLimited"],
+    ),
 ];
 
 fn main() {

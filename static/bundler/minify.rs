@@ -19,7 +19,7 @@ use crate::{Result, read};
 const INTERNAL_PROPERTIES: &str = "^(answer|attempt|busy|challenge|challenges|checkExpiry|\
     confirmId|connect|deadline|failure|fileUrl|followsMiss|forgetChallenges|hasOwnRule|helpUrl|\
     hiddenAtRest|isShed|misses|newPuzzle|notice|probe|probing|progress|question|redraw|resumeSubmit|\
-    secondsLeft|showRequired|silent|site|submitBlocked|sync|translate|translating|verify|watchId)$";
+    scope|secondsLeft|showRequired|silent|submitBlocked|sync|translate|translating|verify|watchId)$";
 
 /// CSS custom properties whose names are shortened, to the letter at the same position. A cached
 /// widget may load a newer lazy file, so only add to the end.

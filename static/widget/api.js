@@ -79,7 +79,7 @@ export class Service {
   async challenge(method, signal, retries = SHED_RETRIES) {
     signal.throwIfAborted();
     const { receipt } = this;
-    const visit = visitFor(this.#element, this.#site);
+    const visit = visitFor(this.#element, this.#site + this.#element.getAttribute("action"));
     /** @type {Record<string, unknown>} */
     const body = { method, receipt, again: visit.challenges++ > 0 || undefined };
     for (const name of ["sitekey", "action", "cdata"]) body[name] = this.#element.getAttribute(name) || undefined;
@@ -104,7 +104,7 @@ export class Service {
    * @returns {Promise<{ verification_id: string, expires_in: number }>}
    */
   async answer(body, signal) {
-    const reply = await this.#post("answer", body, signal);
+    const reply = await this.#post("answer", { sitekey: this.#element.getAttribute("sitekey") ?? "", ...body }, signal);
     endVisit(this.#element);
     if (reply.receipt) this.#withStorage((key) => (sessionStorage[key] = reply.receipt));
     return reply;
@@ -144,6 +144,7 @@ export class Service {
    * @returns {Promise<any>}
    */
   async #post(path, body, signal, timeoutMs = TIMEOUT_MS) {
+    signal.throwIfAborted();
     const url = this.#url(path);
     const request = new AbortController();
     const abort = () => request.abort();
@@ -157,6 +158,8 @@ export class Service {
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
+    // Few visitors are refused for their site key, origin or network, so those messages load only now.
+    if ([400, 403, 429].includes(response?.status ?? 0)) await this.load("refusals.js").catch(() => {});
     // An error from a proxy has a status, but not our JSON.
     const { code, message, ref } = reply?.error ?? {};
     throw createFailure(

@@ -51,7 +51,7 @@ export function createCard(root, flow, host) {
   const refresh = button({ part: "refresh" }, deliberate(() => (flow.state === "error" ? flow.retry() : flow.newPuzzle())), icon("M19 9a7.5 7.5 0 1 0 .5 4M20 4v5h-5"), refreshLabel);
   const back = button({ part: "back" }, deliberate(() => flow.start()));
   const notice = create("p", { part: "message", id: "message" });
-  // Apart from the message, so that a countdown neither clears a selection of it nor has it read out again.
+  // An element of its own, since a countdown rewrites the message, which would clear a selection.
   const reference = create("p", { part: "reference", class: "tip" });
   const hint = create("p", { part: "hint" });
   const instruction = create("p", { part: "instruction", id: "instruction" });

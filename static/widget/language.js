@@ -45,13 +45,14 @@ export async function loadStrings(tag, service) {
 }
 
 /**
- * Looks a key up in the site's own wording, then in the translation, then in English.
+ * Looks a key up in the site's own wording, then in the translation, then in English. If the lazy file
+ * with its English did not load, the general message stands in.
  * @param {Strings} translation
  * @param {Strings} overrides
  * @returns {Translate}
  */
 export const translator = (translation, overrides) => (key, values) =>
-  `${overrides[key] ?? translation[key] ?? ENGLISH[key]}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
+  `${overrides[key] ?? translation[key] ?? ENGLISH[key] ?? ENGLISH.failed}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
 
 /**
  * Such as "in 30 seconds", "in 5 minutes" or "now".

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Visit
- * @property {string} site The service's address and the site key.
+ * @property {string} scope The service's address, the site key and the action.
  * @property {number} challenges How many were issued, or have been asked for and not refused.
  */
 
@@ -13,17 +13,17 @@ const visits = new Map();
  * The visit that a widget's next challenge belongs to. A widget that has none takes over that of one which
  * has left the page, since frameworks and the vendors' wrappers replace a widget to reset it.
  * @param {Element} element
- * @param {string} site
+ * @param {string} scope
  */
-export function visitFor(element, site) {
+export function visitFor(element, scope) {
   let visit = visits.get(element);
   for (const [owner, other] of visits) {
-    if (!visit && other.site === site && !owner.isConnected) {
+    if (!visit && other.scope === scope && !owner.isConnected) {
       visits.delete(owner);
       visit = other;
     }
   }
-  if (visit?.site !== site) visit = { site, challenges: 0 };
+  if (visit?.scope !== scope) visit = { scope, challenges: 0 };
   visits.set(element, visit);
   return visit;
 }

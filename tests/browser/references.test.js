@@ -61,7 +61,7 @@ test("it can be selected in the adapters' dialog", async (t) => {
 });
 
 test("a countdown neither clears its selection nor announces it", async (t) => {
-  const { page, widget } = await visit(t, form(), { before: pauseClock, head: "<style>body { user-select: none }</style>" });
+  const { page, widget } = await visit(t, form(), { before: pauseClock });
   await refuseChallenge(page, 429, REF);
   await failToStart(widget);
   await selectReference(page, widget);

@@ -34,7 +34,7 @@ test("every challenge from the first to the pass is one visit, and the service c
     "a time-out": () => page.clock.fastForward("10:00").then(() => press(widget, "refresh", "solving")),
     closing: () => part(widget, "close").click().then(() => start(widget)),
     "a reset": () => widget.evaluate((element) => element.reset()).then(() => start(widget)),
-    "a new action": () => setAttribute(widget, "action", "login").then(() => start(widget)),
+    "new cdata": () => setAttribute(widget, "cdata", "order-7").then(() => start(widget)),
     "a new element": () => widget.evaluate((element) => element.replaceWith(element.cloneNode())).then(() => start(widget)),
     "a refusal": () => refuseChallenge(page, 502).then(() => press(widget, "refresh", "error")),
     "its retry": () => press(widget, "refresh", "solving"),
@@ -81,15 +81,17 @@ test("a silent challenge that is not finished begins the visit", async (t) => {
   assert.deepEqual(marks(), [undefined, true]);
 });
 
-test("another widget, site key or endpoint has a visit of its own", async (t) => {
+test("another widget, action, site key or endpoint has a visit of its own", async (t) => {
   const { page, widget, marks } = await visitAndRecord(t, form() + form());
   await start(widget);
   await start(page.locator("sudoku-captcha").last());
   await setAttribute(widget, "endpoint", server.url.replace("127.0.0.1", "localhost"));
   await start(widget);
+  await setAttribute(widget, "action", "login");
+  await start(widget);
   await setAttribute(widget, "sitekey", PASSING_KEY);
   await press(widget, "start", "verified");
-  assert.deepEqual(marks(), Array(4).fill(undefined));
+  assert.deepEqual(marks(), Array(5).fill(undefined));
 });
 
 for (const [vendor, path, options] of [

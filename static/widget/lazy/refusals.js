@@ -1,0 +1,1 @@
+// This file has no code. The bundler adds the English messages for rare refusals.
