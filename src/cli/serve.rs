@@ -12,7 +12,7 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tracing::{error, info, warn};
 
 use super::{ConfigArg, Result, log, signals};
-use crate::config::{Config, Source};
+use crate::config::{Config, Problems, Source};
 use crate::server::Server;
 use crate::service::Service;
 use crate::{http, server};
@@ -148,8 +148,8 @@ async fn serve(
             hangup.received().await;
             let (source, running) = (Arc::clone(&source), Arc::clone(&service));
             let loaded = spawn_blocking(move || reload(&source, &running)).await;
-            let loaded = loaded.unwrap_or_else(|error| Err(error.to_string()));
-            service.report_load(loaded.clone().err()).await;
+            let loaded = loaded.unwrap_or_else(|error| Err(error.to_string().into()));
+            service.report_load(loaded.as_ref().err()).await;
             match loaded {
                 Ok(sites) => info!(sites, "reloaded the config"),
                 Err(problems) => error!("reload failed, and the old config stays: {problems}"),
@@ -170,12 +170,12 @@ async fn serve(
 }
 
 /// Returns the number of sites, or why the old config stays.
-fn reload(source: &Source, service: &Service) -> std::result::Result<usize, String> {
+fn reload(source: &Source, service: &Service) -> std::result::Result<usize, Problems> {
     let running = service.config();
-    let mut config = Config::load(source).map_err(|problems| problems.to_string())?;
+    let mut config = Config::load(source)?;
     // An empty or half-written file is valid TOML.
     if config.is_trial && !running.is_trial {
-        return Err("the new one has no site".into());
+        return Err(String::from("the new one has no site").into());
     }
     config.log_warnings();
     if config.startup != running.startup {

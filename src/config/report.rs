@@ -12,6 +12,17 @@ use super::unknown::{Layout, variable_warning};
 #[derive(Debug)]
 pub struct Problems(pub Vec<String>);
 
+impl Problems {
+    /// Where they are, without the rest, which may quote a secret that was typed in the wrong place.
+    pub fn places(&self) -> String {
+        let places = self
+            .0
+            .iter()
+            .filter_map(|problem| problem.split(": ").next());
+        Vec::from_iter(places).join("; ")
+    }
+}
+
 impl Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.0.as_slice() {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::clock::{Clock, Millis};
+use crate::clock::{Clock, Millis, OncePerHour};
 use crate::store::{Document, Documents, Result, StoreError};
 
 const VERSION: u8 = 1;
@@ -24,6 +24,7 @@ pub struct Archive {
     clock: Clock,
     /// How far the shared clock was ahead of this process's at the latest read.
     skew: AtomicI64,
+    damage_warning: OncePerHour,
 }
 
 /// A document as it was read, which may be absent.
@@ -33,17 +34,8 @@ pub struct Found {
 }
 
 impl Found {
-    pub fn decode<T: DeserializeOwned + Default>(&self) -> Result<T> {
-        let fault = |fault| StoreError(format!("the console's document {} {fault}", self.name));
-        match self.data.as_deref() {
-            None => Ok(T::default()),
-            Some([VERSION, rest @ ..]) => {
-                postcard::from_bytes(rest).map_err(|_| fault("is damaged"))
-            }
-            Some(_) => Err(fault(
-                "has an unknown format version; is a newer release using it?",
-            )),
-        }
+    pub fn exists(&self) -> bool {
+        self.data.is_some()
     }
 
     pub fn replace(&self, value: &impl Serialize, expires: Millis) -> Result<Document> {
@@ -62,6 +54,7 @@ impl Archive {
             documents,
             clock,
             skew: AtomicI64::new(0),
+            damage_warning: OncePerHour::default(),
         }
     }
 
@@ -81,8 +74,26 @@ impl Archive {
         Ok(found.map(|(name, data)| Found { name, data }).collect())
     }
 
-    /// Changes documents in one atomic step. The first stands for all: whoever writes any of them must
-    /// change it, and put it first. `change` may be called again, and may return none to write.
+    /// A damaged document counts as empty, so that the next write replaces it.
+    pub fn decode<T: DeserializeOwned + Default>(&self, found: &Found) -> Result<T> {
+        let name = &found.name;
+        match found.data.as_deref() {
+            None => Ok(T::default()),
+            Some([VERSION, rest @ ..]) => Ok(postcard::from_bytes(rest).unwrap_or_else(|_| {
+                if self.damage_warning.is_due(self.now()) {
+                    tracing::warn!("the console's document {name} is damaged, and counts as empty");
+                }
+                T::default()
+            })),
+            Some(_) => Err(StoreError(format!(
+                "the console's document {name} has an unknown format version; is a newer release using it?"
+            ))),
+        }
+    }
+
+    /// Changes documents in one atomic step. Only the first is compared to find another replica's
+    /// write, so every write must change it. After such a conflict `change` is called again. It may
+    /// return no documents, to write nothing.
     pub async fn update<T>(
         &self,
         names: Vec<String>,

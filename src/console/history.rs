@@ -48,16 +48,16 @@ impl Scope {
     }
 
     fn tally(self, window: Window, period: u64) -> String {
-        let letter = match window {
-            Window::Hour => 'h',
-            Window::Day => 'd',
-            Window::Week => 'w',
+        let unit = match window {
+            Window::Hour => "minute",
+            Window::Day => "hour",
+            Window::Week => "six-hours",
         };
-        format!("{self}:{letter}{period}")
+        format!("{self}:{unit}:{period}")
     }
 
     fn events(self, hour: u64) -> String {
-        format!("{self}:e{hour}")
+        format!("{self}:events:{hour}")
     }
 }
 
@@ -108,7 +108,7 @@ impl Archive {
         names.extend(tallies.keys().map(|&(window, at)| scope.tally(window, at)));
         names.extend(batch.events.keys().map(|&hour| scope.events(hour)));
         let add = |found: &[Found]| -> Result<(Vec<Document>, ())> {
-            let (mut head, now): (Head, _) = (found[0].decode()?, self.now());
+            let (mut head, now): (Head, _) = (self.decode(&found[0])?, self.now());
             if head.has(id) {
                 return Ok((Vec::new(), ()));
             }
@@ -116,13 +116,13 @@ impl Archive {
             let mut documents = vec![found[0].replace(&head, now + STATUS_LIFE)?];
             let (found_tallies, found_events) = found[1..].split_at(tallies.len());
             for (found, (&(window, period), added)) in found_tallies.iter().zip(&tallies) {
-                let mut tally: Tally = found.decode()?;
+                let mut tally: Tally = self.decode(found)?;
                 tally.merge_from(added);
                 tally.trim();
                 documents.push(found.replace(&tally, window.expiry(period))?);
             }
             for (found, (&hour, added)) in found_events.iter().zip(&batch.events) {
-                let mut events: Events = found.decode()?;
+                let mut events: Events = self.decode(found)?;
                 events.merge_from(added);
                 events.trim();
                 documents.push(found.replace(&events, Window::Day.expiry(hour))?);
@@ -133,7 +133,7 @@ impl Archive {
     }
 
     pub async fn head(&self, scope: Scope) -> Result<Head> {
-        self.read(vec![scope.head()]).await?[0].decode()
+        self.decode(&self.read(vec![scope.head()]).await?[0])
     }
 
     pub async fn summary(&self, scope: Scope, window: Window) -> Result<Summary> {
@@ -141,7 +141,7 @@ impl Archive {
         let names = window.periods(now).map(|at| scope.tally(window, at));
         let (mut sum, mut chart) = (Tally::default(), Vec::new());
         for (period, found) in window.periods(now).zip(self.read(names.collect()).await?) {
-            let tally: Tally = found.decode()?;
+            let tally: Tally = self.decode(&found)?;
             chart.push((period * window.step(), tally.figures.total));
             sum.merge_from(&tally);
         }
@@ -160,7 +160,7 @@ impl Archive {
             .read(hours.map(|at| scope.events(at)).collect())
             .await?
         {
-            events.extend(found.decode::<Events>()?.0);
+            events.extend(self.decode::<Events>(&found)?.0);
         }
         Ok(events)
     }

@@ -11,13 +11,15 @@ use tokio::sync::Mutex;
 
 use super::archive::Archive;
 use super::target::Target;
-use crate::clock::Millis;
+use crate::clock::{HOUR, Millis};
 use crate::guard::GeoIp;
 use crate::site::SiteId;
 use crate::store::Result;
 
 const DOCUMENT: &str = "measures";
-pub const MAX_MEASURES: usize = 1000;
+/// "Under attack" needs no bound, since a site has it at most once.
+pub const MAX_BLOCKS: usize = 1000;
+pub const MAX_DURATION: Millis = 30 * 24 * HOUR;
 /// No request is judged by a copy that is older than this.
 pub const MAX_AGE: Duration = Duration::from_secs(1);
 
@@ -34,6 +36,16 @@ pub struct Measure {
 pub enum MeasureKind {
     Block(Target),
     UnderAttack,
+}
+
+impl Measure {
+    /// `None` unless it is a block.
+    pub fn target(&self) -> Option<Target> {
+        match self.kind {
+            MeasureKind::Block(target) => Some(target),
+            MeasureKind::UnderAttack => None,
+        }
+    }
 }
 
 /// The measures at one moment. The default has none.
@@ -111,23 +123,35 @@ impl MeasureCache {
     /// If the store fails, the measures that were last known stay in force.
     async fn read(&self, archive: &Archive) -> Arc<Cached> {
         let read = Instant::now();
-        let known = || self.copy.load_full().map(|copy| copy.measures.clone());
-        let measures = archive.measures().await.ok().or_else(known);
-        let copy = Arc::new(Cached {
-            measures: measures.unwrap_or_default(),
-            read,
-        });
+        let known = self.copy.load_full();
+        let known = known.as_ref().map_or(&[][..], |copy| &copy.measures);
+        let measures = match archive.measures().await {
+            Ok(Some(measures)) => measures,
+            Ok(None) => {
+                let is_live = |measure: &&Measure| archive.now() < measure.until;
+                if let lost @ 1.. = known.iter().filter(is_live).count() {
+                    tracing::error!(
+                        lost,
+                        "the store has lost the console's blocks and \"under attack\"; start them again"
+                    );
+                }
+                Vec::new()
+            }
+            Err(_) => known.to_vec(),
+        };
+        let copy = Arc::new(Cached { measures, read });
         self.copy.store(Some(Arc::clone(&copy)));
         copy
     }
 }
 
 impl Archive {
-    /// Those in force, oldest first.
-    pub async fn measures(&self) -> Result<Vec<Measure>> {
-        let mut measures: Vec<Measure> = self.read(vec![DOCUMENT.into()]).await?[0].decode()?;
+    /// Those in force, oldest first. `None` if the document does not exist.
+    pub async fn measures(&self) -> Result<Option<Vec<Measure>>> {
+        let found = &self.read(vec![DOCUMENT.into()]).await?[0];
+        let mut measures: Vec<Measure> = self.decode(found)?;
         measures.retain(|measure| self.now() < measure.until);
-        Ok(measures)
+        Ok(found.exists().then_some(measures))
     }
 
     /// `change` returns `None` to leave them as they are.
@@ -136,13 +160,13 @@ impl Archive {
         change: impl Fn(&mut Vec<Measure>) -> Option<T>,
     ) -> Result<Option<T>> {
         self.update(vec![DOCUMENT.into()], |found| {
-            let (mut measures, now): (Vec<Measure>, _) = (found[0].decode()?, self.now());
+            let (mut measures, now): (Vec<Measure>, _) = (self.decode(&found[0])?, self.now());
             measures.retain(|measure| now < measure.until);
             let Some(outcome) = change(&mut measures) else {
                 return Ok((Vec::new(), None));
             };
-            let expires = measures.iter().map(|measure| measure.until).max();
-            let document = found[0].replace(&measures, expires.unwrap_or(now))?;
+            // Also an empty list is kept, so that a replica can tell an undone block from a lost one.
+            let document = found[0].replace(&measures, now + MAX_DURATION)?;
             Ok((vec![document], Some(outcome)))
         })
         .await

@@ -43,7 +43,7 @@ pub use counts::Counts;
 pub use events::Event;
 pub use history::{Head, Scope, Summary};
 use measures::MeasureCache;
-pub use measures::{InForce, MAX_MEASURES, Measure, MeasureKind};
+pub use measures::{InForce, MAX_BLOCKS, MAX_DURATION, Measure, MeasureKind};
 use merge::Merge;
 use outbox::Outbox;
 pub use reference::Reference;
@@ -57,7 +57,7 @@ pub const FLUSH_INTERVAL: Duration = Duration::from_secs(3);
 /// The longest that a reply or a shutdown waits for the history to be written.
 const WRITE_PATIENCE: Duration = Duration::from_secs(2);
 /// Of a failed reload. The log has the rest.
-const MAX_PROBLEM_CHARS: usize = 2000;
+const MAX_FAULT_CHARS: usize = 500;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
@@ -75,8 +75,8 @@ pub struct Console {
     /// Why the latest flush failed.
     write_fault: ArcSwapOption<String>,
     write_warning: OncePerHour,
-    /// When and why this process's latest reload failed.
-    reload_fault: ArcSwapOption<(Millis, String)>,
+    /// Where this process's latest reload failed.
+    reload_fault: ArcSwapOption<String>,
 }
 
 impl Console {
@@ -137,19 +137,21 @@ impl Console {
         self.write_fault.load_full()
     }
 
-    /// The config was read, at start or for a reload, and `problems` made that fail.
-    pub async fn note_load(&self, problems: Option<String>) {
+    /// The config was read, at start or for a reload. `fault` says where that failed.
+    pub async fn note_load(&self, fault: Option<String>) {
         // This sets the shared clock, by which replicas' loads are put in order.
         self.in_force().await;
-        let problems =
-            problems.map(|text| text.chars().take(MAX_PROBLEM_CHARS).collect::<String>());
-        let fault = problems.clone().map(|problems| (self.now(), problems));
-        self.reload_fault.store(fault.map(Arc::new));
-        self.note(None, |status, now| status.last_load = Some((now, problems)));
+        let fault = fault.map(|text| text.chars().take(MAX_FAULT_CHARS).collect::<String>());
+        self.reload_fault.store(fault.clone().map(Arc::new));
+        self.note(None, |status, now| status.last_load = Some((now, fault)));
     }
 
-    pub fn reload_fault(&self) -> Option<(Millis, String)> {
-        self.reload_fault.load().as_deref().cloned()
+    /// That of this process, or else of the replica that read its config last.
+    pub async fn reload_fault(&self) -> Option<String> {
+        match self.reload_fault.load_full() {
+            Some(own) => Some(own.to_string()),
+            None => self.head(Scope::All).await.ok()?.status.last_load?.1,
+        }
     }
 
     pub async fn head(&self, scope: Scope) -> Result<Head> {
@@ -203,10 +205,10 @@ impl Console {
     }
 
     pub async fn measures(&self) -> Result<Vec<Measure>> {
-        self.archive.measures().await
+        Ok(self.archive.measures().await?.unwrap_or_default())
     }
 
-    /// Replaces a measure of the same kind and site. `None` if there are too many others.
+    /// Replaces a measure of the same kind and site. `None` if it is one block too many.
     pub async fn start(
         &self,
         kind: MeasureKind,
@@ -224,14 +226,14 @@ impl Console {
                 until,
             };
             measures.push(measure);
-            (measures.len() <= MAX_MEASURES).then_some(measure)
+            (measures.iter().filter_map(Measure::target).count() <= MAX_BLOCKS).then_some(measure)
         })
         .await
     }
 
-    /// `None` if no measure in force is the one.
-    pub async fn end(&self, is_it: impl Fn(&Measure) -> bool) -> Result<Option<Measure>> {
-        self.change_measures(|measures| Some(measures.remove(measures.iter().position(&is_it)?)))
+    /// Ends the first measure in force that matches, and returns it.
+    pub async fn end(&self, matches: impl Fn(&Measure) -> bool) -> Result<Option<Measure>> {
+        self.change_measures(|measures| Some(measures.remove(measures.iter().position(&matches)?)))
             .await
     }
 

@@ -81,6 +81,8 @@ impl Outbox {
             if self.sending.len() == left {
                 break;
             }
+            // Documents in memory are written with no wait, which would keep this thread from requests.
+            tokio::task::yield_now().await;
         }
         outcome
     }

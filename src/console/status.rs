@@ -19,7 +19,7 @@ pub struct Status {
     pub last_challenge: Option<Millis>,
     secrets: BTreeMap<Fingerprint, Millis>,
     proxy_faults: BTreeMap<ProxyFault, Millis>,
-    /// When any replica last read its config, and why that failed, if it did.
+    /// When any replica last read its config, and where that failed, if it did.
     pub last_load: Option<(Millis, Option<String>)>,
 }
 

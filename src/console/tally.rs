@@ -23,7 +23,7 @@ pub struct Tally {
 
 merge_fields!(Tally: figures, sources);
 
-/// What says nothing of where visitors are.
+/// Counts that name no network, and so may be kept for a week.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Figures {
     pub total: Counts,

@@ -200,7 +200,7 @@ async fn a_measure_ends_by_itself_and_their_number_is_bounded() {
         .unwrap()
         .unwrap();
     let fill = |measures: &mut Vec<Measure>| {
-        measures.resize(MAX_MEASURES, measure);
+        measures.resize(MAX_BLOCKS, measure);
         Some(())
     };
     test.console.archive.change_measures(fill).await.unwrap();
@@ -211,6 +211,8 @@ async fn a_measure_ends_by_itself_and_their_number_is_bounded() {
             .unwrap(),
         None
     );
+    let attack = test.console.start(MeasureKind::UnderAttack, None, MINUTE);
+    assert!(attack.await.unwrap().is_some());
     test.set_time(MINUTE - 1);
     assert!(is_blocked().await);
     test.set_time(MINUTE);
@@ -248,6 +250,28 @@ async fn a_document_of_a_later_format_is_left_alone() {
     );
 }
 
+#[tokio::test]
+async fn a_damaged_document_is_replaced() {
+    let test = Test::new();
+    let damaged = Document {
+        name: "all:head".into(),
+        data: vec![1, 7],
+        expires: START + HOUR,
+    };
+    let documents = &test.documents.inner;
+    documents
+        .write_if(None, vec![damaged], START)
+        .await
+        .unwrap();
+    test.console.count_challenge(&subject([192, 0, 2]), true);
+    test.console.flush().await;
+    assert_eq!(test.console.write_fault(), None);
+    assert_eq!(
+        test.console.head(Scope::All).await.unwrap().since,
+        Some(START)
+    );
+}
+
 /// docs/console.md gives this bound.
 #[tokio::test]
 async fn the_worst_flood_fills_under_5_mb() {
@@ -277,13 +301,16 @@ async fn the_worst_flood_fills_under_5_mb() {
     }
     test.console.flush().await;
     let written = test.documents.written.lock().unwrap();
-    let largest = |letter: &str| {
+    let largest = |kind: &str| {
         let of_kind = written
             .iter()
-            .filter(|document| document.name.contains(letter));
+            .filter(|document| document.name.contains(kind));
         of_kind.map(|document| document.data.len()).max().unwrap()
     };
-    let bytes = 60 * largest(":h") + 24 * largest(":d") + 28 * largest(":w") + 24 * largest(":e");
+    let bytes = 60 * largest(":minute:")
+        + 24 * largest(":hour:")
+        + 28 * largest(":six-hours:")
+        + 24 * largest(":events:");
     assert!((3_000_000..4_500_000).contains(&bytes), "{bytes}");
 }
 
@@ -336,7 +363,10 @@ async fn format_1_never_changes() {
     }));
     console
         .archive
-        .change_measures(|stored| Some(stored.clone_from(&measures)))
+        .change_measures(|stored| {
+            stored.clone_from(&measures);
+            Some(())
+        })
         .await
         .unwrap();
 

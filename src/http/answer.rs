@@ -22,6 +22,16 @@ pub struct AnswerRequest {
     solution: Option<Solution>,
     /// One number for each part of the challenge's work.
     work: Option<Vec<u64>>,
+    /// It only tells the console whose visitor this was, if the token has expired.
+    #[serde(default, deserialize_with = "any_text")]
+    #[schema(value_type = Option<String>)]
+    sitekey: Option<String>,
+}
+
+/// The field decides nothing, so a value of another type is no error.
+fn any_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let value = serde_json::Value::deserialize(deserializer)?;
+    Ok(value.as_str().map(str::to_owned))
 }
 
 #[derive(ToSchema)]
@@ -70,6 +80,7 @@ impl From<AnswerRequest> for AnswerInput {
             token,
             solution,
             work,
+            sitekey,
         }: AnswerRequest,
     ) -> Self {
         let solution = solution.map(|solution| match solution {
@@ -82,6 +93,7 @@ impl From<AnswerRequest> for AnswerInput {
             token,
             solution,
             work,
+            sitekey,
         }
     }
 }
@@ -121,8 +133,8 @@ pub(super) async fn answer(
 ) -> Result<Json<AnswerReply>, ApiError> {
     let (head, body) = request.into_parts();
     app.timed("answer", async {
-        let request: AnswerRequest = json::read(&app, "answer", body).await?;
         let address = client::address(&app, &head);
+        let request: AnswerRequest = json::read(&app, "answer", Some(address), body).await?;
         let issued = app.service.answer(request.into(), address).await?;
         Ok(Json(AnswerReply {
             verification_id: issued.id,

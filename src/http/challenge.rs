@@ -99,7 +99,8 @@ pub(super) async fn challenge(
 ) -> Result<Json<ChallengeReply>, ApiError> {
     let (head, body) = request.into_parts();
     app.timed("challenge", async {
-        let request: ChallengeRequest = json::read(&app, "challenge", body).await?;
+        let address = client::address(&app, &head);
+        let request: ChallengeRequest = json::read(&app, "challenge", Some(address), body).await?;
         let input = ChallengeInput {
             sitekey: request.sitekey.unwrap_or_default(),
             action: request.action,
@@ -108,7 +109,7 @@ pub(super) async fn challenge(
             receipt: request.receipt,
             again: request.again.unwrap_or_default(),
             visitor: Visitor {
-                address: client::address(&app, &head),
+                address,
                 headers: Box::new(head.headers),
             },
         };

@@ -65,7 +65,7 @@ pub fn address(app: &App, request: &Parts) -> IpAddr {
     {
         tracing::warn!(
             "{peer} sends {header} but is not a trusted proxy, so all visitors behind it share one limit. \
-             If it is your proxy, add this line to the config: trusted_proxies = [\"{peer}\"]"
+             If it is your proxy, add it to this list in the config: trusted_proxies = [\"{peer}\"]"
         );
     }
     let lines = request.headers.get_all(header).iter();

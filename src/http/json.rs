@@ -1,25 +1,37 @@
 //! JSON request bodies.
 
+use std::net::IpAddr;
+
 use axum::body::Body;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::error::ApiError;
 use super::{App, body};
 
+/// What may still be read of a request that has a fault in another field.
+#[derive(Deserialize)]
+struct SiteOnly {
+    sitekey: String,
+}
+
 /// Ignores the content type, because the widget sends `text/plain` to avoid a CORS preflight.
 pub(super) async fn read<T: DeserializeOwned>(
     app: &App,
     step: &'static str,
+    address: Option<IpAddr>,
     body: Body,
 ) -> Result<T, ApiError> {
-    let request = body::read(body)
-        .await
-        .map_err(ApiError::from)
-        .and_then(|bytes| parse(&bytes));
-    request.map_err(|error| {
-        let reference = app.service.report_unread(step, error.code);
+    let refuse = |error: ApiError, site: Option<SiteOnly>| {
+        let sitekey = site.as_ref().map(|site| &site.sitekey[..]);
+        let reference = app
+            .service
+            .report_unread(step, error.code, address, sitekey);
         error.with_reference(Some(reference))
-    })
+    };
+    let bytes = body::read(body).await;
+    let bytes = bytes.map_err(|error| refuse(error.into(), None))?;
+    parse(&bytes).map_err(|error| refuse(error, parse(&bytes).ok()))
 }
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {

@@ -31,13 +31,13 @@ impl Hooks for Service {
                 "the headers are larger than 32 KiB, or more than 100",
             ),
         };
-        let reference = self.report_unread("connection", error.code);
+        let reference = self.report_unread("connection", error.code, None, None);
         let error = error.with_reference(Some(reference));
         (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
     }
 
     fn closed_in_request(&self, reason: &'static str) {
-        self.report_unread("connection", reason);
+        self.report_unread("connection", reason, None, None);
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) async fn status(
     body: Body,
 ) -> Result<Json<StatusReply>, ApiError> {
     app.timed("status", async {
-        let request: StatusRequest = json::read(&app, "status", body).await?;
+        let request: StatusRequest = json::read(&app, "status", None, body).await?;
         let live = app.service.status(&request.verification_id).await?;
         Ok(Json(StatusReply { live }))
     })

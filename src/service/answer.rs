@@ -21,6 +21,8 @@ pub struct AnswerInput {
     /// `Some(None)` is a solution that fits no puzzle.
     pub solution: Option<Option<Answer>>,
     pub work: Option<Vec<u64>>,
+    /// The site under which a refusal is counted, unless the token tells.
+    pub sitekey: Option<String>,
 }
 
 impl AnswerInput {

@@ -135,19 +135,23 @@ impl Service {
         site: Arc<Site>,
         distortion: Distortion,
     ) -> Result<(Task, Expected), Refusal> {
+        #[cfg(test)]
+        let skips_picture = self.skips_pictures;
         let job = move || {
             let _turn = turn;
             let rng = &mut rand::rng();
             let puzzle = site.kind.generate(site.blanks, rng);
-            let picture = site.packs.choose(rng)?.draw(&puzzle, distortion, rng);
             let expected = Expected::Solution(puzzle.answer.to_bytes());
-            Some((
-                Task::Puzzle(DrawnPuzzle::new(puzzle.board, picture)),
-                expected,
-            ))
+            #[cfg(test)]
+            if skips_picture {
+                return Some((DrawnPuzzle::new(puzzle.board, Default::default()), expected));
+            }
+            let picture = site.packs.choose(rng)?.draw(&puzzle, distortion, rng);
+            Some((DrawnPuzzle::new(puzzle.board, picture), expected))
         };
         let drawn = self.drawing_pool.run(job).await;
-        drawn.flatten().ok_or(Refusal::Panicked)
+        let (puzzle, expected) = drawn.flatten().ok_or(Refusal::Panicked)?;
+        Ok((Task::Puzzle(puzzle), expected))
     }
 
     pub(super) async fn store_challenge(

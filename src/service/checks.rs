@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use super::Service;
-use crate::clock::Millis;
 use crate::config::{Config, TEST_KEYS_WARNING};
 use crate::console::{Console, Counts, Figures, ProxyFault, Scope, Window};
 use crate::site::{Hostname, Site};
 use crate::store;
 
-/// So many passes without one verify are no chance: in the last day, and in the last hour.
+/// How many passes without one verify raise the check, in the last day and in the last hour.
 const UNVERIFIED: [(u64, &str); 2] = [(3, "day"), (20, "hour")];
 /// Of one kind, for there may be one for each of thousands of sites.
 const MAX_CHECKS: usize = 5;
@@ -64,9 +63,8 @@ impl Service {
     pub async fn checks(&self, console: &Console, site: Option<&Site>) -> Vec<Check> {
         let config = self.config();
         let mut checks = of_config(&config);
-        let mut failed_load = console.reload_fault();
-        let traffic = of_traffic(&config, console, site, &mut failed_load).await;
-        checks.extend(failed_load.map(|(_, problems)| failed_reload(&problems)));
+        checks.extend(console.reload_fault().await.as_deref().map(failed_reload));
+        let traffic = of_traffic(&config, console, site).await;
         let store_fault = self.store.ping().await.err();
         let history_fault = match traffic {
             Ok(found) => {
@@ -113,25 +111,20 @@ fn of_config(config: &Config) -> Vec<Check> {
     checks
 }
 
-fn failed_reload(problems: &str) -> Check {
-    let problem = format!("A reload failed, so the old config is still in use: {problems}");
-    let fix = "Correct the config, try it with sudoku-captcha check, and send SIGHUP again.";
+fn failed_reload(places: &str) -> Check {
+    let problem = format!("A reload failed, so the old config is still in use ({places}).");
+    let fix = "The log and the command sudoku-captcha check give the cause. Correct it, and send SIGHUP again.";
     Check::new("failed-reload", Level::Error, problem, fix)
 }
 
-/// Also sets `failed_load` if it was another replica's that failed.
 async fn of_traffic(
     config: &Config,
     console: &Console,
     site: Option<&Site>,
-    failed_load: &mut Option<(Millis, String)>,
 ) -> store::Result<Vec<Check>> {
     let status = console.head(Scope::All).await?.status;
     let faults = status.proxy_faults(console.now());
     let mut checks = Vec::from_iter(faults.filter_map(|fault| of_proxy(config, fault)));
-    if let (None, Some((time, Some(problems)))) = (&failed_load, status.last_load) {
-        *failed_load = Some((time, problems));
-    }
     let scope = site.map(|site| site.quota_id).into();
     let day = console.summary(scope, Window::Day).await?.tally.figures;
     let hour = console.summary(scope, Window::Hour).await?.tally.figures;
@@ -154,8 +147,10 @@ fn of_proxy(config: &Config, fault: ProxyFault) -> Option<Check> {
         ProxyFault::Unlisted(peer) => (!trusted.contains(peer)).then(|| {
             let problem = format!("{peer} sends {header} but is not a trusted proxy, {shared}.");
             let fix = "If it is your proxy, add it to trusted_proxies at the top of the config, and reload.";
+            // Pasted over a list, the line would drop the other proxies.
+            let is_first = trusted.spans().next().is_none();
             Check::new("unlisted-proxy", Level::Error, problem, fix)
-                .with_lines(Some(format!("trusted_proxies = [\"{peer}\"]")))
+                .with_lines(is_first.then(|| format!("trusted_proxies = [\"{peer}\"]")))
         }),
         ProxyFault::NoHeader(peer) => trusted
             .contains(peer)
@@ -187,11 +182,7 @@ fn unverified(config: &Config, only: Option<&Site>, windows: [&Figures; 2]) -> V
             },
         ) in exact.chain(only.map(|site| (site.quota_id, figures.total)))
         {
-            // The demo and the test keys have no secrets of their own under this id.
-            let site = config
-                .sites
-                .by_id(site)
-                .filter(|site| !site.secrets.is_empty());
+            let site = config.sites.by_id(site).filter(|site| !site.is_test());
             let is_new = |site: &Site| {
                 checks
                     .iter()
@@ -254,8 +245,12 @@ fn wrong_secrets(day: &Figures, hour: &Figures) -> Option<Check> {
 }
 
 fn store_errors(hour: &Figures) -> Option<Check> {
-    let count = hour.refusals.iter().filter(|((step, reason), _)| {
-        reason == "store-failed" || (step == "verify" && reason == "internal-error")
+    let refusals = hour.refusals.iter();
+    let count = refusals.filter(|((step, reason), _)| {
+        matches!(
+            (&**step, &**reason),
+            (_, "store-failed") | ("verify", "internal-error")
+        )
     });
     let count: u64 = count.map(|(_, count)| count).sum();
     let problem = format!(

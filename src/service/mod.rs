@@ -77,6 +77,9 @@ pub struct Service {
     pub clock: Clock,
     pub telemetry: Telemetry,
     pub console: Option<Console>,
+    /// For simulations, which ask for thousands of puzzles and look at none.
+    #[cfg(test)]
+    skips_pictures: bool,
 }
 
 impl Service {
@@ -114,15 +117,15 @@ impl Service {
             config: ArcSwap::from_pointee(config),
             store,
             clock,
+            #[cfg(test)]
+            skips_pictures: false,
         })
     }
 
     pub async fn challenge(&self, input: ChallengeInput) -> Result<Issued, Refused> {
         let (config, starts_visit) = (self.config(), !input.again);
-        let mut trace = Trace {
-            action: Some(input.action.clone()),
-            ..Trace::of_address(input.visitor.address)
-        };
+        let mut trace = Trace::of_request(&config, Some(input.visitor.address), None);
+        let action = input.action.clone();
         let issued = match TestKey::of_sitekey(&config, input.sitekey.trim()) {
             Some(key) => {
                 self.issue_test_challenge(&config, key, input, &mut trace)
@@ -132,6 +135,8 @@ impl Service {
         };
         match issued {
             Ok(issued) => {
+                // Not before, or a client that is refused could fill the table of actions for free.
+                trace.action = Some(action);
                 self.report_challenge(&config, &trace, starts_visit);
                 Ok(issued)
             }
@@ -145,7 +150,8 @@ impl Service {
     }
 
     pub async fn answer(&self, input: AnswerInput, address: IpAddr) -> Result<IssuedId, Refused> {
-        let (config, mut trace) = (self.config(), Trace::of_address(address));
+        let config = self.config();
+        let mut trace = Trace::of_request(&config, Some(address), input.sitekey.as_deref());
         let id = if input.is_empty() && !test_keys::allow_empty_answers(&config) {
             Err(Refusal::EmptyAnswer)
         } else {
@@ -200,7 +206,7 @@ impl Service {
         verdict: Result<Spent, VerifyFailure>,
     ) -> Result<Pass, VerifyFailure> {
         match &verdict {
-            Ok(spent) => self.report_redeemed(trace, &spent.pass, spent.is_repeat),
+            Ok(spent) => self.report_redeemed(trace, spent),
             Err(failure) => self.report_rejected_id(config, trace, *failure),
         }
         verdict.map(|spent| spent.pass)

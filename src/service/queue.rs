@@ -38,7 +38,7 @@ impl FairQueue {
         Self::with(turns, capacity - turns)
     }
 
-    /// For requests that must not be shed. The limit on connections bounds them.
+    /// For requests that must not be shed. Each must have spent a live challenge, which bounds them.
     pub fn without_shedding(turns: usize) -> Self {
         Self::with(turns, usize::MAX)
     }

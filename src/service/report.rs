@@ -1,11 +1,15 @@
 //! Hands each request's outcome to the metrics and the log, and to the console if it is on.
 
+use std::borrow::Cow;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use super::telemetry::RequestLabels;
-use super::{Pass, Refusal, Service, VerifyFailure};
+use super::test_keys::TestKey;
+use super::verify::Spent;
+use super::{Refusal, Service, VerifyFailure};
 use crate::clock::Millis;
-use crate::config::Config;
+use crate::config::{Config, Problems};
 use crate::console::{Cause, ProxyFault, Reference, Subject};
 use crate::guard::{Matches, Route};
 use crate::site::{Site, SiteId};
@@ -24,14 +28,19 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn of_address(address: IpAddr) -> Self {
+    pub fn of_request(config: &Config, address: Option<IpAddr>, sitekey: Option<&str>) -> Self {
+        let site = sitekey.and_then(|key| match TestKey::of_sitekey(config, key.trim()) {
+            Some(test) => Some(test.site),
+            None => config.sites.requested(key).map(Arc::as_ref),
+        });
         Self {
-            address: Some(address),
+            site: site.map(|site| site.quota_id),
+            address,
             ..Self::default()
         }
     }
 
-    pub fn set_site(&mut self, site: &'a Site, kind: impl Into<std::borrow::Cow<'static, str>>) {
+    pub fn set_site(&mut self, site: &'a Site, kind: impl Into<Cow<'static, str>>) {
         self.labels = RequestLabels::new(site, kind);
         self.site = Some(site.quota_id);
     }
@@ -113,10 +122,18 @@ impl Service {
     }
 
     /// For a request that could not be read, and so never reached a step.
-    pub fn report_unread(&self, step: &'static str, reason: &'static str) -> Reference {
-        let (trace, cause) = (Trace::default(), Cause::new(None, step, reason));
+    pub fn report_unread(
+        &self,
+        step: &'static str,
+        reason: &'static str,
+        address: Option<IpAddr>,
+        sitekey: Option<&str>,
+    ) -> Reference {
+        let config = self.config();
+        let trace = Trace::of_request(&config, address, sitekey);
+        let cause = Cause::new(trace.site, step, reason);
         self.telemetry.refused(&trace.labels, &cause, None);
-        self.count_refusal(&self.config(), &trace, &cause);
+        self.count_refusal(&config, &trace, &cause);
         cause.reference
     }
 
@@ -135,17 +152,16 @@ impl Service {
         self.count_refusal(config, trace, &cause);
     }
 
-    /// The console counts an id once, however often a back end repeats the call.
-    pub(super) fn report_redeemed(&self, trace: &Trace, pass: &Pass, is_repeat: bool) {
+    pub(super) fn report_redeemed(&self, trace: &Trace, Spent { pass, age }: &Spent) {
         self.telemetry.verified(&trace.labels, None);
-        if let Some(console) = self.console.as_ref().filter(|_| !is_repeat) {
+        if let (Some(console), Some(age)) = (&self.console, *age) {
             let subject = Subject {
                 site: trace.site,
                 location: None,
                 route: Some(pass.method),
                 action: Some(&pass.context.action),
             };
-            console.count_verified(&subject, self.clock.now().saturating_sub(pass.solved));
+            console.count_verified(&subject, age);
         }
     }
 
@@ -156,10 +172,10 @@ impl Service {
     }
 
     /// The config was read, at start or for a reload. `problems` are why a reload failed.
-    pub async fn report_load(&self, problems: Option<String>) {
+    pub async fn report_load(&self, problems: Option<&Problems>) {
         self.telemetry.loaded(problems.is_none());
         if let Some(console) = &self.console {
-            console.note_load(problems).await;
+            console.note_load(problems.map(Problems::places)).await;
         }
     }
 

@@ -16,7 +16,7 @@ const KIND_LABEL: &str = "test";
 
 /// A test site key or secret, in a config that has them on.
 pub struct TestKey<'a> {
-    site: &'a Site,
+    pub site: &'a Site,
     outcome: Outcome,
 }
 
@@ -102,8 +102,7 @@ impl Service {
             Outcome::Pass => match self.redeem(key.site.id, id, Some(Uuid::nil())).await {
                 Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => Ok(Spent {
                     pass: self.made_up_pass(),
-                    // It follows no pass, so the console must not count it.
-                    is_repeat: true,
+                    age: None,
                 }),
                 verdict => verdict,
             },

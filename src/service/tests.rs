@@ -54,6 +54,7 @@ pub fn mistake(issued: &Issued) -> AnswerInput {
         token: issued.token.0.to_string(),
         solution: Some(None),
         work: Some(Vec::new()),
+        sitekey: None,
     }
 }
 
@@ -267,15 +268,12 @@ async fn only_ids_that_name_no_site_are_searched_for_and_within_a_budget() {
     }
     let garbage = "A".repeat(104);
     for _ in 0..100 {
-        assert_eq!(status(&service, &garbage).await, Ok(false));
+        assert_eq!(status(service, &garbage).await, Ok(false));
     }
-    assert_eq!(
-        status(&service, &old.text()).await,
-        Err(Refusal::Overloaded)
-    );
-    assert_eq!(status(&service, &new.text()).await, Ok(true));
+    assert_eq!(status(service, &old.text()).await, Err(Refusal::Overloaded));
+    assert_eq!(status(service, &new.text()).await, Ok(true));
     test.advance_clock(10);
-    assert_eq!(status(&service, &old.text()).await, Ok(true));
+    assert_eq!(status(service, &old.text()).await, Ok(true));
 
     let alone = many_sites("memory").service;
     for _ in 0..101 {
@@ -552,8 +550,10 @@ async fn an_answer_does_not_wait_behind_all_of_another_sites() {
     let mut waiting = [(); 10].map(|()| Box::pin(flood()));
     let mut answer = Box::pin(test.answer(input));
     assert!(waiting.iter_mut().all(|turn| turn.now_or_never().is_none()));
-    assert!(answer.as_mut().now_or_never().is_none());
+    let early = tokio::time::timeout(Duration::from_millis(200), &mut answer).await;
+    assert!(early.is_err(), "it must wait for a turn");
     drop(running);
     // The flood gets one of these turns and never gives it up.
-    assert!(answer.await.is_ok());
+    let answered = tokio::time::timeout(Duration::from_secs(30), answer).await;
+    assert!(answered.unwrap().is_ok());
 }

@@ -6,6 +6,7 @@ use super::Service;
 use super::id::{UncheckedId, VerificationId};
 use super::record::{self, Pass};
 use super::report::Trace;
+use crate::clock::Millis;
 use crate::config::Config;
 use crate::site::{Secret, SiteId};
 use crate::store::SpentId;
@@ -57,8 +58,9 @@ impl VerifyFailure {
 
 pub(super) struct Spent {
     pub pass: Pass,
-    /// An earlier call with the same idempotency key had this verdict already.
-    pub is_repeat: bool,
+    /// The time since the pass. `None` if this call redeemed none: it repeats an earlier call, or a
+    /// test secret made the pass up.
+    pub age: Option<Millis>,
 }
 
 impl Service {
@@ -101,8 +103,11 @@ impl Service {
             return Err(VerifyFailure::MissingResponse);
         }
         let id = VerificationId::parse(id, site).ok_or(VerifyFailure::InvalidResponse)?;
-        let decode = |SpentId { data, is_repeat }| {
-            record::decode(&data).map(|pass| Spent { pass, is_repeat })
+        let decode = |SpentId { taken, is_repeat }| {
+            record::decode(&taken.data).map(|pass: Pass| Spent {
+                age: (!is_repeat).then(|| taken.writers_now.saturating_sub(pass.solved)),
+                pass,
+            })
         };
         let taken = self.store.take_id(id.key(), retry, self.clock.now()).await;
         let spent = taken.and_then(|taken| taken.map(decode).transpose());

@@ -66,6 +66,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// Only the site of the test keys has no secret of its own.
+    pub fn is_test(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
     pub const DEFAULT_KIND: Kind = Kind::Sudoku;
     pub const DEFAULT_DISTORTION: Distortion = Distortion::Normal;
 

@@ -74,7 +74,7 @@ pub struct Taken {
 /// An id that was live.
 #[derive(Debug, PartialEq, Eq)]
 pub struct SpentId {
-    pub data: Box<[u8]>,
+    pub taken: Taken,
     /// It was spent before, with the same `retry` key.
     pub is_repeat: bool,
 }

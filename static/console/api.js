@@ -14,7 +14,7 @@ export function connect(token, onRejected) {
   session = { token, onRejected, calls: new AbortController() };
 }
 
-/** Calls under way never settle, so that no late reply reaches a page that has signed out. */
+/** Aborts the calls under way. Their promises stay pending, so that nothing is shown after signing out. */
 export function disconnect() {
   session?.calls.abort();
   session = undefined;

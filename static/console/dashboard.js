@@ -1,7 +1,7 @@
 // Loads the figures of the chosen site and window, again and again, and shows them.
 
-import { activeList } from "./active.js";
-import { saveView } from "./address.js";
+import { listInForce } from "./in-force.js";
+import { saveView } from "./history.js";
 import { get, messageOf } from "./api.js";
 import { breakdowns } from "./breakdowns.js";
 import { chart } from "./chart.js";
@@ -17,7 +17,7 @@ import { secrets, welcome } from "./site-setup.js";
 import { directory, learnSites, siteLabel } from "./sites.js";
 
 /** @typedef {import("./types.js").Summary} Summary */
-/** @typedef {import("./types.js").Action} Action */
+/** @typedef {import("./types.js").Measure} Measure */
 /** @typedef {import("./dom.js").Child} Child */
 
 /**
@@ -25,15 +25,16 @@ import { directory, learnSites, siteLabel } from "./sites.js";
  * @typedef {object} Data
  * @property {Summary} [summary]
  * @property {number} [loadedAt] When the summary arrived, by the browser's clock.
+ * @property {boolean} [isSummaryStale] Whether the latest request for it failed.
  * @property {import("./types.js").Setup} [setup]
  * @property {import("./types.js").Refusal[]} [events]
- * @property {Action[]} [blocks]
- * @property {Action[]} [attacks]
+ * @property {Measure[]} [blocks]
+ * @property {Measure[]} [attacks]
  */
 
 const REFRESH_MS = 5000;
 
-/** @type {import("./address.js").View} */
+/** @type {import("./history.js").View} */
 export let view = { site: "", window: "" };
 /** @type {Data} */
 let data = {};
@@ -85,6 +86,7 @@ export async function refresh() {
 
   // Old figures are still of use, but old checks would pass for the present state.
   data.setup = undefined;
+  data.isSummaryStale = replies[1].status === "rejected";
   for (const reply of replies) if (reply.status === "fulfilled") Object.assign(data, reply.value);
   const failure = replies.find((reply) => reply.status === "rejected");
   show(failure && messageOf(failure.reason));
@@ -107,7 +109,7 @@ function show(failure) {
     since: summary && since(summary),
     verdict: [verdict(failure && !setup?.checks.length ? undefined : setup?.checks)],
     checks: setup && [checkList(setup.checks)],
-    active: [activeList([...attacks, ...blocks], now)],
+    active: [listInForce([...attacks, ...blocks], now)],
     welcome: [welcome(view.site, setup?.site, summary)],
     figures: summary && figures(summary),
     chart: summary && [chart(summary)],
@@ -117,17 +119,18 @@ function show(failure) {
   };
   const paused = Object.keys(regions).filter(hasSelection);
   for (const [id, children = []] of Object.entries(regions)) if (!paused.includes(id)) render(id, ...children);
-  render("trouble", failure && trouble(failure, loadedAt));
+  render("trouble", failure && trouble(failure, data));
   render("updated", !!loadedAt && `Updated at ${exactTime(loadedAt)}${paused.length ? ", except where text is selected" : ""}.`);
   byId("dashboard").ariaBusy = null;
 }
 
 /**
  * @param {string} failure
- * @param {number} [loadedAt]
+ * @param {Data} data
  */
-function trouble(failure, loadedAt) {
-  const title = loadedAt ? `The figures are stale: they are from ${exactTime(loadedAt)}.` : "The figures could not be loaded.";
+function trouble(failure, { loadedAt, isSummaryStale }) {
+  let title = "The figures could not be loaded.";
+  if (loadedAt) title = isSummaryStale ? `The figures are stale: they are from ${exactTime(loadedAt)}.` : "A part of the page could not be loaded.";
   return notice("error", { title: [bold(title), ` ${failure} The page keeps trying.`] });
 }
 

@@ -24,7 +24,7 @@ async function findRefusal(ref) {
   const { events } = await get("events", { ref });
   if (events.length) return events.map((event) => result("error", event.meaning, facts(event)));
   return [result("warning", "No refusal has this reference.",
-    html("p", {}, "Check its spelling. Refusals are kept for a day, and in a flood only some of them are. The log has the reference too."))];
+    html("p", {}, "A reference has 8 letters and digits, such as K7QM2XPD. Refusals are kept for a day, and in a flood only some of them are."))];
 }
 
 /**

@@ -1,7 +1,7 @@
 // Signs in and out, and connects the page's controls.
 
-import { enableActions } from "./actions.js";
-import { savedToken, savedView, saveToken, takeLinkedToken } from "./address.js";
+import { enableMeasures } from "./measures.js";
+import { savedToken, savedView, saveToken, takeLinkedToken } from "./history.js";
 import { connect, disconnect, messageOf } from "./api.js";
 import { byId, enableCopyButtons } from "./code.js";
 import { choose, refresh, refreshNow, scopes, stop, view } from "./dashboard.js";
@@ -30,7 +30,10 @@ async function signIn(token) {
   try {
     await loadSites();
   } catch (error) {
-    return signOut(messageOf(error));
+    // The token was not rejected, so it stays in the form for another try.
+    signOut(messageOf(error));
+    inputById("token").value = token;
+    return;
   }
   const wasTyped = byId("sign-in").contains(document.activeElement);
   setToken(token);
@@ -58,7 +61,10 @@ byId("sign-out").onclick = () => signOut();
 byId("window").onchange = ({ target }) => choose({ window: /** @type {HTMLInputElement} */ (target).value });
 document.onvisibilitychange = () => accepted && refresh();
 
-// A link that is opened in this tab changes only the hash, and Back may return to an entry that has an old token.
+// The browser may keep a page that is signed in, and show it again on Back.
+window.onpageshow = ({ persisted }) => persisted && !savedToken() && signOut();
+
+// A link that is opened in this tab may change only the hash, and Back may return to an entry that has an old token.
 window.onpopstate = () => {
   const linked = takeLinkedToken();
   if (linked) signIn(linked);
@@ -76,7 +82,7 @@ for (const link of document.querySelectorAll("nav a")) {
 }
 
 onClick("data-close", (_, button) => button.closest("dialog")?.close());
-enableActions(scopes, () => {
+enableMeasures(scopes, () => {
   refreshNow();
   answerAgain();
 });

@@ -1,12 +1,12 @@
 // The busiest ranges, providers and countries.
 
-import { blockButton } from "./active.js";
+import { blockButton } from "./in-force.js";
 import { networkName } from "./format.js";
 import { card, code, note, table } from "./parts.js";
 
 /**
  * @param {import("./types.js").Summary} summary
- * @param {import("./types.js").Action[]} blocks Those that apply to the chosen site.
+ * @param {import("./types.js").Measure[]} blocks Those that apply to the chosen site.
  */
 export function networks(summary, blocks) {
   /**

@@ -71,13 +71,16 @@ export const snippet = (text, name) =>
  */
 export function folded(list, items, few) {
   for (const item of items.slice(few)) item.classList.add("extra");
-  const button = html("button", { class: "more", "data-unfold": "", "aria-expanded": "false" }, `All ${number(items.length)}`);
+  const button = html("button", { class: "more", "data-unfold": "", "aria-expanded": "false" }, `Show ${number(items.length)}`);
   return html("div", { class: "folded" }, list, items.length > few && button);
 }
 
 export function enableUnfolding() {
   onClick("data-unfold", (_, button) => button.setAttribute("aria-expanded", String(button.ariaExpanded === "false")));
 }
+
+/** Where the service cuts its lists of sites, actions and networks. */
+const MAX_ROWS = 20;
 
 /**
  * @typedef {object} Row
@@ -106,6 +109,7 @@ export function table(headings, rows, whenEmpty) {
     ...headings.map((heading) => html("th", { scope: "col" }, heading)),
     rows[0].control && html("th", { scope: "col", class: "control" }, html("span", { class: "unseen" }, "Block")));
   const list = folded(html("table", { class: headings.length > 2 ? "wide" : undefined }, html("thead", {}, head), html("tbody", {}, ...lines)), lines, 6);
+  if (rows.length === MAX_ROWS && rows[0].exact !== undefined) list.append(note(`Only the busiest ${MAX_ROWS} are listed.`));
   if (rows.some(({ exact }) => exact === false)) list.append(note("≥ marks a lower bound: there were too many to count each one exactly."));
   return list;
 }

@@ -84,7 +84,7 @@ export interface Explanation {
 }
 
 /** A block, or "under attack" if it has no network. */
-export interface Action {
+export interface Measure {
   id: string;
   network: string | null;
   site: string | null;

@@ -69,6 +69,44 @@ test("only the right token signs in, a reload stays signed in, and signing out l
   await assertSignedOut(page);
 });
 
+test("after signing out, Back does not sign in from an earlier load of the page", async (t) => {
+  const server = await startConsole(t);
+  const page = await openConsole(await newPage(t), server.url);
+  await page.goto(`${server.url}/console#token=${TOKEN}`);
+  await loaded(page);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.goBack({ waitUntil: "commit" });
+  await assertSignedOut(page);
+});
+
+test("an error while signing in leaves the token for another try", async (t) => {
+  const server = await startConsole(t);
+  const page = await newPage(t);
+  await page.route("**/api/sites", (route) => route.fulfill({ status: 502 }), { times: 1 });
+  await page.goto(`${server.url}/console#token=${TOKEN}`);
+  await page.getByRole("alert").getByText("502").waitFor();
+  await page.keyboard.press("Enter");
+  await loaded(page);
+});
+
+test("a dialog keeps neither the duration nor the late reply of the one before", async (t) => {
+  const server = await startConsole(t);
+  await client(server, "192.0.2.1").challenge();
+  const page = await openConsole(await newPage(t), server.url);
+  const [dialog, seconds] = [page.getByRole("dialog"), page.locator("#seconds")];
+  await page.getByRole("button", { name: "Block 192.0.2.0/24" }).click();
+  const usual = await seconds.inputValue();
+  await seconds.selectOption({ index: (await seconds.locator("option").count()) - 1 });
+  const late = await delayReply(page, "/blocks");
+  await dialog.getByRole("button", { name: "Block", exact: true }).click();
+  await late.arrived;
+  await dialog.getByRole("button", { name: "Cancel" }).click();
+  await page.locator("#attack").click();
+  await late.release();
+  await page.locator("#toast").getByText("is blocked").waitFor();
+  assert.deepEqual([await dialog.isVisible(), await seconds.inputValue()], [true, usual]);
+});
+
 test("once the token has changed, the page returns to the sign-in form", async (t) => {
   const server = await startConsole(t);
   await client(server, "192.0.2.1").challenge();
@@ -123,8 +161,8 @@ test("under a sub-path, text stays text, nothing secret shows, and no request le
 
 test("the page cannot be framed, and runs no inline script", async (t) => {
   const page = await newPage(t);
-  await page.goto(site.serve(`<iframe src="${trial.url}/console"></iframe>`));
-  assert.equal(page.frames()[1].url(), "chrome-error://chromewebdata/");
+  const [refusal] = await Promise.all([page.waitForEvent("requestfailed"), page.goto(site.serve(`<iframe src="${trial.url}/console"></iframe>`))]);
+  assert.equal(refusal.failure().errorText, "net::ERR_BLOCKED_BY_RESPONSE");
   await page.goto(`${trial.url}/console`);
   await assert.rejects(page.addScriptTag({ content: "document.title = 'ran'" }), /Content Security Policy/);
 });

@@ -95,7 +95,7 @@ test("the keyboard alone chooses a view, blocks a network and undoes that", asyn
   assert.equal(await focused(), "Who is asking?");
 
   assert.equal(await page.locator("#networks tbody tr:visible").count(), 6);
-  await tabTo("All 8");
+  await tabTo("Show 8");
   await page.keyboard.press("Space");
   assert.equal(await page.locator("#networks tbody tr:visible").count(), 8);
   await tabTo("Block 192.0.2.0/24", "Shift+Tab");

@@ -216,7 +216,7 @@ test("a new site shows its snippets, then its faults with their fixes, and when 
   await server.verify((await visitor.pass(await visitor.challenge())).verification_id);
   await client(server, "192.0.2.1", { origin: "https://www.shop.test" }).challenge();
   server.failToReload();
-  while (!/reload/.test(await page.locator("#checks").innerText())) await refresh(page);
+  await server.logged(/(reload failed)/);
   server.clock.advance(600);
   await refresh(page);
 

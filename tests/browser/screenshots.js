@@ -56,6 +56,9 @@ test("console", async (t) => {
   await page.clock.setFixedTime(server.clock.now());
   await page.goto(`${server.url}/console#token=${TOKEN}`);
   await loaded(page);
+  // A scrollbar would make the right margin narrower than the left.
+  await page.evaluate(() => (document.documentElement.style.scrollbarWidth = "none"));
   const { y, height } = await page.locator("#breakdowns > *").first().boundingBox();
-  await page.screenshot({ path: join(folder, "console.png"), fullPage: true, clip: { x: 0, y: 0, width: 1200, height: y + height + 12 }, animations: "disabled" });
+  const width = await page.evaluate(() => document.documentElement.clientWidth);
+  await page.screenshot({ path: join(folder, "console.png"), fullPage: true, clip: { x: 0, y: 0, width, height: y + height + 12 }, animations: "disabled" });
 });

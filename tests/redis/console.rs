@@ -147,10 +147,34 @@ fn an_outage_shows_as_a_check_and_its_refusals_are_found_afterwards() {
 }
 
 #[test]
+fn blocks_that_redis_loses_are_logged_and_undone_ones_are_not() {
+    let redis = Redis::start("");
+    let replica = replica(&redis.url(), "limits.enabled = false");
+    let block = |network| {
+        let request = json!({ "network": network, "seconds": 600 });
+        replica.0.console("POST blocks", &request).ok()
+    };
+    let end = format!(
+        "DELETE blocks/{}",
+        block("192.0.2.1")["id"].as_str().unwrap()
+    );
+    replica.0.console(&end, &json!(null)).ok();
+    block("192.0.2.2");
+    block("192.0.2.3");
+    redis.ask::<()>(&["FLUSHALL"]);
+    wait_until("the block is gone", || {
+        ask(&replica, "192.0.2.2").status == 200
+    });
+    let log = replica.0.wait_for("lost=2", 1);
+    assert_eq!(log.matches("has lost the console's blocks").count(), 1);
+}
+
+#[test]
 fn a_failed_reload_shows_on_the_other_replica() {
     let redis = Redis::start("");
     let (one, other) = (replica(&redis.url(), ""), replica(&redis.url(), ""));
     one.0.reload("max_live = 0");
+    // To read a replica's console makes it write what it knows.
     one.0.failed_checks();
     assert_eq!(other.0.failed_checks(), ["failed-reload"]);
 }

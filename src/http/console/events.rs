@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::{RawQuery, State};
 use serde_json::{Value, json};
 
-use super::{Api, ApiError, Result, find_site, parameter, reasons, rfc3339, site_key, unavailable};
+use super::{Api, Result, find_site, parameter, reasons, rfc3339, site_key, unavailable};
 use crate::config::Config;
 use crate::console::{Event, Reference};
 
@@ -17,14 +17,12 @@ pub(super) async fn events(
     let (config, console, query) = (api.0.config(), api.console(), query.as_deref());
     let site = find_site(&config, parameter(query, "site").as_deref())?;
     console.catch_up().await;
-    let events = match parameter(query, "ref") {
-        Some(typed) => {
-            let malformed =
-                || ApiError::bad_request("a reference has 8 letters and digits, such as K7QM2XPD");
-            let reference = Reference::parse(&typed).ok_or_else(malformed)?;
+    let events = match parameter(query, "ref").as_deref().map(Reference::parse) {
+        Some(Some(reference)) => {
             let sites = Vec::from_iter(config.sites.counted().map(|(id, _)| id));
             console.find(reference, &sites).await
         }
+        Some(None) => Ok(Vec::new()),
         None => console.events(site.map(|site| site.quota_id).into()).await,
     };
     let events = events.map_err(unavailable)?;

@@ -25,7 +25,7 @@ pub(super) async fn explain(State(api): State<Api>, body: Body) -> Result<Json<V
     let malformed = || ApiError::bad_request("write an address such as 203.0.113.7 or 2001:db8::1");
     let address: IpAddr = parse_address(request.address.trim()).ok_or_else(malformed)?;
     let site = find_site(&config, request.site.as_deref())?.unwrap_or(&config.sites.configured[0]);
-    if site.secrets.is_empty() {
+    if site.is_test() {
         return Err(ApiError::bad_request(
             "test keys treat every address alike; choose another site",
         ));

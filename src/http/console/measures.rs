@@ -7,13 +7,13 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, ApiError, Result, find_site, read_json, rfc3339, site_key, unavailable};
+use super::{Api, ApiError, Result, find_site, lasting, read_json, rfc3339, site_key, unavailable};
 use crate::clock::SECOND;
 use crate::config::Config;
-use crate::console::{MAX_MEASURES, Measure, MeasureKind, Target};
-use crate::guard::Work;
+use crate::console::{MAX_BLOCKS, MAX_DURATION, Measure, MeasureKind, Target};
+use crate::site::Site;
 
-const MAX_SECONDS: u64 = 30 * 86_400;
+const MAX_SECONDS: u64 = MAX_DURATION / SECOND;
 
 /// An unknown field is refused, since a misspelt `site` would act on all sites.
 #[derive(Deserialize)]
@@ -25,11 +25,11 @@ struct Request {
 }
 
 pub(super) async fn blocks(State(api): State<Api>) -> Result<Json<Value>> {
-    Ok(Json(json!({ "blocks": list(&api, true).await? })))
+    Ok(Json(json!({ "blocks": list(&api, is_block).await? })))
 }
 
 pub(super) async fn attacks(State(api): State<Api>) -> Result<Json<Value>> {
-    Ok(Json(json!({ "attacks": list(&api, false).await? })))
+    Ok(Json(json!({ "attacks": list(&api, is_attack).await? })))
 }
 
 pub(super) async fn start_block(State(api): State<Api>, body: Body) -> Result<Json<Value>> {
@@ -53,31 +53,42 @@ pub(super) async fn end_block(
     State(api): State<Api>,
     Path(id): Path<String>,
 ) -> Result<Json<Value>> {
-    end(&api, &id, true).await
+    end(&api, &id, is_block).await
 }
 
 pub(super) async fn end_attack(
     State(api): State<Api>,
     Path(id): Path<String>,
 ) -> Result<Json<Value>> {
-    end(&api, &id, false).await
+    end(&api, &id, is_attack).await
 }
 
-async fn list(api: &Api, blocks: bool) -> Result<Vec<Value>> {
+fn is_block(measure: &Measure) -> bool {
+    !is_attack(measure)
+}
+
+fn is_attack(measure: &Measure) -> bool {
+    measure.kind == MeasureKind::UnderAttack
+}
+
+async fn list(api: &Api, is_of_kind: fn(&Measure) -> bool) -> Result<Vec<Value>> {
     let (config, measures) = (
         api.0.config(),
         api.console().measures().await.map_err(unavailable)?,
     );
-    let wanted = measures
-        .iter()
-        .filter(|measure| target(measure).is_some() == blocks);
+    let wanted = measures.iter().filter(|measure| is_of_kind(measure));
     Ok(wanted.map(|measure| describe(&config, measure)).collect())
 }
 
 async fn start(api: &Api, kind: MeasureKind, request: &Request) -> Result<Json<Value>> {
     let config = api.0.config();
     let site = find_site(&config, request.site.as_deref())?;
-    if site.is_some_and(|site| site.secrets.is_empty()) {
+    if site.is_none() && request.site.is_some() {
+        return Err(ApiError::bad_request(
+            "site is empty; leave it out to act on all sites",
+        ));
+    }
+    if site.is_some_and(Site::is_test) {
         return Err(ApiError::bad_request(
             "test keys have a fixed outcome; choose another site",
         ));
@@ -93,15 +104,15 @@ async fn start(api: &Api, kind: MeasureKind, request: &Request) -> Result<Json<V
         request.seconds * SECOND,
     );
     let measure = started.await.map_err(unavailable)?.ok_or_else(|| {
-        ApiError::bad_request(format!("{MAX_MEASURES} blocks are in force, which is the most; move some into a list in the config"))
+        ApiError::bad_request(format!("{MAX_BLOCKS} blocks are in force, which is the most; move some into a list in the config"))
     })?;
     log(&config, &measure, "started");
     Ok(Json(describe(&config, &measure)))
 }
 
-async fn end(api: &Api, id: &str, is_block: bool) -> Result<Json<Value>> {
-    let is_it = |measure: &Measure| id_of(measure) == id && target(measure).is_some() == is_block;
-    let measure = api.console().end(is_it).await.map_err(unavailable)?;
+async fn end(api: &Api, id: &str, is_of_kind: fn(&Measure) -> bool) -> Result<Json<Value>> {
+    let matches = |measure: &Measure| id_of(measure) == id && is_of_kind(measure);
+    let measure = api.console().end(matches).await.map_err(unavailable)?;
     let gone = || {
         ApiError::new(
             StatusCode::NOT_FOUND,
@@ -118,19 +129,12 @@ fn id_of(measure: &Measure) -> String {
     format!("{:016x}", measure.id)
 }
 
-fn target(measure: &Measure) -> Option<Target> {
-    match measure.kind {
-        MeasureKind::Block(target) => Some(target),
-        MeasureKind::UnderAttack => None,
-    }
-}
-
 fn log(config: &Config, measure: &Measure, verb: &str) {
     let site = measure.site.map(|site| site_key(config, site));
-    let what = target(measure).map_or("\"under attack\"", |_| "a block");
+    let what = measure.target().map_or("\"under attack\"", |_| "a block");
     tracing::warn!(
         id = id_of(measure),
-        network = target(measure).map(|target| target.to_string()),
+        network = measure.target().map(|target| target.to_string()),
         site = site.as_deref(),
         until = rfc3339(measure.until),
         "the console {verb} {what}"
@@ -140,39 +144,9 @@ fn log(config: &Config, measure: &Measure, verb: &str) {
 fn describe(config: &Config, measure: &Measure) -> Value {
     json!({
         "id": id_of(measure),
-        "network": target(measure).map(|target| target.to_string()),
+        "network": measure.target().map(|target| target.to_string()),
         "site": measure.site.map(|site| site_key(config, site)),
         "until": rfc3339(measure.until),
-        "lines": lasting_lines(config, measure),
+        "lines": lasting::lines(config, measure),
     })
-}
-
-/// The config that has the same effect for good.
-fn lasting_lines(config: &Config, measure: &Measure) -> String {
-    let site = measure.site.and_then(|site| config.sites.by_id(site));
-    let Some(target) = target(measure) else {
-        let limits = config.limits_of(site.unwrap_or(&config.sites.configured[0]));
-        let work = (limits.base_work + limits.surge_work).min(Work::MAX_SECONDS);
-        let place = site.map_or("each [[site]]".into(), |site| {
-            format!("the [[site]] {}", site.key)
-        });
-        return format!(
-            "# In {place}, in place of these keys if it has them:\nmode = \"puzzle\"\nremember = 0\nwork = \"adaptive\"\n\n[site.limits]\nbase_work = {work}"
-        );
-    };
-    let heading = match site {
-        Some(site) => format!(
-            "# Below the keys of the [[site]] {}, as its first rule:\n[[site.rule]]",
-            site.key
-        ),
-        None => {
-            "# As the first [[rule]], or at the end of a config that has none:\n[[rule]]".into()
-        }
-    };
-    let key = match target {
-        Target::Range(_) => "ranges",
-        Target::Asn(_) => "asn",
-        Target::Country(_) => "country",
-    };
-    format!("{heading}\nname = \"block {target}\"\n{key} = \"{target}\"\nthen = \"block\"")
 }

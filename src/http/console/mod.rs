@@ -3,6 +3,7 @@
 mod access;
 mod events;
 mod explain;
+mod lasting;
 mod measures;
 mod page;
 mod reasons;
@@ -26,7 +27,7 @@ use crate::clock::Millis;
 use crate::config::Config;
 use crate::console::Console;
 use crate::service::Service;
-use crate::site::Site;
+use crate::site::{Site, SiteId};
 use crate::store::StoreError;
 
 type Result<T> = std::result::Result<T, ApiError>;
@@ -89,7 +90,7 @@ fn find_site<'a>(config: &'a Config, key: Option<&str>) -> Result<Option<&'a Sit
 }
 
 /// How a site that is no longer in the config is named.
-fn site_key(config: &Config, site: crate::site::SiteId) -> Cow<'static, str> {
+fn site_key(config: &Config, site: SiteId) -> Cow<'static, str> {
     config
         .sites
         .counted_key(site)

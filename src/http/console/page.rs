@@ -14,9 +14,9 @@ macro_rules! files {
 }
 
 const OWN: &[File] = files!("console":
-    "actions.js", "active.js", "address.js", "api.js", "breakdowns.js", "chart.js",
-    "checks.js", "console.css", "dashboard.js", "dom.js", "events.js", "figures.js",
-    "format.js", "lookup.js", "main.js", "networks.js", "parts.js", "picker.js",
+    "api.js", "breakdowns.js", "chart.js", "checks.js", "console.css", "dashboard.js",
+    "dom.js", "events.js", "figures.js", "format.js", "history.js", "in-force.js",
+    "lookup.js", "main.js", "measures.js", "networks.js", "parts.js", "picker.js",
     "render.js", "site-setup.js", "sites.js"
 );
 const FROM_DEMO: &[File] = files!("demo": "code.js", "snippets.js");

@@ -35,7 +35,7 @@ pub(super) async fn sites(State(api): State<Api>) -> Json<Value> {
 fn kind(site: &Site) -> &'static str {
     if site.id != site.quota_id {
         "demo"
-    } else if site.secrets.is_empty() {
+    } else if site.is_test() {
         "test"
     } else {
         "site"

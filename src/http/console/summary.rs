@@ -57,7 +57,7 @@ pub(super) async fn summary(
         "solve_seconds": { "count": figures.solve_times.count(), "median": seconds(50), "p90": seconds(90) },
         "chart": Vec::from_iter(chart.iter().map(period)),
         "routes": ROUTES.map(route),
-        "actions": rows("action", figures.actions.rows(), String::clone),
+        "actions": rows("action", actions(figures), String::clone),
         "sites": rows("site", figures.sites.rows(), |&site| -> Cow<str> { site_key(&config, site) }),
         "refusals": refusals(figures),
         "rules": rules(figures),
@@ -87,6 +87,13 @@ fn rows<K, T: Serialize>(field: &str, rows: Vec<Row<K>>, name: impl Fn(&K) -> T)
         )
     };
     rows.iter().take(MAX_ROWS).map(row).collect()
+}
+
+/// Anybody can ask for challenges under made-up actions, so those that led to passes come first.
+fn actions(figures: &Figures) -> Vec<Row<'_, String>> {
+    let mut rows = figures.actions.rows();
+    rows.sort_by_key(|row| (row.counts.passed == 0, Reverse(row.counts.started)));
+    rows
 }
 
 /// A verify comes from a back end, and so counts for no network.

@@ -15,6 +15,7 @@ use crate::render::look::{ColourPainter, Distortion, InkPainter};
 use crate::render::sizes::SQUARE;
 
 /// What a visitor sees of a puzzle.
+#[cfg_attr(test, derive(Default))]
 pub struct Picture {
     pub png: Vec<u8>,
     /// The symbols to choose from, side by side in a PNG, for a board that has a picker.

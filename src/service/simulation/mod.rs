@@ -2,6 +2,7 @@
 //! `cargo test --lib simulation -- --nocapture` prints the figures.
 //!
 //! Proof of work is not computed: its time is estimated, and it is removed from the stored challenge.
+//! Pictures are not drawn.
 
 mod modes;
 mod support;
@@ -160,7 +161,7 @@ async fn a_whole_48_gets_ten_times_one_address() {
 
 #[tokio::test]
 async fn a_64_is_one_client() {
-    let test = TestService::new("[limits]\nburst = 1", "");
+    let test = TestService::simulated("[limits]\nburst = 1", "");
     test.puzzle(address("2001:db8:1:1::1")).await;
     assert!(
         test.ask(address("2001:db8:1:1:ffff::2"), Method::Puzzle)
@@ -186,7 +187,7 @@ async fn wrong_answers_raise_only_the_askers_work() {
 
 #[tokio::test]
 async fn a_surge_of_passes_raises_the_floor_to_a_cap_and_refuses_nobody() {
-    let test = TestService::new("[limits]\nsurge_per_hour = 60", "");
+    let test = TestService::simulated("[limits]\nsurge_per_hour = 60", "");
     for bot in 0..80 {
         test.fail(&test.puzzle(stranger(bot)).await).await;
     }
@@ -221,7 +222,7 @@ async fn the_no_puzzle_route_has_a_tight_budget_for_each_client() {
 
 #[tokio::test]
 async fn the_no_puzzle_route_is_never_the_cheaper_one() {
-    let test = TestService::new("[limits]\nbase_work = 20", "");
+    let test = TestService::simulated("[limits]\nbase_work = 20", "");
     assert_eq!(
         test.ask(home(), Method::Work).await.unwrap().work,
         Some(Work::lasting(20.0))

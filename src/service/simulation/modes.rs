@@ -43,7 +43,7 @@ impl Setting {
                 "mode = 'managed'\nremember = 600\n[[site.rule]]\nlist = 'listed'\nthen = 'puzzle'\nmin_work = 8"
             }
         };
-        TestService::new(&format!("[lists]\nlisted = {path:?}"), site)
+        TestService::simulated(&format!("[lists]\nlisted = {path:?}"), site)
     }
 }
 
@@ -249,7 +249,7 @@ async fn no_hour_has_more_calm_passes_than_the_quota_however_many_addresses_ask(
 
 #[tokio::test]
 async fn hoarded_tokens_do_not_stretch_the_quota() {
-    let test = TestService::new("", "mode = 'managed'\nsilent_per_hour = 10");
+    let test = TestService::simulated("", "mode = 'managed'\nsilent_per_hour = 10");
     let (mut passes, mut addresses) = (Vec::new(), (0..).map(clean));
     let mut take_all = async || {
         let mut tokens = Vec::new();
@@ -273,7 +273,7 @@ async fn hoarded_tokens_do_not_stretch_the_quota() {
 
 #[tokio::test]
 async fn a_client_that_never_answers_holds_little_of_the_quota_and_not_for_long() {
-    let test = TestService::new("", "mode = 'managed'\nsilent_per_hour = 7");
+    let test = TestService::simulated("", "mode = 'managed'\nsilent_per_hour = 7");
     let granted = async |address: &dyn Fn(u32) -> IpAddr| {
         let mut count = 0;
         for n in 0..100 {
@@ -289,7 +289,7 @@ async fn a_client_that_never_answers_holds_little_of_the_quota_and_not_for_long(
 
 #[tokio::test]
 async fn a_busy_24_raises_its_members_work_and_is_never_refused() {
-    let test = TestService::new("[limits]\nnetwork_factor = 1\nburst = 1", "");
+    let test = TestService::simulated("[limits]\nnetwork_factor = 1\nburst = 1", "");
     for n in 0..30 {
         test.puzzle(neighbour(n)).await;
     }

@@ -45,8 +45,14 @@ pub fn stranger(number: u32) -> IpAddr {
 }
 
 impl TestService {
+    pub fn simulated(settings: &str, site: &str) -> Self {
+        let mut test = Self::new(settings, site);
+        test.service.skips_pictures = true;
+        test
+    }
+
     pub fn with_defaults() -> Self {
-        Self::new("", "")
+        Self::simulated("", "")
     }
 
     pub async fn puzzle(&self, from: IpAddr) -> Issued {

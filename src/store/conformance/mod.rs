@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
-use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, SpentId, Store};
+use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, Store};
 pub use crate::clock::MINUTE;
 use crate::clock::{Clock, Millis};
 use crate::digest::Digest;
@@ -120,7 +120,7 @@ impl Suite<'_> {
                 .take_id(key(n), None, now)
                 .await
                 .unwrap()
-                .map(|id| id.data),
+                .map(|id| id.taken.data),
             store
                 .take_receipt(key(n), now)
                 .await
@@ -185,10 +185,9 @@ impl Suite<'_> {
             (None, None),
             (mine, Some(true)),
         ] {
-            let data = DATA.into();
             assert_eq!(
-                take(retry).await,
-                is_repeat.map(|is_repeat| SpentId { data, is_repeat })
+                take(retry).await.map(|id| (id.taken.data, id.is_repeat)),
+                is_repeat.map(|is_repeat| (DATA.into(), is_repeat))
             );
         }
         self.wait(5);

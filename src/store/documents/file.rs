@@ -36,10 +36,16 @@ impl File {
         match file.read(now) {
             Ok(documents) => Ok((file, documents)),
             Err(error) => Err(format!(
-                "cannot open {}: {error}. It is left as it is, and nothing is saved until a restart",
-                file.path.display()
+                "cannot open {}: {}. It is left as it is, and nothing is saved until a restart",
+                file.path.display(),
+                error.to_string().trim_end_matches('.')
             )),
         }
+    }
+
+    /// It was never made, or has been moved away or deleted. The next write makes an empty one.
+    pub fn is_missing(&self) -> bool {
+        !self.path.exists()
     }
 
     /// All of the changes or none. A name with no document is removed.
@@ -56,7 +62,7 @@ impl File {
     }
 
     fn read(&mut self, now: Millis) -> Result<Vec<Document>> {
-        if !self.path.exists() {
+        if self.is_missing() {
             return Ok(Vec::new());
         }
         let database = self.database.insert(open(&self.path)?);
@@ -76,7 +82,7 @@ impl File {
     }
 
     fn commit(&mut self, changes: &[(String, Option<Document>)], now: Millis) -> Result<()> {
-        let (database, is_reopened) = match self.database.take() {
+        let (database, is_reopened) = match self.database.take().filter(|_| !self.is_missing()) {
             Some(database) => (database, false),
             None => (self.open_or_create()?, true),
         };
@@ -98,7 +104,7 @@ impl File {
     }
 
     fn open_or_create(&self) -> Result<Database> {
-        if !self.path.exists() {
+        if self.is_missing() {
             create(&self.path)?;
         }
         open(&self.path)

@@ -57,6 +57,10 @@ impl Memory {
         }
     }
 
+    fn mark_all_changed(&mut self) {
+        self.changed.extend(self.documents.keys().cloned());
+    }
+
     fn take_changes(&mut self) -> Vec<(String, Option<Document>)> {
         let change = |name: String| {
             let document = self.documents.get(&name).cloned();
@@ -107,6 +111,9 @@ impl Documents for LocalDocuments {
             };
             // Locked first, so that changes reach the file in the order in which they were taken.
             let mut file = lock(file);
+            if file.is_missing() {
+                lock(&memory).mark_all_changed();
+            }
             let changes = lock(&memory).take_changes();
             file.write(&changes, now).inspect_err(|_| {
                 // The file drops expired documents itself when it is reopened.

@@ -69,7 +69,11 @@ impl Store for MemoryStore {
                 *spent_by.get_or_insert(retry) == retry
             }),
         };
-        Ok(data.map(|data| SpentId { data, is_repeat }))
+        let taken = data.map(|data| Taken {
+            data,
+            writers_now: now,
+        });
+        Ok(taken.map(|taken| SpentId { taken, is_repeat }))
     }
 
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {

@@ -133,12 +133,10 @@ pub fn unwrap(
 }
 
 /// An id, if it is still live. To spend one that has a [`retry_mark`] is a repeat.
-pub fn unwrap_id(value: &[u8], now: Millis) -> Result<Option<SpentId>> {
-    let parts = split(Entry::Id, value)?;
-    Ok(parts.is_live(now).then(|| SpentId {
-        data: parts.data.into(),
-        is_repeat: parts.reserved != Entry::Id.reserved(),
-    }))
+pub fn unwrap_id(value: &[u8], life: Option<Millis>, now: Millis) -> Result<Option<SpentId>> {
+    let is_repeat = split(Entry::Id, value)?.reserved != Entry::Id.reserved();
+    let taken = unwrap(Entry::Id, value, life, now)?;
+    Ok(taken.map(|taken| SpentId { taken, is_repeat }))
 }
 
 struct Parts<'a> {

@@ -110,15 +110,17 @@ impl Store for RedisStore {
         now: Millis,
     ) -> Result<Option<SpentId>> {
         let found = self.spend(Entry::Id, key, retry).await?;
-        found.map_or(Ok(None), |(value, _)| layout::unwrap_id(&value, now))
+        found.map_or(Ok(None), |(value, life)| {
+            layout::unwrap_id(&value, life, now)
+        })
     }
 
     async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
         let mut get = cmd("GET");
         get.arg(self.keys.of(Entry::Id, key));
         let found: Option<Vec<u8>> = self.link.command(&get).await?;
-        let id = found.map_or(Ok(None), |value| layout::unwrap_id(&value, now))?;
-        Ok(id.filter(|id| !id.is_repeat).map(|id| id.data))
+        let id = found.map_or(Ok(None), |value| layout::unwrap_id(&value, None, now))?;
+        Ok(id.filter(|id| !id.is_repeat).map(|id| id.taken.data))
     }
 
     async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()> {

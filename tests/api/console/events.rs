@@ -1,11 +1,15 @@
 use serde_json::{Value, json};
 
 use super::{pick, reference, start};
-use crate::app::{TestApp, post};
+use crate::app::TestApp;
 
 async fn find(app: &TestApp, typed: &str) -> Value {
     let found = app.read(&format!("events?ref={typed}")).await;
     pick(&found["events"], "site step reason rule network hostname")
+}
+
+fn late_answer(sitekey: impl Into<Value>) -> Value {
+    json!({ "sitekey": sitekey.into(), "token": uuid::Uuid::max(), "solution": {} })
 }
 
 #[tokio::test]
@@ -40,15 +44,33 @@ async fn a_reference_finds_its_refusal() {
             json!([null, "challenge", "unknown-sitekey", null, net, null]),
         ),
         (
-            reference(&app.send(post("/answer"), "[").await),
-            json!([null, "answer", "bad-request", null, null, null]),
+            reference(&visitor.post("/answer", json!([])).await),
+            json!([null, "answer", "bad-request", null, net, null]),
+        ),
+        (
+            reference(
+                &visitor
+                    .ask(json!({ "sitekey": "b", "action": "sign up" }))
+                    .await,
+            ),
+            json!(["b", "challenge", "bad-request", null, net, null]),
+        ),
+        (
+            reference(&visitor.post("/answer", late_answer("b")).await),
+            json!(["b", "answer", "unknown-token", null, net, null]),
+        ),
+        (
+            reference(&visitor.post("/answer", late_answer(7)).await),
+            json!([null, "answer", "unknown-token", null, net, null]),
         ),
     ] {
         assert_eq!(find(&app, &reference).await, json!([event]));
         let retyped = format!("{}-{}%20", &reference[..4], &reference[4..]).to_lowercase();
         assert_eq!(find(&app, &retyped).await, json!([event]));
     }
-    assert_eq!(find(&app, "00000000").await, json!([]));
+    for unknown in ["00000000", "NOPE"] {
+        assert_eq!(find(&app, unknown).await, json!([]));
+    }
     let latest = app.read("events?site=a").await;
     assert_eq!(
         pick(&latest["events"], "reason"),
@@ -64,11 +86,13 @@ async fn a_flood_pushes_out_only_its_own_events() {
         reference(&denied.ask(json!({ "sitekey": "b" })).await),
         reference(&denied.ask(json!({})).await),
         customer.fail(json!({})).await,
+        reference(&customer.post("/answer", late_answer("b")).await),
     ];
     let mut flood = Vec::new();
     for number in 0..2_400 {
         let bot = app.browser(&format!("10.0.{}.1", number % 20));
         flood.push(reference(&bot.ask(json!({})).await));
+        bot.post("/answer", late_answer("a")).await;
         if number % 1_100 == 0 {
             app.read("summary").await;
         }

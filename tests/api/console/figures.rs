@@ -223,7 +223,7 @@ async fn a_bad_query_is_named() {
     for (path, error) in [
         ("summary?window=2h", "400 bad-request"),
         ("summary?site=c", "400 unknown-sitekey"),
-        ("events?ref=short", "400 bad-request"),
+        ("events?site=c", "400 unknown-sitekey"),
         ("setup?site=%ff", "400 unknown-sitekey"),
     ] {
         assert_eq!(
@@ -233,4 +233,23 @@ async fn a_bad_query_is_named() {
             error
         );
     }
+}
+
+#[tokio::test]
+async fn made_up_actions_do_not_hide_the_real_ones() {
+    let app = start("deny = '10.0.0.0/8'", "").await;
+    app.browser("192.0.2.1")
+        .pass(json!({ "action": "real" }))
+        .await;
+    for number in 0..50 {
+        let request = |name| json!({ "action": format!("{name}{}", number / 2) });
+        app.browser("10.0.0.1").ask(request("denied")).await.error();
+        app.browser(&format!("198.51.{number}.1"))
+            .ask(request("junk"))
+            .await
+            .ok();
+    }
+    let actions = pick(&app.read("summary").await["actions"], "action");
+    assert_eq!(actions[0], json!(["real"]));
+    assert!(!actions.to_string().contains("denied"));
 }

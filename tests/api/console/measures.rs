@@ -128,6 +128,25 @@ async fn the_lines_to_paste_have_the_same_effect() {
 }
 
 #[tokio::test]
+async fn the_lines_to_paste_warn_of_rules_that_would_win_over_them() {
+    let silent = "[[site.rule]]\nranges = '10.0.0.0/8'\nthen = 'silent'";
+    for (rule, warns) in [("", false), (silent, true)] {
+        let app = start("", rule).await;
+        for (list, request, warning) in [
+            (
+                "blocks",
+                json!({ "network": "10.0.0.1", "seconds": 1 }),
+                "own rules come first",
+            ),
+            ("attacks", json!({ "seconds": 1 }), "remove the rules"),
+        ] {
+            let measure = app.console(&format!("POST {list}"), request).await.ok();
+            assert_eq!(measure["lines"].as_str().unwrap().contains(warning), warns);
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_slip_blocks_nobody() {
     let app = start("", "").await;
     for (request, cause) in [
@@ -158,6 +177,10 @@ async fn a_slip_blocks_nobody() {
         (
             json!({ "network": "203.0.113.0/24", "seconds": 60, "site": "c" }),
             "no site",
+        ),
+        (
+            json!({ "network": "203.0.113.0/24", "seconds": 60, "site": "" }),
+            "site is empty",
         ),
         (
             json!({ "network": "203.0.113.0/24", "seconds": 60, "sitekey": "a" }),

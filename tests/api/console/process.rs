@@ -120,6 +120,29 @@ fn refusals_measures_visits_and_reloads_reach_the_log_and_the_metrics() {
 }
 
 #[test]
+fn a_failed_reload_names_the_key_and_not_a_secret_in_the_wrong_place() {
+    let server = Server::start(&config(""));
+    server.reload(&two_sites(&format!(
+        "console_token_file = '{CONSOLE_TOKEN}'"
+    )));
+    let checks = server.read_console("setup").to_string();
+    assert!(
+        checks.contains("console_token_file") && !checks.contains(CONSOLE_TOKEN),
+        "{checks}"
+    );
+}
+
+#[test]
+fn a_deleted_file_is_written_again_in_full() {
+    let folder = TempDir::new().unwrap();
+    let mut server = Server::start(&on_disk(&folder));
+    block(&server, "10.0.1.0/24");
+    fs::remove_dir_all(folder.path().join("new")).unwrap();
+    server.stop();
+    assert_eq!(ask(&Server::start(&on_disk(&folder)), "10.0.1.1"), 403);
+}
+
+#[test]
 fn a_reload_rotates_secrets_and_the_token_and_clears_what_it_mends() {
     let good = config("");
     let server = Server::start(&good.replace("trusted_proxies = '127.0.0.1'", ""));

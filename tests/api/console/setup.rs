@@ -63,6 +63,23 @@ async fn proxies_origins_secrets_and_test_keys_are_reported_with_their_fix() {
 }
 
 #[tokio::test]
+async fn no_line_is_offered_that_would_drop_the_trusted_proxies() {
+    let app = TestApp::with(&format!(
+        "trusted_proxies = '10.0.0.1'\n{}",
+        with_console("", "")
+    ))
+    .await;
+    let proxy = app
+        .browser("10.0.0.2")
+        .with("x-forwarded-for", "203.0.113.7");
+    proxy.ask(json!({})).await.ok();
+    assert_eq!(
+        checks(&app, "").await,
+        json!([["unlisted-proxy", null, null]])
+    );
+}
+
+#[tokio::test]
 async fn a_site_shows_whether_it_has_traffic() {
     let app = start("", "").await;
     let usage = async |site| app.read(&format!("setup?site={site}")).await["site"].clone();

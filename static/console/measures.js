@@ -1,6 +1,6 @@
 // Starts and ends blocks and "under attack".
 
-import { scopeOf, titleOf } from "./active.js";
+import { scopeOf, titleOf } from "./in-force.js";
 import { call, messageOf } from "./api.js";
 import { byId } from "./code.js";
 import { dialogById, html, inputById, onClick, onSubmit } from "./dom.js";
@@ -8,7 +8,7 @@ import { networkName } from "./format.js";
 import { render } from "./render.js";
 import { findSite, siteLabel } from "./sites.js";
 
-/** @typedef {import("./types.js").Action} Action */
+/** @typedef {import("./types.js").Measure} Measure */
 
 const TOAST_MS = 8000;
 
@@ -31,6 +31,8 @@ const submit = byId("action-submit");
 
 /** @type {keyof typeof FORMS} */
 let kind = "blocks";
+/** Counts how often the dialog has opened, so that a late reply leaves a later dialog alone. */
+let opening = 0;
 let toastTimer = 0;
 
 /** @param {string} text */
@@ -46,6 +48,8 @@ function toast(text) {
  */
 function open(chosenKind, { chosen, others }, chosenNetwork = "") {
   kind = chosenKind;
+  opening++;
+  dialog.querySelector("form")?.reset();
   render("action-title", FORMS[kind].title);
   render("action-note", FORMS[kind].note);
   render("action-submit", FORMS[kind].submit);
@@ -62,24 +66,25 @@ function open(chosenKind, { chosen, others }, chosenNetwork = "") {
 
 async function start() {
   const body = { seconds: Number(inputById("seconds").value), site: inputById("scope").value || undefined };
+  const own = opening;
   render("action-error");
   try {
-    /** @type {Action} */
-    const action = await call("POST", kind, kind === "blocks" ? { ...body, network: network.value.trim() } : body);
-    dialog.close();
-    toast(`${titleOf(action)} on ${scopeOf(action)}.`);
+    /** @type {Measure} */
+    const measure = await call("POST", kind, kind === "blocks" ? { ...body, network: network.value.trim() } : body);
+    if (own === opening) dialog.close();
+    toast(`${titleOf(measure)} on ${scopeOf(measure)}.`);
   } catch (error) {
-    if (dialog.open) render("action-error", messageOf(error));
-    else toast(`It did not start. ${messageOf(error)}`);
+    if (own === opening && dialog.open) render("action-error", messageOf(error));
+    else toast(`It may not have started. ${messageOf(error)}`);
   }
 }
 
 /** @param {string} path */
 async function undo(path) {
   try {
-    /** @type {Action} */
-    const action = await call("DELETE", path);
-    toast(`${action.network ? `The block of ${networkName(action.network)}` : "“Under attack”"} on ${scopeOf(action)} has ended.`);
+    /** @type {Measure} */
+    const measure = await call("DELETE", path);
+    toast(`${measure.network ? `The block of ${networkName(measure.network)}` : "“Under attack”"} on ${scopeOf(measure)} has ended.`);
   } catch (error) {
     const hadEnded = error instanceof Error && "code" in error && error.code === "not-found";
     toast(hadEnded ? "It had already ended." : `It was not undone. ${messageOf(error)}`);
@@ -90,7 +95,7 @@ async function undo(path) {
  * @param {() => { chosen: string, others: string[] }} scopes The sites to offer, beside all.
  * @param {() => void} onChange
  */
-export function enableActions(scopes, onChange) {
+export function enableMeasures(scopes, onChange) {
   /**
    * With Redis a change takes a second, in which another press sends nothing.
    * @param {Element} button

@@ -1,16 +1,30 @@
 // What survives a reload: the site and the window in the URL, and the token in the history entry.
 // Unlike storage and cookies, that entry cannot be read by other pages of the origin.
-// The page only ever replaces the entry, so that signing out leaves no copy for Back to find.
+// Back may lead to an older entry with a token, so signing out also sets a flag in the tab's storage.
 
 /** @typedef {{ site: string, window: string }} View An empty `site` means all sites. */
 
 const WINDOWS = ["1h", "24h", "7d"];
 
+const SIGNED_OUT = "sudoku-captcha:signed-out";
+
+/** @param {(storage: Storage) => unknown} use */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    // With storage blocked, signing out clears only the current entry.
+  }
+}
+
 /** @returns {string | undefined} */
-export const savedToken = () => history.state?.token;
+export const savedToken = () => (withStorage((storage) => storage.getItem(SIGNED_OUT)) ? undefined : history.state?.token);
 
 /** @param {string} [token] */
-export const saveToken = (token) => history.replaceState(token ? { token } : null, "");
+export function saveToken(token) {
+  history.replaceState(token ? { token } : null, "");
+  withStorage((storage) => (token ? storage.removeItem(SIGNED_OUT) : storage.setItem(SIGNED_OUT, "1")));
+}
 
 /** Takes the token of a link that ends in `#token=…` out of the address bar. */
 export function takeLinkedToken() {
