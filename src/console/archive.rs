@@ -34,10 +34,6 @@ pub struct Found {
 }
 
 impl Found {
-    pub fn exists(&self) -> bool {
-        self.data.is_some()
-    }
-
     pub fn replace(&self, value: &impl Serialize, expires: Millis) -> Result<Document> {
         let data = postcard::to_extend(value, vec![VERSION]);
         Ok(Document {
@@ -76,15 +72,21 @@ impl Archive {
 
     /// A damaged document counts as empty, so that the next write replaces it.
     pub fn decode<T: DeserializeOwned + Default>(&self, found: &Found) -> Result<T> {
+        Ok(self.decode_if_intact(found)?.unwrap_or_default())
+    }
+
+    /// `None` if the document is absent or damaged.
+    pub fn decode_if_intact<T: DeserializeOwned>(&self, found: &Found) -> Result<Option<T>> {
         let name = &found.name;
         match found.data.as_deref() {
-            None => Ok(T::default()),
-            Some([VERSION, rest @ ..]) => Ok(postcard::from_bytes(rest).unwrap_or_else(|_| {
-                if self.damage_warning.is_due(self.now()) {
+            None => Ok(None),
+            Some([VERSION, rest @ ..]) => {
+                let value = postcard::from_bytes(rest).ok();
+                if value.is_none() && self.damage_warning.is_due(self.now()) {
                     tracing::warn!("the console's document {name} is damaged, and counts as empty");
                 }
-                T::default()
-            })),
+                Ok(value)
+            }
             Some(_) => Err(StoreError(format!(
                 "the console's document {name} has an unknown format version; is a newer release using it?"
             ))),

@@ -146,12 +146,14 @@ impl MeasureCache {
 }
 
 impl Archive {
-    /// Those in force, oldest first. `None` if the document does not exist.
+    /// Those in force, oldest first. `None` if the document is absent or damaged.
     pub async fn measures(&self) -> Result<Option<Vec<Measure>>> {
         let found = &self.read(vec![DOCUMENT.into()]).await?[0];
-        let mut measures: Vec<Measure> = self.decode(found)?;
-        measures.retain(|measure| self.now() < measure.until);
-        Ok(found.exists().then_some(measures))
+        let mut measures: Option<Vec<Measure>> = self.decode_if_intact(found)?;
+        if let Some(measures) = &mut measures {
+            measures.retain(|measure| self.now() < measure.until);
+        }
+        Ok(measures)
     }
 
     /// `change` returns `None` to leave them as they are.

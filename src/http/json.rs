@@ -12,7 +12,7 @@ use super::{App, body};
 /// What may still be read of a request that has a fault in another field.
 #[derive(Deserialize)]
 struct SiteOnly {
-    sitekey: String,
+    sitekey: Option<String>,
 }
 
 /// Ignores the content type, because the widget sends `text/plain` to avoid a CORS preflight.
@@ -23,7 +23,11 @@ pub(super) async fn read<T: DeserializeOwned>(
     body: Body,
 ) -> Result<T, ApiError> {
     let refuse = |error: ApiError, site: Option<SiteOnly>| {
-        let sitekey = site.as_ref().map(|site| &site.sitekey[..]);
+        // A challenge that names no site is for the default one.
+        let default = (step == "challenge").then_some("");
+        let sitekey = site
+            .as_ref()
+            .and_then(|site| site.sitekey.as_deref().or(default));
         let reference = app
             .service
             .report_unread(step, error.code, address, sitekey);

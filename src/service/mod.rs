@@ -135,7 +135,7 @@ impl Service {
         };
         match issued {
             Ok(issued) => {
-                // Not before, or a client that is refused could fill the table of actions for free.
+                // Set only on success, so that refused requests cannot fill the table of actions.
                 trace.action = Some(action);
                 self.report_challenge(&config, &trace, starts_visit);
                 Ok(issued)

@@ -38,7 +38,7 @@ impl FairQueue {
         Self::with(turns, capacity - turns)
     }
 
-    /// For requests that must not be shed. Each must have spent a live challenge, which bounds them.
+    /// For answers, which are never shed because their challenge is already spent.
     pub fn without_shedding(turns: usize) -> Self {
         Self::with(turns, usize::MAX)
     }

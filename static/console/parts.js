@@ -109,7 +109,7 @@ export function table(headings, rows, whenEmpty) {
     ...headings.map((heading) => html("th", { scope: "col" }, heading)),
     rows[0].control && html("th", { scope: "col", class: "control" }, html("span", { class: "unseen" }, "Block")));
   const list = folded(html("table", { class: headings.length > 2 ? "wide" : undefined }, html("thead", {}, head), html("tbody", {}, ...lines)), lines, 6);
-  if (rows.length === MAX_ROWS && rows[0].exact !== undefined) list.append(note(`Only the busiest ${MAX_ROWS} are listed.`));
+  if (rows.length === MAX_ROWS && rows[0].exact !== undefined) list.append(note(`Only the top ${MAX_ROWS} are listed.`));
   if (rows.some(({ exact }) => exact === false)) list.append(note("≥ marks a lower bound: there were too many to count each one exactly."));
   return list;
 }

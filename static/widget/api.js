@@ -8,8 +8,8 @@ import { endVisit, visitFor } from "./visit.js";
  */
 
 const TIMEOUT_MS = 30_000;
-/** Short, because a form may be waiting for the reply. */
-const STATUS_TIMEOUT_MS = 3000;
+/** For requests that a visitor can do without, since a form may be waiting. */
+const SHORT_TIMEOUT_MS = 3000;
 
 /** A busy service sheds requests, so ask again this often, about this far apart. */
 const SHED_RETRIES = 5;
@@ -134,7 +134,7 @@ export class Service {
    * @returns {Promise<{ live: boolean }>}
    */
   status(id, signal) {
-    return this.#post("status", { verification_id: id }, signal, STATUS_TIMEOUT_MS);
+    return this.#post("status", { verification_id: id }, signal, SHORT_TIMEOUT_MS);
   }
 
   /**
@@ -155,11 +155,11 @@ export class Service {
     const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal: request.signal }).catch(() => {});
     const reply = await response?.json().catch(() => {});
     clearTimeout(timer);
+    // Few visitors are refused for their site key, origin or network, so those messages load only now.
+    if ([400, 403, 429].includes(response?.status ?? 0)) await Promise.race([this.load("refusals.js"), sleep(SHORT_TIMEOUT_MS)]).catch(() => {});
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
-    // Few visitors are refused for their site key, origin or network, so those messages load only now.
-    if ([400, 403, 429].includes(response?.status ?? 0)) await this.load("refusals.js").catch(() => {});
     // An error from a proxy has a status, but not our JSON.
     const { code, message, ref } = reply?.error ?? {};
     throw createFailure(

@@ -79,6 +79,17 @@ test("after signing out, Back does not sign in from an earlier load of the page"
   await assertSignedOut(page);
 });
 
+test("a page from the back/forward cache signs out if a later one did", async (t) => {
+  const server = await startConsole(t);
+  const page = await openConsole(await newPage(t), server.url);
+  // The driver loses hold of a page that really comes from that cache.
+  await page.evaluate(() => {
+    sessionStorage.setItem("sudoku-captcha:signed-out", "1");
+    dispatchEvent(new PageTransitionEvent("pageshow", { persisted: true }));
+  });
+  await assertSignedOut(page);
+});
+
 test("an error while signing in leaves the token for another try", async (t) => {
   const server = await startConsole(t);
   const page = await newPage(t);

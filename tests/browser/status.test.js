@@ -138,7 +138,7 @@ test("an id that died while the tab was away is dropped on return", async (t) =>
 for (const [how, leave] of [["a submit", () => document.querySelector("#send").click()], ["form.submit()", () => document.forms[0].submit()]]) {
   for (const [isSpent, expected] of [[true, "idle"], [false, "verified"]]) {
     test(`going back after ${how} ${isSpent ? "drops a spent id" : "keeps an unspent id"}`, async (t) => {
-      const { page, widget } = await visit(t);
+      const { page, widget } = await visit(t, form(), { backForwardCache: true });
       const id = await solve(widget);
       // The driver loses hold of a page that comes from the back/forward cache, so the page reports.
       const report = new Promise((resolve) => site.route("/shown", ({ url }, response) => resolve(url, response.end())));

@@ -167,6 +167,14 @@ fn blocks_that_redis_loses_are_logged_and_undone_ones_are_not() {
     });
     let log = replica.0.wait_for("lost=2", 1);
     assert_eq!(log.matches("has lost the console's blocks").count(), 1);
+
+    block("192.0.2.4");
+    let keys: Vec<String> = redis.ask(&["KEYS", "*:measures"]);
+    redis.ask::<()>(&["SET", &keys[0], "\x01\x07"]);
+    wait_until("the damaged block is gone", || {
+        ask(&replica, "192.0.2.4").status == 200
+    });
+    replica.0.wait_for("lost=1", 1);
 }
 
 #[test]

@@ -56,6 +56,10 @@ async fn a_reference_finds_its_refusal() {
             json!(["b", "challenge", "bad-request", null, net, null]),
         ),
         (
+            reference(&visitor.ask(json!({ "action": "sign up" })).await),
+            json!(["a", "challenge", "bad-request", null, net, null]),
+        ),
+        (
             reference(&visitor.post("/answer", late_answer("b")).await),
             json!(["b", "answer", "unknown-token", null, net, null]),
         ),
@@ -74,7 +78,7 @@ async fn a_reference_finds_its_refusal() {
     let latest = app.read("events?site=a").await;
     assert_eq!(
         pick(&latest["events"], "reason"),
-        json!([["origin-not-allowed"], ["wrong-solution"]])
+        json!([["bad-request"], ["origin-not-allowed"], ["wrong-solution"]])
     );
 }
 

@@ -241,15 +241,16 @@ async fn made_up_actions_do_not_hide_the_real_ones() {
     app.browser("192.0.2.1")
         .pass(json!({ "action": "real" }))
         .await;
+    let actions = async || pick(&app.read("summary").await["actions"], "action");
+    let denied = app.browser("10.0.0.1");
+    denied.ask(json!({ "action": "denied" })).await.error();
+    assert_eq!(actions().await, json!([["real"]]));
+
     for number in 0..50 {
-        let request = |name| json!({ "action": format!("{name}{}", number / 2) });
-        app.browser("10.0.0.1").ask(request("denied")).await.error();
         app.browser(&format!("198.51.{number}.1"))
-            .ask(request("junk"))
+            .ask(json!({ "action": format!("junk{}", number / 2) }))
             .await
             .ok();
     }
-    let actions = pick(&app.read("summary").await["actions"], "action");
-    assert_eq!(actions[0], json!(["real"]));
-    assert!(!actions.to_string().contains("denied"));
+    assert_eq!(actions().await[0], json!(["real"]));
 }
