@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import { SECRET, SITEKEY, fill, form, part, pauseClock, setUp, solve, start, startServer, valueOf, waitForState } from "./support/index.js";
 import { SCREENS, assertPageIsClean, mountUnderSubPath } from "./support/pages.js";
 
-const { server, site, newPage, visit } = await setUp({ demo: true });
+const { server, site, newPage, visit } = await setUp({ demo: true, limits: { base_work: 0.02 } });
 const mounted = mountUnderSubPath(site, server);
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });

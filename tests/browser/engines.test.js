@@ -3,7 +3,7 @@ import { after, test } from "node:test";
 import { eventually, firefox, webkit } from "./engines/launch.js";
 import { FIELD, SITEKEY, form, readPuzzle, startServer, startSite } from "./support/index.js";
 
-const server = await startServer({ site: { work: "adaptive" }, limits: { no_puzzle_wait: 1, no_puzzle_work: 0.05 } });
+const server = await startServer({ site: { work: "adaptive" }, limits: { base_work: 0.05, no_puzzle_wait: 1, no_puzzle_work: 0.05 } });
 const site = await startSite();
 after(() => Promise.all([server.stop(), site.stop()]));
 

@@ -53,20 +53,24 @@ test("a site's own wording of the rule stands in for the questions, unless it ha
 });
 
 /** For each translation in turn, the texts that spill out of the card or are cut off. */
-async function misfits(widget) {
-  const found = [];
-  for (const tag of Object.keys(translations)) {
-    await widget.evaluate((element, lang) => element.setAttribute("lang", lang), tag);
-    found.push(...(await widget.locator(`[part=card][lang=${tag}]`).evaluate((card) => {
+const misfits = (widget) =>
+  widget.evaluate(async (element, tags) => {
+    const found = [];
+    for (const tag of tags) {
+      element.setAttribute("lang", tag);
+      let card;
+      for (const deadline = Date.now() + 60_000; !(card = element.shadowRoot.querySelector(`[part=card][lang=${tag}]`)); ) {
+        if (Date.now() > deadline) throw new Error(`${tag} did not load`);
+        await new Promise((resolve) => setTimeout(resolve));
+      }
       const room = card.getBoundingClientRect();
       const isCut = (each) => each.scrollWidth > each.clientWidth + 1 || (each.matches(".texts") && each.scrollHeight > each.clientHeight + 1);
       const spills = ({ left, right, top, bottom, width }) => width && (left < room.left || right > room.right || top < room.top || bottom > room.bottom);
       const texts = [...card.querySelectorAll("button, p, a, .texts")].filter((each) => isCut(each) || spills(each.getBoundingClientRect()));
-      return [...texts.map((each) => `${card.lang}: ${each.textContent}`), ...(room.height > innerHeight ? [`${card.lang}: ${room.height} px tall`] : [])];
-    })));
-  }
-  return found;
-}
+      found.push(...texts.map((each) => `${tag}: ${each.textContent}`), ...(room.height > innerHeight ? [`${tag}: ${room.height} px tall`] : []));
+    }
+    return found;
+  }, Object.keys(translations));
 
 for (const [width, height] of [[320, 568], [640, 360]]) {
   test(`every translation is served, and its longest messages fit ${width}×${height}`, async (t) => {

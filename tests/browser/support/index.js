@@ -69,37 +69,37 @@ export const part = (widget, name) => widget.locator(`[part="${name}"]`);
 export const valueOf = (widget) => widget.evaluate((element) => element.value);
 export const stateOf = (widget) => widget.evaluate((element) => element.state);
 
-/** Waits until the widget is in a state. */
-export const waitForState = (widget, state) =>
-  widget.evaluate((element, wanted) => new Promise((resolve, reject) => {
-    setTimeout(() => reject(new Error(`Waited for "${wanted}", but it is "${element.state}"`)), 60_000);
-    const check = () => element.state === wanted && resolve();
-    element.addEventListener("statechange", check);
-    check();
-  }), state);
+/** Runs in the page. */
+const reachState = (element, wanted) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error(`Waited for "${wanted}", but it is "${element.state}"`)), 60_000);
+  const check = () => element.state === wanted && resolve();
+  element.addEventListener("statechange", check);
+  check();
+});
+
+export const waitForState = (widget, state) => widget.evaluate(reachState, state);
+
+/** Waits for a state, and then evaluates `source` in the same call, since a call to the page costs far more than its code. */
+const whenInState = (widget, state, source) =>
+  widget.evaluate(new Function("element", `return (${reachState})(element, "${state}").then(() => ${source})`));
 
 export async function start(widget) {
   await part(widget, "start").click();
   await waitForState(widget, "solving");
 }
 
-/** Clicks from inside the page, which is many times quicker than moving the mouse. */
-const clickAll = (widget, selectors) =>
-  widget.evaluate(({ shadowRoot }, selectors) => selectors.forEach((selector) => shadowRoot.querySelector(selector).click()), selectors);
+/** Runs in the page, which is many times quicker than moving the mouse. */
+const clickAll = ({ shadowRoot }, selectors) => selectors.forEach((selector) => shadowRoot.querySelector(selector).click());
 
 /** Enters the right solution of the open puzzle, without sending it. */
-export async function fill(widget) {
-  await waitForState(widget, "solving");
-  await clickAll(widget, await widget.evaluate(readPuzzle));
-}
+export const fill = (widget) => whenInState(widget, "solving", `(${clickAll})(element, (${readPuzzle})(element))`);
 
 /** Solves the widget, starting it if need be, and returns the id. */
 export async function solve(widget) {
-  if (!["loading", "solving"].includes(await stateOf(widget))) await start(widget);
+  if (!["loading", "solving"].includes(await stateOf(widget))) await part(widget, "start").click();
   await fill(widget);
   await part(widget, "submit").click();
-  await waitForState(widget, "verified");
-  return valueOf(widget);
+  return whenInState(widget, "verified", "element.value");
 }
 
 /** The right value of each blank of the open sudoku. */
@@ -121,7 +121,7 @@ export const pictureOf = (widget) => part(widget, "board").locator("canvas").fir
 
 /** Answers the open sudoku wrongly, and waits for the next one. */
 export async function answerWrongly(widget) {
-  await clickAll(widget, Array(await widget.locator("[data-cell]").count()).fill('[data-value="1"]'));
+  await widget.evaluate(clickAll, Array(await widget.locator("[data-cell]").count()).fill('[data-value="1"]'));
   await part(widget, "submit").click();
   await waitForState(widget, "solving");
 }
