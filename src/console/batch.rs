@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::events::{Event, Events};
-use super::merge::{Merge, merge_fields};
+use super::merge::{Earliest, Merge, merge_fields};
 use super::status::Status;
 use super::tally::Tally;
 use super::window::Window;
@@ -16,13 +16,14 @@ const MAX_HOURS: usize = 3;
 
 #[derive(Default)]
 pub struct Batch {
+    pub began: Earliest,
     pub minutes: BTreeMap<u64, Tally>,
     /// By the hour.
     pub events: BTreeMap<u64, Events>,
     pub status: Status,
 }
 
-merge_fields!(Batch: minutes, events, status);
+merge_fields!(Batch: began, minutes, events, status);
 
 impl Batch {
     pub fn tally_at(&mut self, time: Millis) -> &mut Tally {
@@ -38,6 +39,7 @@ impl Batch {
 
     /// Adds a site's batch to this one of all sites.
     pub fn merge_site(&mut self, site: SiteId, batch: &Self) {
+        self.began.merge_from(&batch.began);
         for (minute, tally) in &batch.minutes {
             let all = self.minutes.entry(*minute).or_default();
             all.merge_from(tally);

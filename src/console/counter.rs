@@ -165,7 +165,10 @@ impl Console {
     /// A request that names no known site counts only among all sites.
     fn record(&self, site: Option<SiteId>, change: impl FnOnce(&mut Batch, Millis)) {
         let now = self.archive.now();
-        change(self.pending.lock().entry(site.into()).or_default(), now);
+        let mut pending = self.pending.lock();
+        let batch = pending.entry(site.into()).or_default();
+        batch.began.0.get_or_insert(now);
+        change(batch, now);
     }
 }
 

@@ -71,16 +71,16 @@ pub struct BatchId {
 /// The document that every write to a scope changes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Head {
-    /// When the first batch was written.
+    /// When the first batch began, which may be long before it was written.
     pub since: Option<Millis>,
     pub status: Status,
     written: Vec<BatchId>,
 }
 
 impl Head {
-    fn add(&mut self, id: BatchId, status: &Status, now: Millis) {
-        self.since.get_or_insert(now);
-        self.status.merge_from(status);
+    fn add(&mut self, id: BatchId, batch: &Batch, now: Millis) {
+        self.since = self.since.or(batch.began.0);
+        self.status.merge_from(&batch.status);
         self.status.forget_old(now);
         self.written.retain(|earlier| earlier.writer != id.writer);
         self.written.insert(0, id);
@@ -112,7 +112,7 @@ impl Archive {
             if head.has(id) {
                 return Ok((Vec::new(), ()));
             }
-            head.add(id, &batch.status, now);
+            head.add(id, batch, now);
             let mut documents = vec![found[0].replace(&head, now + STATUS_LIFE)?];
             let (found_tallies, found_events) = found[1..].split_at(tallies.len());
             for (found, (&(window, period), added)) in found_tallies.iter().zip(&tallies) {

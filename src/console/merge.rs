@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::clock::Millis;
+
 pub trait Merge: Default {
     fn merge_from(&mut self, other: &Self);
 }
@@ -17,6 +19,16 @@ impl<K: Ord + Clone, V: Merge> Merge for BTreeMap<K, V> {
         for (key, value) in other {
             self.entry(key.clone()).or_default().merge_from(value);
         }
+    }
+}
+
+/// A time of which merging keeps the earlier.
+#[derive(Default)]
+pub struct Earliest(pub Option<Millis>);
+
+impl Merge for Earliest {
+    fn merge_from(&mut self, other: &Self) {
+        self.0 = self.0.into_iter().chain(other.0).min();
     }
 }
 

@@ -272,6 +272,21 @@ async fn a_damaged_document_is_replaced() {
     );
 }
 
+#[tokio::test]
+async fn the_history_starts_with_its_first_count_however_late_that_is_written() {
+    let test = Test::new();
+    test.console.count_challenge(&subject([192, 0, 2]), true);
+    test.set_time(30 * MINUTE);
+    test.console.note_load(None).await;
+    for _ in 0..2 {
+        test.console.count_challenge(&subject([192, 0, 2]), true);
+        test.console.flush().await;
+        for scope in [Scope::All, Scope::Site(SITE)] {
+            assert_eq!(test.console.head(scope).await.unwrap().since, Some(START));
+        }
+    }
+}
+
 /// docs/console.md gives this bound.
 #[tokio::test]
 async fn the_worst_flood_fills_under_5_mb() {
