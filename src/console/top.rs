@@ -15,8 +15,9 @@ use serde::{Deserialize, Serialize};
 use super::counts::Counts;
 use super::merge::Merge;
 
-/// The table is trimmed when it has this many times `KEPT` keys. More room finds lighter keys.
-const ROOM: usize = 20;
+/// The table is trimmed when it has this many times `KEPT` keys. A key must come twice between trims to
+/// stand out from those that come once, so more room finds lighter keys.
+const ROOM: usize = 100;
 
 /// Counts are exact for up to twice `KEPT` keys, which is as many as a trim leaves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -154,7 +155,7 @@ mod tests {
         top.add(&0, &challenges(40));
         for key in 1..50_000 {
             top.add(&key, &challenges(1));
-            assert!(top.entries.len() < 100);
+            assert!(top.entries.len() < 500);
         }
         assert!(top.floor > 40, "its upper bound alone would not keep it");
         assert_eq!(first(&top), (0, 40, true));
@@ -175,6 +176,19 @@ mod tests {
     }
 
     #[test]
+    fn one_request_in_2_500_stands_out_among_single_requests() {
+        let mut top = Top::<u32, 100>::default();
+        for key in 1..=100_000 {
+            top.add(&key, &challenges(1));
+            if key % 2_500 == 0 {
+                top.add(&0, &challenges(1));
+            }
+        }
+        let row = &top.rows()[0];
+        assert_eq!((*row.key, row.counts.challenges), (0, 40));
+    }
+
+    #[test]
     fn the_bounds_hold_through_merges_and_trims() {
         let rng = &mut StdRng::seed_from_u64(1);
         for keys in [10, 30, 300, 3_000] {
@@ -192,6 +206,7 @@ mod tests {
                 assert!(all.entries.len() <= 10);
             }
             assert_eq!(all.floor == 0, keys == 10);
+            assert!(all.floor <= truth.values().sum::<u64>() / 5);
             for (key, count) in truth {
                 let range = match all.entries.get(&key) {
                     Some(entry) => entry.counts.challenges..=entry.upper_bound(),
