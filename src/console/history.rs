@@ -9,7 +9,7 @@ use super::archive::{Archive, Found};
 use super::batch::Batch;
 use super::counts::Counts;
 use super::events::{Event, Events};
-use super::merge::Merge;
+use super::merge::{Earliest, Merge};
 use super::status::{STATUS_LIFE, Status};
 use super::tally::Tally;
 use super::window::Window;
@@ -71,15 +71,15 @@ pub struct BatchId {
 /// The document that every write to a scope changes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Head {
-    /// When the first batch began, which may be long before it was written.
-    pub since: Option<Millis>,
+    /// When any replica began to count, which may be long before its first write.
+    pub since: Earliest,
     pub status: Status,
     written: Vec<BatchId>,
 }
 
 impl Head {
     fn add(&mut self, id: BatchId, batch: &Batch, now: Millis) {
-        self.since = self.since.or(batch.began.0);
+        self.since.merge_from(&batch.began);
         self.status.merge_from(&batch.status);
         self.status.forget_old(now);
         self.written.retain(|earlier| earlier.writer != id.writer);

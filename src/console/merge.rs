@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::clock::Millis;
 
 pub trait Merge: Default {
@@ -23,7 +25,7 @@ impl<K: Ord + Clone, V: Merge> Merge for BTreeMap<K, V> {
 }
 
 /// A time of which merging keeps the earlier.
-#[derive(Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Earliest(pub Option<Millis>);
 
 impl Merge for Earliest {

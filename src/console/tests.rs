@@ -267,22 +267,27 @@ async fn a_damaged_document_is_replaced() {
     test.console.flush().await;
     assert_eq!(test.console.write_fault(), None);
     assert_eq!(
-        test.console.head(Scope::All).await.unwrap().since,
+        test.console.head(Scope::All).await.unwrap().since.0,
         Some(START)
     );
 }
 
 #[tokio::test]
-async fn the_history_starts_with_its_first_count_however_late_that_is_written() {
+async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_first() {
     let test = Test::new();
     test.console.count_challenge(&subject([192, 0, 2]), true);
     test.set_time(30 * MINUTE);
-    test.console.note_load(None).await;
-    for _ in 0..2 {
-        test.console.count_challenge(&subject([192, 0, 2]), true);
-        test.console.flush().await;
+    let documents = test.documents.clone();
+    let later = Console::open(&Settings::default(), Some(documents), clock(&test.now));
+    for (replica, since) in [
+        (&later, START + 30 * MINUTE),
+        (&test.console, START),
+        (&later, START),
+    ] {
+        replica.count_challenge(&subject([192, 0, 2]), true);
+        replica.flush().await;
         for scope in [Scope::All, Scope::Site(SITE)] {
-            assert_eq!(test.console.head(scope).await.unwrap().since, Some(START));
+            assert_eq!(replica.head(scope).await.unwrap().since.0, Some(since));
         }
     }
 }

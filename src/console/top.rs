@@ -69,11 +69,17 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Top<K, KEPT> {
         self.entries
             .insert(key.to_owned(), Entry { counts, missed });
         if self.entries.len() >= ROOM * KEPT {
-            self.trim();
+            self.drop_lightest();
         }
     }
 
+    /// Also frees the room, since a trimmed table may wait for hours while the store is down.
     pub fn trim(&mut self) {
+        self.drop_lightest();
+        self.entries.shrink_to_fit();
+    }
+
+    fn drop_lightest(&mut self) {
         if self.entries.len() <= 2 * KEPT {
             return;
         }
@@ -123,7 +129,7 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Merge for Top<K, KEPT> {
         }
         self.floor.merge_from(&other.floor);
         if self.entries.len() >= ROOM * KEPT {
-            self.trim();
+            self.drop_lightest();
         }
     }
 }
@@ -159,6 +165,17 @@ mod tests {
         }
         assert!(top.floor > 40, "its upper bound alone would not keep it");
         assert_eq!(first(&top), (0, 40, true));
+    }
+
+    #[test]
+    fn a_trim_frees_the_room() {
+        // At 500 keys, the table has just dropped the lightest by itself.
+        for keys in [499, 500] {
+            let mut top = Table::default();
+            (0..keys).for_each(|key| top.add(&key, &challenges(1)));
+            top.trim();
+            assert!(top.entries.capacity() <= 20);
+        }
     }
 
     #[test]

@@ -118,7 +118,7 @@ test("in a dialog with its form, it explains a blocked submit, and Escape closes
 });
 
 test("a tab frozen in mid-solve goes on where it was, proof of work included", async (t) => {
-  const { page, widget, server } = await visit(t, form(), { backForwardCache: true, config: { site: { work: "adaptive" }, limits: { base_work: 0.4 } } });
+  const { page, widget, server } = await visit(t, form(), { backForwardCache: true, config: { site: { work: "adaptive" }, limits: { base_work: 1 } } });
   await start(widget);
   // A driven page freezes only in the back/forward cache. The driver cannot follow it back, so it goes on alone.
   const report = new Promise((resolve) => site.route("/solved?", ({ url }, response) => resolve(url.split("?")[1], response.end())));

@@ -49,7 +49,7 @@ pub(super) async fn summary(
         "window": window,
         "from": chart.first().map(|&(time, _)| rfc3339(time)),
         "now": rfc3339(now),
-        "since": rfc3339(since.unwrap_or(now)),
+        "since": rfc3339(since.0.unwrap_or(now)),
         "step_seconds": window.step() / SECOND,
         "gave_up": figures.total.unfinished(),
         "undecided": undecided.min(figures.total.unfinished()),
