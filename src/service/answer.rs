@@ -162,7 +162,7 @@ impl Service {
         let check = move || {
             let _turn = turn;
             #[cfg(test)]
-            assert_ne!(numbers, super::tests::WORK_THAT_PANICS);
+            assert_ne!(numbers, super::test_service::WORK_THAT_PANICS);
             work.is_done(&token.seed(), &numbers, &mut rand::rng())
         };
         match self.checking_pool.run(check).await {

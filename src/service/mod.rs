@@ -24,6 +24,8 @@ mod task;
 mod telemetry;
 mod test_keys;
 #[cfg(test)]
+mod test_service;
+#[cfg(test)]
 mod tests;
 mod token;
 mod verify;

@@ -9,7 +9,7 @@ mod support;
 
 use std::net::Ipv6Addr;
 
-use super::tests::{TestService, address};
+use super::test_service::{TestService, address};
 use super::{Issued, Task};
 use crate::clock::{HOUR, SECOND};
 use crate::guard::{Method, Work};

@@ -7,7 +7,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use super::support::{home, native_seconds};
 use crate::clock::{HOUR, Millis, SECOND};
 use crate::guard::{Method, Route};
-use crate::service::tests::TestService;
+use crate::service::test_service::TestService;
 use crate::service::{Issued, Receipt, Refusal, Task};
 
 const MINUTE: Millis = 60 * SECOND;

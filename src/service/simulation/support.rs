@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::clock::{HOUR, Millis, SECOND};
 use crate::guard::{Method, Work};
-use crate::service::tests::{TestService, address, mistake};
+use crate::service::test_service::{TestService, address, mistake};
 use crate::service::{Issued, Refusal, Task};
 
 /// The specialised solver of `cargo bench --bench work` on the reference machine, and a margin for
