@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::counts::Counts;
 use super::merge::Merge;
 
-/// The table is trimmed when it has this many times `KEPT` keys. A key must come twice between trims to
-/// stand out from those that come once, so more room finds lighter keys.
+/// A table is full at this many times `KEPT` keys, and then drops the lightest. To stand out from keys
+/// that come once, a key must come twice between two drops, so more room finds lighter keys.
 const ROOM: usize = 100;
 
 /// Counts are exact for up to twice `KEPT` keys, which is as many as a trim leaves.
@@ -73,7 +73,7 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Top<K, KEPT> {
         }
     }
 
-    /// Also frees the room, since a trimmed table may wait for hours while the store is down.
+    /// Drops the lightest and frees their memory, since a table may wait for hours while the store is down.
     pub fn trim(&mut self) {
         self.drop_lightest();
         self.entries.shrink_to_fit();
@@ -206,22 +206,37 @@ mod tests {
     }
 
     #[test]
+    fn a_key_that_a_batch_dropped_is_a_lower_bound_after_the_merge() {
+        let (mut all, mut batch) = (Table::default(), Table::default());
+        all.add(&0, &challenges(40));
+        batch.add(&0, &challenges(1));
+        (1..=10).for_each(|key| batch.add(&key, &challenges(2)));
+        batch.trim();
+        all.merge_from(&batch);
+        assert_eq!(first(&all), (0, 40, false));
+        assert_eq!(all.entries[&0].upper_bound(), 41);
+    }
+
+    #[test]
     fn the_bounds_hold_through_merges_and_trims() {
         let rng = &mut StdRng::seed_from_u64(1);
         for keys in [10, 30, 300, 3_000] {
             let (mut all, mut truth) = (Table::default(), HashMap::<u32, u64>::new());
+            let mut has_lossy_batch = false;
             for _ in 0..30 {
                 let mut batch = Table::default();
-                for _ in 0..rng.random_range(0..400) {
+                for _ in 0..rng.random_range(0..20 * ROOM) {
                     let most = rng.random_range(0..keys);
                     let key = rng.random_range(0..=most);
                     batch.add(&key, &challenges(1));
                     *truth.entry(key).or_default() += 1;
                 }
+                has_lossy_batch |= batch.floor > 0;
                 all.merge_from(&batch);
                 all.trim();
                 assert!(all.entries.len() <= 10);
             }
+            assert_eq!(has_lossy_batch, keys == 3_000);
             assert_eq!(all.floor == 0, keys == 10);
             assert!(all.floor <= truth.values().sum::<u64>() / 5);
             for (key, count) in truth {
