@@ -71,7 +71,7 @@ pub struct BatchId {
 /// The document that every write to a scope changes.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Head {
-    /// When any replica began to count, which may be long before its first write.
+    /// When the first replica began to count, which may be long before any wrote.
     pub since: Earliest,
     pub status: Status,
     written: Vec<BatchId>,

@@ -24,7 +24,7 @@ impl<K: Ord + Clone, V: Merge> Merge for BTreeMap<K, V> {
     }
 }
 
-/// A time of which merging keeps the earlier.
+/// A time. Merging two keeps the earlier one.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Earliest(pub Option<Millis>);
 
