@@ -1,5 +1,5 @@
 # Alert rules for Prometheus. They expect a job named sudoku-captcha that is scraped at least once a minute.
-# docs/deploy.md has the set-up. The minimum volumes keep quiet sites and scanners from raising an alert.
+# docs/reference/monitoring.md has the set-up. The minimum volumes keep quiet sites and scanners from raising an alert.
 groups:
   - name: sudoku-captcha-service
     rules:

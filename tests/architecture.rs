@@ -1,4 +1,4 @@
-//! Imports go one way, as docs/architecture.md describes.
+//! Imports go one way, as docs/reference/architecture.md describes.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -292,7 +292,7 @@ async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_firs
     }
 }
 
-/// docs/console.md gives this bound.
+/// docs/reference/console.md gives this bound.
 #[tokio::test]
 async fn the_worst_flood_fills_under_5_mb() {
     let test = Test::new();

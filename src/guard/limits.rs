@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::Ranges;
 
-/// Work and waits are in seconds. docs/configuration.md explains each key.
+/// Work and waits are in seconds. docs/reference/limits.md explains each key.
 #[derive(Clone, Debug)]
 pub struct Limits {
     pub enabled: bool,

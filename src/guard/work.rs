@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 const ITERATIONS: NonZeroU32 = NonZeroU32::new(1000).unwrap();
 
-/// Tries a second in Chromium on the reference machine of docs/widget.md.
+/// Tries a second in Chromium on the reference machine of docs/reference/widget.md.
 const TRIES_PER_SECOND: f64 = 5300.0;
 
 /// Work is split into parts to reduce its variance.
@@ -17,7 +17,7 @@ const PARTS_PER_SECOND: f64 = 16.0;
 const MIN_PARTS: f64 = 8.0;
 const MAX_PARTS: f64 = 160.0;
 
-/// Each costs the server one try. docs/security.md shows why so few are enough.
+/// Each costs the server one try. docs/reference/security.md shows why so few are enough.
 const CHECKED_PARTS: usize = 3;
 
 /// Below this, a guess at the checked parts would be a better bet than a try.
@@ -178,7 +178,7 @@ mod tests {
         }
     }
 
-    /// The argument in docs/security.md needs this of every level that a config can set.
+    /// The argument in docs/reference/security.md needs this of every level that a config can set.
     #[test]
     fn a_blind_answer_is_never_a_better_bet_than_a_try() {
         for tenths_of_a_millisecond in 10..=1_200_000 {

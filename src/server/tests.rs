@@ -161,7 +161,7 @@ fn a_stalled_client_is_cut_off_at_the_deadline_for_shutdown() {
     server.runtime.block_on(server.task).unwrap();
 }
 
-/// docs/deploy.md promises these.
+/// docs/reference/deployment.md promises these.
 #[test]
 fn the_default_timeouts_are_the_documented_ones() {
     let Timeouts {

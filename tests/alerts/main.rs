@@ -147,7 +147,7 @@ fn every_alert_has_a_summary_a_fix_a_test_and_a_line_in_the_docs() {
         assert!(alert.contains("description: "), "{name}");
         assert!(RULE_TESTS.contains(&format!("{name:?}")), "{name}");
         assert!(
-            include_str!("../../docs/deploy.md").contains(&format!("`{name}`")),
+            include_str!("../../docs/reference/monitoring.md").contains(&format!("`{name}`")),
             "{name}"
         );
     }

@@ -471,7 +471,7 @@ fn explain_says_what_a_visitor_would_get_and_why() {
 
 #[tokio::test]
 async fn the_configs_of_the_guide_treat_visitors_as_it_says() {
-    let guide = include_str!("../../docs/strictness.md");
+    let guide = include_str!("../../docs/guides/strictness.md");
     let configs = guide
         .split("```toml\n")
         .skip(1)

@@ -1,4 +1,4 @@
-// Unmodified wrappers of the vendors' scripts, pointed here as docs/migrating.md says.
+// Unmodified wrappers of the vendors' scripts, pointed here as docs/guides/migrating.md says.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";

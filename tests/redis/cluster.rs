@@ -100,7 +100,7 @@ fn a_cluster_that_is_taken_for_one_server_is_not_ready() {
 #[test]
 fn the_user_in_the_docs_serves_a_cluster_too() {
     let node = Cluster::of_one();
-    let docs = include_str!("../../docs/redis.md");
+    let docs = include_str!("../../docs/reference/redis.md");
     let user = docs.lines().find_map(|line| line.strip_prefix("user "));
     let line = format!("ACL SETUSER {} +cluster|slots +ping +asking", user.unwrap());
     node.ask::<()>(&line.split(' ').collect::<Vec<_>>());

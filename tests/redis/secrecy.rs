@@ -48,7 +48,7 @@ fn a_server_that_echoes_the_password_does_not_get_it_into_the_log() {
 
 #[test]
 fn the_user_in_the_docs_has_all_the_rights_it_needs() {
-    let docs = include_str!("../../docs/redis.md");
+    let docs = include_str!("../../docs/reference/redis.md");
     let user = docs.lines().find(|line| line.starts_with("user captcha "));
     let user = user.unwrap().replace("PASSWORD", PASSWORD);
     let redis = Redis::start(&format!("user default off\n{user}"));

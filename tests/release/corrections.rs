@@ -1,5 +1,5 @@
 //! Wrong results of the release. A recording is changed in these ways, and in no other, before
-//! today's replies are held to it. docs/deploy.md lists them for those who upgrade.
+//! today's replies are held to it. docs/guides/upgrading.md lists them for those who upgrade.
 
 use serde_json::json;
 

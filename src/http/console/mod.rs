@@ -1,4 +1,4 @@
-//! The console: a page that holds no data, and an API behind a token. docs/console.md describes it.
+//! The console: a page that holds no data, and an API behind a token. docs/reference/console.md describes it.
 
 mod access;
 mod events;

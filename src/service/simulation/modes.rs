@@ -216,7 +216,7 @@ async fn one_address_passes_no_more_often_by_any_mix_of_routes() {
 }
 
 #[tokio::test]
-#[ignore = "draws over 300,000 puzzles, for the table in docs/security.md"]
+#[ignore = "draws over 300,000 puzzles, for the table in docs/reference/security.md"]
 async fn many_addresses() {
     report("A /24", &Vec::from_iter((0..256).map(neighbour))).await;
     report(

@@ -8,7 +8,7 @@ use tracing::warn;
 use super::session::Commands;
 use crate::store::Bounds;
 
-// The terms of the rule in docs/redis.md, in bytes.
+// The terms of the rule in docs/reference/redis.md, in bytes.
 const BASE: u64 = 3_000_000;
 const PER_RECORD: u64 = 1100;
 const PER_BUCKET: u64 = 400;

@@ -1,4 +1,4 @@
-// Applications that use unmodified wrappers, pointed here as docs/migrating.md says.
+// Applications that use unmodified wrappers, pointed here as docs/guides/migrating.md says.
 
 import { inReact, inVue } from "../frameworks/bundle.js";
 import { SITEKEY } from "../support/index.js";

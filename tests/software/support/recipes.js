@@ -10,9 +10,9 @@ export const readFilledIn = (path, server) =>
     .replaceAll("YOUR-SITE-KEY", SITEKEY)
     .replaceAll("YOUR-SECRET", SECRET);
 
-/** The code blocks under a heading of docs/recipes.md, in order. */
+/** The code blocks under a heading of docs/guides/recipes.md, in order. */
 export function recipe(heading, server) {
-  const section = readFilledIn("docs/recipes.md", server).split(/^##+ /m).find((text) => text.startsWith(`${heading}\n`));
-  assert.ok(section, `docs/recipes.md has no heading "${heading}"`);
+  const section = readFilledIn("docs/guides/recipes.md", server).split(/^##+ /m).find((text) => text.startsWith(`${heading}\n`));
+  assert.ok(section, `docs/guides/recipes.md has no heading "${heading}"`);
   return [...section.matchAll(/^```\w+\n(.*?)^```$/gms)].map(([, code]) => code);
 }

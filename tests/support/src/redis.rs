@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::wait_until;
 
-/// What docs/redis.md recommends.
+/// What docs/reference/redis.md recommends.
 const SETTINGS: &str = "save \"\"\nmaxmemory 4gb";
 
 pub struct Redis {
