@@ -1,6 +1,7 @@
 //! Says what was probably meant by a key or a variable that nothing reads.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -47,18 +48,17 @@ impl Layout {
 
     /// Where a key goes, if it is any other table's.
     fn misplaced(&self, heading: &str, key: &str) -> Option<String> {
-        let home = self.0.keys().find(|home| self.has(home, key))?;
-        Some(
-            self.above(heading, key)
-                .unwrap_or_else(|| match home.as_str() {
-                    "limits" | "rule" if heading.starts_with("site") => format!(
-                        "belongs under {} for this site alone, or under {} for every site",
-                        brackets(&format!("site.{home}")),
-                        brackets(home)
-                    ),
-                    _ => format!("belongs under {}; move it there", brackets(home)),
-                }),
-        )
+        // A key that both a site and a rule have is more often meant for the site.
+        let mut homes = iter::once("site").chain(self.0.keys().map(String::as_str));
+        let home = homes.find(|home| self.has(home, key))?;
+        Some(self.above(heading, key).unwrap_or_else(|| match home {
+            "limits" | "rule" if heading.starts_with("site") => format!(
+                "belongs under {} for this site alone, or under {} for every site",
+                brackets(&format!("site.{home}")),
+                brackets(home)
+            ),
+            _ => format!("belongs under {}; move it there", brackets(home)),
+        }))
     }
 
     fn has(&self, heading: &str, key: &str) -> bool {

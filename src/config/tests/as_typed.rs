@@ -322,6 +322,7 @@ fn a_misplaced_key_is_told_where_it_goes() {
     for (line, advice) in [
         ("burst = 5", "burst: belongs under [limits]"),
         ("hostnames = 'a.com'", "hostnames: belongs under [[site]]"),
+        ("distortion = 'off'", "distortion: belongs under [[site]]"),
         ("lists.deny = 'absent'", "lists.deny: cannot read absent"),
     ] {
         assert_only(&problems(line, &[]), advice, "");
