@@ -23,6 +23,11 @@ pub fn run(args: ConfigArg) -> Result {
             out,
             "It names no site, so the service would make one up for localhost."
         )?;
+    } else if config.proxies.trusted.spans().next().is_none() {
+        writeln!(
+            out,
+            "It has no trusted_proxies, so behind a proxy all visitors would share one rate limit."
+        )?;
     }
     for (name, list) in &config.rules.lists {
         writeln!(out, "list {name}: {} ranges", list.spans().count())?;

@@ -3,6 +3,7 @@
 mod check;
 mod explain;
 mod health;
+mod init;
 mod log;
 mod new_site;
 mod preview;
@@ -33,7 +34,9 @@ struct Cli {
 enum Command {
     /// Run the service (the default)
     Serve(serve::Args),
-    /// Print a fresh site key and secret
+    /// Write a starter config, with one site and the console
+    Init(init::Args),
+    /// Print one more site, to append to a config
     NewSite(new_site::Args),
     /// Report every problem of a config
     Check(ConfigArg),
@@ -64,6 +67,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command.unwrap_or(Command::Serve(cli.serve)) {
         Command::Serve(args) => serve::run(args),
+        Command::Init(args) => init::run(args),
         Command::NewSite(args) => new_site::run(args),
         Command::Check(args) => check::run(args),
         Command::Explain(args) => explain::run(args),

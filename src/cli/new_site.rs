@@ -5,35 +5,74 @@ use std::io::{self, Write};
 use super::Result;
 use crate::site::{Hostname, Secret, new_sitekey};
 
-const REMEMBER: &str = "\
-# For this many seconds after a puzzle, that tab passes up to five more times without one. The widget
-# keeps a receipt in sessionStorage for this. Remove the key, and it stores nothing.
-remember = 600";
-
 #[derive(clap::Args)]
 pub struct Args {
     /// Print environment variables instead of a [[site]] block
     #[arg(long)]
     env: bool,
-    /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com', or null for pages that have none
+    #[command(flatten)]
+    hostnames: Hostnames,
+}
+
+#[derive(clap::Args)]
+pub struct Hostnames {
+    /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com', or null for pages that have none. A domain is listed both with and without www.
     #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',', value_parser = Hostname::parse)]
-    hostnames: Vec<Hostname>,
+    typed: Vec<Hostname>,
 }
 
 pub fn run(args: Args) -> Result {
-    let (key, secret) = (new_sitekey(), Secret::random());
-    let secret = secret.expose();
-    let hostnames: Vec<_> = args.hostnames.iter().map(ToString::to_string).collect();
+    let site = NewSite::new(args.hostnames);
     let text = if args.env {
-        let hostnames = hostnames.join(",");
-        format!(
-            "SUDOKU_CAPTCHA_SITEKEY={key}\nSUDOKU_CAPTCHA_SECRET={secret}\nSUDOKU_CAPTCHA_HOSTNAMES={hostnames}"
-        )
+        site.variables()
     } else {
         // The empty line keeps the block apart when it is appended to a file with no last newline.
         format!(
-            "\n[[site]]\nkey = {key:?}\nsecrets = [{secret:?}]\nhostnames = {hostnames:?}\n{REMEMBER}"
+            "\n# Keys of the whole service, such as trusted_proxies, go above the first site.\n\
+             # `sudoku-captcha init` writes a complete config that has them.\n{}",
+            site.block()
         )
     };
-    Ok(writeln!(io::stdout(), "{text}")?)
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
+/// A site with a fresh key and secret.
+pub struct NewSite {
+    pub key: String,
+    secret: Secret,
+    pub hostnames: Vec<String>,
+}
+
+impl NewSite {
+    pub fn new(Hostnames { typed }: Hostnames) -> Self {
+        let mut hostnames = typed.clone();
+        for twin in typed.iter().filter_map(Hostname::www_twin) {
+            if !hostnames.iter().any(|listed| listed.matches(&twin)) {
+                hostnames.push(Hostname::Exact(twin));
+            }
+        }
+        Self {
+            key: new_sitekey(),
+            secret: Secret::random(),
+            hostnames: hostnames.iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    pub fn block(&self) -> String {
+        format!(
+            include_str!("templates/site.txt"),
+            key = self.key,
+            secret = self.secret.expose(),
+            hostnames = self.hostnames
+        )
+    }
+
+    fn variables(&self) -> String {
+        format!(
+            "SUDOKU_CAPTCHA_SITEKEY={}\nSUDOKU_CAPTCHA_SECRET={}\nSUDOKU_CAPTCHA_HOSTNAMES={}\n",
+            self.key,
+            self.secret.expose(),
+            self.hostnames.join(",")
+        )
+    }
 }

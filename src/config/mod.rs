@@ -146,7 +146,7 @@ impl Config {
         }
         if self.is_trial {
             tracing::warn!(
-                "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha new-site HOSTNAME` makes a real one"
+                "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha init HOSTNAME` writes a real config"
             );
         }
     }

@@ -42,6 +42,18 @@ impl Hostname {
         )
     }
 
+    /// `www.example.com` for `example.com`, and the reverse. Sites mostly answer to both.
+    pub fn www_twin(&self) -> Option<String> {
+        let Self::Exact(name) = self else { return None };
+        let twin = match name.strip_prefix("www.") {
+            Some(bare) => bare.to_owned(),
+            None => format!("www.{name}"),
+        };
+        let is_domain =
+            |name: &str| name.contains('.') && matches!(host(name), Some(Host::Domain(_)));
+        (is_domain(name) && is_domain(&twin)).then_some(twin)
+    }
+
     /// Takes a name from [`origin_hostname`].
     pub fn matches(&self, name: &str) -> bool {
         match self {

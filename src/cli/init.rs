@@ -1,0 +1,55 @@
+//! `sudoku-captcha init`
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::Result;
+use super::new_site::{Hostnames, NewSite};
+use crate::site::Secret;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The file to create, or - for standard output
+    #[arg(long, value_name = "FILE", default_value = "captcha.toml")]
+    out: PathBuf,
+    #[command(flatten)]
+    hostnames: Hostnames,
+}
+
+pub fn run(args: Args) -> Result {
+    let site = NewSite::new(args.hostnames);
+    let config = format!(
+        include_str!("templates/starter.txt"),
+        console_token = Secret::random().expose(),
+        site = site.block()
+    );
+    if args.out == Path::new("-") {
+        return Ok(io::stdout().write_all(config.as_bytes())?);
+    }
+
+    let out = args.out.display();
+    create_private(&args.out, &config).map_err(|cause| match cause.kind() {
+        ErrorKind::AlreadyExists => format!(
+            "{out} exists already. `sudoku-captcha new-site HOSTNAME >> {out}` adds a site to it, and --out names another file"
+        ),
+        _ => format!("cannot write {out}: {cause}"),
+    })?;
+    Ok(writeln!(
+        io::stdout(),
+        "Wrote {out}. It holds your back end's secret and the console's token.\n\
+         The site key for {} is {}.\n\
+         Start the service with: sudoku-captcha --config {out}",
+        site.hostnames.join(", "),
+        site.key
+    )?)
+}
+
+/// Never replaces a file, whose secrets would be lost.
+fn create_private(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create_new(true).open(path)?;
+    file.write_all(text.as_bytes())
+}
