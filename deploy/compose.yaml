@@ -1,25 +1,40 @@
-# The service with Valkey, for a proxy on this host to stand in front of. In this folder:
-#
-#   docker build -t sudoku-captcha ..
-#   docker run --rm sudoku-captcha new-site --env example.com > .env
-#   docker compose up -d
+# A whole deployment: Caddy for TLS, the service, and Valkey. It needs Docker Engine 27 or later, the
+# hostname in .env and the config in config/captcha.toml. docs/guides/getting-started.md has the commands.
 name: sudoku-captcha
 
 services:
+  caddy:
+    image: docker.io/library/caddy:2-alpine
+    environment:
+      CAPTCHA_HOST: ${CAPTCHA_HOST:?put a line such as CAPTCHA_HOST=captcha.example.com into .env}
+      CAPTCHA_UPSTREAM: captcha:8080
+    ports: ["80:80", "443:443", "443:443/udp"]
+    volumes:
+      - ./Caddyfile:/etc/caddy/Caddyfile:ro
+      - caddy-data:/data # the certificates
+    depends_on: [captcha]
+    restart: unless-stopped
+
   captcha:
     image: sudoku-captcha
     build: ..
     pull_policy: never
-    env_file: .env
+    # A folder, because a container would keep the old file when an editor replaces it.
+    volumes: ["./config:/etc/sudoku-captcha:ro"]
+    # These override the same keys in captcha.toml.
     environment:
+      SUDOKU_CAPTCHA_CONFIG: /etc/sudoku-captcha/captcha.toml
+      SUDOKU_CAPTCHA_LISTEN: ":8080"
+      SUDOKU_CAPTCHA_CONSOLE_LISTEN: ":8081"
+      # Caddy connects from Docker's network. This is safe while port 8080 is published on loopback only.
+      SUDOKU_CAPTCHA_TRUSTED_PROXIES: private
       SUDOKU_CAPTCHA_STORE: redis://valkey
       # With one site, these fit Valkey's maxmemory. docs/reference/redis.md has the rule.
       SUDOKU_CAPTCHA_MAX_LIVE: "100000"
       SUDOKU_CAPTCHA_MAX_IDS: "50000"
       SUDOKU_CAPTCHA_MAX_METERS: "200000"
-      # The proxy's requests arrive from Docker's gateway. Safe while the port is on loopback only.
-      SUDOKU_CAPTCHA_TRUSTED_PROXIES: private
-    ports: ["127.0.0.1:8080:8080"]
+    # For back ends on this machine, and for the console.
+    ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
     networks: [default, store]
     depends_on: [valkey]
     read_only: true
@@ -30,11 +45,17 @@ services:
   valkey:
     image: docker.io/valkey/valkey:8-alpine
     # Nothing is saved: an old snapshot would bring spent ids back.
-    command: [valkey-server, --maxmemory, 256mb, --save, "", --protected-mode, "no"]
+    command: [valkey-server, --maxmemory, 384mb, --save, "", --protected-mode, "no"]
     networks: [store]
     read_only: true
     restart: unless-stopped
 
 networks:
+  default:
+    # Otherwise Docker relays IPv6 visitors from its own address, and they share one rate limit.
+    enable_ipv6: true
   store:
     internal: true
+
+volumes:
+  caddy-data:

@@ -1,5 +1,6 @@
-//! The real binary under faults. They need Linux and nginx, so `tests/faults/run` runs them and `cargo test` does not.
+//! The real binary under faults. They need Linux, nginx and Caddy, so `tests/faults/run` runs them and `cargo test` does not.
 
+mod caddy;
 mod connections;
 mod flood;
 mod listening;
