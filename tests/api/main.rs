@@ -10,7 +10,6 @@ mod envelope;
 mod library;
 mod limits;
 mod managed;
-mod mmdb;
 mod openapi;
 mod origins;
 mod pictures;
@@ -24,3 +23,5 @@ mod status;
 mod test_keys;
 mod verify;
 mod visitor;
+
+use test_support::mmdb;

@@ -3,6 +3,7 @@
 mod cluster;
 mod connection;
 mod console;
+pub mod mmdb;
 mod process;
 mod proxy;
 mod redis;
