@@ -1,4 +1,4 @@
-//! How batches become documents, and how a window is read back. docs/reference/console.md lists the documents.
+//! How batches become documents, and how a window is read back. docs/reference/formats.md lists the documents.
 
 use std::collections::BTreeMap;
 use std::fmt;

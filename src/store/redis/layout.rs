@@ -1,4 +1,4 @@
-//! Version 1 of the keys and values in Redis. docs/reference/redis.md and the Lua in `script` follow it.
+//! Version 1 of the keys and values in Redis. docs/reference/formats.md and the Lua in `script` follow it.
 //! Replicas of different releases share it during an upgrade, so a change that an older one would
 //! misread needs a new version.
 
