@@ -1,7 +1,7 @@
-// Saves one contact sheet of the widget's states for each screen, theme and language, and the docs' picture of the console.
+// Saves one contact sheet of the widget's states for each screen, theme and language, and the docs' pictures of the widget and the console.
 //
 //   node tests/browser/screenshots.js FOLDER
-//   node --test-name-pattern=console tests/browser/screenshots.js docs/images
+//   node --test-name-pattern='widget|console' tests/browser/screenshots.js docs/images
 import { join } from "node:path";
 import { test } from "node:test";
 import { driveBusyHour } from "./support/busy-hour.js";
@@ -49,6 +49,12 @@ for (const { viewport, colorScheme, lang } of variants) {
     await sheet.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
   });
 }
+
+test("widget", async (t) => {
+  const { widget } = await visit(t, form(), { deviceScaleFactor: 2, config: { site: { distortion: "normal" } } });
+  await start(widget);
+  await part(widget, "card").screenshot({ path: join(folder, "widget.png"), omitBackground: true, animations: "disabled" });
+});
 
 test("console", async (t) => {
   const server = await driveBusyHour(t, visit);
