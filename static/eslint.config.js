@@ -9,7 +9,7 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["static/**"], languageOptions: { ecmaVersion: 2022 } },
+  { files: ["static/**", "npm/**"], languageOptions: { ecmaVersion: 2022 } },
   // Tests run in Node, but also contain functions that run in the page.
-  { ignores: ["static/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["static/**", "npm/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,12 +1,14 @@
-// A sign-up form behind sudoku-captcha, with Node's standard library alone.
+// A sign-up form behind sudoku-captcha, with Node's own HTTP server.
 //
 // Make keys with `sudoku-captcha new-site --env 127.0.0.1`, start the service with those variables,
 // and give the same keys to this:
 //
+//     npm install --prefix examples/node
 //     CAPTCHA_SITEKEY=… CAPTCHA_SECRET=… node examples/node/server.mjs
 
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { verify } from "sudoku-captcha/server";
 
 const { CAPTCHA_URL: service = "http://127.0.0.1:8080", CAPTCHA_SITEKEY: sitekey, CAPTCHA_SECRET: secret } = process.env;
 if (!sitekey || !secret) throw new Error("Set CAPTCHA_SITEKEY and CAPTCHA_SECRET.");
@@ -24,21 +26,12 @@ async function signUp(fields) {
   if ((fields.get("password") ?? "").length < 12) {
     return [422, form("Choose a password of at least 12 characters.", id)];
   }
-  if (!(await isSolved(id))) return [403, form("Please solve the puzzle.")];
 
-  return [200, "<p>Welcome!</p>"];
-}
-
-/** @param {string} id */
-async function isSolved(id) {
-  const reply = await fetch(`${service}/verify`, {
-    method: "POST",
-    body: new URLSearchParams({ secret, response: id }),
-    signal: AbortSignal.timeout(10_000),
-  });
-  if (!reply.ok) throw new Error(`cannot verify: HTTP ${reply.status}`);
-  const verdict = await reply.json();
-  return verdict.success && verdict.action === "signup";
+  const result = await verify({ endpoint: service, secret, response: id, action: "signup" });
+  if (result.success) return [200, "<p>Welcome!</p>"];
+  if (result.reason === "rejected") return [403, form("Please solve the puzzle.")];
+  console.error(`cannot verify: ${result.message}`);
+  return [503, form("Please try again in a moment.")];
 }
 
 function form(message = "", unspentId = "") {
@@ -59,12 +52,8 @@ function form(message = "", unspentId = "") {
 async function pageFor(request) {
   if (request.method !== "POST") return [200, form()];
   if (!(Number(request.headers["content-length"]) <= MAX_BODY)) return [413, form("That was too much.")];
-  try {
-    return await signUp(new URLSearchParams(await text(request)));
-  } catch (error) {
-    console.error(error);
-    return [503, form("Please try again in a moment.")];
-  }
+  // Reading fails if the visitor hangs up.
+  return signUp(new URLSearchParams(await text(request).catch(() => "")));
 }
 
 const server = createServer(async (request, response) => {

@@ -1,28 +1,32 @@
-// A sign-up form in React 19. The page loads the widget, and static/types/react.d.ts types it:
-//
-//     <script src="https://captcha.example.com/widget.js" defer></script>
+// A sign-up form in React 18 or 19. docs/reference/npm.md says how to install the package.
 
-import { useState } from "react";
+import { type FormEvent, useRef, useState } from "react";
+import { SudokuCaptcha, type SudokuCaptchaHandle } from "sudoku-captcha/react";
 
-export function SignUp({ sitekey }: { sitekey: string }) {
-  const [id, setId] = useState("");
+export function SignUp({ endpoint, sitekey }: { endpoint: string; sitekey: string }) {
+  const captcha = useRef<SudokuCaptchaHandle>(null);
   const [message, setMessage] = useState("");
 
-  async function send(form: FormData) {
-    const reply = await fetch("/sign-up", { method: "POST", body: form }).catch(() => null);
+  // The widget holds the form until the visitor has passed, and then adds the id to it.
+  async function send(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const reply = await fetch("/sign-up", { method: "POST", body: new FormData(event.currentTarget) }).catch(() => null);
     setMessage(reply?.ok ? "Welcome!" : "That did not work. Please try again.");
-    // An id is good once. An empty value resets the widget.
-    setId("");
+    // An id is good once.
+    captcha.current?.reset();
   }
 
   return (
-    <form action={send}>
-      <label>
-        Email <input type="email" name="email" required />
-      </label>
-      {/* The element adds a `state` attribute, which a server does not render. */}
-      <sudoku-captcha sitekey={sitekey} value={id} onChange={(event) => setId(event.currentTarget.value)} suppressHydrationWarning />
-      <button disabled={!id}>Sign up</button>
+    <form method="post" action="/sign-up" onSubmit={send}>
+      <p>
+        <label>
+          Email <input type="email" name="email" required />
+        </label>
+      </p>
+      <SudokuCaptcha ref={captcha} endpoint={endpoint} sitekey={sitekey} action="signup" onVerified={() => setMessage("")} />
+      <p>
+        <button>Sign up</button>
+      </p>
       <p role="status">{message}</p>
     </form>
   );

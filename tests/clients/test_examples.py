@@ -1,5 +1,7 @@
 """The back ends in examples/, run as their headers say."""
 
+import shutil
+import subprocess
 import sys
 from html.parser import HTMLParser
 
@@ -8,10 +10,6 @@ import pytest
 from support.process import ROOT, TIMEOUT, run_server
 from support.service import SITEKEY, http
 
-EXAMPLES = {
-    "python": [sys.executable, ROOT / "examples/python/server.py"],
-    "node": ["node", ROOT / "examples/node/server.mjs"],
-}
 FIELD = "sudoku-captcha-response"
 GOOD_PASSWORD = "a good long password"
 
@@ -33,9 +31,18 @@ def sign_up(site, password, verification_id):
     return Page(http.post(site, {"password": password, FIELD: verification_id}, timeout=TIMEOUT))
 
 
-@pytest.fixture(scope="module", params=EXAMPLES)
-def example(request):
-    return EXAMPLES[request.param]
+@pytest.fixture(scope="module", params=["python", "node"])
+def example(request, tmp_path_factory):
+    """The command that starts it."""
+    if request.param == "python":
+        return [sys.executable, ROOT / "examples/python/server.py"]
+    # The example depends on ../../npm, so a copy keeps the two folders in their places.
+    copy = tmp_path_factory.mktemp("clone")
+    for folder in ["npm", "examples/node"]:
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("node_modules"))
+    install = ["npm", "install", "--prefix", "examples/node", "--offline", "--no-audit"]
+    subprocess.run(install, cwd=copy, check=True, timeout=TIMEOUT)
+    return ["node", copy / "examples/node/server.mjs"]
 
 
 @pytest.fixture(scope="module")

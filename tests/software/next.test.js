@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { FIELD, setUp, solve, valueOf } from "../browser/support/index.js";
+import { installPackage } from "../npm/support/install.js";
+import { blockScript } from "../npm/support/page.js";
 import { recipe } from "./support/recipes.js";
 import { newName, testSignUp, widgetOf } from "./support/sign-up.js";
 import { createWorkspace, repository } from "./support/workspace.js";
@@ -14,7 +17,10 @@ const workspace = await createWorkspace({ env: { NEXT_TELEMETRY_DISABLED: "1" } 
 cpSync(repository("examples/next"), workspace.folder, { recursive: true });
 // Turbopack follows no link out of the project, so the modules are copied.
 workspace.run("cp", "-R", ...["package.json", "node_modules"].map((name) => repository(`tests/software/${name}`)), ".");
+workspace.run("cp", "-R", join(installPackage(), "node_modules/sudoku-captcha"), "node_modules");
 workspace.write(".env.local", recipe("Next.js", browser.server)[0]);
+workspace.write("app/from-server/page.jsx", `import { SudokuCaptcha } from "sudoku-captcha/react";
+  export default function Page() { return <SudokuCaptcha endpoint={process.env.NEXT_PUBLIC_CAPTCHA_URL} />; }`);
 // Without this, a build asks the internet for security advisories.
 workspace.write("next.config.js", "export default { experimental: { agentUpgrade: false } };");
 workspace.run(process.execPath, NEXT, "build");
@@ -69,6 +75,25 @@ describe(`Next.js ${version("next")}`, () => {
       assert.ok(hasAccount(free));
     });
   }
+
+  test("a server component can render the widget", async (t) => {
+    const page = await browser.newPage(t);
+    await page.goto(`${workspace.url}/from-server`);
+    assert.equal((await browser.server.verify(await solve(widgetOf(page)))).success, true);
+  });
+
+  test("while the widget's script cannot load, the action does not run", async (t) => {
+    const page = await browser.newPage(t);
+    await blockScript(page);
+    const methods = new Set();
+    page.on("request", (request) => methods.add(request.method()));
+    await page.goto(workspace.url);
+    await hydrated(page);
+    await page.getByLabel("Name").fill(newName());
+    await page.getByRole("button", { name: "Sign up" }).click();
+    await page.locator("button:focus", { hasText: "Try again" }).waitFor();
+    assert.deepEqual(methods, new Set(["GET"]));
+  });
 
   test("a puzzle that was solved before hydration stays solved", async (t) => {
     const { page, release } = await openWithout(t, ORDERS["before hydration"].held);

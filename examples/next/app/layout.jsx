@@ -4,7 +4,8 @@ export default function Layout({ children }) {
   return (
     <html lang="en">
       <body>
-        <script src={`${process.env.CAPTCHA_URL}/widget.js`} async />
+        {/* Optional: with this tag the widget appears before hydration, and the component loads no second copy. */}
+        <script src={`${process.env.NEXT_PUBLIC_CAPTCHA_URL}/widget.js`} async />
         {children}
       </body>
     </html>

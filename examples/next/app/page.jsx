@@ -1,6 +1,7 @@
 "use client";
 
 import { useActionState } from "react";
+import { SudokuCaptcha } from "sudoku-captcha/react";
 import { signUp } from "./actions.js";
 
 // React resets the form after each action, and the widget with it.
@@ -11,7 +12,7 @@ export default function SignUp() {
       <label>
         Name <input name="name" required />
       </label>
-      <sudoku-captcha sitekey={process.env.NEXT_PUBLIC_CAPTCHA_SITEKEY} action="signup" suppressHydrationWarning />
+      <SudokuCaptcha endpoint={process.env.NEXT_PUBLIC_CAPTCHA_URL} sitekey={process.env.NEXT_PUBLIC_CAPTCHA_SITEKEY} action="signup" />
       <button disabled={pending}>Sign up</button>
       <p role="status">{message}</p>
     </form>

@@ -1,0 +1,1 @@
+export { loadWidget } from "./loader.js";

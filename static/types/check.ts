@@ -1,0 +1,9 @@
+// Never run. tsc checks that the element has the members and states that its public types promise.
+
+import type { SudokuCaptcha } from "../widget/element.js";
+import type { State, SudokuCaptchaElement } from "./index.js";
+
+type Members = Exclude<keyof SudokuCaptchaElement, keyof HTMLElement>;
+declare const real: SudokuCaptcha;
+real satisfies Pick<SudokuCaptchaElement, Members>;
+"idle" as State satisfies SudokuCaptcha["state"];

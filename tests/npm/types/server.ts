@@ -1,0 +1,10 @@
+import { verify } from "sudoku-captcha/server";
+
+declare const env: Record<string, string | undefined>;
+const result = await verify({ endpoint: env.URL, secret: env.SECRET, response: new FormData().get("id"), hostname: ["example.com"] });
+if (result.success) result.solvedAt satisfies Date;
+else result.reason satisfies "rejected" | "unavailable" | "misconfigured";
+// @ts-expect-error Only a success has it.
+result.hostname;
+// @ts-expect-error It needs a secret.
+await verify({ endpoint: env.URL, response: "" });
