@@ -109,9 +109,15 @@ pub fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Opti
 }
 
 /// Two edits turn one short word into another, such as `deny` into `demo`, so those get one.
+/// Long ones get three, which `trusted_proxy` needs.
 fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());
     let (edits, closest) = known.map(|name| (distance(name), name)).min()?;
-    (edits <= if typed.len() < 6 { 1 } else { 2 }).then_some(closest)
+    let most = match typed.len() {
+        ..6 => 1,
+        6..12 => 2,
+        _ => 3,
+    };
+    (edits <= most).then_some(closest)
 }

@@ -321,6 +321,10 @@ fn a_misplaced_key_is_told_where_it_goes() {
     }
     for (line, advice) in [
         ("burst = 5", "burst: belongs under [limits]"),
+        (
+            "trusted_proxy = '::1'",
+            "trusted_proxy: unknown key; did you mean trusted_proxies?",
+        ),
         ("hostnames = 'a.com'", "hostnames: belongs under [[site]]"),
         ("distortion = 'off'", "distortion: belongs under [[site]]"),
         ("lists.deny = 'absent'", "lists.deny: cannot read absent"),
