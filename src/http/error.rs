@@ -135,7 +135,7 @@ impl From<Refusal> for ApiError {
             Refusal::Blocked(_) => Self::new(
                 StatusCode::FORBIDDEN,
                 "blocked",
-                "a rule of this site blocks this request",
+                "a rule, or a block in the console, refuses this request",
             ),
             Refusal::PuzzleRequired => Self::new(
                 StatusCode::CONFLICT,
