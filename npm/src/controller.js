@@ -7,8 +7,10 @@ import { createPlaceholder } from "./placeholder.js";
  * The part of a component that is the same in every framework: it loads the script and turns the element's events
  * into callbacks.
  * @param {() => CommonProps & Callbacks & { value?: string | null }} props Returns the latest props.
+ * @param {(report: () => void) => void} flush Reports a pass, and applies the site's changes of state before it
+ * returns. The widget may send the form on right afterwards, and the site's submit handler must see the id by then.
  */
-export function createController(props) {
+export function createController(props, flush = (report) => report()) {
   /** @type {SudokuCaptchaElement | undefined} */
   let element;
   /** @type {ReturnType<typeof createPlaceholder> | undefined} */
@@ -92,9 +94,9 @@ export function createController(props) {
       element = mounted;
       const connection = new AbortController();
       const { signal } = connection;
-      mounted.addEventListener("change", () => reportId(mounted.value), { signal });
+      mounted.addEventListener("change", () => (mounted.value ? flush(() => reportId(mounted.value)) : reportId("")), { signal });
       mounted.addEventListener("statechange", ({ detail }) => reportState(detail.state), { signal });
-      mounted.addEventListener("verified", ({ detail }) => props().onVerified?.(detail.id), { signal });
+      mounted.addEventListener("verified", ({ detail }) => flush(() => props().onVerified?.(detail.id)), { signal });
       mounted.addEventListener("expired", () => props().onExpired?.(), { signal });
       mounted.addEventListener("error", ({ detail }) => props().onError?.(detail), { signal });
 

@@ -2,6 +2,7 @@
 
 /** @import { SudokuCaptchaElement } from "../types/element.js" */
 import { createElement, forwardRef, useEffect, useImperativeHandle, useLayoutEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { toAttributes } from "./attributes.js";
 import { createController } from "./controller.js";
 import { TAG } from "./loader.js";
@@ -16,7 +17,7 @@ const NOT_ATTRIBUTES = { value: null, onChange: null, onVerified: null, onExpire
 export const SudokuCaptcha = forwardRef(function SudokuCaptcha(props, ref) {
   const element = useRef(/** @type {SudokuCaptchaElement | null} */ (null));
   const latest = useRef(props);
-  const [controller] = useState(() => createController(() => latest.current));
+  const [controller] = useState(() => createController(() => latest.current, flushSync));
 
   useCommitEffect(() => {
     const previous = latest.current;

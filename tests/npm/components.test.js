@@ -88,6 +88,16 @@ describeComponents(browser, Object.values(PEERS), (open) => {
     assert.deepEqual((await events()).slice(-2), ["state error", "error unknown-sitekey"]);
   });
 
+  test("when the widget sends the form on, the site's submit handler already has the id in its state", async (t) => {
+    const { page, widget, events } = await open(t, { open: "submit" });
+    await part(widget, "start").waitFor({ state: "attached" });
+    await page.evaluate(() => addEventListener("submit", (event) => event.preventDefault()));
+    await page.getByText("Send").click();
+    const id = await solve(widget);
+    assert.equal((await events()).at(-1), `submit ${id}`);
+    assert.deepEqual(warnings(page), []);
+  });
+
   test("the ref opens a hidden widget and gives its id and element", async (t) => {
     const { page, widget } = await open(t, { open: "manual" });
     const executed = page.evaluate(() => window.captcha.execute());

@@ -100,6 +100,14 @@ describeComponents(browser, [PEERS.newest], (open) => {
     assert.equal((await widget.boundingBox()).height, height);
   });
 
+  test("a script that comes from elsewhere ends the failure", async (t) => {
+    const { page, clear } = await openWith(blockScript, t);
+    await page.getByText(FAILED).waitFor();
+    await clear();
+    await page.addScriptTag({ url: `${browser.server.url}/widget.js` });
+    await placeholderOf(page).waitFor({ state: "detached" });
+  });
+
   test("the nonce prop reaches the script", async (t) => {
     const headers = { "content-security-policy": "script-src 'self' 'nonce-abc'" };
     const { widget } = await open(t, { nonce: "abc" }, { headers });

@@ -31,7 +31,7 @@ function Form({ initial, page, done }) {
     onError: log("error"),
   });
   const buttons = [h("button", { name: "intent", value: "send" }, "Send"), h("button", { formNoValidate: true }, "Skip")];
-  return h("form", { method: "post", action: "/submit", onSubmit: () => log("submit")() }, isShown && captcha, ...buttons);
+  return h("form", { method: "post", action: "/submit", onSubmit: () => log("submit")(id) }, isShown && captcha, ...buttons);
 }
 
 const app = (initial, page, done) => h(StrictMode, null, h(Form, { initial, page, done }));

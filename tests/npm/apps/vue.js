@@ -31,7 +31,7 @@ const form = (initial, page = {}) => ({
         onError: log("error"),
       });
       const buttons = [h("button", { name: "intent", value: "send" }, "Send"), h("button", { formnovalidate: true }, "Skip")];
-      return h("form", { method: "post", action: "/submit", onSubmit: () => log("submit")() }, [isShown && captcha, ...buttons]);
+      return h("form", { method: "post", action: "/submit", onSubmit: () => log("submit")(id.value) }, [isShown && captcha, ...buttons]);
     };
   },
 });
