@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::reader::Reader;
-use super::redis::read_password;
+use super::secrets::read_password;
 use super::startup::socket_address;
 use crate::console::Settings;
 use crate::site::{Secret, Sites, test_keys};

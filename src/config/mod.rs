@@ -9,6 +9,7 @@ mod reader;
 mod redis;
 mod report;
 mod rules;
+mod secrets;
 mod site;
 mod source;
 mod startup;
@@ -16,23 +17,24 @@ mod startup;
 mod tests;
 mod tls;
 mod unknown;
+mod warnings;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::guard::{Limits, Proxies, Rules};
-use crate::site::{OPAQUE, Site, SiteId, Sites};
+use crate::site::{Site, SiteId, Sites};
 pub use files::{open_pack, read_up_to};
 use reader::Reader;
 pub use report::Problems;
 use report::Report;
 pub use source::Source;
 pub use startup::{LogFormat, Startup};
+pub use warnings::TEST_KEYS_WARNING;
 
 const DEFAULT_CHALLENGE_TTL: Duration = Duration::from_secs(300);
 const DEFAULT_VERIFICATION_TTL: Duration = Duration::from_secs(900);
-pub const TEST_KEYS_WARNING: &str = "TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production";
 
 pub struct Config {
     pub startup: Startup,
@@ -97,31 +99,9 @@ impl Config {
         top.finish();
         config.warnings = report.finish()?;
         config.warnings.extend(list_warnings);
-        if config.sites.test.is_some() {
-            config.warnings.push(TEST_KEYS_WARNING.into());
-        }
-        for site in config
-            .sites
-            .configured
-            .iter()
-            .filter(|site| site.allows(OPAQUE))
-        {
-            config.warnings.push(format!(
-                "site {} has \"{OPAQUE}\" among its hostnames, so any page can use its key from a sandboxed frame",
-                site.key
-            ));
-        }
-        for site in &config.sites.configured {
-            if let Some((first, stricter)) = config.rules.loophole(site.id) {
-                config.warnings.push(format!(
-                    "site {}: a bot can avoid the rule {:?} by sending the header that {:?} looks for; put the stricter rule first",
-                    site.key, stricter.name, first.name
-                ));
-            }
-        }
-        let packs = config.sites.configured.iter().flat_map(|site| &site.packs);
-        let flaws = BTreeSet::from_iter(packs.flat_map(|pack| pack.warnings()));
-        config.warnings.extend(flaws);
+        config
+            .warnings
+            .extend(warnings::of_sites(&config.sites, &config.rules));
         Ok(config)
     }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use redis::{ConnectionAddr, IntoConnectionInfo};
 
-use super::files::read_text;
 use super::reader::Reader;
+use super::secrets::{parse_secret, read_password, read_verbatim};
 use super::{leftover, tls};
 use crate::site::Secret;
 use crate::store::redis::{Address, Login, Sentinels, Server, Settings};
@@ -119,19 +119,6 @@ fn read_url(top: &mut Reader) -> Option<RedisUrl> {
     Some(url)
 }
 
-/// For a key that takes nearly any text, so that a mistake would pass unnoticed.
-fn read_verbatim<T>(
-    table: &mut Reader,
-    key: &'static str,
-    parse: fn(&str) -> Result<T, String>,
-) -> Option<T> {
-    let warn = table.warner(key);
-    table.text(key, |text| {
-        leftover::warn("it", text, warn);
-        parse(text)
-    })
-}
-
 fn parse_store(text: &str) -> Result<Option<RedisUrl>, String> {
     if text.eq_ignore_ascii_case("memory") {
         return Ok(None);
@@ -197,32 +184,6 @@ fn parse_prefix(text: &str) -> Result<String, String> {
     let fits = text.len() <= 100 && text.bytes().all(|byte| byte.is_ascii_graphic());
     fits.then(|| text.into())
         .ok_or_else(|| "must be at most 100 ASCII characters, with no spaces".into())
-}
-
-fn parse_secret(text: &str) -> Result<Secret, String> {
-    match text {
-        "" => Err("is empty".into()),
-        _ if text.contains(char::is_control) => Err("must be one line of text".into()),
-        _ => Ok(Secret::new(text)),
-    }
-}
-
-pub fn read_password(
-    table: &mut Reader,
-    key: &'static str,
-    file_key: &'static str,
-) -> Option<Secret> {
-    table.override_together([key, file_key]);
-    if table.has(key) && table.has(file_key) {
-        table.report_problem::<()>(key, format!("set this or {file_key}, not both"));
-    }
-    let (folder, warn) = (table.folder(file_key), table.warner(file_key));
-    let from_file = table.text(file_key, |path| {
-        let text = read_text(&folder.join(path))?;
-        leftover::warn(&format!("the password in {path}"), text.trim(), warn);
-        parse_secret(text.trim()).map_err(|problem| format!("{path} {problem}"))
-    });
-    read_verbatim(table, key, parse_secret).or(from_file)
 }
 
 #[cfg(test)]

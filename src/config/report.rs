@@ -91,8 +91,10 @@ impl<'a> Report<'a> {
             .push(format!("{place}: {problem}"));
     }
 
-    pub fn warn(&self, place: impl Display, doubt: impl Display) {
-        self.warnings.borrow_mut().push(format!("{place}: {doubt}"));
+    pub fn warn(&self, place: impl Display, warning: impl Display) {
+        self.warnings
+            .borrow_mut()
+            .push(format!("{place}: {warning}"));
     }
 
     pub fn add_stray(&self, stray: Stray) {

@@ -4,9 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
-use super::files::{open_pack, read_text};
+use super::files::open_pack;
+use super::hostnames;
 use super::reader::Reader;
-use super::{hostnames, leftover};
+use super::secrets::read_secrets;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
@@ -138,24 +139,6 @@ fn required<T>(
         table.report_problem::<()>(key, format!("is missing or empty; {fix}"));
     }
     values
-}
-
-fn read_secrets(table: &mut Reader) -> Vec<Secret> {
-    table.override_together(["secrets", "secret_files"]);
-    let folder = table.folder("secret_files");
-    let (warn, warn_of_file) = (table.warner("secrets"), table.warner("secret_files"));
-    let typed = |text: &str| {
-        leftover::warn("a secret", text, &warn);
-        Secret::for_site(text)
-    };
-    let from_file = |path: &str| {
-        let text = read_text(&folder.join(path))?;
-        leftover::warn(&format!("the secret in {path}"), text.trim(), &warn_of_file);
-        Secret::for_site(text.trim()).map_err(|problem| format!("{path}: {problem}"))
-    };
-    let mut secrets = table.list("secrets", typed).unwrap_or_default();
-    secrets.extend(table.list("secret_files", from_file).unwrap_or_default());
-    secrets
 }
 
 fn read_blanks(table: &mut Reader, kind: Kind) -> Option<u8> {

@@ -7,7 +7,7 @@ use crate::site::Secret;
 const SECRET: &str = "a secret of good length";
 const SITE: &str = "[[site]]\nkey = \"one\"\nsecrets = [\"a secret of good length\"]\nhostnames = [\"example.com\"]\n";
 
-fn source(text: &str, variables: &[(&str, &str)]) -> Source {
+pub fn source(text: &str, variables: &[(&str, &str)]) -> Source {
     let full = |name: &str| {
         if name == "PORT" {
             name.into()

@@ -1,14 +1,9 @@
 use super::*;
-use crate::config::{Config, Problems, Source};
+use crate::config::tests::source;
+use crate::config::{Config, Problems};
 
 fn load(text: &str, variables: &[(&str, &str)]) -> Result<Option<Settings>, Problems> {
-    let named = |&(name, value): &(&str, &str)| (format!("SUDOKU_CAPTCHA_{name}"), value.into());
-    let source = Source {
-        text: text.into(),
-        variables: variables.iter().map(named).collect(),
-        ..Source::default()
-    };
-    Config::load(&source).map(|config| config.startup.store.redis)
+    Config::load(&source(text, variables)).map(|config| config.startup.store.redis)
 }
 
 fn redis(text: &str, variables: &[(&str, &str)]) -> Settings {
