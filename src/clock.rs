@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// Milliseconds, as stored: a duration, or a time since the Unix epoch.
 pub type Millis = u64;
@@ -31,6 +31,15 @@ impl Clock {
     }
 }
 
+/// The first time that RFC 3339 cannot write.
+pub const YEAR_10000: Millis = 253_402_300_800_000;
+
+/// To the second. A time after the year 9999 is written as the end of that year.
+pub fn rfc3339(time: Millis) -> String {
+    let time = UNIX_EPOCH + Duration::from_millis(time.min(YEAR_10000 - 1));
+    humantime::format_rfc3339_seconds(time).to_string()
+}
+
 /// Limits a warning to one an hour.
 #[derive(Default)]
 pub struct OncePerHour {
@@ -48,6 +57,14 @@ impl OncePerHour {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_time_can_be_written() {
+        assert_eq!(rfc3339(1999), "1970-01-01T00:00:01Z");
+        for time in [YEAR_10000 - 1, YEAR_10000, Millis::MAX] {
+            assert_eq!(rfc3339(time), "9999-12-31T23:59:59Z");
+        }
+    }
 
     #[test]
     fn an_hourly_warning_comes_at_once_and_then_every_hour() {

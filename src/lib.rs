@@ -17,6 +17,7 @@ mod server;
 mod service;
 mod site;
 mod store;
+mod sync;
 
 pub use captcha::{Captcha, StartError, Verified, VerifyError};
 /// The binary's entry point, and no part of the library's interface.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::mem;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::batch::Batch;
 use super::counts::Counts;
@@ -15,6 +15,7 @@ use super::{Console, Reference};
 use crate::clock::{MINUTE, Millis};
 use crate::guard::{Location, Route, Rule};
 use crate::site::{Secret, SiteId};
+use crate::sync::lock;
 
 /// A pass counts in the minute of its challenge, and a verify in that of its pass, so that a window's
 /// funnel follows the same visitors. This bounds how far back that goes.
@@ -57,11 +58,7 @@ pub(super) struct Pending(Mutex<HashMap<Scope, Batch>>);
 
 impl Pending {
     pub fn take(&self) -> HashMap<Scope, Batch> {
-        mem::take(&mut self.lock())
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<Scope, Batch>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        mem::take(&mut lock(&self.0))
     }
 }
 
@@ -165,7 +162,7 @@ impl Console {
     /// A request that names no known site counts only among all sites.
     fn record(&self, site: Option<SiteId>, change: impl FnOnce(&mut Batch, Millis)) {
         let now = self.archive.now();
-        let mut pending = self.pending.lock();
+        let mut pending = lock(&self.pending.0);
         let batch = pending.entry(site.into()).or_default();
         batch.began.0.get_or_insert(now);
         change(batch, now);

@@ -37,7 +37,7 @@ impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::All => f.write_str("all"),
-            Self::Site(site) => write!(f, "{:016x}", u64::from_be_bytes(site.0)),
+            Self::Site(site) => site.fmt(f),
         }
     }
 }

@@ -2,15 +2,13 @@
 //!
 //! A calm visitor's challenge holds a slot for as long as it can be answered, and its pass then keeps
 //! that slot for an hour. So no 60 minutes see more passes than there are slots, even if tokens are
-//! hoarded, and a challenge that is never answered costs the site only minutes.
+//! hoarded, and a challenge that is never answered costs the site only minutes. Slots are freed on
+//! the minute, which keeps the stored quota small.
 
-use crate::clock::{HOUR, Millis, SECOND};
+use crate::clock::{HOUR, MINUTE, Millis};
 use crate::digest::Digest;
 use crate::site::Site;
 use crate::store::{self, Hold, Store};
-
-/// Slots are freed on the minute, which keeps the stored quota small.
-const MINUTE: Millis = 60 * SECOND;
 
 /// A slot, known by the time at which it is freed.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

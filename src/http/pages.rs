@@ -17,15 +17,22 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
 /// A name and its text.
 pub type File = (&'static str, &'static str);
 
-const SHARED: [File; 2] = [
-    ("base.css", include_str!("../../static/demo/base.css")),
-    ("logo.svg", include_str!("../../static/demo/logo.svg")),
-];
+/// Builds files of one folder of `static/` into the binary.
+macro_rules! embed {
+    ($folder:literal: $($name:literal),+) => {
+        &[$(($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/static/", $folder, "/", $name)))),+]
+    };
+}
+pub(super) use embed;
+
+const SHARED: &[File] = embed!("demo": "base.css", "logo.svg");
+/// The scripts that write and show the snippets to copy.
+pub const SNIPPETS: &[File] = embed!("demo": "code.js", "snippets.js");
 
 /// Serves a page's own files, and the shared ones, under `/<folder>/`.
 pub fn files(folder: &str, own: &[File]) -> Router {
     own.iter()
-        .chain(&SHARED)
+        .chain(SHARED)
         .fold(Router::new(), |router, &(name, text)| {
             let content_type = match name.rsplit('.').next() {
                 Some("css") => "text/css; charset=utf-8",

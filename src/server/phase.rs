@@ -3,10 +3,11 @@
 //! A connection only records its phase. One periodic check of all connections enforces the
 //! timeouts, so a request needs no timers.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::Timeouts;
+use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
@@ -47,25 +48,21 @@ impl PhaseTimer {
     }
 
     pub fn phase(&self) -> Phase {
-        self.lock().0
+        lock(&self.0).0
     }
 
     /// Enters a phase, and restarts the timer.
     pub fn start(&self, phase: Phase) {
-        *self.lock() = (phase, Instant::now());
+        *lock(&self.0) = (phase, Instant::now());
     }
 
     /// Enters a phase and leaves the timer running, so that a client gains no time by trickling.
     pub fn switch_to(&self, phase: Phase) {
-        self.lock().0 = phase;
+        lock(&self.0).0 = phase;
     }
 
     pub fn phase_and_elapsed(&self) -> (Phase, Duration) {
-        let (phase, since) = *self.lock();
+        let (phase, since) = *lock(&self.0);
         (phase, since.elapsed())
-    }
-
-    fn lock(&self) -> MutexGuard<'_, (Phase, Instant)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

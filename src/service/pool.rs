@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
+
+use crate::sync::lock;
 
 /// While jobs are waiting, a thread goes on for this long before it hands back their results. That
 /// costs less than waking an async worker for each one.
@@ -81,10 +83,6 @@ fn drain(queue: &Mutex<Queue>, batch: Duration) {
         }
     }
     results.into_iter().for_each(|hand_back| hand_back());
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

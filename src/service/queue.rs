@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
 use super::round_robin::RoundRobin;
 use crate::guard::Network;
 use crate::site::SiteId;
+use crate::sync::lock;
 
 /// A turn to draw includes a call to the store. With this many, a thread has pictures to draw even if
 /// that call takes 10 ms.
@@ -114,10 +115,6 @@ impl Drop for Turn {
             }
         }
     }
-}
-
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::clock::Millis;
+use crate::clock::{Millis, YEAR_10000};
 use crate::guard::{Client, Route, Slot, Work};
 use crate::site::SiteId;
 use crate::store::{Record, StoreError, Taken};
@@ -176,7 +176,6 @@ impl Stored for Pass {
 
 /// A verdict prints the time as an RFC 3339 date, which ends at the year 9999.
 fn printable_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Millis, D::Error> {
-    const YEAR_10000: Millis = 253_402_300_800_000;
     match Millis::deserialize(deserializer)? {
         YEAR_10000.. => Err(de::Error::custom("a time is out of range")),
         time => Ok(time),

@@ -7,7 +7,7 @@ mod documents;
 mod memory;
 pub mod redis;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use uuid::Uuid;
@@ -203,9 +203,4 @@ pub fn open(settings: &Settings, newest_format: u8) -> Arc<dyn Store> {
         )),
         None => Arc::new(MemoryStore::new(settings.bounds)),
     }
-}
-
-/// No update in a store can be left half done, so a poisoned lock is still good.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

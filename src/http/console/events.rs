@@ -4,7 +4,8 @@ use axum::Json;
 use axum::extract::{RawQuery, State};
 use serde_json::{Value, json};
 
-use super::{Api, Result, find_site, parameter, reasons, rfc3339, site_key, unavailable};
+use super::{Api, Result, find_site, parameter, reasons, site_key, unavailable};
+use crate::clock::rfc3339;
 use crate::config::Config;
 use crate::console::{Event, Reference};
 

@@ -7,8 +7,8 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, ApiError, Result, find_site, lasting, read_json, rfc3339, site_key, unavailable};
-use crate::clock::SECOND;
+use super::{Api, ApiError, Result, find_site, lasting, read_json, site_key, unavailable};
+use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
 use crate::console::{MAX_BLOCKS, MAX_DURATION, Measure, MeasureKind, Target};
 use crate::site::Site;

@@ -12,7 +12,6 @@ mod summary;
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::{Duration, UNIX_EPOCH};
 
 use axum::Router;
 use axum::body::Body;
@@ -23,7 +22,6 @@ use serde::de::DeserializeOwned;
 
 use super::error::ApiError;
 use super::{body, json, pages};
-use crate::clock::Millis;
 use crate::config::Config;
 use crate::console::Console;
 use crate::service::Service;
@@ -95,12 +93,6 @@ fn site_key(config: &Config, site: SiteId) -> Cow<'static, str> {
         .sites
         .counted_key(site)
         .map_or("(removed)".into(), |key| key.to_owned().into())
-}
-
-fn rfc3339(time: Millis) -> String {
-    const END_OF_9999: Millis = 253_402_300_799_000;
-    let time = UNIX_EPOCH + Duration::from_millis(time.min(END_OF_9999));
-    humantime::format_rfc3339_seconds(time).to_string()
 }
 
 /// Unlike a visitor, the operator is told the cause.

@@ -5,21 +5,14 @@ use axum::extract::RawQuery;
 use axum::routing::get;
 use minijinja::context;
 
-use crate::http::pages::{self, File, Html};
+use crate::http::pages::{self, File, Html, SNIPPETS, embed};
 
-macro_rules! files {
-    ($folder:literal: $($name:literal),+) => {
-        &[$(($name, include_str!(concat!("../../../static/", $folder, "/", $name)))),+]
-    };
-}
-
-const OWN: &[File] = files!("console":
+const OWN: &[File] = embed!("console":
     "api.js", "breakdowns.js", "chart.js", "checks.js", "console.css", "dashboard.js",
     "dom.js", "events.js", "figures.js", "format.js", "history.js", "in-force.js",
     "lookup.js", "main.js", "measures.js", "networks.js", "parts.js", "picker.js",
     "render.js", "site-setup.js", "sites.js"
 );
-const FROM_DEMO: &[File] = files!("demo": "code.js", "snippets.js");
 
 pub fn routes() -> Router {
     let page = Html::render("console.html", context! {});
@@ -29,5 +22,5 @@ pub fn routes() -> Router {
             "/console/",
             get(async |RawQuery(query)| pages::redirect("../console", query)),
         )
-        .merge(pages::files("console", &[OWN, FROM_DEMO].concat()))
+        .merge(pages::files("console", &[OWN, SNIPPETS].concat()))
 }

@@ -4,7 +4,8 @@ use axum::Json;
 use axum::extract::{RawQuery, State};
 use serde_json::{Value, json};
 
-use super::{Api, Result, find_site, parameter, rfc3339};
+use super::{Api, Result, find_site, parameter};
+use crate::clock::rfc3339;
 use crate::console::{Console, Scope};
 use crate::site::Site;
 

@@ -8,8 +8,8 @@ use axum::extract::{RawQuery, State};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Api, ApiError, Result, find_site, parameter, reasons, rfc3339, site_key, unavailable};
-use crate::clock::{Millis, SECOND};
+use super::{Api, ApiError, Result, find_site, parameter, reasons, site_key, unavailable};
+use crate::clock::{Millis, SECOND, rfc3339};
 use crate::console::{Counts, Figures, Row, Scope, Summary, Window};
 use crate::guard::Route;
 

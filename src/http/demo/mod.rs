@@ -15,19 +15,13 @@ use minijinja::context;
 
 use super::assets::LANGUAGES;
 use super::error::ApiError;
-use super::pages::{self, File, Html};
+use super::pages::{self, File, Html, SNIPPETS, embed};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::service::Service;
 use crate::site::{Mode, Site};
 
-const STYLE: File = ("demo.css", include_str!("../../../static/demo/demo.css"));
-const CODE: File = ("code.js", include_str!("../../../static/demo/code.js"));
-const SNIPPETS: File = (
-    "snippets.js",
-    include_str!("../../../static/demo/snippets.js"),
-);
-const MAIN: File = ("main.js", include_str!("../../../static/demo/main.js"));
+const OWN: &[File] = embed!("demo": "demo.css", "main.js");
 
 struct Demo {
     service: Arc<Service>,
@@ -44,7 +38,7 @@ pub fn routes(service: Arc<Service>, api: Router) -> Router {
             get(async |RawQuery(query)| pages::redirect("../demo", query)),
         )
         .with_state(Arc::new(Demo { service, api }))
-        .merge(pages::files("demo", &[STYLE, CODE, SNIPPETS, MAIN]))
+        .merge(pages::files("demo", &[OWN, SNIPPETS].concat()))
         .fallback(ApiError::not_found)
 }
 

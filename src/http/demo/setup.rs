@@ -11,19 +11,19 @@ use axum::response::{IntoResponse, Response};
 use minijinja::context;
 use negotiator::preferred_media_types;
 
-use super::{CODE, SNIPPETS, STYLE, redirect_if_nested};
+use super::redirect_if_nested;
 use crate::http::assets::LANGUAGES;
 use crate::http::error::ApiError;
-use crate::http::pages::{self, File, Html};
+use crate::http::pages::{self, File, Html, SNIPPETS, embed};
 
-const SCRIPT: File = ("setup.js", include_str!("../../../static/demo/setup.js"));
+const OWN: &[File] = embed!("demo": "demo.css", "setup.js");
 
 /// The page is a fallback, so that an application which merges the router can have its own `/`.
 pub fn routes(has_play: bool) -> Router {
     Router::new()
         .fallback(not_found)
         .with_state(has_play)
-        .merge(pages::files("setup", &[STYLE, CODE, SNIPPETS, SCRIPT]))
+        .merge(pages::files("setup", &[OWN, SNIPPETS].concat()))
 }
 
 async fn not_found(

@@ -13,7 +13,7 @@ use minijinja::context;
 use serde::Serialize;
 
 use super::error::ApiError;
-use super::pages::{self, File, Html};
+use super::pages::{self, File, Html, embed};
 use super::{App, client};
 use crate::puzzle::practice::{Level, Practice, Size};
 use throttle::Throttle;
@@ -21,23 +21,9 @@ use throttle::Throttle;
 /// After this long a puzzle goes out with the clues that it has.
 const TIME_LIMIT: Duration = Duration::from_millis(900);
 
-const FILES: [File; 9] = [
-    ("play.css", include_str!("../../../static/play/play.css")),
-    ("main.js", include_str!("../../../static/play/main.js")),
-    ("board.js", include_str!("../../../static/play/board.js")),
-    ("game.js", include_str!("../../../static/play/game.js")),
-    ("keys.js", include_str!("../../../static/play/keys.js")),
-    ("puzzle.js", include_str!("../../../static/play/puzzle.js")),
-    (
-        "storage.js",
-        include_str!("../../../static/play/storage.js"),
-    ),
-    (
-        "timeline.js",
-        include_str!("../../../static/play/timeline.js"),
-    ),
-    ("timer.js", include_str!("../../../static/play/timer.js")),
-];
+const FILES: &[File] = embed!("play":
+    "board.js", "game.js", "keys.js", "main.js", "play.css", "puzzle.js", "storage.js", "timeline.js", "timer.js"
+);
 
 pub(super) fn routes(app: Arc<App>, has_demo: bool) -> Router {
     Router::new()
@@ -51,7 +37,7 @@ pub(super) fn routes(app: Arc<App>, has_demo: bool) -> Router {
         )
         .route("/play/new", get(new_game))
         .with_state((app, Arc::default()))
-        .merge(pages::files("play", &FILES))
+        .merge(pages::files("play", FILES))
 }
 
 #[derive(Serialize)]

@@ -1,12 +1,13 @@
 //! Keeps practice puzzles from taking the processor time that challenges need, and shares that
 //! time among clients.
 
-use std::sync::{self, Arc, PoisonError, Weak};
+use std::sync::{self, Arc, Weak};
 use std::time::Instant;
 
 use tokio::sync::{Mutex, oneshot};
 
 use crate::guard::Client;
+use crate::sync::lock;
 
 /// How many clients may have jobs that run or wait.
 const MAX_CLIENTS: usize = 32;
@@ -50,7 +51,7 @@ impl Throttle {
     }
 
     fn join(&self, client: Client) -> Option<Arc<Queue>> {
-        let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queues = lock(&self.queues);
         queues.retain(|queue| queue.strong_count() > 0);
         let mut live = queues.iter().filter_map(Weak::upgrade);
         if let Some(queue) = live.find(|queue| queue.client == client) {

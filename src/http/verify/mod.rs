@@ -4,7 +4,6 @@ mod dialect;
 pub mod fields;
 
 use std::sync::Arc;
-use std::time::{Duration, UNIX_EPOCH};
 
 use axum::extract::{Request, State};
 use axum::http::header::ALLOW;
@@ -16,6 +15,7 @@ use utoipa::ToSchema;
 use utoipa::openapi::path::{HttpMethod as Described, Operation, PathItem};
 
 use super::App;
+use crate::clock::rfc3339;
 use crate::guard::Route;
 use crate::service::{Redeemed, VerifyFailure};
 pub use dialect::Dialect;
@@ -58,10 +58,9 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn accepted(Redeemed { sitekey, pass }: Redeemed, dialect: Dialect) -> Self {
-        let solved = UNIX_EPOCH + Duration::from_millis(pass.solved);
         Self::Accepted {
             success: true,
-            challenge_ts: humantime::format_rfc3339_seconds(solved).to_string(),
+            challenge_ts: rfc3339(pass.solved),
             hostname: pass.context.hostname,
             action: pass.context.action,
             cdata: pass.context.cdata,

@@ -5,12 +5,10 @@ use std::collections::BinaryHeap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::support::{home, native_seconds};
-use crate::clock::{HOUR, Millis, SECOND};
+use crate::clock::{HOUR, MINUTE, Millis, SECOND};
 use crate::guard::{Method, Route};
 use crate::service::test_service::TestService;
 use crate::service::{Issued, Receipt, Refusal, Task};
-
-const MINUTE: Millis = 60 * SECOND;
 
 /// The checkbox, and the six blanks of the default puzzle.
 const PUZZLE_TAPS: usize = 7;

@@ -11,7 +11,8 @@ use async_trait::async_trait;
 use super::file::File;
 use super::{Document, Documents, Snapshot};
 use crate::clock::{MINUTE, Millis};
-use crate::store::{Result, StoreError, lock};
+use crate::store::{Result, StoreError};
+use crate::sync::lock;
 
 pub struct LocalDocuments {
     memory: Arc<Mutex<Memory>>,

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use dashmap::DashMap;
 
-use super::lock;
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::site::SiteId;
 use crate::store::Record;
+use crate::sync::lock;
 
 /// A sweep lets go of a site's lock after this many records, so that requests do not queue behind it.
 const SWEEP_BATCH: usize = 1024;

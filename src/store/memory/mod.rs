@@ -10,10 +10,11 @@ use async_trait::async_trait;
 use uuid::Uuid;
 
 use super::{
-    Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken, lock,
+    Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken,
 };
 use crate::clock::Millis;
 use crate::digest::Digest;
+use crate::sync::lock;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
 use quotas::Quotas;

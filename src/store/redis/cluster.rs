@@ -21,7 +21,7 @@ use uuid::Uuid;
 use super::connection::{Connection, describe, with_health_timeout};
 use super::health::Doubt;
 use super::{Address, Settings};
-use crate::store::lock;
+use crate::sync::lock;
 
 /// The crate tells [`Node::connect_with_config`] only an address and a login. So each cluster is
 /// listed here under a handle, which the crate passes on as the password.

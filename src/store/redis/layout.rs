@@ -82,7 +82,7 @@ impl Keys {
     }
 
     pub fn site_index(&self, entry: Entry, site: SiteId) -> String {
-        self.index(entry, &format!("{:016x}", u64::from_be_bytes(site.0)))
+        self.index(entry, &site.to_string())
     }
 
     pub fn bucket_indexes(&self) -> [String; 2] {
