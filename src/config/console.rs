@@ -16,7 +16,7 @@ static TRIAL_TOKEN: LazyLock<Secret> = LazyLock::new(Secret::random);
 
 pub struct Token {
     pub secret: Secret,
-    /// It was made up for a trial, so only the log can tell it.
+    /// It was generated for a trial, so the operator can learn it only from the log.
     pub is_made_up: bool,
 }
 
@@ -47,7 +47,7 @@ fn token_key(top: &Reader) -> &'static str {
     }
 }
 
-/// The error never quotes it.
+/// The error never quotes the token.
 fn check_token(text: &str) -> Result<(), String> {
     if !text.is_ascii() {
         Err("the token must be ASCII, since a browser sends it in a header".into())

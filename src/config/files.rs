@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::guard::{Database, Ranges, parse_list};
 use crate::render::{self, Pack};
 
-/// Each is far more than such a file needs. They stop a path such as `/dev/zero`.
+/// Limits on a file's size, far above any real need, so that a path such as `/dev/zero` fails.
 const MAX_TEXT_MIB: u64 = 16;
 const MAX_LIST_MIB: u64 = 128;
 const MAX_DATABASE_MIB: u64 = 512;

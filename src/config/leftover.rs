@@ -7,7 +7,7 @@ const INVISIBLE: [char; 8] = [
     '\u{a0}', '\u{ad}', '\u{200b}', '\u{200c}', '\u{200d}', '\u{200e}', '\u{2060}', '\u{feff}',
 ];
 
-/// Warns of a leftover in a value that is valid with it. Some secret may really be like that.
+/// Only warns, because the value is valid as it stands, and a real secret may look like that.
 pub fn warn(subject: &str, value: &str, warn: impl Fn(String)) {
     if let Some(leftover) = find(value) {
         warn(format!(
@@ -16,7 +16,8 @@ pub fn warn(subject: &str, value: &str, warn: impl Fn(String)) {
     }
 }
 
-/// Words that can follow "it". They never quote the value, which may be a secret.
+/// Describes the leftover, in words that complete "the value…". They never quote the value, which may
+/// be a secret.
 pub fn find(value: &str) -> Option<&'static str> {
     let starts_comment = |(at, _)| value[..at].ends_with(char::is_whitespace);
     if is_unexpanded(value) {

@@ -41,7 +41,7 @@ pub struct Config {
     pub challenge_ttl: Duration,
     pub verification_ttl: Duration,
     pub proxies: Proxies,
-    /// For the demo's sites. The configured ones start from these.
+    /// The table `[limits]`, which the demo's sites use. A `[site.limits]` overrides it key by key.
     limits: Limits,
     site_limits: HashMap<SiteId, Limits>,
     pub rules: Rules,

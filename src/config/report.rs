@@ -13,7 +13,7 @@ use super::unknown::{Layout, variable_warning};
 pub struct Problems(pub Vec<String>);
 
 impl Problems {
-    /// Where they are, without the rest, which may quote a secret that was typed in the wrong place.
+    /// Only the keys that have problems. A whole message may quote a misplaced secret.
     pub fn places(&self) -> String {
         let places = self
             .0
@@ -45,7 +45,7 @@ impl From<String> for Problems {
     }
 }
 
-/// A key that may be another table's. That is known only once all tables have been read.
+/// A key that may belong to another table, which is known only once all tables have been read.
 pub struct Stray {
     pub place: String,
     /// The heading that it stands below.
@@ -54,7 +54,7 @@ pub struct Stray {
     pub reading: Reading,
 }
 
-/// What became of a [`Stray`] where it stands.
+/// How a [`Stray`] was read in the table where it stands.
 pub enum Reading {
     Unknown,
     /// It was taken for a name of the user's own, and its value has this problem.
@@ -131,7 +131,7 @@ impl<'a> Report<'a> {
                     problems.push(format!("{place}: {}", layout.explain(&heading, &key)));
                 }
                 (Reading::Refused(problem), None) => problems.push(format!("{place}: {problem}")),
-                // The problem may quote the value, and the key's may be a secret.
+                // The problem is left out, since it may quote the value, which may be a secret.
                 (Reading::Refused(_), Some(advice)) => problems.push(format!(
                     "{place}: has a value that will not do here. Perhaps it {advice}"
                 )),

@@ -17,7 +17,7 @@ const MAX_NAME_CHARS: usize = 64;
 pub struct Sources {
     pub geoip: GeoIp,
     pub lists: BTreeMap<String, Ranges>,
-    /// If one is, the rules that need it have no problem of their own to report.
+    /// A file in `geoip` failed to open. The rules that need it then report no second problem.
     is_database_broken: bool,
 }
 

@@ -15,7 +15,7 @@ use crate::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
 /// One for the life of the process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
 
-/// What each folder and name opened, so that sites with the same sheet share one copy of it.
+/// The packs opened so far, by folder and name, so that sites with the same sheet share one copy of it.
 type Packs = HashMap<(PathBuf, String), Result<Arc<Pack>, String>>;
 
 /// The sites, and whether the only one is made up because none is configured. `read_tables`
@@ -33,7 +33,7 @@ pub fn read_all(
     };
     let is_trial = !tables.iter().any(is_configured);
     let (mut sites, mut packs) = (Vec::new(), Packs::new());
-    // The number of the first site that has each.
+    // For each key and each secret, the number of the first site that has it.
     let (mut keys, mut secrets) = (HashMap::new(), HashMap::new());
     for (number, mut table) in (1..).zip(tables) {
         let site = read(&mut table, is_trial, &mut packs);

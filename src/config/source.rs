@@ -16,7 +16,7 @@ pub struct Source {
     pub variables: BTreeMap<String, String>,
     /// The `--listen` flag.
     pub listen: Option<String>,
-    /// It is the binary's own, and no application's that uses the library.
+    /// True in the binary, and false in an application that uses the library.
     pub is_process: bool,
 }
 

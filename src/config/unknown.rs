@@ -29,7 +29,8 @@ impl Layout {
         format!("unknown key{}", hint.unwrap_or_else(list))
     }
 
-    /// Where a key goes, if it is of a table around this one. TOML has no way to return to those.
+    /// Advice for a key that belongs to an enclosing table. It must move up, since TOML cannot return
+    /// to a table after a later heading.
     pub fn above(&self, heading: &str, key: &str) -> Option<String> {
         let parents = heading.rmatch_indices('.').map(|(dot, _)| &heading[..dot]);
         let parent = parents.chain([""]).find(|parent| self.has(parent, key))?;
@@ -46,7 +47,7 @@ impl Layout {
         })
     }
 
-    /// Where a key goes, if it is any other table's.
+    /// Advice for a key that belongs to any other table.
     fn misplaced(&self, heading: &str, key: &str) -> Option<String> {
         // A key that both a site and a rule have is more often meant for the site.
         let mut homes = iter::once("site").chain(self.0.keys().map(String::as_str));
@@ -108,8 +109,8 @@ pub fn suggestion<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Opti
     closest(typed, known).map(|meant| format!("; did you mean {meant}?"))
 }
 
-/// Two edits turn one short word into another, such as `deny` into `demo`, so those get one.
-/// Long ones get three, which `trusted_proxy` needs.
+/// Two edits turn one short word into another, such as `deny` into `demo`, so a short word may differ
+/// by only one. A long one may differ by three, which `trusted_proxy` needs.
 fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let distance = |name: &str| strsim::damerau_levenshtein(&typed, &name.to_lowercase());

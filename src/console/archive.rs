@@ -16,7 +16,7 @@ use crate::store::{Document, Documents, Result, StoreError};
 const VERSION: u8 = 1;
 /// A smaller difference between two clocks may be only the time that a reply took.
 const LEAST_SKEW: u64 = 1500;
-/// How often a change is made again because another replica's came first.
+/// How many times a change is tried while other replicas' writes keep coming first.
 const ATTEMPTS: u32 = 8;
 
 pub struct Archive {

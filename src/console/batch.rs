@@ -10,7 +10,7 @@ use super::window::Window;
 use crate::clock::Millis;
 use crate::site::SiteId;
 
-/// While the history cannot be written, a batch keeps so many of the latest periods.
+/// While the history cannot be written, a batch keeps only this many of the latest periods.
 const MAX_MINUTES: usize = 120;
 const MAX_HOURS: usize = 3;
 

@@ -14,7 +14,7 @@ use crate::clock::Millis;
 use crate::guard::Location;
 use crate::site::SiteId;
 
-/// For each site and hour.
+/// The most events that are kept for one site and hour.
 pub const MAX_EVENTS: usize = 500;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

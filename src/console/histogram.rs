@@ -26,7 +26,7 @@ impl Histogram {
         self.counts.values().sum()
     }
 
-    /// By nearest rank: the least time that so many percent did not exceed.
+    /// By nearest rank: the least time that `percent` percent of the times did not exceed.
     pub fn percentile(&self, percent: u64) -> Option<Millis> {
         let (rank, mut seen) = ((self.count() * percent).div_ceil(100), 0);
         self.counts.iter().find_map(|(&time, count)| {

@@ -17,10 +17,11 @@ use crate::clock::Millis;
 use crate::site::SiteId;
 use crate::store::{Document, Result};
 
-/// A head remembers the latest batch of so many processes.
+/// A [`Head`] remembers the latest batch of at most this many processes.
 const MAX_WRITERS: usize = 64;
 
-/// Whose history it is. That of all sites is kept apart, so that reading it does not grow with them.
+/// Whose history it is. The total of all sites is stored separately, so that reading it costs the same
+/// however many sites there are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     All,
@@ -152,7 +153,7 @@ impl Archive {
         })
     }
 
-    /// Those of the last day.
+    /// The events of the last day.
     pub async fn events(&self, scope: Scope) -> Result<Vec<Event>> {
         let hours = Window::Day.periods(self.now());
         let mut events = Vec::new();
@@ -166,7 +167,8 @@ impl Archive {
     }
 }
 
-/// What a batch adds to each period of each window. The week's get no networks.
+/// What a batch adds to each period of each window. The week's periods get no networks, which are kept
+/// for only a day.
 fn by_period(batch: &Batch) -> BTreeMap<(Window, u64), Tally> {
     let mut periods = BTreeMap::<_, Tally>::new();
     for (minute, tally) in &batch.minutes {

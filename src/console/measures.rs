@@ -17,7 +17,7 @@ use crate::site::SiteId;
 use crate::store::Result;
 
 const DOCUMENT: &str = "measures";
-/// "Under attack" needs no bound, since a site has it at most once.
+/// Only blocks are bounded. "Under attack" needs no bound, since a site has it at most once.
 pub const MAX_BLOCKS: usize = 1000;
 pub const MAX_DURATION: Millis = 30 * 24 * HOUR;
 /// No request is judged by a copy that is older than this.
@@ -146,7 +146,7 @@ impl MeasureCache {
 }
 
 impl Archive {
-    /// Those in force, oldest first. `None` if the document is absent or damaged.
+    /// The measures in force, oldest first. `None` if the document is absent or damaged.
     pub async fn measures(&self) -> Result<Option<Vec<Measure>>> {
         let found = &self.read(vec![DOCUMENT.into()]).await?[0];
         let mut measures: Option<Vec<Measure>> = self.decode_if_intact(found)?;
@@ -167,7 +167,7 @@ impl Archive {
             let Some(outcome) = change(&mut measures) else {
                 return Ok((Vec::new(), None));
             };
-            // Also an empty list is kept, so that a replica can tell an undone block from a lost one.
+            // Even an empty list is stored, so that a replica can tell an undone block from a lost one.
             let document = found[0].replace(&measures, now + MAX_DURATION)?;
             Ok((vec![document], Some(outcome)))
         })

@@ -56,7 +56,7 @@ pub use window::Window;
 pub const FLUSH_INTERVAL: Duration = Duration::from_secs(3);
 /// The longest that a reply or a shutdown waits for the history to be written.
 const WRITE_PATIENCE: Duration = Duration::from_secs(2);
-/// Of a failed reload. The log has the rest.
+/// How much is kept of the description of a failed reload. The log has all of it.
 const MAX_FAULT_CHARS: usize = 500;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -75,7 +75,7 @@ pub struct Console {
     /// Why the latest flush failed.
     write_fault: ArcSwapOption<String>,
     write_warning: OncePerHour,
-    /// Where this process's latest reload failed.
+    /// The config keys at which this process's latest reload failed.
     reload_fault: ArcSwapOption<String>,
 }
 
@@ -137,7 +137,8 @@ impl Console {
         self.write_fault.load_full()
     }
 
-    /// The config was read, at start or for a reload. `fault` says where that failed.
+    /// The config was read, at start or for a reload. If that failed, `fault` names the keys with
+    /// problems.
     pub async fn note_load(&self, fault: Option<String>) {
         // This sets the shared clock, by which replicas' loads are put in order.
         self.in_force().await;
@@ -146,7 +147,7 @@ impl Console {
         self.note(None, |status, now| status.last_load = Some((now, fault)));
     }
 
-    /// That of this process, or else of the replica that read its config last.
+    /// The fault of this process's latest reload, or else of the latest reload on any replica.
     pub async fn reload_fault(&self) -> Option<String> {
         match self.reload_fault.load_full() {
             Some(own) => Some(own.to_string()),
@@ -208,7 +209,7 @@ impl Console {
         Ok(self.archive.measures().await?.unwrap_or_default())
     }
 
-    /// Replaces a measure of the same kind and site. `None` if it is one block too many.
+    /// Replaces a measure of the same kind and site. `None` if that would exceed [`MAX_BLOCKS`].
     pub async fn start(
         &self,
         kind: MeasureKind,

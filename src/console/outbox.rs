@@ -10,12 +10,12 @@ use super::history::{BatchId, Scope};
 use super::merge::Merge;
 use crate::store::Result;
 
-/// So many sites are written at once.
+/// How many sites' batches are written concurrently.
 const AT_ONCE: usize = 16;
 
 pub struct Outbox {
     last_id: BatchId,
-    /// A write of these may have run, so they stay as they are until one is known to have.
+    /// Batches whose write may have taken effect. They stay unchanged until a retry succeeds.
     sending: HashMap<Scope, (BatchId, Batch)>,
     waiting: HashMap<Scope, Batch>,
 }

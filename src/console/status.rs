@@ -33,7 +33,8 @@ pub enum ProxyFault {
     Unreadable(IpAddr),
 }
 
-/// Follows a secret when its position changes, and is far too short to stand in for it.
+/// A hash that identifies a secret even if its position in the config changes. It is far too short to
+/// reveal the secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Fingerprint([u8; 4]);
 
@@ -62,7 +63,7 @@ impl Status {
         }
     }
 
-    /// Those of the last hour.
+    /// The faults seen in the last hour.
     pub fn proxy_faults(&self, now: Millis) -> impl Iterator<Item = ProxyFault> {
         let faults = self.proxy_faults.iter();
         faults.filter_map(move |(&fault, &time)| (now.saturating_sub(time) < HOUR).then_some(fault))

@@ -12,7 +12,8 @@ use super::top::Top;
 use crate::guard::{Asn, Country, Location, Network, Route};
 use crate::site::SiteId;
 
-/// A word from the code, such as a step or a reason. It is stored as text, so that it may be new.
+/// A word from the code, such as a step or a reason. It is stored as text, so that a release can add
+/// one without a new format version.
 pub type Label = Cow<'static, str>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

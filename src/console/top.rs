@@ -94,7 +94,7 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Top<K, KEPT> {
         self.entries.extend(entries);
     }
 
-    /// Those with the most challenges and refusals come first.
+    /// The rows with the most challenges and refusals come first.
     pub fn rows(&self) -> Vec<Row<'_, K>> {
         let mut rows = Vec::from_iter(self.entries.iter().map(|(key, entry)| Row {
             key,

@@ -27,7 +27,7 @@ const COUNTRY_PATHS: [&[PathElement]; 4] = [
     ],
 ];
 
-/// So many of a database's networks are read to learn what it holds.
+/// This many of a database's networks are read to learn what it holds.
 const SAMPLED_NETWORKS: usize = 10_000;
 
 type Record<'a> = LookupResult<'a, Vec<u8>>;

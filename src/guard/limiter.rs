@@ -24,7 +24,7 @@ pub enum Admission {
     },
 }
 
-/// How things stand for a client who has not been counted.
+/// A client's pressure and limits, read without counting a request.
 #[derive(Default)]
 pub struct Standing {
     pub pressure: Pressure,
@@ -211,7 +211,8 @@ impl Guard<'_> {
         )
     }
 
-    /// One pass by any method. The stored key says `puzzle` all the same.
+    /// One pass by any method. The key says `puzzle` for all of them, since it is part of the stored
+    /// format.
     fn pass(&self) -> Increment {
         self.event(Bucket::of_passes(self.limits.surge_per_hour), b"puzzle")
     }

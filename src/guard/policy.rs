@@ -19,7 +19,7 @@ pub struct Pressure {
     pub passes: f64,
     /// The same for the no-puzzle route and `no_puzzle_site_per_hour`.
     pub no_puzzle_passes: f64,
-    /// The operator says so, in the console.
+    /// The operator has switched on "under attack" in the console.
     pub is_under_attack: bool,
 }
 

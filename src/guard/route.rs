@@ -59,7 +59,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// From the request alone. `Calm` has yet to hold up under the pressure and the site's quota.
+    /// Judges by the request alone. Recent traffic or the site's quota may still overrule `Calm`.
     pub fn of_request(site: &Site, effect: Option<Effect>, visitor: &Visitor) -> Self {
         match (effect, site.mode) {
             (Some(Effect::Silent), _) => Self::SilentRule,

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-/// So much of a header is searched. This bounds the time that a pattern can take.
+/// Only this much of a header is searched, which bounds the time that a pattern can take.
 const MAX_HEADER_BYTES: usize = 2048;
 
 pub trait Headers: Send + Sync {

@@ -17,7 +17,8 @@ const PARTS_PER_SECOND: f64 = 16.0;
 const MIN_PARTS: f64 = 8.0;
 const MAX_PARTS: f64 = 160.0;
 
-/// Each costs the server one try. docs/reference/security.md shows why so few are enough.
+/// How many parts the server checks, each at the cost of one try. docs/reference/security.md shows why
+/// so few are enough.
 const CHECKED_PARTS: usize = 3;
 
 /// Below this, a guess at the checked parts would be a better bet than a try.

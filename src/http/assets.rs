@@ -7,7 +7,7 @@ use axum::routing::get;
 use headers::{HeaderMapExt, IfNoneMatch};
 use negotiator::preferred_encodings;
 
-/// Smallest first.
+/// In the order of preference, which is smallest output first.
 const ENCODINGS: &[&str] = &["br", "gzip"];
 
 struct Asset {

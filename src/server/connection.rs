@@ -48,7 +48,8 @@ pub async fn serve(
         let request = request.map(|body| RequestBody(body, Arc::clone(timer)));
         let reply = shared.router.clone().oneshot(request);
         async move {
-            // Not sooner: hyper may parse a request while the client has yet to take the last reply.
+            // The phase must not start sooner: hyper may parse a request while the client has yet to
+            // take the last reply.
             timer.start(Phase::Working);
             let Ok(mut reply) = reply.await;
             if !shared.keep_alive.load(Relaxed) {

@@ -8,7 +8,8 @@ use tokio::net::TcpListener;
 
 /// With the standard library's 128, some of a burst of clients would have to retry. The kernel may lower it.
 pub const BACKLOG: u16 = 4096;
-/// For Redis, name lookups and reloads, which must work however many clients there are.
+/// Descriptors kept free for Redis, name lookups and reloads, which must work however many clients
+/// there are.
 const SPARE_DESCRIPTORS: u64 = 64;
 
 /// `[::]` means IPv4 and IPv6, or IPv4 alone on a machine without IPv6.

@@ -70,7 +70,7 @@ pub struct Grant {
     pub skip: Option<Skip>,
     pub client: Option<Client>,
     pub pressure: Pressure,
-    /// Only a puzzle has one.
+    /// The turn to use the drawing threads, which only a puzzle needs.
     pub turn: Option<Turn>,
 }
 

@@ -21,7 +21,7 @@ pub struct AnswerInput {
     /// `Some(None)` is a solution that fits no puzzle.
     pub solution: Option<Option<Answer>>,
     pub work: Option<Vec<u64>>,
-    /// The site under which a refusal is counted, unless the token tells.
+    /// The site under which a refusal is counted, if the token is unknown and so names none.
     pub sitekey: Option<String>,
 }
 

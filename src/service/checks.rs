@@ -8,9 +8,10 @@ use crate::console::{Console, Counts, Figures, ProxyFault, Scope, Window};
 use crate::site::{Hostname, Site};
 use crate::store;
 
-/// How many passes without one verify raise the check, in the last day and in the last hour.
+/// The check `unverified-passes` fails at this many passes in the last day or hour, if none was
+/// verified.
 const UNVERIFIED: [(u64, &str); 2] = [(3, "day"), (20, "hour")];
-/// Of one kind, for there may be one for each of thousands of sites.
+/// The most checks of one kind that are reported, since each of thousands of sites may have one.
 const MAX_CHECKS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

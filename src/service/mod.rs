@@ -142,7 +142,7 @@ impl Service {
                 self.report_challenge(&config, &trace, starts_visit);
                 Ok(issued)
             }
-            // It is the reply to a question, and turns nobody away.
+            // This only tells the widget to ask for a puzzle, so it does not count as a refusal.
             Err(refusal @ Refusal::PuzzleRequired) => Err(Refused {
                 refusal,
                 reference: None,

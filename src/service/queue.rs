@@ -110,7 +110,8 @@ impl Drop for Turn {
         while let Some(waiter) = next() {
             match waiter.send(Turn(Some(Arc::clone(&state)))) {
                 Ok(()) => return,
-                // The waiter has gone. Emptied, its turn does not recurse through all who have.
+                // The waiter has gone. Its turn is emptied, or dropping it would recurse once for each
+                // waiter that has gone.
                 Err(mut unwanted) => unwanted.0 = None,
             }
         }

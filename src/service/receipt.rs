@@ -26,7 +26,7 @@ impl Receipt {
         URL_SAFE_NO_PAD.encode(self.0)
     }
 
-    /// On another site or hostname it names nothing, so it is neither good there nor spent.
+    /// It depends on the site and the hostname, so elsewhere a receipt is neither accepted nor spent.
     pub(super) fn key(self, site: &Site, hostname: &str) -> Digest {
         Digest::of("receipt", &[&site.id.0, hostname.as_bytes(), &self.0])
     }

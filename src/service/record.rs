@@ -82,7 +82,7 @@ impl Timed for Challenge {
     }
 }
 
-/// How a challenge came to be what it is.
+/// What was decided when the challenge was issued.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Admitted {
     pub skip: Option<Skip>,
@@ -106,7 +106,7 @@ pub enum Skip {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Credit {
     pub deadline: Millis,
-    /// How many more need no puzzle.
+    /// How many more passes need no puzzle.
     pub passes: u8,
 }
 
@@ -215,7 +215,8 @@ pub fn decode_found<T: Stored>(data: Option<Box<[u8]>>) -> Result<Option<T>, Sto
     data.map(|data| decode(&data)).transpose()
 }
 
-/// Decodes what a store gave up, and moves its times from its writer's clock to the caller's.
+/// Decodes a record that was taken from a store, and moves its times from its writer's clock to the
+/// caller's.
 pub fn decode_taken<T: Timed>(taken: Option<Taken>, now: Millis) -> Result<Option<T>, StoreError> {
     let Some(Taken { data, writers_now }) = taken else {
         return Ok(None);

@@ -33,7 +33,7 @@ impl<K: Copy + Eq + Hash, T> RoundRobin<K, T> {
     }
 
     pub fn push(&mut self, key: K, item: T) {
-        // A new key joins the next round, or a stream of new keys would keep this one from ending.
+        // A new key joins the next round, or a stream of new keys would prolong this round for ever.
         let next = self.round + 1;
         let rounds = self.rounds.entry(key).or_insert(next..next);
         self.items.insert((rounds.end, self.arrivals), (key, item));

@@ -1,5 +1,5 @@
-//! Keeps challenges, verification ids, receipts, and the leaky buckets and quotas of the limits. To
-//! a store, a record is only bytes with an expiry.
+//! Keeps challenges, verification ids, receipts, and the leaky buckets and quotas of the limits. To a
+//! store, a record is only bytes with an expiry. The console's documents are kept here too.
 
 #[cfg(test)]
 mod conformance;
@@ -110,7 +110,7 @@ pub enum Overflow {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum FillOutcome {
-    /// With each bucket's level from before, in the order of the increments.
+    /// Holds each bucket's level before the call, in the order of the increments.
     Accepted(Vec<Millis>),
     /// No bucket has changed. All the increments would fit after this long.
     Rejected { retry_after: Millis },

@@ -73,7 +73,7 @@ export class FormGuard {
     this.#hasJustPassed = true;
   }
 
-  /** Soon, gives the widget a row outside its hidden container, if the visitor is needed and no submit could open the dialog. */
+  /** After a short delay, gives the widget a row outside its hidden container, if the visitor is needed and no submit could open the dialog. */
   review() {
     this.#followIntoShadowRoot();
     if (this.#isReviewDue || !(this.#needsId || this.#placement.hasRow)) return;
@@ -118,7 +118,7 @@ export class FormGuard {
     const root = this.#placement.container?.getRootNode();
     if (!(root instanceof ShadowRoot) || root === this.#shadowRoot) return;
     this.#listenTo((this.#shadowRoot = root));
-    // The element listens there too. Inserted anew, it does so after us.
+    // The element listens there too. Inserting it again makes its listeners run after ours.
     this.#element.parentNode?.append(this.#element);
   }
 

@@ -10,7 +10,7 @@ const IN_USE_MS = 600_000;
 const SETTLING_MS = 200;
 
 const RECEIPT_PREFIX = "sudoku-captcha:";
-/** In `sessionStorage` once a callback has sent a form. The next page would otherwise send its empty form on load. */
+/** A key that is set in `sessionStorage` once a callback has sent a form. The next page would otherwise send its empty form on load. */
 const CALLBACK_SENDS = "sudoku-captcha-callback-sends";
 
 /**
@@ -20,7 +20,7 @@ const CALLBACK_SENDS = "sudoku-captcha-callback-sends";
 export class SelfStart {
   #element;
   #host;
-  /** Whether a try is owed. The element makes none of its own meanwhile. */
+  /** Whether a try has been requested and not yet made. The element makes none of its own meanwhile. */
   #isDue = false;
   #notBefore = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -58,7 +58,7 @@ export class SelfStart {
     this.#schedule(0);
   }
 
-  /** The page has changed, so a try that is owed may now be possible. */
+  /** The page has changed, so a requested try may now be possible. */
   review() {
     if (this.#isDue && !this.#timer) this.#schedule(SETTLING_MS);
   }
@@ -83,7 +83,7 @@ export class SelfStart {
     this.#untouchedPass = undefined;
     this.#isAwaited = false;
     if (reason === "expired") {
-      // The others renew an id at the next touch of the form.
+      // A widget that does not start itself renews its id at the next touch of the form.
       if (!startsItself) return;
       this.#needsPress = !renews;
     } else {

@@ -11,7 +11,7 @@ const TIMEOUT_MS = 30_000;
 /** For requests that a visitor can do without, since a form may be waiting. */
 const SHORT_TIMEOUT_MS = 3000;
 
-/** A busy service sheds requests, so ask again this often, about this far apart. */
+/** A busy service sheds requests, so a challenge is retried this many times, about this far apart. */
 const SHED_RETRIES = 5;
 const SHED_RETRY_MS = 600;
 

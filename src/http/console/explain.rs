@@ -1,4 +1,4 @@
-//! `POST /console/api/explain`. It is no GET, so that the address stays out of proxies' logs.
+//! `POST /console/api/explain`. It is a POST so that the address stays out of proxies' logs.
 
 use std::net::IpAddr;
 

@@ -1,4 +1,4 @@
-//! The lines of config that give a measure's effect for good.
+//! The lines of config that would make a measure permanent.
 
 use crate::config::Config;
 use crate::console::{Measure, Target};

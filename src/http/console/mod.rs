@@ -87,7 +87,7 @@ fn find_site<'a>(config: &'a Config, key: Option<&str>) -> Result<Option<&'a Sit
         .transpose()
 }
 
-/// How a site that is no longer in the config is named.
+/// A site's key, or `(removed)` if the site is no longer in the config.
 fn site_key(config: &Config, site: SiteId) -> Cow<'static, str> {
     config
         .sites

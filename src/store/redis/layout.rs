@@ -11,8 +11,8 @@ use crate::store::{Record, Result, SpentId, StoreError, Taken};
 
 const VERSION: u8 = 1;
 
-/// Ends a record, after its site. The first release ignores both. Its own records end in text, and
-/// so never in this byte.
+/// A record ends with its site's id and then this byte. The first release ignores both, and its own
+/// records end in UTF-8 text, which never holds this byte.
 const SITE_MARK: u8 = 0xff;
 
 #[derive(Clone, Copy)]

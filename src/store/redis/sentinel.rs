@@ -17,9 +17,9 @@ use tokio::time::{sleep, timeout};
 use super::connection::{Connection, subscribe_to_all, with_health_timeout};
 use super::{Address, Sentinels, Settings};
 
-/// For a sentinel that fails, or allows no subscription.
+/// How often to ask a sentinel that fails, or allows no subscription.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// For one that announces nothing.
+/// How often to ask a subscribed sentinel that announces nothing.
 const QUIET_POLL_INTERVAL: Duration = Duration::from_secs(3600);
 
 #[derive(Clone)]

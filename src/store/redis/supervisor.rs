@@ -21,8 +21,8 @@ use crate::store::Bounds;
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 /// While Redis refuses calls, the time between checks doubles up to this.
 const LONGEST_RETRY_INTERVAL: Duration = Duration::from_secs(5);
-/// A check is 15 commands and a heartbeat is one. It is no multiple of a cluster's three slots, so
-/// that each has its turn.
+/// A full check costs 15 commands and a heartbeat one, so checks are rare. The number is no multiple of
+/// three, so that each of a cluster's three slots gets checked in turn.
 const BEATS_PER_CHECK: usize = 50;
 
 pub enum State {
@@ -59,7 +59,8 @@ impl Supervisor {
 
     pub async fn run(self, bounds: Bounds) -> Infallible {
         let mut to_advise_on = Some(bounds);
-        // Since the last connection. A cluster's nodes take turns as the cause.
+        // The causes logged since the last connection. It is a set because a cluster's nodes take turns
+        // to fail.
         let mut logged_causes = HashSet::new();
         loop {
             let next_try = Instant::now() + RETRY_INTERVAL;

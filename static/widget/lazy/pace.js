@@ -1,6 +1,6 @@
 // Judges whether a device will finish its proof of work in time. It is loaded only if the work is long.
 
-/** The speed is judged between these times: after a fair sample, and while it is still news. */
+/** The speed is judged between these times: late enough for a fair sample, and early enough that giving up still saves time. */
 const JUDGE_FROM_MS = 2500;
 const JUDGE_UNTIL_MS = 20_000;
 /** A longer gap between two hashes means that the tab was frozen, not that the device is slow. */
