@@ -55,7 +55,7 @@ pub use window::Window;
 
 pub const FLUSH_INTERVAL: Duration = Duration::from_secs(3);
 /// The longest that a reply or a shutdown waits for the history to be written.
-const WRITE_PATIENCE: Duration = Duration::from_secs(2);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How much is kept of the description of a failed reload. The log has all of it.
 const MAX_FAULT_CHARS: usize = 500;
 
@@ -118,13 +118,13 @@ impl Console {
     }
 
     pub async fn flush_briefly(&self) {
-        let _ = timeout(WRITE_PATIENCE, self.flush()).await;
+        let _ = timeout(WRITE_TIMEOUT, self.flush()).await;
     }
 
     /// Lets the reads that follow see all that this process has counted, unless the history cannot
     /// be written.
     pub async fn catch_up(&self) {
-        let _ = timeout(WRITE_PATIENCE, self.send()).await;
+        let _ = timeout(WRITE_TIMEOUT, self.send()).await;
     }
 
     async fn send(&self) -> Result<()> {
@@ -168,12 +168,12 @@ impl Console {
         Ok(summary)
     }
 
-    /// How many of the visits that began within `patience` have not passed yet.
-    pub async fn undecided(&self, scope: Scope, patience: Millis) -> Result<u64> {
+    /// How many of the visits that began within the last `span` have not passed yet.
+    pub async fn undecided(&self, scope: Scope, span: Millis) -> Result<u64> {
         let Summary { now, chart, .. } = self.archive.summary(scope, Window::Hour).await?;
         let mut recent = Counts::default();
         for (start, counts) in chart {
-            if now < start + Window::Hour.step() + patience {
+            if now < start + Window::Hour.step() + span {
                 recent.merge_from(&counts);
             }
         }

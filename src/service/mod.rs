@@ -7,6 +7,7 @@ mod admit;
 mod answer;
 mod challenge;
 mod checks;
+mod console_access;
 mod explain;
 mod id;
 mod pool;
@@ -29,7 +30,6 @@ mod test_service;
 mod tests;
 mod token;
 mod verify;
-mod wrong_tokens;
 
 use std::io;
 use std::net::IpAddr;

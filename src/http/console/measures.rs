@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, ApiError, Result, find_site, lasting, read_json, site_key, unavailable};
+use super::{Api, ApiError, Result, config_lines, find_site, read_json, site_key, unavailable};
 use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
 use crate::console::{MAX_BLOCKS, MAX_DURATION, Measure, MeasureKind, Target};
@@ -147,6 +147,6 @@ fn describe(config: &Config, measure: &Measure) -> Value {
         "network": measure.target().map(|target| target.to_string()),
         "site": measure.site.map(|site| site_key(config, site)),
         "until": rfc3339(measure.until),
-        "lines": lasting::lines(config, measure),
+        "lines": config_lines::of(config, measure),
     })
 }

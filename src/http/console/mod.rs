@@ -1,9 +1,9 @@
 //! The console: a page that holds no data, and an API behind a token. docs/reference/console.md describes it.
 
 mod access;
+mod config_lines;
 mod events;
 mod explain;
-mod lasting;
 mod measures;
 mod page;
 mod reasons;

@@ -19,7 +19,7 @@ use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use super::connection::{Connection, describe, with_health_timeout};
-use super::health::Doubt;
+use super::health::CheckRequest;
 use super::{Address, Settings};
 use crate::sync::lock;
 
@@ -30,7 +30,7 @@ static CLUSTERS: Mutex<BTreeMap<String, Arc<Shared>>> = Mutex::new(BTreeMap::new
 /// What a cluster's connections share.
 struct Shared {
     settings: Settings,
-    doubt: Doubt,
+    check_request: CheckRequest,
     /// The nodes that answered since the latest attempt to connect began.
     reached: Mutex<HashSet<Address>>,
 }
@@ -45,11 +45,11 @@ pub struct Cluster {
 
 impl Cluster {
     /// `seeds` is not empty.
-    pub fn new(settings: &Settings, seeds: &[Address], doubt: Doubt) -> Self {
+    pub fn new(settings: &Settings, seeds: &[Address], check_request: CheckRequest) -> Self {
         let handle = Uuid::new_v4().to_string();
         let shared = Arc::new(Shared {
             settings: settings.clone(),
-            doubt,
+            check_request,
             reached: Mutex::default(),
         });
         lock(&CLUSTERS).insert(handle.clone(), Arc::clone(&shared));
@@ -115,11 +115,11 @@ impl Node {
         lock(&shared.reached).insert(address);
 
         let (commands, is_closed) = (connection.commands.clone(), Arc::<AtomicBool>::default());
-        let (flag, doubt) = (Arc::clone(&is_closed), shared.doubt.clone());
+        let (flag, check_request) = (Arc::clone(&is_closed), shared.check_request.clone());
         let watcher = async move {
             connection.closed().await;
             flag.store(true, Relaxed);
-            doubt.raise();
+            check_request.raise();
         };
         Ok(Self {
             commands,

@@ -60,17 +60,17 @@ fn is_refusal(error: &RedisError) -> bool {
     )
 }
 
-/// Raised when a call fails, and settled by the check that this sets off.
+/// A flag that asks the supervisor for a health check. A failed call raises it, and the check clears it.
 #[derive(Clone, Default)]
-pub struct Doubt(watch::Sender<bool>);
+pub struct CheckRequest(watch::Sender<bool>);
 
-impl Doubt {
+impl CheckRequest {
     pub fn raise(&self) {
         self.0
             .send_if_modified(|is_raised| !std::mem::replace(is_raised, true));
     }
 
-    pub fn settle(&self) {
+    pub fn clear(&self) {
         self.0.send_replace(false);
     }
 
@@ -78,7 +78,7 @@ impl Doubt {
         let _ = self.0.subscribe().wait_for(|&is_raised| is_raised).await;
     }
 
-    pub async fn settled(&self) {
+    pub async fn cleared(&self) {
         let _ = self.0.subscribe().wait_for(|&is_raised| !is_raised).await;
     }
 }

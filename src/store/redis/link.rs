@@ -13,7 +13,7 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::connection::describe;
-use super::health::{Doubt, Health};
+use super::health::{CheckRequest, Health};
 use super::session::Commands;
 use super::supervisor::{State, Supervisor};
 use super::{Settings, script};
@@ -21,7 +21,7 @@ use crate::store::{Bounds, Result, StoreError};
 
 pub struct Link {
     state: watch::Receiver<State>,
-    doubt: Doubt,
+    check_request: CheckRequest,
     timeout: Duration,
     _supervisor: JoinSet<Infallible>,
 }
@@ -29,11 +29,11 @@ pub struct Link {
 impl Link {
     pub fn start(settings: Settings, probes: Vec<[String; 2]>, bounds: Bounds) -> Self {
         let (sender, state) = watch::channel(State::Connecting);
-        let (doubt, timeout) = (Doubt::default(), settings.timeout);
-        let supervisor = Supervisor::new(settings, probes, sender, doubt.clone());
+        let (check_request, timeout) = (CheckRequest::default(), settings.timeout);
+        let supervisor = Supervisor::new(settings, probes, sender, check_request.clone());
         Self {
             state,
-            doubt,
+            check_request,
             timeout,
             _supervisor: JoinSet::from_iter([supervisor.run(bounds)]),
         }
@@ -63,7 +63,7 @@ impl Link {
         let verdict = async || self.connection().await?.1.refusal.map_or(Ok(()), Err);
         self.in_time(async {
             verdict().await?;
-            self.doubt.settled().await;
+            self.check_request.cleared().await;
             verdict().await
         })
         .await
@@ -77,7 +77,9 @@ impl Link {
             let (redis, health) = self.connection().await?;
             send(redis, health).await.map_err(describe)
         };
-        self.in_time(call).await.inspect_err(|_| self.doubt.raise())
+        self.in_time(call)
+            .await
+            .inspect_err(|_| self.check_request.raise())
     }
 
     async fn in_time<T>(

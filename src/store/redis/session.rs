@@ -6,7 +6,7 @@ use redis::{Cmd, Pipeline, RedisFuture, Value};
 
 use super::cluster::{Cluster, Node};
 use super::connection::{Connection, with_health_timeout};
-use super::health::Doubt;
+use super::health::CheckRequest;
 use super::sentinel::MasterLocator;
 use super::{Address, Server, Settings};
 
@@ -30,13 +30,13 @@ enum Target {
 }
 
 impl Connector {
-    pub fn start(settings: &Settings, doubt: Doubt) -> Self {
+    pub fn start(settings: &Settings, check_request: CheckRequest) -> Self {
         let target = match &settings.server {
             Server::Direct(address) => Target::Direct(address.clone()),
             Server::Sentinel(sentinels) => {
                 Target::Sentinel(MasterLocator::start(settings, sentinels))
             }
-            Server::Cluster(seeds) => Target::Cluster(Cluster::new(settings, seeds, doubt)),
+            Server::Cluster(seeds) => Target::Cluster(Cluster::new(settings, seeds, check_request)),
         };
         let settings = settings.clone();
         Self { settings, target }

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::connection::with_health_timeout;
-use super::health::{Doubt, Health};
+use super::health::{CheckRequest, Health};
 use super::session::{Commands, Connector, Session};
 use super::{Settings, advice};
 use crate::store::Bounds;
@@ -38,7 +38,7 @@ pub struct Supervisor {
     connector: Connector,
     probes: Vec<[String; 2]>,
     state: watch::Sender<State>,
-    doubt: Doubt,
+    check_request: CheckRequest,
 }
 
 impl Supervisor {
@@ -46,14 +46,14 @@ impl Supervisor {
         settings: Settings,
         probes: Vec<[String; 2]>,
         state: watch::Sender<State>,
-        doubt: Doubt,
+        check_request: CheckRequest,
     ) -> Self {
         Self {
-            connector: Connector::start(&settings, doubt.clone()),
+            connector: Connector::start(&settings, check_request.clone()),
             settings,
             probes,
             state,
-            doubt,
+            check_request,
         }
     }
 
@@ -84,7 +84,7 @@ impl Supervisor {
                     }
                 }
             }
-            self.doubt.settle();
+            self.check_request.clear();
             sleep_until(next_try).await;
         }
     }
@@ -122,25 +122,25 @@ impl Supervisor {
             } else {
                 RETRY_INTERVAL
             };
-            let is_in_doubt = tokio::select! {
+            let needs_check = tokio::select! {
                 () = sleep(if was_refused { retry_in } else { self.settings.heartbeat_interval }) => was_refused,
-                () = self.doubt.raised() => true,
+                () = self.check_request.raised() => true,
             };
             beats += 1;
             let probe = &self.probes[beats % self.probes.len()];
             let step = async {
-                if !is_in_doubt && beats % BEATS_PER_CHECK == 0 {
+                if !needs_check && beats % BEATS_PER_CHECK == 0 {
                     health
                         .check(&mut redis, std::slice::from_ref(probe))
                         .await?;
-                } else if health.beat(&mut redis, probe).await? && is_in_doubt {
+                } else if health.beat(&mut redis, probe).await? && needs_check {
                     health.check(&mut redis, &self.probes).await?;
                 }
                 Ok(())
             };
             self.in_time(step).await?;
             self.publish(&redis, &health);
-            if is_in_doubt {
+            if needs_check {
                 sleep(RETRY_INTERVAL).await;
             }
         }
@@ -155,7 +155,7 @@ impl Supervisor {
             State::Up(_, before) => before,
             State::Connecting | State::Down(_) => Health::default(),
         };
-        self.doubt.settle();
+        self.check_request.clear();
         if health.refusal != before.refusal {
             match &health.refusal {
                 Some(cause) => log_unusable(cause),

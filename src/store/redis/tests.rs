@@ -22,7 +22,7 @@ fn open_with(settings: Settings) -> RedisStore {
     RedisStore::open(&settings, BOUNDS, 1)
 }
 
-fn open_patiently(settings: Settings) -> RedisStore {
+fn open_with_long_timeout(settings: Settings) -> RedisStore {
     open_with(Settings {
         timeout: Duration::from_secs(60),
         ..settings
@@ -30,7 +30,7 @@ fn open_patiently(settings: Settings) -> RedisStore {
 }
 
 fn open(redis: &Redis) -> RedisStore {
-    open_patiently(settings(redis.port))
+    open_with_long_timeout(settings(redis.port))
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -45,7 +45,7 @@ async fn conforms() {
 async fn a_cluster_conforms() {
     let Cluster { masters } = &Cluster::start();
     let server = Server::Cluster(vec![address(masters[0].port)]);
-    let store = Arc::new(open_patiently(Settings::new(server)));
+    let store = Arc::new(open_with_long_timeout(Settings::new(server)));
     conformance::run(store, &|millis| {
         masters.iter().for_each(|master| master.age(millis))
     })
@@ -244,7 +244,7 @@ async fn an_idle_replica_sends_under_200_000_commands_a_month() {
         let usual = Settings::new(server);
         let beats_a_month = 31 * 24 * 3600 / usual.heartbeat_interval.as_secs();
         let heartbeat_interval = Duration::from_millis(1);
-        let store = open_patiently(Settings {
+        let store = open_with_long_timeout(Settings {
             heartbeat_interval,
             ..usual
         });

@@ -5,7 +5,7 @@ use crate::console::{Measure, Target};
 use crate::guard::{Effect, Work};
 use crate::site::Site;
 
-pub(super) fn lines(config: &Config, measure: &Measure) -> String {
+pub(super) fn of(config: &Config, measure: &Measure) -> String {
     let site = measure.site.and_then(|site| config.sites.by_id(site));
     match measure.target() {
         Some(target) => block(config, site, target),
