@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
-import { delayReply, form, part, setUp, solve, start, waitForState } from "./support/index.js";
+import { delayReply, form, part, setUp, solve, start, waitForState, withHelp } from "./support/index.js";
 import { tour } from "./support/tour.js";
 
 // The wait keeps the widget in "working" for as long as it is looked at.
 const { visit } = await setUp({ limits: { no_puzzle_wait: 60, no_puzzle_work: 0.01 }, test_keys: true });
 
-const withHelp = form('<sudoku-captcha help-url="/contact"></sudoku-captcha>');
 const before = async (page) => {
   await page.clock.install();
   await page.addInitScript(axe.source);

@@ -1,18 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, delayReply, fill, form, part, pauseClock, recordEvents, setUp, solve, start, stateOf, valueOf, waitForState } from "./support/index.js";
+import {
+  FIELD, delayReply, failToStart, fill, form, messageOf, part, pauseClock, recordEvents, setUp, solve, start, stateOf, valueOf,
+  waitForState, withHelp,
+} from "./support/index.js";
 
 const { visit, server } = await setUp();
 
-const withHelp = form('<sudoku-captcha help-url="/contact"></sudoku-captcha>');
-const messageOf = (widget) => part(widget, "message").textContent();
 const withClock = { before: (page) => page.clock.install() };
 const withPausedClock = { before: pauseClock };
-
-async function failToStart(widget) {
-  await part(widget, "start").click();
-  await waitForState(widget, "error");
-}
 
 test("loading says so, and can be cancelled", async (t) => {
   const { page, widget } = await visit(t);

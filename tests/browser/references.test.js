@@ -2,12 +2,13 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { REF, SITEKEY, answerWrongly, fill, form, part, pauseClock, refuseChallenge, setUp, start, waitForState } from "./support/index.js";
+import {
+  REF, SITEKEY, answerWrongly, failToStart, fill, form, part, pauseClock, refuseChallenge, setUp, start, waitForState,
+} from "./support/index.js";
 
 const { visit, server } = await setUp();
 
 const shown = async (widget) => (await part(widget, "reference").isVisible()) && part(widget, "reference").textContent();
-const failToStart = (widget) => part(widget, "start").click().then(() => waitForState(widget, "error"));
 const selectionOf = (page) => page.evaluate(() => getSelection().toString().trim());
 
 /** The reference of the refusal that `act` leads to. */

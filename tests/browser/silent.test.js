@@ -4,14 +4,12 @@ import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import {
-  FIELD, delayReply, form, part, pauseClock, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState,
+  CALM, FIELD, delayReply, form, part, pauseClock, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState,
 } from "./support/index.js";
 
 const limits = { base_work: 0.01, no_puzzle_wait: 1, no_puzzle_work: 0.01 };
 const { visit, server, site } = await setUp({ site: { mode: "managed", remember: 600 }, limits });
 
-/** The driven browser calls itself Headless, which gets the puzzle. This one does not. */
-const CALM = { userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/150.0.0.0 Safari/537.36" };
 const tag = (attributes) => form(`<sudoku-captcha ${attributes}></sudoku-captcha>`);
 const methodOf = async (id) => (await server.verify(id)).method;
 const stored = (page) => page.evaluate(() => sessionStorage.length);

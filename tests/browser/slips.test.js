@@ -3,13 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  FIELD, SITEKEY, changeChallenges, entriesOf, fill, form, part, pictureOf, refuseChallenge, setUp, solve, start, stateOf, submittedFields, waitForState,
+  FIELD, SITEKEY, changeChallenges, entriesOf, fill, form, messageOf, part, pictureOf, refuseChallenge, setUp, solve, start, stateOf,
+  submittedFields, waitForState, withHelp,
 } from "./support/index.js";
 
 const { visit, server, site } = await setUp({ limits: { no_puzzle_wait: 60, no_puzzle_work: 0.01 } });
-
-const messageOf = (widget) => part(widget, "message").textContent();
-const withHelp = form('<sudoku-captcha help-url="/contact"></sudoku-captcha>');
 
 async function press(widget, name, state) {
   await part(widget, name).click();

@@ -6,15 +6,13 @@ import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { application } from "./frameworks/bundle.js";
-import { delayReply, form, part, pauseClock, setUp, solve, stateOf, waitForState } from "./support/index.js";
+import { CALM, delayReply, form, part, pauseClock, setUp, solve, stateOf, waitForState } from "./support/index.js";
 import { HCAPTCHA, RECAPTCHA, RECORDER, TURNSTILE, VENDORS, answer, box, callsOf, vendorPages } from "./vendors/pages.js";
 import { wrappersFor } from "./vendors/wrappers.js";
 
 const { server, site, visit, newPage } = await setUp({ site: { mode: "managed", remember: 600 }, limits: { base_work: 0.01 } });
 const { tag, open } = vendorPages({ server, visit });
 
-/** The driven browser calls itself Headless, which gets the puzzle. This one does not. */
-const CALM = { userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/150.0.0.0 Safari/537.36" };
 const methodOf = async (id) => (await server.verify(id)).method;
 
 /** Lists the page's requests for a challenge in `page.asked`, and stops its clock. */

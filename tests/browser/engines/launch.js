@@ -4,10 +4,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { freePort } from "../support/port.js";
 
 const TIMEOUT = 120_000;
 
@@ -130,14 +131,6 @@ export const firefox = launcher(async ({ home, start }) => {
   const commands = { goto: "Navigate", run: "ExecuteScript", perform: "PerformActions" };
   return { version: capabilities.browserVersion, send: async (name, body) => (await call(commands[name], body))?.value };
 });
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 // WebKitGTK has no headless mode, and its MiniBrowser does no networking of its own.
 export const webkit = launcher(async ({ start }) => {

@@ -18,6 +18,11 @@ export const form = (widget = "<sudoku-captcha></sudoku-captcha>", attributes = 
     <p><button id="send" name="intent" value="join">Sign up</button></p>
   </form>`;
 
+export const withHelp = form('<sudoku-captcha help-url="/contact"></sudoku-captcha>');
+
+/** Options for a page that a managed site takes for calm. By default the browser calls itself Headless, and gets the puzzle. */
+export const CALM = { userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/150.0.0.0 Safari/537.36" };
+
 /** Starts a server, a site and the browser for one test file, and stops them after it. */
 export async function setUp(config, browserOptions) {
   const server = await startServer(config);
@@ -67,6 +72,7 @@ export async function pauseClock(page) {
 
 export const part = (widget, name) => widget.locator(`[part="${name}"]`);
 export const valueOf = (widget) => widget.evaluate((element) => element.value);
+export const messageOf = (widget) => part(widget, "message").textContent();
 export const stateOf = (widget) => widget.evaluate((element) => element.state);
 
 /** Runs in the page. */
@@ -86,6 +92,11 @@ const whenInState = (widget, state, source) =>
 export async function start(widget) {
   await part(widget, "start").click();
   await waitForState(widget, "solving");
+}
+
+export async function failToStart(widget) {
+  await part(widget, "start").click();
+  await waitForState(widget, "error");
 }
 
 /** Runs in the page, which is many times quicker than moving the mouse. */

@@ -1,12 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { freePort } from "../../browser/support/port.js";
 
 const NOBODY = 65534;
 
@@ -20,14 +21,6 @@ export const repository = (path) => fileURLToPath(new URL(`../../../${path}`, im
 
 /** A path among what ../check has downloaded. */
 export const downloaded = (path) => repository(`target/software/${path}`);
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 function accepts(address) {
   const socket = connect(address);
