@@ -47,12 +47,7 @@ fn number_after(label: &str, text: &str) -> f64 {
 }
 
 fn live(server: &Server) -> f64 {
-    let metrics = Server::exchange(
-        &server.address_after("metrics are at http://"),
-        "GET /metrics",
-        "",
-        "",
-    );
+    let metrics = server.metrics();
     number_after("live_entries{entry=\"challenge\"}", &metrics)
 }
 

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 
-use crate::{SITES, Timings, forwarded};
+use crate::{SITES, Timings};
+use test_support::Connection;
 
 struct Flooder {
     stream: BufReader<TcpStream>,
@@ -38,7 +39,10 @@ impl Flooder {
     /// Each request comes from a new address, so that no limit stops it and its network tells nothing.
     async fn post(&mut self, path: &str, body: &Value) -> &[u8] {
         let from = Ipv4Addr::from(rand::random::<u32>());
-        let (request, start) = (forwarded(from, path, body), Instant::now());
+        let (request, start) = (
+            Connection::post_request_from(from, path, body),
+            Instant::now(),
+        );
         self.stream.write_all(request.as_bytes()).await.unwrap();
         let mut head = String::new();
         while self.stream.read_line(&mut head).await.unwrap() > 2 {}

@@ -10,7 +10,6 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
 
 use test_support::{Connection, Redis, Server};
 use visitor::Outcome;
@@ -126,10 +125,4 @@ fn report_timings(timings: impl Iterator<Item = (String, Duration)>, seconds: f6
 
 fn secret_of(site: &str) -> String {
     format!("the secret of the {site} site")
-}
-
-/// A POST as a proxy passes it on.
-fn forwarded(client: impl std::fmt::Display, path: &str, body: &Value) -> String {
-    let header = format!("\r\nX-Forwarded-For: {client}\r\n");
-    Connection::post_request(path, body).replacen("\r\n", &header, 1)
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::{Timings, forwarded, secret_of};
+use crate::{Timings, secret_of};
 use test_support::{Connection, Reply, right_answer};
 
 const WIDGET_SOURCE: &str = include_str!("../../static/widget/api.js");
@@ -24,7 +24,7 @@ pub fn visit(address: &str, site: &str, timings: &Timings) -> Outcome {
     let mut connection = Connection::to(address);
     let mut timed = |path: &str, body: Value, retries: u32| {
         let start = Instant::now();
-        let request = forwarded(from, path, &body);
+        let request = Connection::post_request_from(from, path, &body);
         let (reply, tries) = retrying(retries, || connection.ask(&request));
         let label = format!("{site}: {path}");
         timings.send((label, start.elapsed())).unwrap();

@@ -45,11 +45,6 @@ fn config() -> String {
     )
 }
 
-fn metrics(server: &Server) -> String {
-    let address = server.address_after("metrics are at http://");
-    Server::exchange(&address, "GET /metrics", "", "")
-}
-
 /// A labelled series is absent until its first event, so this causes each that the rules name.
 fn metrics_after_traffic() -> String {
     let server = Server::start(&config());
@@ -84,13 +79,13 @@ fn metrics_after_traffic() -> String {
                 scope.spawn(|| challenge("puzzle"));
             }
         });
-        metrics(&server).contains("overloaded")
+        server.metrics().contains("overloaded")
     });
 
     // Nothing listens on port 1.
     let storeless = Server::start(&format!("store = \"redis://127.0.0.1:1\"\n{}", config()));
     storeless.post("/challenge", &json!({}));
-    metrics(&server) + &metrics(&storeless)
+    server.metrics() + &storeless.metrics()
 }
 
 fn prove(work: &Value) -> Vec<u64> {

@@ -23,5 +23,3 @@ mod status;
 mod test_keys;
 mod verify;
 mod visitor;
-
-use test_support::mmdb;

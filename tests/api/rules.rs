@@ -9,10 +9,9 @@ use std::fs;
 use serde_json::{Value, json};
 use sudoku_captcha::Captcha;
 use tempfile::TempDir;
-use test_support::SECRET;
+use test_support::{SECRET, mmdb};
 
 use crate::app::TestApp;
-use crate::mmdb;
 use crate::visitor::{Visitor, config, seconds};
 
 const BLOCKED: &str = "403 blocked";

@@ -87,12 +87,7 @@ fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
     );
     assert_eq!(codes(&server, SECRET, &id), json!([]));
 
-    let metrics = Server::exchange(
-        &server.address_after("metrics are at http://"),
-        "GET /metrics",
-        "",
-        "",
-    );
+    let metrics = server.metrics();
     for line in [
         r#"challenges_total{site="first",kind="sudoku"} 3"#,
         r#"passes_total{site="first",kind="sudoku"} 1"#,

@@ -126,8 +126,7 @@ fn it_follows_reloads_as_verify_does_and_is_counted_but_not_logged() {
         assert_eq!(reply, json!({ "live": live }));
     }
 
-    let address = server.address_after("metrics are at http://");
-    let metrics = Server::exchange(&address, "GET /metrics", "", "");
+    let metrics = server.metrics();
     for line in [
         r#"status_checks_total{site="",result="dead"} 1"#,
         r#"status_checks_total{site="first",result="live"} 1"#,

@@ -10,8 +10,8 @@ use test_support::{Connection, Reply};
 const FLOODERS: usize = 32;
 
 fn ask(connection: &mut Connection, sitekey: &str, from: &str) -> Reply {
-    let request = Connection::post_request("/challenge", &json!({ "sitekey": sitekey }));
-    connection.ask(request.replacen("\r\n", &format!("\r\nX-Forwarded-For: {from}\r\n"), 1))
+    let body = json!({ "sitekey": sitekey });
+    connection.ask(Connection::post_request_from(from, "/challenge", &body))
 }
 
 /// Floods a site, with each connection at the address that `from` gives it. Meanwhile visitors of

@@ -49,8 +49,7 @@ impl Crowd {
 }
 
 fn request_from(address: u32, body: &Value) -> String {
-    let header = format!("\r\nX-Forwarded-For: {}\r\n", Ipv4Addr::from(address));
-    Connection::post_request("/challenge", body).replacen("\r\n", &header, 1)
+    Connection::post_request_from(Ipv4Addr::from(address), "/challenge", body)
 }
 
 /// The visitors go in two groups, a step apart, so that they share the flood.

@@ -81,9 +81,7 @@ impl Upgraded {
     }
 
     fn challenge(&self, client: &str, body: Value) -> Reply {
-        let request = Connection::post_request("/challenge", &body);
-        let header = format!("\r\nX-Forwarded-For: {client}\r\n");
-        Connection::to(&self.server.address).ask(request.replacen("\r\n", &header, 1))
+        self.server.post_from(client, "/challenge", &body)
     }
 
     /// Seconds, to a tenth. In the release, a second is 5,300 tries of 1,000 iterations.

@@ -90,9 +90,7 @@ fn the_top_level_keys_take_effect() {
         for _ in 0..40 {
             server.post("/challenge", &test_key);
         }
-        let metrics =
-            Connection::to(&server.address_after("metrics are at http://")).get("/metrics");
-        let metrics = String::from_utf8_lossy(&metrics.body);
+        let metrics = server.metrics();
         let at_max_live = "sudoku_captcha_live_entries{entry=\"challenge\"} 20\n";
         assert!(metrics.contains(at_max_live), "{metrics}");
     });

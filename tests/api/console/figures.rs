@@ -1,9 +1,8 @@
 use serde_json::json;
-use test_support::SECRET;
+use test_support::{SECRET, mmdb};
 
 use super::{pick, start, with_console};
 use crate::app::TestApp;
-use crate::mmdb;
 
 const FUNNEL: &str = "started challenges passed verified refused gave_up";
 

@@ -76,8 +76,7 @@ fn refusals_measures_visits_and_reloads_reach_the_log_and_the_metrics() {
     let good = config("metrics_listen = '127.0.0.1:0'");
     let server = Server::start(&good);
     let has_metrics = |lines: &[&str]| {
-        let address = server.address_after("metrics are at http://");
-        let metrics = Server::exchange(&address, "GET /metrics", "", "");
+        let metrics = server.metrics();
         lines
             .iter()
             .all(|line| metrics.contains(&format!("\nsudoku_captcha_{line}\n")))

@@ -108,12 +108,7 @@ fn a_reload_reads_the_lists_again_and_the_metrics_count_matches() {
     }
     assert_eq!(code("/answer", held), "blocked");
 
-    let metrics = Server::exchange(
-        &server.address_after("metrics are at http://"),
-        "GET /metrics",
-        "",
-        "",
-    );
+    let metrics = server.metrics();
     for line in [
         r#"rule_matches_total{site="a",rule="bad",then="block"} 2"#,
         r#"decisions_total{site="a",reason="puzzle-mode"} 1"#,

@@ -1,5 +1,6 @@
 //! An HTTP/1.1 client that sends exactly the bytes it is given.
 
+use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::time::Duration;
@@ -82,6 +83,12 @@ impl Connection {
             "POST {path} HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         )
+    }
+
+    /// The same, as a proxy passes it on.
+    pub fn post_request_from(visitor: impl Display, path: &str, body: &Value) -> String {
+        let header = format!("\r\nX-Forwarded-For: {visitor}\r\n");
+        Self::post_request(path, body).replacen("\r\n", &header, 1)
     }
 
     pub fn post(&mut self, path: &str, body: &Value) -> Reply {

@@ -40,8 +40,6 @@ impl Server {
 
     /// As a proxy on loopback would pass it on.
     pub fn post_from(&self, visitor: &str, path: &str, body: &Value) -> Reply {
-        let head = format!("Host: a\r\nX-Forwarded-For: {visitor}");
-        let request = Connection::post_request(path, body).replacen("Host: a", &head, 1);
-        Connection::to(&self.address).ask(request)
+        Connection::to(&self.address).ask(Connection::post_request_from(visitor, path, body))
     }
 }

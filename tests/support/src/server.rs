@@ -71,6 +71,12 @@ impl Server {
             .collect()
     }
 
+    /// The page at `metrics_listen`.
+    pub fn metrics(&self) -> String {
+        let address = self.address_after("metrics are at http://");
+        Self::exchange(&address, "GET /metrics", "", "")
+    }
+
     /// The log so far. It is written in the background, so the latest lines may still be missing.
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.path("log")).unwrap()
