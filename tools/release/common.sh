@@ -46,5 +46,5 @@ is_newest() {
 # Sets `scratch` to a new folder, which goes when the script ends, as do the script's background jobs.
 make_scratch() {
   scratch=$(mktemp -d)
-  trap 'jobs -p | xargs -r kill 2>/dev/null || true; rm -rf "$scratch"' EXIT
+  trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$scratch"' EXIT
 }
