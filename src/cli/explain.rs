@@ -41,6 +41,12 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
     for warning in &config.warnings {
         writeln!(io::stderr(), "warning: {warning}")?;
     }
+    if config.is_trial {
+        writeln!(
+            io::stderr(),
+            "warning: no site is configured, so this explains the trial's; name your file with --config"
+        )?;
+    }
     let key = args.sitekey.as_deref().unwrap_or_default();
     let site = config.sites.requested(key);
     let site =

@@ -82,3 +82,18 @@ fn explain_says_what_a_visitor_would_get_and_why() {
         assert_eq!(output.status.success(), !printed.contains("error:"));
     }
 }
+
+#[test]
+fn explain_warns_when_it_was_given_no_config() {
+    let folder = folder(&config("", ""), &[]);
+    for (flags, warns) in [(&[][..], true), (&["--config", "captcha.toml"], false)] {
+        let mut explain = command(&folder);
+        let output = explain.args(["explain", "192.0.2.1"]).args(flags).output();
+        let printed = String::from_utf8(output.unwrap().stderr).unwrap();
+        assert_eq!(
+            printed.contains("no site is configured"),
+            warns,
+            "{printed}"
+        );
+    }
+}
