@@ -1,6 +1,6 @@
 /** @import { CommonProps } from "../types/component.js" */
 /** @import { SudokuCaptchaProps } from "../types/vue.js" */
-import { defineComponent, h, onBeforeUnmount, onMounted, shallowRef, watch } from "vue";
+import { defineComponent, h, nextTick, onBeforeUnmount, onMounted, shallowRef, watch } from "vue";
 import { toAttributes } from "./attributes.js";
 import { createController } from "./controller.js";
 import { TAG } from "./loader.js";
@@ -36,13 +36,28 @@ export const SudokuCaptcha = defineComponent({
     const controller = createController(() => ({
       ...props,
       value: props.modelValue,
-      onChange: (id) => emit("update:modelValue", id),
+      onChange(id) {
+        emit("update:modelValue", id);
+        if (id) resetIfEmptiedOnSubmit(id);
+      },
       onVerified: (id) => emit("verified", id),
       onExpired: () => emit("expired"),
       onStateChange: (state) => emit("stateChange", state),
       onError: (failure) => emit("error", failure),
     }));
     expose(controller.handle);
+
+    /**
+     * The widget may send the form on in the same tick as the pass. If the site's submit handler then empties its copy
+     * of the id, Vue never passes the id down, and the watcher below sees no change.
+     * @param {string} id
+     */
+    async function resetIfEmptiedOnSubmit(id) {
+      let isSent = false;
+      element.value.form?.addEventListener("submit", () => (isSent = true), { once: true });
+      await nextTick();
+      if (isSent && props.modelValue !== undefined) controller.valueChanged(props.modelValue, id);
+    }
 
     let disconnect = () => {};
     function connect() {

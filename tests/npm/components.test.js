@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, SITEKEY, fill, part, setUp, solve, submittedFields, valueOf, waitForState } from "../browser/support/index.js";
+import { FIELD, SITEKEY, fill, part, setUp, solve, stateOf, submittedFields, valueOf, waitForState } from "../browser/support/index.js";
 import { describeComponents } from "./support/components.js";
 import { PEERS } from "./support/install.js";
 import { scriptsOfWidget, warnings } from "./support/page.js";
@@ -88,14 +88,28 @@ describeComponents(browser, Object.values(PEERS), (open) => {
     assert.deepEqual((await events()).slice(-2), ["state error", "error unknown-sitekey"]);
   });
 
-  test("when the widget sends the form on, the site's submit handler already has the id in its state", async (t) => {
+  test("when the widget sends the form on, the site's submit handler has the id in its state, and can empty it", async (t) => {
     const { page, widget, events } = await open(t, { open: "submit" });
     await part(widget, "start").waitFor({ state: "attached" });
-    await page.evaluate(() => addEventListener("submit", (event) => event.preventDefault()));
+    await page.evaluate(() => {
+      addEventListener("submit", (event) => event.preventDefault());
+      addEventListener("submit", window.emptyId);
+    });
     await page.getByText("Send").click();
-    const id = await solve(widget);
-    assert.equal((await events()).at(-1), `submit ${id}`);
+    await fill(widget);
+    await part(widget, "submit").click();
+    await page.waitForFunction(() => window.events.some((event) => event.startsWith("submit")));
+    const [change, ...later] = withoutStates(await events());
+    const id = change.split(" ")[1];
+    assert.deepEqual(later, [`verified ${id}`, `submit ${id}`, "change"]);
     assert.deepEqual(warnings(page), []);
+  });
+
+  test("a site that is slow to store the id does not reset the widget", async (t) => {
+    const { page, widget } = await open(t, { isIdLate: true });
+    const id = await solve(widget);
+    await page.evaluate(() => window.setProps({ theme: "dark" }));
+    assert.deepEqual([await stateOf(widget), await valueOf(widget)], ["verified", id]);
   });
 
   test("the ref opens a hidden widget and gives its id and element", async (t) => {

@@ -7,7 +7,7 @@ import { renderToString } from "react-dom/server";
 import { SudokuCaptcha } from "sudoku-captcha/react";
 
 function Form({ initial, page, done }) {
-  const [{ isShown = true, class: className, ...props }, setProps] = useState(initial);
+  const [{ isShown = true, isIdLate, class: className, ...props }, setProps] = useState(initial);
   const [id, setId] = useState("");
   useEffect(() => {
     page.setProps = (changes) => flushSync(() => setProps((before) => ({ ...before, ...changes })));
@@ -20,7 +20,7 @@ function Form({ initial, page, done }) {
     ...props,
     className,
     ref: (handle) => void (page.captcha = handle ?? page.captcha),
-    value: id,
+    value: isIdLate ? "" : id,
     onChange(id) {
       setId(id);
       log("change")(id);

@@ -16,11 +16,11 @@ const form = (initial, page = {}) => ({
 
     const log = (type) => (detail) => page.events.push([type, detail?.code ?? detail].filter(Boolean).join(" "));
     return () => {
-      const { isShown = true, ...props } = current;
+      const { isShown = true, isIdLate, ...props } = current;
       const captcha = h(SudokuCaptcha, {
         ...props,
         ref: (handle) => (page.captcha = handle ?? page.captcha),
-        modelValue: id.value,
+        modelValue: isIdLate ? "" : id.value,
         "onUpdate:modelValue"(value) {
           id.value = value;
           log("change")(value);
