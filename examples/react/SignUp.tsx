@@ -10,6 +10,7 @@ export function SignUp({ endpoint, sitekey }: { endpoint: string; sitekey: strin
   // The widget holds the form until the visitor has passed, and then adds the id to it.
   async function send(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
+    setMessage("");
     const reply = await fetch("/sign-up", { method: "POST", body: new FormData(event.currentTarget) }).catch(() => null);
     setMessage(reply?.ok ? "Welcome!" : "That did not work. Please try again.");
     // An id is good once.
@@ -23,7 +24,7 @@ export function SignUp({ endpoint, sitekey }: { endpoint: string; sitekey: strin
           Email <input type="email" name="email" required />
         </label>
       </p>
-      <SudokuCaptcha ref={captcha} endpoint={endpoint} sitekey={sitekey} action="signup" onVerified={() => setMessage("")} />
+      <SudokuCaptcha ref={captcha} endpoint={endpoint} sitekey={sitekey} action="signup" />
       <p>
         <button>Sign up</button>
       </p>

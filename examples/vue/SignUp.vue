@@ -12,6 +12,7 @@ const message = ref("");
 
 // The widget holds the form until the visitor has passed.
 async function send() {
+  message.value = "";
   const body = new URLSearchParams({ email: email.value, "sudoku-captcha-response": id.value });
   const reply = await fetch("/sign-up", { method: "POST", body }).catch(() => null);
   message.value = reply?.ok ? "Welcome!" : "That did not work. Please try again.";
@@ -25,7 +26,7 @@ async function send() {
     <p>
       <label>Email <input v-model="email" type="email" name="email" required /></label>
     </p>
-    <SudokuCaptcha v-model="id" :endpoint="endpoint" :sitekey="sitekey" action="signup" @verified="message = ''" />
+    <SudokuCaptcha v-model="id" :endpoint="endpoint" :sitekey="sitekey" action="signup" />
     <p><button>Sign up</button></p>
     <p role="status">{{ message }}</p>
   </form>
