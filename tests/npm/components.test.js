@@ -56,7 +56,7 @@ describeComponents(browser, Object.values(PEERS), (open) => {
     assert.deepEqual(warnings(page), []);
   });
 
-  test("without a server's markup: a render keeps the id, and emptying the value or reset() drops it", async (t) => {
+  test("without a server's markup: a render keeps the id, emptying the value or reset() drops it, and focus() works", async (t) => {
     const { page, widget, events } = await open(t, {}, { isClientOnly: true });
     const first = await solve(widget);
     await page.evaluate(() => window.setProps({ theme: "dark" }));
@@ -65,6 +65,9 @@ describeComponents(browser, Object.values(PEERS), (open) => {
     await waitForState(widget, "idle");
     const second = await solve(widget);
     await page.evaluate(() => window.captcha.reset());
+    await page.getByText("Send").focus();
+    await page.evaluate(() => window.captcha.focus());
+    assert.ok(await widget.evaluate((element) => element === document.activeElement), "the widget has the focus");
     assert.deepEqual(withoutStates(await events()), [first, second].flatMap((id) => [`change ${id}`, `verified ${id}`, "change"]));
     assert.deepEqual(warnings(page), []);
   });

@@ -65,6 +65,12 @@ describeComponents(browser, [PEERS.newest], (open) => {
       assert.equal(await isHeld(props), false, JSON.stringify(props));
     }
     assert.equal(await isHeld({ isShown: true }, "Skip"), false);
+    await page.locator("sudoku-captcha").evaluate((element) => {
+      const fieldset = Object.assign(document.createElement("fieldset"), { disabled: true });
+      element.before(fieldset);
+      fieldset.append(element);
+    });
+    assert.equal(await isHeld({}), false, "in a disabled fieldset");
   });
 
   test("a widget that cannot be seen explains at the button why the form is held", async (t) => {
