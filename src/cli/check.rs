@@ -8,7 +8,8 @@ use crate::render::Pack;
 use crate::site::Mode;
 
 pub fn run(args: ConfigArg) -> Result {
-    let config = Config::load(&args.source())?;
+    let source = args.source();
+    let config = Config::load(&source)?;
     for warning in &config.warnings {
         writeln!(io::stderr(), "warning: {warning}")?;
     }
@@ -23,6 +24,9 @@ pub fn run(args: ConfigArg) -> Result {
             out,
             "It names no site, so the service would make one up for localhost."
         )?;
+        if source.file.is_none() {
+            writeln!(out, "No file was read. Name yours with --config.")?;
+        }
     } else if config.proxies.trusted.spans().next().is_none() {
         writeln!(
             out,

@@ -17,12 +17,18 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Hostnames {
     /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com', or null for pages that have none. A domain is listed both with and without www.
-    #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',', value_parser = Hostname::parse)]
-    typed: Vec<Hostname>,
+    #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',', value_parser = parse_hostname)]
+    typed: Vec<Option<Hostname>>,
+}
+
+/// `None` for what follows the comma in `a.com, b.com`, which the shell splits at the space.
+fn parse_hostname(text: &str) -> std::result::Result<Option<Hostname>, String> {
+    let name = Some(text.trim()).filter(|name| !name.is_empty());
+    name.map(Hostname::parse).transpose()
 }
 
 pub fn run(args: Args) -> Result {
-    let site = NewSite::new(args.hostnames);
+    let site = NewSite::new(args.hostnames)?;
     let text = if args.env {
         site.variables()
     } else {
@@ -44,18 +50,22 @@ pub struct NewSite {
 }
 
 impl NewSite {
-    pub fn new(Hostnames { typed }: Hostnames) -> Self {
+    pub fn new(Hostnames { typed }: Hostnames) -> Result<Self> {
+        let typed = Vec::from_iter(typed.into_iter().flatten());
+        if typed.is_empty() {
+            return Err("name at least one hostname, such as example.com".into());
+        }
         let mut hostnames = typed.clone();
         for twin in typed.iter().filter_map(Hostname::www_twin) {
             if !hostnames.iter().any(|listed| listed.matches(&twin)) {
                 hostnames.push(Hostname::Exact(twin));
             }
         }
-        Self {
+        Ok(Self {
             key: new_sitekey(),
             secret: Secret::random(),
             hostnames: hostnames.iter().map(ToString::to_string).collect(),
-        }
+        })
     }
 
     pub fn block(&self) -> String {

@@ -126,7 +126,7 @@ impl Config {
         }
         if self.is_trial {
             tracing::warn!(
-                "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha init HOSTNAME` writes a real config"
+                "no site is configured, so this is a trial: one site for localhost, with a random secret. `sudoku-captcha init HOSTNAME` writes a real config, and --config names it"
             );
         }
     }

@@ -73,6 +73,7 @@ fn a_new_site_admits_its_domains_with_and_without_www() {
         ("a.com,*.a.com", "a.com,*.a.com"),
         ("*.a.com", "*.a.com"),
         ("www.com", "www.com"),
+        ("*.a.com, *.b.com,", "*.a.com,*.b.com"),
         (
             "localhost,null,127.0.0.1,::1",
             "localhost,null,127.0.0.1,[::1]",
@@ -81,6 +82,20 @@ fn a_new_site_admits_its_domains_with_and_without_www() {
         let (_, printed) = run(command(&folder).args(["new-site", "--env", typed]));
         assert!(printed.ends_with(&format!("={listed}\n")), "{printed}");
     }
+    let (good, report) = run(command(&folder).args(["new-site", " ,"]));
+    assert!(!good && report.contains("at least one"), "{report}");
+}
+
+#[test]
+fn check_says_when_it_read_no_file() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("captcha.toml"), "").unwrap();
+    assert!(
+        run(command(&folder).arg("check"))
+            .1
+            .contains("No file was read")
+    );
+    assert!(!check(&folder).contains("No file was read"));
 }
 
 #[test]
@@ -161,7 +176,11 @@ fn init_replaces_no_file_and_names_what_it_cannot_write() {
     fs::write(&path, "precious").unwrap();
     let (good, report) = run(command(&folder).args(["init", "example.com"]));
     assert!(!good && report.contains("captcha.toml exists"), "{report}");
-    assert_eq!(fs::read_to_string(path).unwrap(), "precious");
+    assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
+
+    fs::write(&path, "").unwrap();
+    let (good, report) = run(command(&folder).args(["init", "example.com"]));
+    assert!(!good && report.contains("without `>`"), "{report}");
 
     let (good, report) = run(command(&folder).args(["init", "--out", "no/a.toml", "example.com"]));
     assert!(
