@@ -10,7 +10,6 @@ use std::sync::mpsc::{Sender, channel};
 use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
 
-
 use test_support::{Connection, Redis, Server};
 use visitor::Outcome;
 
