@@ -9,13 +9,13 @@ mod console;
 mod digest;
 #[cfg(any(test, feature = "unstable-internals"))]
 mod fuzzing;
-mod guard;
 mod http;
+mod policy;
 mod puzzle;
 mod render;
 mod server;
 mod service;
-mod site;
+mod site_id;
 mod store;
 mod sync;
 
@@ -31,8 +31,8 @@ pub mod internals {
     pub mod fuzzing {
         pub use crate::fuzzing::*;
     }
-    pub mod guard {
-        pub use crate::guard::Work;
+    pub mod policy {
+        pub use crate::policy::Work;
     }
     pub mod puzzle {
         pub use crate::puzzle::*;

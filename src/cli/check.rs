@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use super::{ConfigArg, Result};
 use crate::config::Config;
+use crate::policy::site::Mode;
 use crate::render::Pack;
-use crate::site::Mode;
 
 pub fn run(args: ConfigArg) -> Result {
     let source = args.source();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{ConfigArg, Result};
 use crate::config::{Config, Source};
-use crate::guard::Visitor;
+use crate::policy::Visitor;
 use crate::service::{Service, with_browser_headers};
 
 #[derive(clap::Args)]

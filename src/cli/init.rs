@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Result;
 use super::new_site::{Hostnames, NewSite};
-use crate::site::Secret;
+use crate::policy::site::Secret;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Result;
-use crate::site::{Hostname, Secret, new_sitekey};
+use crate::policy::site::{Hostname, Secret, new_sitekey};
 
 #[derive(clap::Args)]
 pub struct Args {

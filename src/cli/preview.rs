@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::{ConfigArg, Result};
 use crate::config::{Config, open_pack};
+use crate::policy::site::Site;
 use crate::puzzle::Kind;
 use crate::render::{ContactSheet, Distortion, Pack};
-use crate::site::Site;
 
 /// The page is held in memory, at up to 1.4 MB a picture.
 const MAX_PICTURES: usize = 400;

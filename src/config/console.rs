@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::secrets::read_password;
 use super::startup::socket_address;
 use crate::console::Settings;
-use crate::site::{Secret, Sites, test_keys};
+use crate::policy::site::{Secret, Sites, test_keys};
 
 const TOKEN_LENGTH: std::ops::RangeInclusive<usize> = 20..=512;
 const ADVICE: &str = "`openssl rand -hex 20` makes a good one";

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::guard::{Database, Ranges, parse_list};
+use crate::policy::address::{Database, Ranges, parse_list};
 use crate::render::{self, Pack};
 
 /// Limits on a file's size, far above any real need, so that a path such as `/dev/zero` fails.

@@ -1,7 +1,7 @@
 //! The key `hostnames`, where one entry may hold several names or URLs.
 
 use super::reader::Reader;
-use crate::site::{Hostname, OPAQUE, split_scheme};
+use crate::policy::site::{Hostname, OPAQUE, split_scheme};
 
 const SEPARATORS: [char; 5] = [',', ';', '|', '，', '、'];
 const PATH_STARTS: [char; 4] = ['/', '\\', '?', '#'];

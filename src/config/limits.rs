@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::reader::Reader;
-use crate::guard::{Limits, Proxies, Ranges, Work};
+use crate::policy::address::{Proxies, Ranges};
+use crate::policy::{Limits, Work};
 
 const COUNT: RangeInclusive<u32> = 1..=1_000_000;
 pub const WORK: RangeInclusive<f64> = 0.001..=Work::MAX_SECONDS;

@@ -23,8 +23,10 @@ use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::guard::{Limits, Proxies, Rules};
-use crate::site::{Site, SiteId, Sites};
+use crate::policy::address::Proxies;
+use crate::policy::site::{Site, Sites};
+use crate::policy::{Limits, Rules};
+use crate::site_id::SiteId;
 pub use files::{open_pack, read_up_to};
 use reader::Reader;
 pub use report::Problems;

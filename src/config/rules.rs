@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use regex_lite::Regex;
-
 use super::files::{open_database, open_list};
 use super::limits::{WORK, header_name};
 use super::reader::Reader;
 use super::unknown::suggestion;
-use crate::guard::{Asn, Country, Effect, GeoIp, Ranges, Rule};
+use crate::policy::address::{Asn, Country, GeoIp, Ranges};
+use crate::policy::{Effect, Pattern, Rule};
 use crate::render::Distortion;
 
 const MAX_NAME_CHARS: usize = 64;
@@ -149,9 +148,6 @@ fn parse_country(text: &str) -> Result<Country, String> {
         .ok_or_else(|| format!("{text:?} is not a two-letter country code, such as \"DE\""))
 }
 
-/// The message leaves the pattern out, since it may hold a secret that a proxy sends.
-fn parse_pattern(name: &str, pattern: &str) -> Result<(String, Regex), String> {
-    let pattern =
-        Regex::new(pattern).map_err(|error| format!("is not a regular expression: {error}"))?;
-    Ok((header_name(name)?, pattern))
+fn parse_pattern(name: &str, pattern: &str) -> Result<(String, Pattern), String> {
+    Ok((header_name(name)?, Pattern::new(pattern)?))
 }

@@ -3,7 +3,7 @@
 use super::files::read_text;
 use super::leftover;
 use super::reader::Reader;
-use crate::site::Secret;
+use crate::policy::site::Secret;
 
 /// A site's `secrets` and `secret_files`.
 pub fn read_secrets(table: &mut Reader) -> Vec<Secret> {

@@ -8,9 +8,9 @@ use super::files::open_pack;
 use super::hostnames;
 use super::reader::Reader;
 use super::secrets::read_secrets;
+use crate::policy::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
-use crate::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
 
 /// One for the life of the process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);

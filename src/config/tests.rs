@@ -1,8 +1,8 @@
 mod as_typed;
 
 use super::*;
+use crate::policy::site::Secret;
 use crate::render::Distortion;
-use crate::site::Secret;
 
 const SECRET: &str = "a secret of good length";
 const SITE: &str = "[[site]]\nkey = \"one\"\nsecrets = [\"a secret of good length\"]\nhostnames = [\"example.com\"]\n";

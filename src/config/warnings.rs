@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::guard::Rules;
-use crate::site::{OPAQUE, Sites};
+use crate::policy::Rules;
+use crate::policy::site::{OPAQUE, Sites};
 
 pub const TEST_KEYS_WARNING: &str = "TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production";
 

@@ -8,7 +8,7 @@ use super::status::Status;
 use super::tally::Tally;
 use super::window::Window;
 use crate::clock::Millis;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 
 /// While the history cannot be written, a batch keeps only this many of the latest periods.
 const MAX_MINUTES: usize = 120;

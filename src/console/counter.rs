@@ -13,8 +13,10 @@ use super::status::{ProxyFault, Status};
 use super::tally::Tally;
 use super::{Console, Reference};
 use crate::clock::{MINUTE, Millis};
-use crate::guard::{Location, Route, Rule};
-use crate::site::{Secret, SiteId};
+use crate::policy::address::Location;
+use crate::policy::site::Secret;
+use crate::policy::{Route, Rule};
+use crate::site_id::SiteId;
 use crate::sync::lock;
 
 /// A pass counts in the minute of its challenge, and a verify in that of its pass, so that a window's

@@ -11,8 +11,8 @@ use super::merge::Merge;
 use super::reference::Reference;
 use super::tally::Label;
 use crate::clock::Millis;
-use crate::guard::Location;
-use crate::site::SiteId;
+use crate::policy::address::Location;
+use crate::site_id::SiteId;
 
 /// The most events that are kept for one site and hour.
 pub const MAX_EVENTS: usize = 500;

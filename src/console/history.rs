@@ -14,7 +14,7 @@ use super::status::{STATUS_LIFE, Status};
 use super::tally::Tally;
 use super::window::Window;
 use crate::clock::Millis;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::{Document, Result};
 
 /// A [`Head`] remembers the latest batch of at most this many processes.

@@ -12,8 +12,8 @@ use tokio::sync::Mutex;
 use super::archive::Archive;
 use super::target::Target;
 use crate::clock::{HOUR, Millis};
-use crate::guard::GeoIp;
-use crate::site::SiteId;
+use crate::policy::address::GeoIp;
+use crate::site_id::SiteId;
 use crate::store::Result;
 
 const DOCUMENT: &str = "measures";

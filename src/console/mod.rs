@@ -34,7 +34,7 @@ use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
 use crate::clock::{Clock, Millis, OncePerHour};
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::{Documents, LocalDocuments, Result};
 use archive::Archive;
 use counter::Pending;

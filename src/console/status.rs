@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::merge::Merge;
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
-use crate::site::Secret;
+use crate::policy::site::Secret;
 
 /// How long a site's status outlasts its latest request, and the use of a secret is remembered.
 pub const STATUS_LIFE: Millis = 90 * 24 * HOUR;

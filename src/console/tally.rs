@@ -9,8 +9,9 @@ use super::counts::Counts;
 use super::histogram::Histogram;
 use super::merge::{Merge, merge_fields};
 use super::top::Top;
-use crate::guard::{Asn, Country, Location, Network, Route};
-use crate::site::SiteId;
+use crate::policy::Route;
+use crate::policy::address::{Asn, Country, Location, Network};
+use crate::site_id::SiteId;
 
 /// A word from the code, such as a step or a reason. It is stored as text, so that a release can add
 /// one without a new format version.

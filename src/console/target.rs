@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use ipnet::{IpNet, Ipv4Net};
 use serde::{Deserialize, Serialize};
 
-use crate::guard::{Asn, Country, GeoIp};
+use crate::policy::address::{Asn, Country, GeoIp};
 
 /// A shorter prefix is more likely a slip than a network.
 const SHORTEST_V4: u8 = 8;

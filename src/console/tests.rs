@@ -6,7 +6,8 @@ use async_trait::async_trait;
 
 use super::*;
 use crate::clock::{HOUR, MINUTE, SECOND};
-use crate::guard::{Asn, Country, GeoIp, Location, Network, Route};
+use crate::policy::Route;
+use crate::policy::address::{Asn, Country, GeoIp, Location, Network};
 use crate::store::{Document, Snapshot, StoreError};
 
 const SITE: SiteId = SiteId(*b"the site");
@@ -361,7 +362,7 @@ async fn format_1_never_changes() {
             ..Cause::new(None, "challenge", "blocked")
         },
     );
-    console.note_secret(SITE, &crate::site::Secret::new("a secret"));
+    console.note_secret(SITE, &crate::policy::site::Secret::new("a secret"));
     console.note_proxy(ProxyFault::Unlisted([10, 0, 0, 1].into()));
     console.note_load(Some("a problem".into())).await;
     *console.outbox.lock().await = Outbox::new(1);

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::error::{ApiError, ErrorReply};
 use super::{App, client, json};
-use crate::guard::{Headers, Method, Visitor};
+use crate::policy::{Headers, Method, Visitor};
 use crate::service::{ChallengeInput, Issued, Receipt, Task};
 
 #[derive(Deserialize, ToSchema)]

@@ -11,7 +11,7 @@ use axum::http::request::Parts;
 use super::App;
 use crate::clock::OncePerHour;
 use crate::console::ProxyFault;
-use crate::guard::{Ranges, Unreadable};
+use crate::policy::address::{Ranges, Unreadable};
 
 static PRIVATE: LazyLock<Ranges> = LazyLock::new(Ranges::private);
 

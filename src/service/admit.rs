@@ -8,11 +8,10 @@ use crate::clock::{Millis, SECOND};
 use crate::config::Config;
 use crate::console::InForce;
 use crate::digest::Digest;
-use crate::guard::policy::{self, Pressure, Requirement};
-use crate::guard::{
-    Admission, Client, Effect, Guard, Matches, Method, Reason, Route, Visitor, Work,
-};
-use crate::site::Site;
+use crate::policy::address::Client;
+use crate::policy::cost::{self, Pressure, Requirement};
+use crate::policy::site::Site;
+use crate::policy::{Admission, Effect, Guard, Matches, Method, Reason, Route, Visitor, Work};
 use crate::store::{self, StoreError};
 
 /// A request for one site's challenge, whose origin is allowed.
@@ -60,7 +59,7 @@ impl Request<'_> {
             ..pressure
         };
         let (limits, rule) = (self.config.limits_of(self.site), self.matches.deciding());
-        policy::decide(self.site, limits, rule, route, pressure)
+        cost::decide(self.site, limits, rule, route, pressure)
     }
 }
 

@@ -11,9 +11,9 @@ use super::{Blocker, Receipt, Refusal, Service};
 use crate::clock::{Millis, SECOND};
 use crate::config::Config;
 use crate::console::InForce;
-use crate::guard::Client;
+use crate::policy::address::Client;
+use crate::policy::site::Site;
 use crate::puzzle::Answer;
-use crate::site::Site;
 use crate::store;
 
 pub struct AnswerInput {

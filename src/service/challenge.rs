@@ -13,9 +13,9 @@ use super::token::Token;
 use super::{DrawnPuzzle, Receipt, Refusal, Service, Task};
 use crate::clock::Millis;
 use crate::config::Config;
-use crate::guard::{Method, Route, Visitor, Work};
+use crate::policy::site::{Site, origin_hostname};
+use crate::policy::{Method, Route, Visitor, Work};
 use crate::render::Distortion;
-use crate::site::{Site, origin_hostname};
 
 /// A challenge lives 6 s longer for each second of work after the first. A slow phone needs about
 /// four times as long as the reference machine, and the rest allows for bad luck.

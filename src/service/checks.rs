@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Service;
 use crate::config::{Config, TEST_KEYS_WARNING};
 use crate::console::{Console, Counts, Figures, ProxyFault, Scope, Window};
-use crate::site::{Hostname, Site};
+use crate::policy::site::{Hostname, Site};
 use crate::store;
 
 /// The check `unverified-passes` fails at this many passes in the last day or hour, if none was
@@ -218,7 +218,7 @@ fn refused_origins(config: &Config, day: &Figures) -> Vec<Check> {
         let fix = format!("If the page is yours: {advice}. If not, somebody else is using your site key, and is rightly refused.");
         // Anybody can send any name, so only a plain one is offered for pasting.
         let lines = match Hostname::parse(hostname) {
-            Ok(added @ Hostname::Exact(_)) if hostname != crate::site::OPAQUE => {
+            Ok(added @ Hostname::Exact(_)) if hostname != crate::policy::site::OPAQUE => {
                 let names = site.hostnames.iter().chain([&added]).map(ToString::to_string);
                 Some(format!("hostnames = {:?}", Vec::from_iter(names)))
             }

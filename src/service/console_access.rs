@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::Service;
 use crate::clock::{Millis, SECOND};
 use crate::digest::Digest;
-use crate::guard::{Client, Network};
+use crate::policy::address::{Client, Network};
 use crate::store::{FillOutcome, Increment, Overflow, Scope};
 
 const BURST: u64 = 10;

@@ -10,7 +10,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use crate::digest::Digest;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 
 const BODY_BYTES: usize = 62;
 const LENGTH: usize = 104;

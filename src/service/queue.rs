@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::oneshot;
 
 use super::round_robin::RoundRobin;
-use crate::guard::Network;
-use crate::site::SiteId;
+use crate::policy::address::Network;
+use crate::site_id::SiteId;
 use crate::sync::lock;
 
 /// A turn to draw includes a call to the store. With this many, a thread has pictures to draw even if

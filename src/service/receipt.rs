@@ -7,7 +7,7 @@ use super::Service;
 use super::record::{self, Challenge, Credit, Skip};
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::site::Site;
+use crate::policy::site::Site;
 use crate::store;
 
 /// How many passes one puzzle earns.

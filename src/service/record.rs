@@ -10,8 +10,9 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::clock::{Millis, YEAR_10000};
-use crate::guard::{Client, Route, Slot, Work};
-use crate::site::SiteId;
+use crate::policy::address::Client;
+use crate::policy::{Route, Slot, Work};
+use crate::site_id::SiteId;
 use crate::store::{Record, StoreError, Taken};
 
 /// The newest format that this release reads. A store leaves later ones in place.

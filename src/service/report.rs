@@ -11,8 +11,9 @@ use super::{Refusal, Service, VerifyFailure};
 use crate::clock::Millis;
 use crate::config::{Config, Problems};
 use crate::console::{Cause, ProxyFault, Reference, Subject};
-use crate::guard::{Matches, Route};
-use crate::site::{Site, SiteId};
+use crate::policy::site::Site;
+use crate::policy::{Matches, Route};
+use crate::site_id::SiteId;
 
 /// What a step has learnt of its request so far.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use super::report::Trace;
 use super::{Refusal, Service, test_keys};
 use crate::clock::{Millis, SECOND};
 use crate::config::Config;
-use crate::site::Site;
+use crate::policy::site::Site;
 
 const HASHES_PER_MILLISECOND: usize = 100;
 

@@ -8,9 +8,9 @@ use super::report::Trace;
 use super::verify::Spent;
 use super::{ChallengeInput, Issued, Refusal, Service, Task, VerifyFailure, VerifyInput};
 use crate::config::Config;
-use crate::guard::{Method, Route};
-use crate::site::test_keys::{self, Outcome};
-use crate::site::{Site, origin_hostname};
+use crate::policy::site::test_keys::{self, Outcome};
+use crate::policy::site::{Site, origin_hostname};
+use crate::policy::{Method, Route};
 
 const KIND_LABEL: &str = "test";
 

@@ -7,7 +7,7 @@ use super::record::{Challenge, Expected};
 use super::*;
 use crate::clock::SECOND;
 use crate::config::Source;
-use crate::guard::{Limits, Method, Visitor};
+use crate::policy::{Limits, Method, Visitor};
 use crate::puzzle::Answer;
 use crate::store::MemoryStore;
 

@@ -7,8 +7,8 @@ use super::test_service::{
 };
 use super::*;
 use crate::clock::SECOND;
-use crate::guard::{Method, Reason, Route, Work};
-use crate::site::SiteId;
+use crate::policy::{Method, Reason, Route, Work};
+use crate::site_id::SiteId;
 
 #[tokio::test]
 async fn tokens_and_ids_expire_on_time() {
@@ -66,7 +66,7 @@ fn many_sites(store: &str) -> TestService {
 #[tokio::test]
 async fn only_ids_that_name_no_site_are_searched_for_and_within_a_budget() {
     let test = many_sites("redis://127.0.0.1:1");
-    let (service, site) = (&test.service, crate::site::SiteId::of("k999"));
+    let (service, site) = (&test.service, crate::site_id::SiteId::of("k999"));
     let new = id::VerificationId::new(site);
     let old = id::VerificationId::naming_no_site(site);
     for id in [&new, &old] {
@@ -358,7 +358,7 @@ async fn an_answer_does_not_wait_behind_all_of_another_sites() {
     let flood = || {
         test.service
             .checking_queue
-            .turn(crate::site::SiteId::of("flooded"), address("::1"))
+            .turn(crate::site_id::SiteId::of("flooded"), address("::1"))
     };
     let running = [flood().await, flood().await];
     let mut waiting = [(); 10].map(|()| Box::pin(flood()));

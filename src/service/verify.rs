@@ -8,7 +8,8 @@ use super::record::{self, Pass};
 use super::report::Trace;
 use crate::clock::Millis;
 use crate::config::Config;
-use crate::site::{Secret, SiteId};
+use crate::policy::site::Secret;
+use crate::site_id::SiteId;
 use crate::store::SpentId;
 
 /// What a back end sent. An empty field is a missing one.

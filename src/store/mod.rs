@@ -3,7 +3,7 @@
 
 #[cfg(test)]
 mod conformance;
-mod documents;
+mod durable;
 mod memory;
 pub mod redis;
 
@@ -14,8 +14,8 @@ use uuid::Uuid;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::site::SiteId;
-pub use documents::{Document, Documents, LocalDocuments, Snapshot};
+use crate::site_id::SiteId;
+pub use durable::{Document, Documents, LocalDocuments, Snapshot};
 pub use memory::MemoryStore;
 
 /// The outcome is unknown, so the caller lets nothing pass. The text is safe to log.

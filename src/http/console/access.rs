@@ -11,7 +11,7 @@ use headers::authorization::Bearer;
 use headers::{Authorization, HeaderMapExt};
 
 use super::{Api, ApiError};
-use crate::site::Secret;
+use crate::policy::site::Secret;
 
 pub(super) async fn require_token(
     State(api): State<Api>,

@@ -2,8 +2,8 @@
 
 use crate::config::Config;
 use crate::console::{Measure, Target};
-use crate::guard::{Effect, Work};
-use crate::site::Site;
+use crate::policy::site::Site;
+use crate::policy::{Effect, Work};
 
 pub(super) fn of(config: &Config, measure: &Measure) -> String {
     let site = measure.site.and_then(|site| config.sites.by_id(site));

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Api, ApiError, Result, find_site, read_json, site_key};
-use crate::guard::{Network, Route, Visitor, parse_address};
+use crate::policy::address::{Network, parse_address};
+use crate::policy::{Route, Visitor};
 use crate::service::with_browser_headers;
 
 #[derive(Deserialize)]

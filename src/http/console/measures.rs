@@ -11,7 +11,7 @@ use super::{Api, ApiError, Result, config_lines, find_site, read_json, site_key,
 use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
 use crate::console::{MAX_BLOCKS, MAX_DURATION, Measure, MeasureKind, Target};
-use crate::site::Site;
+use crate::policy::site::Site;
 
 const MAX_SECONDS: u64 = MAX_DURATION / SECOND;
 

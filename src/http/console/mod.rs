@@ -24,8 +24,9 @@ use super::error::ApiError;
 use super::{body, json, pages};
 use crate::config::Config;
 use crate::console::Console;
+use crate::policy::site::Site;
 use crate::service::Service;
-use crate::site::{Site, SiteId};
+use crate::site_id::SiteId;
 use crate::store::StoreError;
 
 type Result<T> = std::result::Result<T, ApiError>;

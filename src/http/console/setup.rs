@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Api, Result, find_site, parameter};
 use crate::clock::rfc3339;
 use crate::console::{Console, Scope};
-use crate::site::Site;
+use crate::policy::site::Site;
 
 pub(super) async fn sites(State(api): State<Api>) -> Json<Value> {
     let config = api.0.config();

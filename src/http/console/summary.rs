@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::{Api, ApiError, Result, find_site, parameter, reasons, site_key, unavailable};
 use crate::clock::{Millis, SECOND, rfc3339};
 use crate::console::{Counts, Figures, Row, Scope, Summary, Window};
-use crate::guard::Route;
+use crate::policy::Route;
 
 const MAX_ROWS: usize = 20;
 const ROUTES: [Route; 4] = [Route::Puzzle, Route::Silent, Route::Remembered, Route::Work];

@@ -16,10 +16,10 @@ use minijinja::context;
 use super::assets::LANGUAGES;
 use super::error::ApiError;
 use super::pages::{self, File, Html, SNIPPETS, embed};
+use crate::policy::site::{Mode, Site};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::service::Service;
-use crate::site::{Mode, Site};
 
 const OWN: &[File] = embed!("demo": "demo.css", "main.js");
 

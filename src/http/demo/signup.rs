@@ -16,7 +16,7 @@ use super::Demo;
 use crate::http::body;
 use crate::http::error::ApiError;
 use crate::http::pages::{self, Html};
-use crate::site::Secret;
+use crate::policy::site::Secret;
 
 #[derive(Deserialize, Serialize)]
 struct Reply {

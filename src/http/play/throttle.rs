@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tokio::sync::{Mutex, oneshot};
 
-use crate::guard::Client;
+use crate::policy::address::Client;
 use crate::sync::lock;
 
 /// How many clients may have jobs that run or wait.

@@ -16,7 +16,7 @@ use utoipa::openapi::path::{HttpMethod as Described, Operation, PathItem};
 
 use super::App;
 use crate::clock::rfc3339;
-use crate::guard::Route;
+use crate::policy::Route;
 use crate::service::{Redeemed, VerifyFailure};
 pub use dialect::Dialect;
 use fields::Fields;

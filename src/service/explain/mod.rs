@@ -6,9 +6,10 @@ use super::admit::{Request, rate_limited};
 use super::challenge::allowed_hostname;
 use super::{Refusal, Service};
 use crate::config::Config;
-use crate::guard::policy::{Pressure, Requirement};
-use crate::guard::{Asn, Country, Matches, Method, Reason, Route, Visitor};
-use crate::site::{OPAQUE, Site};
+use crate::policy::address::{Asn, Country};
+use crate::policy::cost::{Pressure, Requirement};
+use crate::policy::site::{OPAQUE, Site};
+use crate::policy::{Matches, Method, Reason, Route, Visitor};
 
 pub struct Explanation<'a> {
     pub asn: Option<Asn>,

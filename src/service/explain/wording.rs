@@ -3,10 +3,10 @@
 use std::net::IpAddr;
 
 use super::Explanation;
-use crate::guard::Route;
-use crate::guard::policy::Requirement;
+use crate::policy::Route;
+use crate::policy::cost::Requirement;
+use crate::policy::site::Site;
 use crate::service::{Blocker, Refusal};
-use crate::site::Site;
 
 impl Explanation<'_> {
     pub fn describe(&self, site: &Site, address: IpAddr) -> Vec<String> {

@@ -12,7 +12,7 @@ use std::net::Ipv6Addr;
 use super::test_service::{TestService, address};
 use super::{Issued, Task};
 use crate::clock::{HOUR, SECOND};
-use crate::guard::{Method, Work};
+use crate::policy::{Method, Work};
 use support::{home, native_seconds, seconds, stranger, unlucky_seconds};
 
 #[tokio::test]

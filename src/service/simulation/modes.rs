@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use super::support::{home, native_seconds};
 use crate::clock::{HOUR, MINUTE, Millis, SECOND};
-use crate::guard::{Method, Route};
+use crate::policy::{Method, Route};
 use crate::service::test_service::TestService;
 use crate::service::{Issued, Receipt, Refusal, Task};
 

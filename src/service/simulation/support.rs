@@ -6,7 +6,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::clock::{HOUR, Millis, SECOND};
-use crate::guard::{Method, Work};
+use crate::policy::{Method, Work};
 use crate::service::test_service::{TestService, address, mistake};
 use crate::service::{Issued, Refusal, Task};
 

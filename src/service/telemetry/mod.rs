@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use crate::clock::{Clock, Millis, SECOND};
 use crate::console::Cause;
-use crate::guard::{Matches, Network, Reason, Work};
-use crate::site::Site;
+use crate::policy::address::Network;
+use crate::policy::site::Site;
+use crate::policy::{Matches, Reason, Work};
 use crate::store::{StoreCounts, StoreError};
 use log_budget::LogBudget;
 use metrics::{Labels, Metrics};

@@ -12,7 +12,7 @@ use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, Store
 pub use crate::clock::MINUTE;
 use crate::clock::{Clock, Millis};
 use crate::digest::Digest;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 
 pub const DATA: &[u8] = b"\x01any\0bytes\xff";
 pub const BOUNDS: Bounds = Bounds {

@@ -8,7 +8,7 @@ use dashmap::DashMap;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::Record;
 use crate::sync::lock;
 

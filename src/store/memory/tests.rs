@@ -1,5 +1,5 @@
 use super::*;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::conformance::{self, BOUNDS, key};
 use crate::store::{Overflow, Scope};
 

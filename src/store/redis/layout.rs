@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::{Record, Result, SpentId, StoreError, Taken};
 
 const VERSION: u8 = 1;

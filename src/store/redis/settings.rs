@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::Tls;
-use crate::site::Secret;
+use crate::policy::site::Secret;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {

@@ -6,7 +6,7 @@ use test_support::{Cluster, Fault, FaultyProxy, Redis};
 
 use super::*;
 use crate::clock::HOUR;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::conformance::{self, BOUNDS, DATA, MINUTE, in_minutes, increment, key, record};
 
 fn address(port: u16) -> Address {

@@ -16,7 +16,7 @@ use captcha_rs::CaptchaBuilder;
 use image::{ImageFormat, Rgba, RgbaImage};
 use png::{Compression, Filter};
 
-use sudoku_captcha::internals::guard::Work;
+use sudoku_captcha::internals::policy::Work;
 use sudoku_captcha::internals::puzzle::Kind;
 use sudoku_captcha::internals::render::{Distortion, Pack};
 use timing::Case;

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::Ranges;
+use super::address::Ranges;
 
 /// Work and waits are in seconds. docs/reference/limits.md explains each key.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@
 
 use crate::clock::{HOUR, MINUTE, Millis};
 use crate::digest::Digest;
-use crate::site::Site;
+use crate::policy::site::Site;
 use crate::store::{self, Hold, Store};
 
 /// A slot, known by the time at which it is freed.

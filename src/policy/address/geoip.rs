@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use maxminddb::{LookupResult, PathElement, Reader, WithinOptions};
 use serde::{Deserialize, Serialize};
 
-use super::Location;
+use super::Network;
 
 /// Where the makers' records keep each value, in the order of preference.
 const ASN_PATHS: [&[PathElement]; 3] = [
@@ -79,6 +79,14 @@ impl fmt::Display for Country {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.escape_ascii().fmt(f)
     }
+}
+
+/// Where a request comes from, without its whole address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub network: Network,
+    pub asn: Option<Asn>,
+    pub country: Option<Country>,
 }
 
 pub struct Database {

@@ -2,7 +2,6 @@
 
 mod demo;
 mod hostname;
-mod id;
 mod key;
 mod origin_hint;
 mod secret;
@@ -14,8 +13,8 @@ use std::time::Duration;
 
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
+use crate::site_id::SiteId;
 pub use hostname::{Hostname, OPAQUE, origin_hostname, split_scheme};
-pub use id::SiteId;
 pub use key::{DEFAULT_SITEKEY, new_sitekey, parse_sitekey};
 pub use secret::Secret;
 pub use sites::Sites;

@@ -49,6 +49,15 @@ pub enum Client {
 }
 
 impl Client {
+    /// All of the client's addresses.
+    pub fn range(self) -> IpNet {
+        let prefix_length = match self {
+            Self::V4(_) => 32,
+            Self::V6(_) => 64,
+        };
+        IpNet::new_assert(self.first_address(), prefix_length)
+    }
+
     pub fn first_address(self) -> IpAddr {
         match self {
             Self::V4(octets) => octets.into(),

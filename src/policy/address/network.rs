@@ -1,11 +1,9 @@
-//! Where a request comes from, without its whole address.
+//! The network around an address.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 
 use serde::{Deserialize, Serialize};
-
-use super::{Asn, Country};
 
 /// An IPv4 /24 or an IPv6 /48.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -30,11 +28,4 @@ impl fmt::Display for Network {
             Self::V6([a, b, c]) => write!(f, "{}/48", Ipv6Addr::new(a, b, c, 0, 0, 0, 0, 0)),
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Location {
-    pub network: Network,
-    pub asn: Option<Asn>,
-    pub country: Option<Country>,
 }

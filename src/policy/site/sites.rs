@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Secret, Site, SiteId, demo, test_keys};
+use super::{Secret, Site, demo, test_keys};
+use crate::site_id::SiteId;
 
 /// Configured sites are indexed, since there may be thousands. The others are few, and are scanned.
 pub struct Sites {

@@ -5,11 +5,12 @@
 
 use std::net::IpAddr;
 
-use super::policy::{Pressure, SURGE_RANGE};
-use super::{Client, Limits, Route};
+use super::address::Client;
+use super::cost::{Pressure, SURGE_RANGE};
+use super::{Limits, Route};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 use crate::store::{self, FillOutcome, Increment, Overflow, Scope, Store};
 
 /// Whether a client may have a challenge.

@@ -41,9 +41,15 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn contains(&self, address: IpAddr) -> bool {
-        match address.to_canonical() {
-            IpAddr::V4(v4) => covers(&self.v4, v4.into()),
-            IpAddr::V6(v6) => covers(&self.v6, v6.into()),
+        self.overlaps(address.to_canonical().into())
+    }
+
+    /// Whether any address of `network` is in the set.
+    pub fn overlaps(&self, network: IpNet) -> bool {
+        match Span::of(network) {
+            Some(Span::V4(first, last)) => overlaps(&self.v4, first, last),
+            Some(Span::V6(first, last)) => overlaps(&self.v6, first, last),
+            None => false,
         }
     }
 
@@ -88,9 +94,9 @@ fn merge<T: Ord + Copy>(mut spans: Vec<(T, T)>) -> Arc<[(T, T)]> {
     spans.into()
 }
 
-fn covers<T: Ord + Copy>(spans: &[(T, T)], address: T) -> bool {
-    let index = spans.partition_point(|&(_, last)| last < address);
-    spans.get(index).is_some_and(|&(first, _)| first <= address)
+fn overlaps<T: Ord + Copy>(spans: &[(T, T)], first: T, last: T) -> bool {
+    let index = spans.partition_point(|&(_, end)| end < first);
+    spans.get(index).is_some_and(|&(start, _)| start <= last)
 }
 
 #[cfg(test)]

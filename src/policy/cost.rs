@@ -1,8 +1,8 @@
 //! Decides what a route costs a visitor. It reads no store and no clock.
 
 use super::{Limits, Route, Rule, Work};
+use crate::policy::site::Site;
 use crate::render::Distortion;
-use crate::site::Site;
 
 /// Work starts to rise when a site's excess passes reach 1/6 of `surge_per_hour`, and peaks at 1/2:
 /// by default, at 200 and 600.

@@ -4,7 +4,7 @@ use std::iter;
 use std::net::IpAddr;
 
 use super::Ranges;
-use super::address::parse_address;
+use super::parse_address;
 
 /// Its value always ends in a port, and an IPv6 address has no brackets.
 const CLOUDFRONT: &str = "cloudfront-viewer-address";

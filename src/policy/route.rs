@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::policy::Pressure;
+use super::cost::Pressure;
 use super::{Effect, Limits, Visitor};
-use crate::site::{Mode, Site};
+use crate::policy::site::{Mode, Site};
 
 /// What a request asks for: a puzzle, the no-puzzle route, or a challenge only if it needs neither.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, utoipa::ToSchema)]

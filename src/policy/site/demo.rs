@@ -3,9 +3,10 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use super::{Hostname, Mode, Secret, Site, SiteId};
+use super::{Hostname, Mode, Secret, Site};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
+use crate::site_id::SiteId;
 
 pub const KEY_PREFIX: &str = "demo.";
 /// Stands for all the variants.

@@ -4,11 +4,10 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::net::IpAddr;
 
-use regex_lite::Regex;
-
-use super::{Asn, Country, GeoIp, Ranges, Visitor};
+use super::address::{Asn, Country, GeoIp, Ranges};
+use super::{Pattern, Visitor};
 use crate::render::Distortion;
-use crate::site::SiteId;
+use crate::site_id::SiteId;
 
 /// What a rule does to the visitors that it matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +40,7 @@ pub struct Rule {
     pub asns: Option<HashSet<Asn>>,
     pub countries: Option<HashSet<Country>>,
     /// Each name is in lower case.
-    pub headers: Vec<(String, Regex)>,
+    pub headers: Vec<(String, Pattern)>,
     pub effect: Effect,
     /// Seconds.
     pub min_work: Option<f64>,
