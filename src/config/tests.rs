@@ -268,7 +268,7 @@ fn a_file_that_is_not_unicode_is_refused_and_not_misread() {
 
 #[test]
 fn each_of_many_sites_is_found_and_they_share_one_copy_of_a_sheet() {
-    let sheet = "tests/release/fixtures/config/sheet.png";
+    let sheet = "tests/stored/fixtures/d423895/config/sheet.png";
     let site = |n| {
         format!(
             "[[site]]\nkey = 'k{n}'\nsecrets = ['a{n:020}', 'b{n:020}']\nhostnames = 'a.test'\nsymbols = '{sheet}'\n"

@@ -131,7 +131,7 @@ fn named_files() -> TempDir {
         ("country.mmdb", database(json!({ "country_code": "NZ" }))),
         (
             "logos.png",
-            fs::read("tests/release/fixtures/config/sheet.png").unwrap(),
+            fs::read("tests/stored/fixtures/d423895/config/sheet.png").unwrap(),
         ),
     ] {
         fs::write(folder.path().join(name), bytes).unwrap();

@@ -10,7 +10,7 @@ mod faults;
 mod flood;
 mod pending;
 mod readiness;
-mod release;
 mod replica;
 mod replicas;
 mod secrecy;
+mod stored;

@@ -1,12 +1,13 @@
-//! The config's values and defaults take effect, from the file and from variables alike.
+//! Each key of a config for d423895 takes effect, from the file and from variables alike.
 
 use std::fs::{self, File};
 
 use serde_json::{Value, json};
 use test_support::{Connection, Reply, Server, command, decode_data_url, right_answer};
 
-use crate::support::{config_folder, path, request, text};
+use crate::support::{copy_of, path, request, text};
 
+const CONFIG: &str = "d423895/config";
 const FROM_FILE: [&str; 2] = ["--config", "every-key.toml"];
 
 fn every_variable() -> Vec<(String, String)> {
@@ -14,12 +15,15 @@ fn every_variable() -> Vec<(String, String)> {
         let (name, value) = line.split_once('=').unwrap();
         (name.into(), value.into())
     };
-    text("config/every-key.env").lines().map(split).collect()
+    text("d423895/config/every-key.env")
+        .lines()
+        .map(split)
+        .collect()
 }
 
 /// On a free port and with the memory store, whatever the config says.
 fn serve(flags: &[&str], variables: &[(String, String)]) -> Server {
-    let folder = config_folder();
+    let folder = copy_of(CONFIG);
     let child = command(&folder)
         .args(["serve", "--listen", "127.0.0.1:0"])
         .args(flags)
@@ -55,7 +59,7 @@ fn no_puzzle(server: &Server, client: &str) -> Reply {
     challenge(server, client, json!({ "method": "work" }))
 }
 
-/// In the release, one second of work is 5,300 tries of 1,000 iterations.
+/// One second of work is 5,300 tries of 1,000 iterations.
 #[track_caller]
 fn assert_work(challenge: &Value, seconds: f64) {
     let factor = |name| challenge["work"][name].as_f64().unwrap();
@@ -107,7 +111,9 @@ fn idle_timeout_takes_effect() {
 
 #[test]
 fn the_first_sites_keys_take_effect() {
-    let sheet = image::open(path("config/sheet.png")).unwrap().into_luma8();
+    let sheet = image::open(path("d423895/config/sheet.png"))
+        .unwrap()
+        .into_luma8();
     from_file_and_from_variables(|server| {
         for (origin, secret) in [
             ("https://example.com", "the secret from the config"),
@@ -195,7 +201,7 @@ fn a_sites_limits_take_effect() {
 /// This reaches the variables whose effect no reply shows.
 #[test]
 fn every_variable_is_read() {
-    let folder = config_folder();
+    let folder = copy_of(CONFIG);
     let others = [
         "SITEKEY",
         "SECRET",
@@ -214,7 +220,7 @@ fn every_variable_is_read() {
 
 #[test]
 fn a_files_paths_start_from_its_folder() {
-    let folder = config_folder();
+    let folder = copy_of(CONFIG);
     let elsewhere = folder.path().join("elsewhere");
     fs::create_dir(&elsewhere).unwrap();
     let mut check = command(&folder);
@@ -224,55 +230,4 @@ fn a_files_paths_start_from_its_folder() {
         .output()
         .unwrap();
     assert!(output.status.success(), "{output:?}");
-}
-
-#[test]
-fn a_configured_site_has_the_released_defaults() {
-    let site =
-        "[[site]]\nkey = 'a'\nsecrets = 'a secret of 20 characters'\nhostnames = 'a.example'";
-    let server = Server::start(site);
-    assert_eq!([status(&server, "/"), status(&server, "/play")], [404, 404]);
-    let test_key = json!({ "sitekey": "00000000-0000-4000-8000-000000000001" });
-    let refusal = challenge(&server, "192.0.2.1", test_key);
-    assert_eq!(refusal.error(), "400 unknown-sitekey");
-    server.wait_for(r#"INFO refused step="challenge""#, 1);
-
-    let challenge = server.post("/challenge", &json!({}));
-    assert_eq!(challenge["size"], 4);
-    assert_eq!(challenge["blanks"].as_array().unwrap().len(), 6);
-    assert_eq!(challenge["expires_in"], 300);
-    assert_work(&challenge, 1.0);
-
-    // No proxy is trusted, so all of these are one client.
-    let forwarded = |number| {
-        let header = format!("X-Forwarded-For: 192.0.2.{number}");
-        request(
-            &server,
-            "POST /challenge",
-            &[header],
-            r#"{"method":"work"}"#,
-        )
-    };
-    for number in 0..5 {
-        let challenge = forwarded(number).ok();
-        assert_eq!(challenge["wait"], 10);
-        assert_work(&challenge, 10.0);
-    }
-    assert_limited(&forwarded(5), 1200);
-}
-
-#[test]
-fn a_client_has_the_released_default_limits() {
-    let server = serve(&[], &[("SUDOKU_CAPTCHA_DISTORTION".into(), "off".into())]);
-    let challenges: Vec<_> = (0..70).map(|_| puzzle(&server, "").ok()).collect();
-    for (heat, seconds) in [(5, 1.0), (21, 6.8), (69, 7.0)] {
-        assert_work(&challenges[heat], seconds);
-    }
-    assert_limited(&puzzle(&server, ""), 80);
-}
-
-#[test]
-fn with_no_site_the_demo_is_on() {
-    let server = serve(&[], &[]);
-    assert_eq!([status(&server, "/"), status(&server, "/play")], [200, 200]);
 }

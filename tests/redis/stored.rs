@@ -1,4 +1,4 @@
-//! What the release d423895 stored keeps opening. tests/release/README.md describes the fixtures.
+//! What the release d423895 stored keeps opening. tests/stored/README.md describes the fixtures.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -7,8 +7,8 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 use test_support::{Connection, Redis, Reply, Server, wait_until};
 
-const CONFIG: &str = include_str!("../release/fixtures/redis/config.toml");
-const DUMPS: &str = include_str!("../release/fixtures/redis/dumps.json");
+const CONFIG: &str = include_str!("../stored/fixtures/d423895/redis/config.toml");
+const DUMPS: &str = include_str!("../stored/fixtures/d423895/redis/dumps.json");
 const SECRET: &str = "the secret of the sudoku site";
 const DAY: u64 = 86_400_000;
 

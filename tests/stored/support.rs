@@ -3,12 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use test_support::{Connection, Reply, Server};
 
 pub fn path(name: &str) -> PathBuf {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release/fixtures");
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/fixtures");
     fixtures.join(name)
 }
 
@@ -16,17 +15,10 @@ pub fn text(name: &str) -> String {
     fs::read_to_string(path(name)).unwrap()
 }
 
-pub fn json_lines<T: DeserializeOwned>(name: &str) -> Vec<T> {
-    let parse = |line| serde_json::from_str(line).unwrap();
-    let items: Vec<T> = text(name).lines().map(parse).collect();
-    assert!(!items.is_empty(), "{name} is empty");
-    items
-}
-
-/// A copy of `fixtures/config`, for the binary to run in.
-pub fn config_folder() -> TempDir {
+/// A copy of a folder of fixtures, for the binary to run in.
+pub fn copy_of(name: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
-    for file in fs::read_dir(path("config")).unwrap().map(Result::unwrap) {
+    for file in fs::read_dir(path(name)).unwrap().map(Result::unwrap) {
         fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
     }
     folder
