@@ -11,7 +11,7 @@ use super::{Limits, Route};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
-use crate::store::{self, FillOutcome, Increment, Overflow, Scope, Store};
+use crate::store::{self, BucketOwner, FillOutcome, Increment, Overflow, Store};
 
 /// Whether a client may have a challenge.
 pub enum Admission {
@@ -52,7 +52,7 @@ struct Bucket {
     size: u64,
     drain_per_hour: u64,
     overflow: Overflow,
-    scope: Scope,
+    owner: BucketOwner,
 }
 
 impl Guard<'_> {
@@ -243,7 +243,7 @@ impl Guard<'_> {
             amount,
             capacity: amount * bucket.size,
             overflow: bucket.overflow,
-            scope: bucket.scope,
+            owner: bucket.owner,
         }
     }
 }
@@ -262,14 +262,14 @@ impl Bucket {
             size: size.into(),
             drain_per_hour: drain_per_hour.into(),
             overflow,
-            scope: Scope::Client,
+            owner: BucketOwner::Client,
         }
     }
 
     /// A bucket for a site's passes. Its size is one hour at the usual rate.
     fn of_passes(per_hour: u32) -> Self {
         Self {
-            scope: Scope::Site,
+            owner: BucketOwner::Site,
             ..Self::new("passes", per_hour, per_hour, Overflow::Clamp)
         }
     }

@@ -6,7 +6,7 @@ use super::Service;
 use crate::clock::{Millis, SECOND};
 use crate::digest::Digest;
 use crate::policy::address::{Client, Network};
-use crate::store::{FillOutcome, Increment, Overflow, Scope};
+use crate::store::{BucketOwner, FillOutcome, Increment, Overflow};
 
 const BURST: u64 = 10;
 /// After the burst, one more is allowed this often.
@@ -21,7 +21,7 @@ impl Service {
             amount: INTERVAL,
             capacity: BURST * INTERVAL,
             overflow: Overflow::Reject,
-            scope: Scope::Client,
+            owner: BucketOwner::Client,
         };
         match self
             .store

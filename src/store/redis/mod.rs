@@ -23,8 +23,8 @@ use redis::{ToRedisArgs, cmd};
 use uuid::Uuid;
 
 use super::{
-    Bounds, Documents, FillOutcome, Hold, Increment, Overflow, Record, Result, Scope, SpentId,
-    Store, Taken,
+    Bounds, BucketOwner, Documents, FillOutcome, Hold, Increment, Overflow, Record, Result,
+    SpentId, Store, Taken,
 };
 use crate::clock::Millis;
 use crate::digest::Digest;
@@ -131,6 +131,14 @@ impl Store for RedisStore {
         self.take(Entry::Receipt, key, now).await
     }
 
+    async fn peek_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        let key = self.keys.of(Entry::Receipt, key);
+        let found: Option<(Vec<u8>, _)> = self.link.script("peek", key, &[0; 0]).await?;
+        found.map_or(Ok(None), |(value, life)| {
+            layout::unwrap(Entry::Receipt, &value, life, now)
+        })
+    }
+
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
         let key = self.keys.of(Entry::Quota, hold.quota);
         let arguments = (now, hold.limit, hold.until, hold.replaces.unwrap_or(0));
@@ -143,7 +151,7 @@ impl Store for RedisStore {
         for increment in increments {
             keys.push(self.keys.of(Entry::Bucket, increment.bucket));
             let rejects = increment.overflow == Overflow::Reject;
-            let is_clients = increment.scope == Scope::Client;
+            let is_clients = increment.owner == BucketOwner::Client;
             (increment.amount, increment.capacity, rejects, is_clients)
                 .write_redis_args(&mut arguments);
         }

@@ -7,7 +7,9 @@ use test_support::{Cluster, Fault, FaultyProxy, Redis};
 use super::*;
 use crate::clock::HOUR;
 use crate::site_id::SiteId;
-use crate::store::conformance::{self, BOUNDS, DATA, MINUTE, in_minutes, increment, key, record};
+use crate::store::live::conformance::{
+    self, BOUNDS, DATA, MINUTE, in_minutes, increment, key, record,
+};
 
 fn address(port: u16) -> Address {
     let host = "127.0.0.1".into();

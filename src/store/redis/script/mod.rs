@@ -18,6 +18,7 @@ static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
     Script::new(source!(
         "put",
         "take",
+        "peek",
         "fill_buckets",
         "hold_slot",
         "read_documents",

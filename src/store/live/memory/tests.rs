@@ -1,7 +1,7 @@
 use super::*;
 use crate::site_id::SiteId;
-use crate::store::conformance::{self, BOUNDS, key};
-use crate::store::{Overflow, Scope};
+use crate::store::live::conformance::{self, BOUNDS, key};
+use crate::store::{BucketOwner, Overflow};
 
 const NOW: Millis = 1_000_000;
 
@@ -59,7 +59,7 @@ async fn a_sweep_frees_what_has_expired_and_nothing_else() {
             amount: n + 1,
             capacity: 9999,
             overflow: Overflow::Clamp,
-            scope: Scope::Client,
+            owner: BucketOwner::Client,
         };
         store.fill_buckets(&[increment], NOW).await.unwrap();
         store
@@ -97,7 +97,7 @@ async fn a_full_table_forgets_the_least_active_and_refuses_nobody() {
             amount,
             capacity: 500,
             overflow: Overflow::Reject,
-            scope: Scope::Client,
+            owner: BucketOwner::Client,
         }]
     };
     store.fill_buckets(&increment(0, 500), NOW).await.unwrap();

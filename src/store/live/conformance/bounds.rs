@@ -1,7 +1,7 @@
 //! What a flood may push out, and what it may not.
 
 use super::{MINUTE, Suite, increment, key, record};
-use crate::store::{Increment, Overflow, Record, Scope};
+use crate::store::{BucketOwner, Increment, Overflow, Record};
 
 impl Suite<'_> {
     pub(super) async fn a_flood_drops_only_its_own_sites_oldest(&self) {
@@ -46,7 +46,7 @@ impl Suite<'_> {
         self.wait(1000);
         let limited = [increment(500, 1, 2, Overflow::Reject)];
         let site = [Increment {
-            scope: Scope::Site,
+            owner: BucketOwner::Site,
             ..increment(501, 1, 60, Overflow::Clamp)
         }];
         for increments in [limited, limited, site] {

@@ -9,11 +9,11 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 use uuid::Uuid;
 
-use super::{
-    Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken,
-};
 use crate::clock::Millis;
 use crate::digest::Digest;
+use crate::store::{
+    Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken,
+};
 use crate::sync::lock;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
@@ -70,10 +70,7 @@ impl Store for MemoryStore {
                 *spent_by.get_or_insert(retry) == retry
             }),
         };
-        let taken = data.map(|data| Taken {
-            data,
-            writers_now: now,
-        });
+        let taken = data.map(|data| taken(data, now));
         Ok(taken.map(|taken| SpentId { taken, is_repeat }))
     }
 
@@ -88,6 +85,11 @@ impl Store for MemoryStore {
 
     async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
         Ok(take(&self.receipts, key, now))
+    }
+
+    async fn peek_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        let data = self.receipts.copy_if(key, now, |()| true);
+        Ok(data.map(|data| taken(data, now)))
     }
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
@@ -119,13 +121,17 @@ impl Store for MemoryStore {
     }
 }
 
-/// Only this process writes here, so the writer's clock is the caller's.
 fn take(records: &ExpiringMap<()>, key: Digest, now: Millis) -> Option<Taken> {
     let data = records.take_if(key, now, |()| true)?;
-    Some(Taken {
+    Some(taken(data, now))
+}
+
+/// Only this process writes here, so the writer's clock is the caller's.
+fn taken(data: Box<[u8]>, now: Millis) -> Taken {
+    Taken {
         data,
         writers_now: now,
-    })
+    }
 }
 
 #[cfg(test)]

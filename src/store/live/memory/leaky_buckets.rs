@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::clock::{Millis, SECOND};
 use crate::digest::Digest;
-use crate::store::{FillOutcome, Increment, Overflow, Scope};
+use crate::store::{BucketOwner, FillOutcome, Increment, Overflow};
 
 /// A sweep walks the whole table, so it is done less often than for records.
 const SWEEP_INTERVAL: Millis = 60 * SECOND;
@@ -78,7 +78,7 @@ impl LeakyBuckets {
 
     /// Makes room for a bucket that is raised to `level`, and returns where it belongs.
     fn table_for(&mut self, increment: &Increment, level: Millis) -> &mut Table {
-        if increment.scope == Scope::Site {
+        if increment.owner == BucketOwner::Site {
             return &mut self.sites;
         }
         if self.kept.contains_key(&increment.bucket) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
-use super::{Bounds, FillOutcome, Hold, Increment, Overflow, Record, Scope, Store};
+use super::{Bounds, BucketOwner, FillOutcome, Hold, Increment, Overflow, Record, Store};
 pub use crate::clock::MINUTE;
 use crate::clock::{Clock, Millis};
 use crate::digest::Digest;
@@ -41,7 +41,7 @@ pub fn increment(n: u64, minutes: Millis, capacity: Millis, overflow: Overflow) 
         amount: minutes * MINUTE,
         capacity: capacity * MINUTE,
         overflow,
-        scope: Scope::Client,
+        owner: BucketOwner::Client,
     }
 }
 
@@ -72,6 +72,7 @@ pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
     suite
         .a_peek_spends_nothing_and_sees_only_unspent_ids()
         .await;
+    suite.a_peek_leaves_a_receipt_to_be_taken().await;
     suite.buckets_fill_reject_and_drain().await;
     suite.slots_are_held_replaced_and_freed().await;
     suite.one_racer_wins().await;
@@ -211,6 +212,23 @@ impl Suite<'_> {
         self.put_all(27, "a").await;
         self.wait(5);
         assert_eq!(peek(27).await, None);
+    }
+
+    async fn a_peek_leaves_a_receipt_to_be_taken(&self) {
+        let peek = async |n| {
+            let peeking = self.store.peek_receipt(key(n), self.now.get());
+            peeking.await.unwrap()
+        };
+        self.put_all(28, "a").await;
+        self.put_all(29, "a").await;
+        let now = self.wait(4);
+        let receipt = peek(28).await.unwrap();
+        assert_eq!(*receipt.data, *DATA);
+        assert!((now..now + MINUTE).contains(&receipt.writers_now));
+        assert_eq!(self.take_all(28).await, [true; 3]);
+        assert_eq!(peek(28).await, None, "it is spent");
+        self.wait(1);
+        assert_eq!(peek(29).await, None, "it has expired");
     }
 
     async fn buckets_fill_reject_and_drain(&self) {

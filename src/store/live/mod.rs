@@ -1,0 +1,15 @@
+//! What expires: challenges, verification ids, receipts, and the leaky buckets and quotas of the
+//! limits. To a store, a record is only bytes with an expiry.
+
+#[cfg(test)]
+pub(super) mod conformance;
+mod memory;
+mod store;
+mod types;
+
+pub use memory::MemoryStore;
+pub use store::Store;
+pub use types::{
+    Bounds, BucketOwner, FillOutcome, Hold, Increment, Overflow, Record, SpentId, StoreCounts,
+    Taken,
+};

@@ -1,0 +1,111 @@
+//! What goes into a [`Store`](super::Store), and what comes out.
+
+use crate::clock::Millis;
+use crate::digest::Digest;
+use crate::site_id::SiteId;
+
+/// How much a store keeps. Past a bound on records, it drops that site's oldest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The most live challenges, and the most receipts, of one site.
+    pub max_live: usize,
+    /// The most ids of one site.
+    pub max_ids: usize,
+    /// The most leaky buckets of clients. Past it the least active are dropped, but none that has
+    /// been full and has not yet drained. Up to half may be kept in that way.
+    pub max_buckets: usize,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self {
+            max_live: 1_000_000,
+            max_ids: 1_000_000,
+            max_buckets: 400_000,
+        }
+    }
+}
+
+pub struct Record {
+    /// The site whose `max_live` this counts against.
+    pub site: SiteId,
+    pub expires: Millis,
+    /// Its first byte is the version of its format.
+    pub data: Box<[u8]>,
+}
+
+/// A record that was taken while it was live.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Taken {
+    pub data: Box<[u8]>,
+    /// The time by the clock of the replica that stored it. Times in `data` compare with this, even
+    /// if that clock and the caller's differ.
+    pub writers_now: Millis,
+}
+
+/// An id that was live.
+#[derive(Debug, PartialEq, Eq)]
+pub struct SpentId {
+    pub taken: Taken,
+    /// It was spent before, with the same `retry` key.
+    pub is_repeat: bool,
+}
+
+/// An amount to add to a leaky bucket. Levels are measured in the time that they take to drain.
+/// Config keys, metrics and Redis keys call a bucket a meter.
+#[derive(Clone, Copy, Debug)]
+pub struct Increment {
+    pub bucket: Digest,
+    /// Zero only reads the level.
+    pub amount: Millis,
+    pub capacity: Millis,
+    pub overflow: Overflow,
+    pub owner: BucketOwner,
+}
+
+/// Whose events a bucket counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BucketOwner {
+    /// The config bounds how many such buckets there are, so none is ever dropped.
+    Site,
+    /// An address or a network. These count against [`Bounds::max_buckets`].
+    Client,
+}
+
+/// What happens to an increment that does not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    Reject,
+    /// The bucket stays full.
+    Clamp,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum FillOutcome {
+    /// Holds each bucket's level before the call, in the order of the increments.
+    Accepted(Vec<Millis>),
+    /// No bucket has changed. All the increments would fit after this long.
+    Rejected { retry_after: Millis },
+}
+
+/// A request for one slot of a quota. Unlike a leaky bucket, a quota bounds the events in any window
+/// of time exactly, since each keeps its slot for the whole window. A site has at most one, and it
+/// must not be evicted to make room.
+#[derive(Clone, Copy, Debug)]
+pub struct Hold {
+    pub quota: Digest,
+    /// No slot is given once this many are held, so zero only reads.
+    pub limit: u32,
+    /// When the slot is freed. A quota has an entry for each distinct time, so callers round it.
+    pub until: Millis,
+    /// The `until` of a slot to free first.
+    pub replaces: Option<Millis>,
+}
+
+/// How much a store holds.
+#[derive(Debug, PartialEq, Eq)]
+pub struct StoreCounts {
+    pub challenges: usize,
+    pub ids: usize,
+    pub buckets: usize,
+}
