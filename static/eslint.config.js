@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/target/", "**/.venv/"] },
+  { ignores: ["**/target/", "**/.venv/", "static/dist/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -12,4 +12,5 @@ export default [
   { files: ["static/**", "npm/**"], languageOptions: { ecmaVersion: 2022 } },
   // Tests run in Node, but also contain functions that run in the page.
   { ignores: ["static/**", "npm/**"], languageOptions: { globals: globals.node } },
+  { files: ["static/build.js"], languageOptions: { globals: globals.node } },
 ];

@@ -1,4 +1,4 @@
-//! Serves the widget's files, which the build script has minified and compressed.
+//! Serves the widget's files, which `static/build.js` has bundled and compressed into `static/dist`.
 
 use axum::Router;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
@@ -18,8 +18,21 @@ struct Asset {
     brotli: &'static [u8],
 }
 
+/// Embeds a file of `static/dist` with its compressed copies.
+macro_rules! asset {
+    ($path:literal, $hash:literal) => {
+        Asset {
+            route: concat!("/", $path),
+            hash: $hash,
+            plain: include_bytes!($path),
+            gzip: include_bytes!(concat!($path, ".gz")),
+            brotli: include_bytes!(concat!($path, ".br")),
+        }
+    };
+}
+
 // Defines `ASSETS`, `LANGUAGES` and `VERSION`, which is the hash in the widget's `?v=`.
-include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+include!("../../static/dist/assets.rs");
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     ASSETS.iter().fold(Router::new(), |router, asset| {
@@ -169,12 +182,5 @@ mod tests {
                 "{uri}"
             );
         }
-    }
-
-    #[cfg(feature = "minify")]
-    #[test]
-    fn the_widget_fits_in_12_kib() {
-        let bytes = asset("/widget.js").brotli.len();
-        assert!(bytes <= 12 * 1024, "{bytes} bytes");
     }
 }

@@ -1,4 +1,4 @@
-import { ENGLISH, ROOT, VERSION } from "./built.js";
+/* global ROOT, VERSION, importUrl */
 import { endVisit, visitFor } from "./visit.js";
 
 /**
@@ -58,17 +58,15 @@ export class Service {
   }
 
   /**
-   * Imports a file from lazy/, and adds any English that comes with it.
+   * Imports a file from lazy/.
    * @param {string} name
    */
-  async load(name) {
+  load(name) {
     // Browsers remember a failed import, so a retry needs a different URL.
-    const module = await import(/* webpackIgnore: true */ /* @vite-ignore */ `${this.fileUrl(name)}#${failedImports}`).catch((error) => {
+    return importUrl(`${this.fileUrl(name)}#${failedImports}`).catch((error) => {
       failedImports++;
       throw error;
     });
-    Object.assign(ENGLISH, module.strings);
-    return module;
   }
 
   /**
@@ -155,8 +153,6 @@ export class Service {
     const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal: request.signal }).catch(() => {});
     const reply = await response?.json().catch(() => {});
     clearTimeout(timer);
-    // Few visitors are refused for their site key, origin or network, so those messages load only now.
-    if ([400, 403, 429].includes(response?.status ?? 0)) await Promise.race([this.load("refusals.js"), sleep(SHORT_TIMEOUT_MS)]).catch(() => {});
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;

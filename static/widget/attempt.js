@@ -1,7 +1,6 @@
 /** @import { Challenge, Service } from "./api.js" */
 /** @import { Puzzle } from "./puzzle/kinds.js" */
 import { createFailure, sleep } from "./api.js";
-import { ENGLISH } from "./built.js";
 import { prove } from "./work.js";
 
 /** Work that takes longer than this has its pace judged. */
@@ -54,7 +53,7 @@ export class Attempt {
       await prove(work, service, signal, (progress) => {
         this.#workProgress = progress;
         if (this.#age > LONG_WORK_S) loading ??= service.load("pace.js").then((pace) => (isHopeless = pace.judgePace(work)), () => {});
-        if (isHopeless?.(progress, this.secondsLeft)) throw createFailure("too-slow", ENGLISH.tooSlow);
+        if (isHopeless?.(progress, this.secondsLeft)) throw createFailure("too-slow", "This device would not finish the proof of work in time.");
       }, this.#proof);
     }
     this.#workProgress = 1;

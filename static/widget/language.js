@@ -1,5 +1,6 @@
+/* global LANGUAGES */
 /** @import { Service } from "./api.js" */
-import { ENGLISH, LANGUAGES } from "./built.js";
+import ENGLISH from "../lang/en.json";
 
 /**
  * @typedef {keyof typeof ENGLISH} StringKey
@@ -45,14 +46,13 @@ export async function loadStrings(tag, service) {
 }
 
 /**
- * Looks a key up in the site's own wording, then in the translation, then in English. If the lazy file
- * with its English did not load, the general message stands in.
+ * Looks a key up in the site's own wording, then in the translation, then in English.
  * @param {Strings} translation
  * @param {Strings} overrides
  * @returns {Translate}
  */
 export const translator = (translation, overrides) => (key, values) =>
-  `${overrides[key] ?? translation[key] ?? ENGLISH[key] ?? ENGLISH.failed}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
+  `${overrides[key] ?? translation[key] ?? ENGLISH[key]}`.replace(/{(\w+)}/g, (placeholder, name) => `${values?.[name] ?? placeholder}`);
 
 /**
  * Such as "in 30 seconds", "in 5 minutes" or "now".

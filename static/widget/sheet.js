@@ -1,4 +1,4 @@
-import { STYLE } from "./built.js";
+import STYLE from "./style.css";
 
 /** One sheet serves all widgets of a page. */
 export const sheet = new CSSStyleSheet();

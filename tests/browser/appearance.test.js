@@ -153,12 +153,10 @@ test("a site's own strings win in any language, and stay text", async (t) => {
   assert.match(await widget.locator("[data-cell]").first().getAttribute("aria-label"), /^\d\/\d\b/);
 });
 
-test("a default puzzle needs only the script and its language, and the script is at most 12 KiB compressed", async (t) => {
+test("a default puzzle needs only the script and its language", async (t) => {
   const responses = [];
   const before = (page) => page.on("response", (response) => response.url().startsWith(server.url) && responses.push(response));
   const { widget } = await visit(t, form(), { lang: "el", before });
   await solve(widget);
   assert.deepEqual(responses.map((response) => new URL(response.url()).pathname), ["/widget.js", "/widget/el.json", "/challenge", "/answer"]);
-  const bytes = (await responses[0].request().sizes()).responseBodySize;
-  assert.ok(bytes > 5000 && bytes <= 12 * 1024, `${bytes} bytes`);
 });

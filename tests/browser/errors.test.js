@@ -156,13 +156,3 @@ for (const [sheds, state] of [[2, "solving"], [6, "error"]]) {
     assert.deepEqual((await events()).slice(0, 2), ["statechange loading", `statechange ${state}`]);
   });
 }
-
-for (const [fault, handle] of [["fails", (route) => route.abort()], ["stalls", () => {}]]) {
-  test(`if loading the English for a rare refusal ${fault}, the general message stands in`, async (t) => {
-    const before = (page) => page.route("**/refusals.js*", handle);
-    const { widget } = await visit(t, form('<sudoku-captcha sitekey="unknown"></sudoku-captcha>'), { before });
-    await part(widget, "start").click();
-    await waitForState(widget, "error");
-    assert.equal(await part(widget, "message").textContent(), "The verification did not succeed.");
-  });
-}

@@ -32,6 +32,13 @@ test("the script in the site's own bundle, with endpoint for its language and fa
   await signUp(opened);
 });
 
+test("each script tells webpack and Vite to leave its import() alone", async () => {
+  for (const path of ["widget.js", "recaptcha/api.js", "1/api.js", "turnstile/v0/api.js"]) {
+    const code = await (await fetch(`${server.url}/${path}`)).text();
+    assert.deepEqual(code.match(/\bimport\([^)]*\)/g), ["import(/* webpackIgnore: true */ /* @vite-ignore */ url)"], path);
+  }
+});
+
 test("the script imported where there is no page, as in server-side rendering", async () => {
   const code = await (await fetch(`${server.url}/widget.js`)).text();
   await assert.doesNotReject(import(`data:text/javascript,${encodeURIComponent(code)}`));

@@ -2,33 +2,10 @@
 import { TICK, button, create, icon, setAttributes, times } from "../dom.js";
 import { followArrow } from "../puzzle/arrows.js";
 import { createBoard, grid } from "../puzzle/picture.js";
-import { DIAGRAM_STYLE } from "../puzzle/diagram.js";
+import DIAGRAM_STYLE from "../puzzle/diagram.css";
+import MATCH_STYLE from "./match.css";
 
-export const STYLE = `${DIAGRAM_STYLE}
-  .board svg {
-    position: absolute;
-    z-index: 3;
-    inset: 2px 2px auto auto;
-    width: 18px;
-    padding: 3px;
-    border-radius: 0 0 0 6px;
-    background: var(--accent);
-    color: var(--paper);
-    stroke-width: 4;
-  }
-  [aria-pressed=false] svg {
-    display: none;
-  }
-  .sample {
-    grid-column: 1 / -1;
-    border-bottom: 2px solid var(--box-line);
-  }
-  .board > [aria-pressed=true]::after {
-    content: "";
-    z-index: 2;
-    border: 4px solid var(--accent);
-  }
-`;
+export const STYLE = DIAGRAM_STYLE + MATCH_STYLE;
 
 const TRIANGLE = "m12 5 8 14H4z";
 const EXAMPLE_TILES = ["M6 6h12v12H6z", "m5 8 15-3-5 15z", "M12 5v14M5 12h14", "m6 5 13 7-13 7z"];

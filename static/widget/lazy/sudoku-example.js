@@ -1,8 +1,7 @@
 import { create, times } from "../dom.js";
-import { DIAGRAM_STYLE } from "../puzzle/diagram.js";
 import { grid } from "../puzzle/picture.js";
 
-export const STYLE = DIAGRAM_STYLE;
+export { default as STYLE } from "../puzzle/diagram.css";
 
 /**
  * A diagram for each of a row, a column and a box, with its one missing symbol being filled in.

@@ -18,7 +18,7 @@ const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${
  * unless `site` or `limits` say otherwise. With `site: null` it has none, and is a trial.
  * Each of `rules` is a [[rule]], each of `moreSites` is a further [[site]], and other keys go to the top of the config.
  */
-export async function startServer({ site, limits, rules = [], moreSites = [], binary = BINARY, env, ...top } = {}) {
+export async function startServer({ site, limits, rules = [], moreSites = [], env, ...top } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
   const file = join(folder, "config.toml");
   writeFileSync(file, [
@@ -28,7 +28,7 @@ export async function startServer({ site, limits, rules = [], moreSites = [], bi
     ...rules.map((rule) => `[[rule]]\n${toml(rule)}`),
   ].join(""));
 
-  const child = spawn(binary, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
+  const child = spawn(BINARY, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   let log = "";

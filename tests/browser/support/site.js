@@ -41,7 +41,7 @@ export async function startSite() {
 export function serveWidgetSource(site) {
   site.route("/source/", async ({ url }, response) => {
     const path = new URL(url, site.url).pathname.replace("/source/", "../../../static/widget/");
-    const code = path.endsWith("/built.js") ? 'export const ENGLISH = {}, ROOT = "", VERSION = "";' : await readFile(new URL(path, import.meta.url));
+    const code = await readFile(new URL(path, import.meta.url));
     response.writeHead(200, { "content-type": "text/javascript" }).end(code);
   });
 }

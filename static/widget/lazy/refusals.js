@@ -1,1 +1,0 @@
-// This file has no code. The bundler adds the English messages for rare refusals.
