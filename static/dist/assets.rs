@@ -35,8 +35,8 @@ static ASSETS: &[Asset] = &[
     asset!("widget/pace.js", "2b62dfec9fa1"),
     asset!("widget/pbkdf2.js", "0a3f7bc620da"),
     asset!("widget/sudoku-example.js", "7b841e9b7d89"),
-    asset!("widget.js", "990034494faa"),
-    asset!("1/api.js", "9b1fbedf2df9"),
-    asset!("recaptcha/api.js", "605625c79406"),
-    asset!("turnstile/v0/api.js", "30adc01091a9"),
+    asset!("widget.js", "7b1d49932967"),
+    asset!("1/api.js", "c62984e027ac"),
+    asset!("recaptcha/api.js", "179de91a499e"),
+    asset!("turnstile/v0/api.js", "73977e79063e"),
 ];

@@ -10,7 +10,7 @@ const ANY_BUTTONS = "button, [type=submit], [type=image], [type=button], [role=b
 
 /**
  * Decides what a widget does to its form. Whether the visitor can see the widget is known only when
- * the form is sent, so the element is `optional` at all other times.
+ * the form is sent. So the element is `optional`, which keeps the form valid, and asks at each submit whether to hold it.
  *
  * | the widget           | a submit without an id                            |
  * |----------------------|---------------------------------------------------|
@@ -30,8 +30,6 @@ export class FormGuard {
   #waiting;
   /** An id that was obtained for the next submit, which therefore need not check it. */
   #freshId = "";
-  /** Whether the element has just passed, and is about to send on a submit that it has held. */
-  #hasJustPassed = false;
   #pageCancelsClicks = false;
   #isReviewDue = false;
 
@@ -61,16 +59,18 @@ export class FormGuard {
     return this.#submitButtons().some((button) => button.matches(":disabled, [aria-disabled=true]"));
   }
 
+  get leavesSubmitToElement() {
+    return !this.#host.config().optional && this.#placement.isSeen;
+  }
+
   /**
-   * Gives the page a new id. The element then sends on a submit that it has held, which is too early for a page
-   * that has yet to render, and once too often if the callback has sent the form.
+   * Repeats a submit that the element has held, unless the page's callback has sent the form by now.
    *
-   * @param {() => void} callback
+   * @param {HTMLElement | null} submitter
    */
-  announce(callback) {
-    queueMicrotask(() => (this.#hasJustPassed = false));
-    callback();
-    this.#hasJustPassed = true;
+  resumeSubmit(submitter) {
+    const id = this.#host.response();
+    if (id !== this.#sentId) this.#sendWithId(submitter, id);
   }
 
   /** After a short delay, gives the widget a row outside its hidden container, if the visitor is needed and no submit could open the dialog. */
@@ -116,10 +116,7 @@ export class FormGuard {
   /** A form's events do not leave its shadow root. */
   #followIntoShadowRoot() {
     const root = this.#placement.container?.getRootNode();
-    if (!(root instanceof ShadowRoot) || root === this.#shadowRoot) return;
-    this.#listenTo((this.#shadowRoot = root));
-    // The element listens there too. Inserting it again makes its listeners run after ours.
-    this.#element.parentNode?.append(this.#element);
+    if (root instanceof ShadowRoot && root !== this.#shadowRoot) this.#listenTo((this.#shadowRoot = root));
   }
 
   /** @param {MouseEvent} event */
@@ -134,23 +131,17 @@ export class FormGuard {
   /** @param {SubmitEvent} event */
   #onSubmit(event) {
     const id = this.#host.response();
-    if (this.#hasJustPassed) return id === this.#sentId ? swallow(event) : this.#sendWithId(event, Promise.resolve(id));
-    if (this.#host.config().optional || event.submitter?.hasAttribute("formnovalidate")) return this.#onSent();
-    if (this.#placement.isSeen) {
-      this.#element.removeAttribute("optional");
-      setTimeout(() => this.#element.toggleAttribute("optional", true));
-      return this.#onSent();
-    }
+    if (this.#host.config().optional || this.#placement.isSeen || event.submitter?.hasAttribute("formnovalidate")) return this.#onSent();
     const hasGoodId = id && (id !== this.#sentId || id === this.#freshId);
     if (hasGoodId || !this.#needsId || this.#isInLaterStep(event.submitter)) {
       this.#freshId = "";
       return this.#onSent();
     }
 
-    if (!this.#isRefusedBySite()) return this.#sendWithId(event);
+    if (!this.#isRefusedBySite()) return this.#hold(event);
     // The site's own validator speaks first. If it has no objection, the form still needs its id.
     /** @param {Event} last */
-    const afterPage = (last) => last === event && !event.defaultPrevented && this.#sendWithId(event);
+    const afterPage = (last) => last === event && !event.defaultPrevented && this.#hold(event);
     (this.#shadowRoot ?? window).addEventListener("submit", afterPage, { once: true, signal: this.#signal });
   }
 
@@ -174,16 +165,21 @@ export class FormGuard {
     return Reflect.get(window, "jQuery")?.data?.(this.form, "validator")?.checkForm?.() === false;
   }
 
-  /**
-   * Holds a submit, and repeats it once the page has the id.
-   *
-   * @param {SubmitEvent} event
-   * @param {Promise<string>} [passed] if there is no need to ask for an id
-   */
-  async #sendWithId(event, passed) {
+  /** @param {SubmitEvent} event */
+  #hold(event) {
     swallow(event);
-    const waiting = (this.#waiting = { submitter: event.submitter });
-    const id = await (passed ?? this.#host.obtainId()).catch(() => "");
+    this.#sendWithId(event.submitter, this.#host.obtainId());
+  }
+
+  /**
+   * Submits the form once the page has the id.
+   *
+   * @param {HTMLElement | null} submitter
+   * @param {string | Promise<string>} comingId
+   */
+  async #sendWithId(submitter, comingId) {
+    const waiting = (this.#waiting = { submitter });
+    const id = await Promise.resolve(comingId).catch(() => "");
     // A framework that keeps the id in its state must render before its submit handler has it.
     if (!document.hidden) await new Promise(requestAnimationFrame);
     await new Promise((resolve) => setTimeout(resolve));

@@ -33,7 +33,7 @@ export class Modal {
     shieldDialog(element, dialog, signal);
   }
 
-  /** Whether it went with a page that the visitor has left without a page load. */
+  /** Whether the dialog was removed with a page that the visitor has left without a page load. */
   get isLeftBehind() {
     const { body, path } = currentPage();
     return this.isOpen && !this.dialog.isConnected && (body !== this.#page.body || path !== this.#page.path);

@@ -25,7 +25,7 @@ export class Placement {
   #element;
   #widgetId;
   #root;
-  /** A morph removes this and the root one at a time. A page that empties the container removes both at once. */
+  /** An empty node beside the root. A morph removes the two one at a time, and a page that empties the container both at once. */
   #companion = new Text();
   /** @type {HTMLElement | undefined} */
   #row;

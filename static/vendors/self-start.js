@@ -1,5 +1,4 @@
-/** @import { SudokuCaptchaElement } from "../types/index.js" */
-/** @import { SudokuCaptcha } from "../widget/element.js" */
+/** @import { AdaptedElement, ProbeCause } from "../widget/adapter.js" */
 /** @import { WidgetConfig } from "./options.js" */
 
 /** How long a page may take to go away once it is done with an id. A receipt is kept for the next page meanwhile. */
@@ -9,7 +8,6 @@ const IN_USE_MS = 600_000;
 /** How long the page gets to show a hidden container after a click or a change. */
 const SETTLING_MS = 200;
 
-const RECEIPT_PREFIX = "sudoku-captcha:";
 /** A key that is set in `sessionStorage` once a callback has sent a form. The next page would otherwise send its empty form on load. */
 const CALLBACK_SENDS = "sudoku-captcha-callback-sends";
 
@@ -25,8 +23,6 @@ export class SelfStart {
   #notBefore = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
-  /** The element's own method. It is missing if a cached, older script has defined the element. */
-  #probe;
   #lastActive = Date.now();
   #needsPress = false;
   /** Whether a submit has been waiting for the coming pass. */
@@ -35,21 +31,24 @@ export class SelfStart {
   #untouchedPass;
 
   /**
-   * @param {SudokuCaptchaElement} element
+   * @param {AdaptedElement} element
    * @param {{config: () => WidgetConfig, isSeen: () => boolean, onDeclined: () => void}} host
    * @param {AbortSignal} signal
    */
   constructor(element, host, signal) {
     this.#element = element;
     this.#host = host;
-    this.#probe = /** @type {Partial<SudokuCaptcha>} */ (/** @type {unknown} */ (element)).trySilently?.bind(element);
-    // The element's own tries need our consent, unless it is holding a submit.
-    const mayTry = () => !element.optional || (!this.#isDue && !this.#waitsForPress && this.#isWanted);
-    Object.assign(element, { trySilently: () => mayTry() && this.#probe?.() });
     const options = { capture: true, signal };
     for (const type of ["pointerdown", "click", "keydown", "input"]) addEventListener(type, (event) => event.isTrusted && this.#onAction(), options);
     addEventListener("pointermove", () => this.#onPresence(), options);
     addEventListener("focus", () => this.#onPresence(), { signal });
+  }
+
+  /** @param {ProbeCause} cause why the element wants to make a try of its own */
+  allows(cause) {
+    if (cause !== "submit") return !this.#isDue && !this.#waitsForPress && this.#isWanted;
+    this.#isAwaited = true;
+    return true;
   }
 
   /** Asks for a try, as soon as the widget is in a state and a place for one. */
@@ -73,7 +72,7 @@ export class SelfStart {
     if (!id) this.#isAwaited = true;
     if (!id || !this.#untouchedPass) return;
     this.#needsPress = true;
-    if (!this.#host.config().startsItself && hasReceipt()) withStorage((storage) => storage.setItem(CALLBACK_SENDS, "1"));
+    if (!this.#host.config().startsItself && this.#element.hasReceipt) withStorage((storage) => storage.setItem(CALLBACK_SENDS, "1"));
   }
 
   /** @param {"expired" | "dropped"} reason "dropped" if it was spent or reset */
@@ -96,12 +95,12 @@ export class SelfStart {
   onReset() {
     // Turnstile starts again after every reset, so its pages are written for that.
     if (this.#host.config().startsItself) this.#needsPress = false;
-    if (!hasReceipt()) this.#notBefore = 0;
+    if (!this.#element.hasReceipt) this.#notBefore = 0;
     this.request();
   }
 
   get #hasReason() {
-    return this.#element.hasAttribute("auto") || hasReceipt();
+    return this.#element.hasAttribute("auto") || this.#element.hasReceipt;
   }
 
   get #waitsForPress() {
@@ -145,12 +144,10 @@ export class SelfStart {
     if (!this.#isResting || (mayTry && !this.#isWanted)) return;
     this.#isDue = false;
     // Plain `auto` waits for a touch of the form.
-    if (mayTry && (this.#element.getAttribute("auto") === "load" || hasReceipt())) await this.#probe?.();
+    if (mayTry && (this.#element.getAttribute("auto") === "load" || this.#element.hasReceipt)) await this.#element.trySilently();
     if (!this.#isDue && this.#isResting) this.#host.onDeclined();
   }
 }
-
-const hasReceipt = () => !!withStorage((storage) => Object.keys(storage).some((key) => key.startsWith(RECEIPT_PREFIX)));
 
 /**
  * @template T

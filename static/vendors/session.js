@@ -2,7 +2,8 @@ import { Execution } from "./execution.js";
 import { FormGuard } from "./form-guard.js";
 import { SelfStart } from "./self-start.js";
 
-/** @import { Failure, State, SudokuCaptchaElement, SudokuCaptchaEventMap } from "../types/index.js" */
+/** @import { Failure, State, SudokuCaptchaEventMap } from "../types/index.js" */
+/** @import { AdaptedElement } from "../widget/adapter.js" */
 /** @import { WidgetConfig } from "./options.js" */
 /** @import { Placement } from "./placement.js" */
 
@@ -31,7 +32,7 @@ export class Session {
   #owesExpiry = false;
 
   /**
-   * @param {SudokuCaptchaElement} element
+   * @param {AdaptedElement} element
    * @param {Placement} placement
    * @param {WidgetConfig} config
    * @param {AbortSignal} signal
@@ -49,11 +50,16 @@ export class Session {
       onSent: () => this.selfStart.onSent(this.response),
       onDeclined: () => this.config.startsItself && this.#callForVisitor(),
     };
-    // An id is spent while the page still waits for its reply, and a page may meet an expiry with an alert or a
-    // reload. So it hears of a spent id only when the visitor goes on.
+    // The back end spends an id while the page still waits for its reply, and a page may meet an expiry with an alert
+    // or a reload. So the page hears of a spent id only at the visitor's next action.
     for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => this.#reportLostId(), { capture: true, signal });
     this.selfStart = new SelfStart(element, host, signal);
     this.guard = new FormGuard(element, placement, host, signal);
+    element.adapter = {
+      mayProbe: (cause) => this.selfStart.allows(cause),
+      holdsSubmit: () => this.guard.leavesSubmitToElement,
+      resumeSubmit: (submitter) => this.guard.resumeSubmit(submitter),
+    };
 
     /**
      * Listens, and stops the event from bubbling: Vue would pass it to a wrapper's listener of the same name.
@@ -160,7 +166,7 @@ export class Session {
     this.#placement.hideDialog();
     if (neededVisitor) this.config.onVisitorDone?.();
     if (!execution) this.selfStart.onUnaskedPass(this.#isSelfStarted);
-    if (isNew || execution?.isFromPage) this.guard.announce(() => this.config.onVerified(id));
+    if (isNew || execution?.isFromPage) this.config.onVerified(id);
     execution?.resolve(id);
   }
 
@@ -195,7 +201,7 @@ export class Session {
       this.#execution.failure = undefined;
       this.#owesExpiry = false;
     }
-    // This makes the element watch whether the id gets spent. It also takes the focus, which a self-start must not.
+    // `execute()` makes the element watch whether the id gets spent, but also takes the focus, which a self-start must not.
     if (!this.#isSelfStarted) this.#askElement();
   }
 
@@ -233,7 +239,7 @@ export class Session {
     this.#placement.hideDialog();
     this.abortExecution();
     if (!config.startsItself) this.#needsVisitor = false;
-    // It was stopped before it knew whether the visitor is needed.
+    // The element was stopped before it knew whether the visitor is needed.
     else if (!this.#needsVisitor) this.selfStart.request();
     if (this.#isResetting) return;
     if (failure && config.errorsAreFinal) config.onError(failure.code);

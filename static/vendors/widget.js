@@ -2,14 +2,14 @@ import { setAttributes } from "../widget/dom.js";
 import { Placement, isButton } from "./placement.js";
 import { Session } from "./session.js";
 
-/** @import { SudokuCaptchaElement } from "../types/index.js" */
+/** @import { AdaptedElement } from "../widget/adapter.js" */
 /** @import { WidgetConfig } from "./options.js" */
 
 /** One widget in the container that a site gave to a vendor's `render`. */
 export class VendorWidget {
   placement;
   session;
-  #element = /** @type {SudokuCaptchaElement} */ (document.createElement("sudoku-captcha"));
+  #element = /** @type {AdaptedElement} */ (document.createElement("sudoku-captcha"));
   #listening = new AbortController();
   /** What the form was like when it was last looked at. */
   #lastForm = { form: /** @type {Element | null} */ (null), isLocked: false };

@@ -6,7 +6,7 @@ import { prove } from "./work.js";
 /** Work that takes longer than this has its pace judged. */
 const LONG_WORK_S = 3;
 
-/** One challenge, with the visitor's entries and the work so far. It can be left and resumed. */
+/** One challenge, with the visitor's entries and the work so far, so that the visitor can leave it and resume. */
 export class Attempt {
   #receivedAt = Date.now();
   /** @type {number[]} */

@@ -1,3 +1,4 @@
+/** @import { Adapter, ProbeCause } from "./adapter.js" */
 /** @import { State } from "./flow.js" */
 /** @import { Strings } from "./language.js" */
 import { addStyle } from "./sheet.js";
@@ -16,6 +17,9 @@ const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 export class SudokuCaptcha extends FormControl {
   static observedAttributes = [...CHALLENGE_ATTRIBUTES, "name", "form", "lang", "theme", "open", "optional", "help-url", "strings"];
+
+  /** @type {Adapter | undefined} Set by a vendor's adapter. */
+  adapter;
 
   #service = new Service(this);
   /** @type {Flow} */
@@ -43,9 +47,9 @@ export class SudokuCaptcha extends FormControl {
   });
   #form = linkForm(this, this.#flow, this.#card.start, {
     open: () => this.#open(),
-    probe: () => {
+    probe: (cause) => {
       this.#touched = true;
-      this.trySilently();
+      this.#probe(cause);
     },
     verify: () => this.#card.submit(),
     showRequired: () => {
@@ -182,12 +186,22 @@ export class SudokuCaptcha extends FormControl {
     this.#card.focus();
   }
 
-  /** For the vendors' adapters, and not part of the public API. The promise settles when the service has replied. */
+  /** For adapters: whether this tab has a receipt for the element's site. */
+  get hasReceipt() {
+    return !!this.#service.receipt;
+  }
+
+  /** For adapters: tries for a silent pass without asking `adapter`. The promise settles when the service has replied. */
   trySilently() {
     const isAuto = this.hasAttribute("auto");
     // A hidden widget keeps its receipt for when it is opened.
     if (this.isConnected && this.willValidate && (isAuto || (!openMode(this) && this.offsetWidth))) this.#flow.probe(isAuto);
     return this.#flow.probing;
+  }
+
+  /** @param {ProbeCause} cause */
+  #probe(cause) {
+    if (this.adapter?.mayProbe(cause) ?? true) this.trySilently();
   }
 
   /**
@@ -196,7 +210,7 @@ export class SudokuCaptcha extends FormControl {
    */
   #probeSoon(mayUseReceipt) {
     // A framework may be about to set more attributes, or to remove the element.
-    queueMicrotask(() => (this.getAttribute("auto") === "load" || (mayUseReceipt && this.#service.receipt)) && this.trySilently());
+    queueMicrotask(() => (this.getAttribute("auto") === "load" || (mayUseReceipt && this.hasReceipt)) && this.#probe("load"));
   }
 
   #close() {
@@ -263,6 +277,6 @@ export class SudokuCaptcha extends FormControl {
     if (state === "expired" && before.id) emit("expired");
     if (state === "error") emit("error", { ...failure, message: failure?.message });
     if (id) emit("verified", { id });
-    if (this.value) this.#form.resumeSubmit();
+    if (this.value) this.#form.onPassed();
   }
 }

@@ -20,7 +20,7 @@ const ERROR_MESSAGES = {
 /** @type {Record<string, StringKey | undefined>} */
 const NO_PUZZLE_MESSAGES = { "rate-limited": "noPuzzleLimited", "too-slow": "noPuzzleSlow" };
 
-/** The state machine that fetches a challenge, answers it and holds the id. It does not know the card or the form. */
+/** The state machine that fetches a challenge, answers it and holds the id, with no knowledge of the card or the form. */
 export class Flow {
   /** @type {State} */
   state = "idle";
@@ -64,7 +64,7 @@ export class Flow {
   /**
    * @param {Service} service
    * @param {PuzzleHost} puzzleHost
-   * @param {() => void} onChange Called after every change. It may call the flow's methods.
+   * @param {() => void} onChange Called after every change, and may call the flow's methods.
    */
   constructor(service, puzzleHost, onChange) {
     this.#service = service;
@@ -125,7 +125,7 @@ export class Flow {
   /**
    * Resumes the unanswered challenge of a method, or fetches a new one.
    * @param {string} method
-   * @param {StringKey} [notice] What a wrong answer before it is called.
+   * @param {StringKey} [notice] The message about the wrong answer that led here.
    * @param {string} [ref] That answer's reference.
    */
   start(method = "puzzle", notice, ref) {

@@ -85,7 +85,7 @@ export class FormControl extends HTMLElement {
   }
 
   /**
-   * Gives the form a control's value and validity. It is static so that it does not become a member of the element.
+   * Gives the form a control's value and validity. The method is static so that pages do not see it on the element.
    * @param {FormControl} control
    * @param {string} value
    * @param {string | false} missing The message, if the control lacks a value that it needs.

@@ -1,3 +1,4 @@
+/** @import { Adapter, ProbeCause } from "../adapter.js" */
 /** @import { Listen } from "../dom.js" */
 /** @import { Flow } from "../flow.js" */
 import { create, setText, swallow } from "../dom.js";
@@ -10,7 +11,7 @@ import { guardResend } from "./resend.js";
  */
 export const openMode = (element) => ["submit", "manual"].find((mode) => mode === element.getAttribute("open"));
 
-/** @type {SubmitEvent | undefined} The submit that was left to the site. It outlives a form that the site replaces. */
+/** @type {SubmitEvent | undefined} The submit that was left to the site's validation. All widgets share this, since the site may replace its form. */
 let deferred;
 
 /** @param {HTMLElement} element */
@@ -18,17 +19,18 @@ const isVisible = (element) => element.checkVisibility?.({ visibilityProperty: t
 
 /**
  * Holds the element's form until there is an id, and then sends it on.
- * @param {FormControl} element
+ * @param {FormControl & { adapter?: Adapter }} element
  * @param {Flow} flow
  * @param {HTMLElement} anchor Where the browser points its own validation message.
- * @param {{ open: () => void, probe: () => void, verify: () => void, showRequired: () => void }} host
+ * @param {{ open: () => void, probe: (cause: ProbeCause) => void, verify: () => void, showRequired: () => void }} host
  */
 export function linkForm(element, flow, anchor, host) {
   const note = create("p", { role: "alert", class: "sudoku-captcha-note" });
   const mode = () => openMode(element);
   /** @param {SubmitEvent} event */
   const mayHold = ({ target, submitter }) =>
-    target === element.form && element.willValidate && !element.optional && mode() !== "manual" && !submitter?.hasAttribute("formnovalidate");
+    target === element.form && element.willValidate && mode() !== "manual" && !submitter?.hasAttribute("formnovalidate") &&
+    (element.adapter?.holdsSubmit() ?? !element.optional);
   /** @type {{ submitter: HTMLElement | null } | undefined} The submit that waits for the id. */
   let pendingSubmit;
   /** @type {Event | undefined} The click that is being handled. */
@@ -55,7 +57,7 @@ export function linkForm(element, flow, anchor, host) {
    * @param {boolean} sendsOn Whether the form is sent once there is an id.
    */
   function requireId(submitter, sendsOn = true) {
-    host.probe();
+    host.probe("submit");
     if (flow.probing) return void flow.probing.then(() => requireId(submitter, sendsOn));
     if (flow.puzzle?.solution()) host.verify();
     else if (mode()) host.open();
@@ -112,7 +114,12 @@ export function linkForm(element, flow, anchor, host) {
   });
 
   return {
-    resumeSubmit,
+    onPassed() {
+      if (!element.adapter) return resumeSubmit();
+      const held = pendingSubmit;
+      pendingSubmit = undefined;
+      if (held) element.adapter.resumeSubmit(held.submitter);
+    },
 
     /** @param {AbortSignal} signal Aborts when the element leaves the page. */
     connect(signal) {
@@ -130,7 +137,7 @@ export function linkForm(element, flow, anchor, host) {
         if (isTrusted && !mode()) pendingSubmit = undefined;
       });
       for (const touch of ["focusin", "input", "click"]) {
-        listen(touch, ({ target }) => target !== element && (element.form ?? target).contains(target) && host.probe());
+        listen(touch, ({ target }) => target !== element && (element.form ?? target).contains(target) && host.probe("touch"));
       }
       guardResend(element, flow, listen, holdResend);
       listen("abort", () => note.remove(), signal);

@@ -1,4 +1,4 @@
-// Judges whether a device will finish its proof of work in time. It is loaded only if the work is long.
+// Judges whether a device will finish its proof of work in time. The widget loads this only if the work is long.
 
 /** The speed is judged between these times: late enough for a fair sample, and early enough that giving up still saves time. */
 const JUDGE_FROM_MS = 2500;
