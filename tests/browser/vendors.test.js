@@ -4,7 +4,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SITEKEY, entriesOf, form, part, refuseChallenge, setUp, solve, start, stateOf, submittedFields, waitForState } from "./support/index.js";
+import { SITEKEY, entriesOf, fill, form, part, refuseChallenge, setUp, solve, start, stateOf, submittedFields, waitForState } from "./support/index.js";
 import { HCAPTCHA, RECAPTCHA, RECORDER, TURNSTILE, VENDORS, answer, box, callsOf, vendorPages } from "./vendors/pages.js";
 
 const { server, visit } = await setUp();
@@ -305,6 +305,41 @@ test("hcaptcha and turnstile stand in for reCAPTCHA when their vendors' scripts 
     assert.equal(await page.evaluate(() => "grecaptcha" in window), standsIn);
     assert.equal(await page.locator("[name=g-recaptcha-response]").count(), Number(standsIn));
   }
+});
+
+test("each script has its vendor's methods, and its fields have the vendor's tags and ids", async (t) => {
+  const shared = ["execute", "getResponse", "ready", "render", "reset"];
+  for (const [vendor, query, own, fields] of [
+    [RECAPTCHA, "", [], ["textarea#g-recaptcha-response"]],
+    [HCAPTCHA, "", ["close", "getRespKey", "remove", "setData"], ["textarea#h-captcha-response-hcaptcha0", "textarea#g-recaptcha-response-hcaptcha0"]],
+    [TURNSTILE, "compat=recaptcha", ["isExpired", "remove"], ["input#cf-chl-widget-0_response", "input#cf-chl-widget-0_g_response"]],
+  ]) {
+    const { page, widget } = await open(t, vendor, box(vendor), { query });
+    await widget.waitFor();
+    assert.deepEqual((await page.evaluate(`Object.keys(${vendor.global})`)).sort(), [...shared, ...own].sort());
+    assert.deepEqual(await page.locator("[name$=-response]").evaluateAll((all) => all.map(({ localName, id }) => `${localName}#${id}`)), fields);
+  }
+});
+
+test("in a shadow root, a form is held until the visitor passes, and then sent once", async (t) => {
+  const { page, widget } = await open(t, RECAPTCHA, '<div id="host"></div>');
+  await page.evaluate((html) => {
+    const root = document.getElementById("host").attachShadow({ mode: "open" });
+    root.innerHTML = html;
+    root.firstChild.onsubmit = (event) => {
+      event.preventDefault();
+      recorder("submit")(grecaptcha.getResponse());
+    };
+    grecaptcha.render(root.getElementById("box"), { sitekey: window.sitekey, callback: recorder("id") });
+  }, form('<div id="box"></div>'));
+  await page.click("#send");
+  await part(widget, "message").getByText("Verify that you are human").waitFor();
+  await start(widget);
+  await fill(widget);
+  await page.click("#send");
+  const calls = await callsOf(page, 2);
+  const id = await page.evaluate(() => grecaptcha.getResponse());
+  assert.deepEqual(calls, [["id", id], ["submit", id]]);
 });
 
 test("turnstile: execute renders a container, and action, cData and the field's name are honoured", async (t) => {
