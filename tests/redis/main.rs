@@ -13,4 +13,5 @@ mod readiness;
 mod replica;
 mod replicas;
 mod secrecy;
-mod stored;
+mod stored_99ea16b;
+mod stored_d423895;

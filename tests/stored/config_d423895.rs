@@ -1,54 +1,29 @@
 //! Each key of a config for d423895 takes effect, from the file and from variables alike.
 
-use std::fs::{self, File};
+use std::fs;
 
 use serde_json::{Value, json};
-use test_support::{Connection, Reply, Server, command, decode_data_url, right_answer};
+use test_support::{
+    Connection, Reply, Server, command, decode_data_url, right_answer, seconds_of_work,
+};
 
-use crate::support::{copy_of, path, request, text};
+use crate::support::{copy_of, path, serve, variables};
 
 const CONFIG: &str = "d423895/config";
-const FROM_FILE: [&str; 2] = ["--config", "every-key.toml"];
+const VARIABLES: &str = "d423895/config/every-key.env";
 
-fn every_variable() -> Vec<(String, String)> {
-    let split = |line: &str| {
-        let (name, value) = line.split_once('=').unwrap();
-        (name.into(), value.into())
-    };
-    text("d423895/config/every-key.env")
-        .lines()
-        .map(split)
-        .collect()
-}
-
-/// On a free port and with the memory store, whatever the config says.
-fn serve(flags: &[&str], variables: &[(String, String)]) -> Server {
-    let folder = copy_of(CONFIG);
-    let child = command(&folder)
-        .args(["serve", "--listen", "127.0.0.1:0"])
-        .args(flags)
-        .envs(variables.to_vec())
-        .env("SUDOKU_CAPTCHA_STORE", "memory")
-        .stderr(File::create(folder.path().join("log")).unwrap())
-        .spawn()
-        .unwrap();
-    let mut server = Server {
-        folder,
-        address: String::new(),
-        child,
-    };
-    server.address = server.address_after("listening on http://");
-    server
+fn from_file() -> Server {
+    serve::<&str>(CONFIG, &["--config", "every-key.toml"], [])
 }
 
 fn from_file_and_from_variables(test: impl Fn(&Server)) {
-    test(&serve(&FROM_FILE, &[]));
-    test(&serve(&[], &every_variable()));
+    test(&from_file());
+    test(&serve(CONFIG, &[], variables(VARIABLES)));
 }
 
 fn challenge(server: &Server, client: &str, body: Value) -> Reply {
     let header = format!("CF-Connecting-IP: {client}");
-    request(server, "POST /challenge", &[header], &body.to_string())
+    server.request("POST /challenge", &[&header], &body.to_string())
 }
 
 fn puzzle(server: &Server, client: &str) -> Reply {
@@ -57,14 +32,6 @@ fn puzzle(server: &Server, client: &str) -> Reply {
 
 fn no_puzzle(server: &Server, client: &str) -> Reply {
     challenge(server, client, json!({ "method": "work" }))
-}
-
-/// One second of work is 5,300 tries of 1,000 iterations.
-#[track_caller]
-fn assert_work(challenge: &Value, seconds: f64) {
-    let factor = |name| challenge["work"][name].as_f64().unwrap();
-    let asked = factor("parts") * factor("difficulty") * factor("iterations") / 5_300_000.0;
-    assert!((asked - seconds).abs() < 0.1, "{asked} s of work");
 }
 
 /// The wait has shrunk from `seconds` by as long as the test has run.
@@ -103,7 +70,7 @@ fn the_top_level_keys_take_effect() {
 /// With the default of 75 s, the client would give up first.
 #[test]
 fn idle_timeout_takes_effect() {
-    let server = serve(&FROM_FILE, &[]);
+    let server = from_file();
     let mut connection = Connection::to(&server.address);
     connection.get("/healthz");
     assert!(connection.reply().is_none());
@@ -121,10 +88,10 @@ fn the_first_sites_keys_take_effect() {
             ("http://[::1]:3000", "the secret from a UTF-16 file"),
         ] {
             let headers = [
-                format!("Origin: {origin}"),
-                "CF-Connecting-IP: 203.0.113.1".into(),
+                &format!("Origin: {origin}"),
+                "CF-Connecting-IP: 203.0.113.1",
             ];
-            let challenge = request(server, "POST /challenge", &headers, "").ok();
+            let challenge = server.request("POST /challenge", &headers, "").ok();
             assert_eq!(challenge["blanks"].as_array().unwrap().len(), 7);
             assert_shows_the_sheet(&challenge, &sheet);
             let mut answer = right_answer(&challenge);
@@ -148,8 +115,20 @@ fn assert_shows_the_sheet(challenge: &Value, sheet: &image::GrayImage) {
 }
 
 #[test]
+fn the_file_reads_the_same_in_each_encoding() {
+    let folder = copy_of(CONFIG);
+    let [plain, others @ ..] = ["", ".utf-8-bom", ".utf-16le", ".utf-16be"].map(|encoding| {
+        let file = format!("every-key{encoding}.toml");
+        let output = command(&folder).args(["check", "--config", &file]).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    });
+    assert!(plain.contains("*.xn--bcher-kva.example"), "{plain}");
+    assert_eq!(others.each_ref(), [&plain; 3]);
+}
+
+#[test]
 fn the_other_sites_keys_take_effect() {
-    let server = serve(&FROM_FILE, &[]);
+    let server = from_file();
     let six = server.post("/challenge", &json!({ "sitekey": "six" }));
     assert_eq!(six["size"], 6);
     assert_eq!(six["blanks"].as_array().unwrap().len(), 12);
@@ -165,7 +144,7 @@ fn the_other_sites_keys_take_effect() {
 fn a_clients_limits_take_effect() {
     from_file_and_from_variables(|server| {
         for seconds in [0.0, 0.0, 2.0, 4.5] {
-            assert_work(&puzzle(server, "192.0.2.1").ok(), seconds);
+            assert_eq!(seconds_of_work(&puzzle(server, "192.0.2.1").ok()), seconds);
         }
         assert_limited(&puzzle(server, "192.0.2.1"), 1800);
 
@@ -191,9 +170,9 @@ fn a_sites_limits_take_effect() {
         let pass = server.post("/answer", &json!({ "token": token, "work": vec![0; 8] }));
         assert!(pass["verification_id"].is_string(), "{pass}");
 
-        assert_work(&puzzle(server, "192.0.2.2").ok(), 3.0);
+        assert_eq!(seconds_of_work(&puzzle(server, "192.0.2.2").ok()), 3.0);
         let challenge = no_puzzle(server, "192.0.2.3").ok();
-        assert_work(&challenge, 4.5);
+        assert_eq!(seconds_of_work(&challenge), 4.5);
         assert_eq!(challenge["wait"], 33);
     });
 }
@@ -210,7 +189,7 @@ fn every_variable_is_read() {
         "REDIS_SENTINEL_PASSWORD",
     ];
     let others = others.map(|name| format!("SUDOKU_CAPTCHA_{name}"));
-    let names = every_variable().into_iter().map(|(name, _)| name);
+    let names = variables(VARIABLES).into_keys();
     for name in names.chain(others).chain(["PORT".into()]) {
         let output = command(&folder).arg("check").env(&name, "@\u{1}").output();
         let stderr = String::from_utf8(output.unwrap().stderr).unwrap();
@@ -230,4 +209,23 @@ fn a_files_paths_start_from_its_folder() {
         .output()
         .unwrap();
     assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn check_accepts_every_form_of_the_store_url() {
+    let folder = copy_of(CONFIG);
+    for url in [
+        "MEMORY",
+        "REDIS://DB.invalid",
+        "redis://db.invalid/",
+        "redis://my_db.invalid/3/",
+        "redis://0.0.0.0:6379",
+        "redis://[::1]:7000/3",
+        "redis://:password@db.invalid",
+        "valkey://user:p%40ss%2Fw%C3%B6rd@db.invalid",
+    ] {
+        let mut check = command(&folder);
+        let output = check.arg("check").env("SUDOKU_CAPTCHA_STORE", url).output();
+        assert!(output.unwrap().status.success(), "{url}");
+    }
 }

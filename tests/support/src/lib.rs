@@ -22,4 +22,4 @@ pub use redis::Redis;
 pub use reply::Reply;
 pub use server::{Server, binary, command};
 pub use sites::{OTHER_SECRET, SECOND_SECRET, SECRET, two_sites};
-pub use solver::{decode_data_url, fill, right_answer};
+pub use solver::{decode_data_url, fill, right_answer, seconds_of_work};

@@ -5,10 +5,10 @@ use std::net::TcpStream;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{signal, wait_until};
+use crate::{Connection, Reply, signal, wait_until};
 
 /// The path of the service's binary, which Cargo gives to the tests and benchmarks that it runs.
 pub fn binary() -> String {
@@ -127,6 +127,22 @@ impl Server {
             &body.to_string(),
         );
         serde_json::from_str(&reply).unwrap()
+    }
+
+    /// `line` is a method and a path, and each header is a line such as `Origin: null`.
+    pub fn request(&self, line: &str, headers: &[&str], body: &str) -> Reply {
+        let length = format!("Content-Length: {}", body.len());
+        let headers = [&["Host: a", &length], headers].concat().join("\r\n");
+        Connection::to(&self.address).ask(format!("{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}"))
+    }
+
+    /// Sends the idempotency key as a field too, which is where the stored data's releases read it.
+    pub fn verify_with_key(&self, secret: &str, id: &str, key: Option<&str>) -> Reply {
+        let header = key.map(|key| format!("Idempotency-Key: {key}"));
+        let mut headers = vec!["Content-Type: application/json"];
+        headers.extend(header.as_deref());
+        let fields = json!({ "secret": secret, "response": id, "idempotency_key": key });
+        self.request("POST /verify", &headers, &fields.to_string())
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -81,3 +81,9 @@ pub fn fill(grid: &mut [u32]) -> bool {
     }
     false
 }
+
+/// A challenge's proof of work, to a tenth of a second. A second is 5,300 tries of 1,000 iterations.
+pub fn seconds_of_work(challenge: &Value) -> f64 {
+    let factor = |name| challenge["work"][name].as_f64().unwrap();
+    (factor("parts") * factor("difficulty") * factor("iterations") / 530_000.0).round() / 10.0
+}

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
-use test_support::{Connection, Redis, Reply, Server, wait_until};
+use test_support::{Connection, Redis, Reply, Server, seconds_of_work, wait_until};
 
 const CONFIG: &str = include_str!("../stored/fixtures/d423895/redis/config.toml");
 const DUMPS: &str = include_str!("../stored/fixtures/d423895/redis/dumps.json");
@@ -75,20 +75,16 @@ impl Upgraded {
     }
 
     fn verify(&self, id: &Value, idempotency_key: &Value) -> Reply {
-        let fields =
-            json!({ "secret": SECRET, "response": id, "idempotency_key": idempotency_key });
-        self.post("/verify", &fields)
+        let (id, key) = (id.as_str().unwrap(), idempotency_key.as_str());
+        self.server.verify_with_key(SECRET, id, key)
     }
 
     fn challenge(&self, client: &str, body: Value) -> Reply {
         self.server.post_from(client, "/challenge", &body)
     }
 
-    /// Seconds, to a tenth. In the release, a second is 5,300 tries of 1,000 iterations.
     fn work_for(&self, client: &str, sitekey: &str) -> f64 {
-        let challenge = self.challenge(client, json!({ "sitekey": sitekey })).ok();
-        let factor = |name| challenge["work"][name].as_f64().unwrap();
-        (factor("parts") * factor("difficulty") * factor("iterations") / 530_000.0).round() / 10.0
+        seconds_of_work(&self.challenge(client, json!({ "sitekey": sitekey })).ok())
     }
 }
 
