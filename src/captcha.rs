@@ -7,9 +7,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use axum::Router;
 
+use crate::app::App;
 use crate::config::{Config, Source};
-use crate::http;
-use crate::service::{Service, VerifyFailure};
+use crate::flow::VerifyFailure;
+use crate::policy::PassMethod;
 
 /// The service, inside your own process. Clones share it.
 ///
@@ -35,7 +36,7 @@ use crate::service::{Service, VerifyFailure};
 /// # }
 /// ```
 #[derive(Clone)]
-pub struct Captcha(Arc<Service>);
+pub struct Captcha(Arc<App>);
 
 impl Captcha {
     /// Starts from the text of a config. The environment is not read, and the keys about listening
@@ -58,8 +59,9 @@ impl Captcha {
     fn start(source: Source) -> Result<Self, StartError> {
         let config = Config::load(&source).map_err(|problems| StartError(problems.to_string()))?;
         config.log_warnings();
-        Service::start(config)
-            .map(Self)
+        let max_connections = config.startup.server.max_connections;
+        App::start(config, max_connections)
+            .map(|app| Self(Arc::new(app)))
             .map_err(|error| StartError(error.to_string()))
     }
 
@@ -68,28 +70,27 @@ impl Captcha {
     /// Serve the application with `into_make_service_with_connect_info::<SocketAddr>()`. Without the
     /// peer's address, all visitors share one rate limit.
     pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
-        http::router(Arc::clone(&self.0)).with_state(())
+        self.0.router().with_state(())
     }
 
     /// Redeems an id that the widget with this site key put into a form. It succeeds once.
     pub async fn verify(&self, sitekey: &str, id: &str) -> Result<Verified, VerifyError> {
-        let pass =
-            self.0
-                .verify_for_sitekey(sitekey, id)
-                .await
-                .map_err(|failure| match failure {
-                    VerifyFailure::MissingResponse => VerifyError::Missing,
-                    VerifyFailure::Spent => VerifyError::ExpiredOrSpent,
-                    VerifyFailure::SitekeyMismatch => VerifyError::UnknownSitekey,
-                    VerifyFailure::StoreFailed => VerifyError::Unavailable,
-                    _ => VerifyError::Invalid,
-                })?;
+        let (verifier, config) = (&self.0.flow.verifier, self.0.config.get());
+        let verdict = verifier.verify_for_sitekey(&config, sitekey, id).await;
+        let pass = verdict.map_err(|failure| match failure {
+            VerifyFailure::MissingResponse => VerifyError::Missing,
+            VerifyFailure::Spent => VerifyError::ExpiredOrSpent,
+            VerifyFailure::SitekeyMismatch => VerifyError::UnknownSitekey,
+            VerifyFailure::StoreFailed(_) => VerifyError::Unavailable,
+            _ => VerifyError::Invalid,
+        })?;
         Ok(Verified {
             solved_at: UNIX_EPOCH + Duration::from_millis(pass.solved),
             hostname: pass.context.hostname,
             action: pass.context.action,
             cdata: pass.context.cdata,
             method: pass.method.name(),
+            first_method: pass.first_method.map(PassMethod::name),
             rules: pass.rules,
         })
     }
@@ -115,6 +116,8 @@ pub struct Verified {
     pub cdata: String,
     /// `"puzzle"`, `"work"` for the no-puzzle route, `"silent"` or `"remembered"`.
     pub method: &'static str,
+    /// For a `"remembered"` pass, how its receipt was earned: `"puzzle"` or `"work"`.
+    pub first_method: Option<&'static str>,
     /// The names of the config's rules that matched the visitor.
     pub rules: Vec<String>,
 }

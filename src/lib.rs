@@ -1,23 +1,27 @@
 //! A self-hosted CAPTCHA. Most sites run the `sudoku-captcha` binary; an axum application can
 //! instead mount the service in its own router and verify ids in process, through [`Captcha`].
 
+mod app;
 mod captcha;
 mod cli;
 mod clock;
 mod config;
 mod console;
 mod digest;
+mod flow;
 #[cfg(any(test, feature = "unstable-internals"))]
 mod fuzzing;
 mod http;
 mod policy;
 mod puzzle;
 mod render;
+mod scheduler;
 mod server;
-mod service;
 mod site_id;
 mod store;
 mod sync;
+mod telemetry;
+mod web;
 
 pub use captcha::{Captcha, StartError, Verified, VerifyError};
 /// The binary's entry point, and no part of the library's interface.

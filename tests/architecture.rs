@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import only those before it.
-const MODULES: &str = "clock digest sync site_id puzzle render store policy console server config service http captcha cli fuzzing";
+const MODULES: &str = "clock digest sync site_id puzzle render server store policy scheduler telemetry config flow web console http app captcha cli fuzzing";
 const RENDER_MODULES: &str = "sizes bits png raster layout look symbols contact_sheet tests";
 
 fn source_files(path: &Path) -> Vec<PathBuf> {

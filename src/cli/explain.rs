@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 use std::net::IpAddr;
-use std::sync::Arc;
 
 use super::{ConfigArg, Result};
+use crate::app::App;
 use crate::config::{Config, Source};
+use crate::flow::with_browser_headers;
 use crate::policy::Visitor;
-use crate::service::{Service, with_browser_headers};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,8 +36,8 @@ pub fn run(args: Args) -> Result {
 }
 
 async fn explain(args: &Args, source: &Source) -> Result<String> {
-    let (service, traffic) = start(source).await?;
-    let config = service.config();
+    let (app, traffic) = start(source).await?;
+    let config = app.config.get();
     for warning in &config.warnings {
         writeln!(io::stderr(), "warning: {warning}")?;
     }
@@ -62,7 +62,7 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
         address: args.address.to_canonical(),
         headers: Box::new(headers),
     };
-    let explanation = service.explain(&config, site, &visitor).await;
+    let explanation = app.flow.explainer.explain(&config, site, &visitor).await;
     lines.extend(explanation.describe(site, visitor.address));
     lines.extend(match traffic {
         Some(unknown) => Some(format!(
@@ -74,21 +74,26 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
 }
 
 /// The service, and why it does not know the recent traffic, if it does not.
-async fn start(source: &Source) -> Result<(Arc<Service>, Option<&'static str>)> {
-    let mut config = Config::load(source)?;
-    if config.startup.store.redis.is_none() {
-        // The console's file belongs to the running service.
-        config.startup.console = None;
-        let why = "only the running service knows the recent traffic";
-        return Ok((Service::start(config)?, Some(why)));
+async fn start(source: &Source) -> Result<(App, Option<&'static str>)> {
+    let load = || {
+        let mut config = Config::load(source)?;
+        // The console and its file belong to the running service.
+        (config.startup.console, config.startup.data_dir) = (None, None);
+        Result::Ok(config)
+    };
+    let app = App::start(load()?, 0)?;
+    if app.config.get().startup.store.redis.is_none() {
+        return Ok((
+            app,
+            Some("only the running service knows the recent traffic"),
+        ));
     }
-    let service = Service::start(config)?;
-    if service.check_ready().await.is_ok() {
-        return Ok((service, None));
+    if app.store.ping().await.is_ok() {
+        return Ok((app, None));
     }
-    config = Config::load(source)?;
-    (config.startup.store.redis, config.startup.console) = (None, None);
-    Ok((Service::start(config)?, Some("Redis does not answer")))
+    let mut config = load()?;
+    config.startup.store.redis = None;
+    Ok((App::start(config, 0)?, Some("Redis does not answer")))
 }
 
 fn parse_header(text: &str) -> std::result::Result<(String, String), &'static str> {

@@ -98,14 +98,15 @@ pub fn run(args: Args) -> Result {
     Ok(writeln!(io::stdout(), "{legend}Wrote {out}.")?)
 }
 
-fn sites<'a>(config: &'a Config, args: &Args) -> Result<&'a [Arc<Site>]> {
+fn sites<'a>(config: &'a Config, args: &Args) -> Result<Vec<&'a Site>> {
+    let configured = config.sites.configured.iter().map(Arc::as_ref);
     match &args.sitekey {
         Some(key) => match config.sites.by_key(key) {
-            Some(site) => Ok(std::slice::from_ref(site)),
+            Some(site) => Ok(vec![site]),
             None => Err(format!("no site has the key {key:?}").into()),
         },
-        None if args.all => Ok(&config.sites.configured[..1]),
-        None => Ok(&config.sites.configured),
+        None if args.all => Ok(configured.take(1).collect()),
+        None => Ok(configured.collect()),
     }
 }
 

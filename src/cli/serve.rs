@@ -12,9 +12,9 @@ use tokio::task::{JoinSet, spawn_blocking};
 use tracing::{error, info, warn};
 
 use super::{ConfigArg, Result, log, signals};
-use crate::config::{Config, Problems, Source};
+use crate::app::App;
+use crate::config::{Config, CurrentConfig, Problems, Source};
 use crate::server::Server;
-use crate::service::Service;
 use crate::{http, server};
 
 /// Only scrapers connect to the metrics port.
@@ -84,14 +84,13 @@ async fn serve(
         .metrics_listen
         .map(|address| bind("metrics_listen", address))
         .transpose()?;
-    let console = startup.console.as_ref().and_then(|console| console.listen);
+    let console = startup.console.and_then(|console| console.listen);
     let console = console
         .map(|address| bind("console_listen", address))
         .transpose()?;
     config.log_warnings();
     let max_connections = server::raise_file_limit(startup.server.max_connections);
-    let service = Service::start(config)?;
-    service.fit_connections(max_connections);
+    let app = App::start(config, max_connections)?;
 
     let (stop, stopped) = watch::channel(());
     let mut servers = JoinSet::new();
@@ -100,7 +99,7 @@ async fn serve(
             max_connections,
             ..startup.server
         };
-        let server = Server::new(router, service.clone(), settings);
+        let server = Server::new(router, app.telemetry.clone(), settings);
         let mut stopped = stopped.clone();
         servers.spawn(server.run(listener, async move { drop(stopped.changed().await) }));
     };
@@ -108,7 +107,7 @@ async fn serve(
         info!("metrics are at http://{}/metrics", listener.local_addr()?);
         start(
             listener,
-            http::metrics_router(Arc::clone(&service)),
+            http::metrics_routes(Arc::clone(&app.telemetry), Arc::clone(&app.store)),
             METRICS_CONNECTIONS,
         );
     }
@@ -117,23 +116,15 @@ async fn serve(
         .as_ref()
         .map_or(Ok(address), TcpListener::local_addr)?;
     if let Some(listener) = console {
-        start(
-            listener,
-            http::console_router(Arc::clone(&service)),
-            CONSOLE_CONNECTIONS,
-        );
+        start(listener, app.console_router(), CONSOLE_CONNECTIONS);
     }
-    start(
-        listener,
-        http::router(Arc::clone(&service)),
-        max_connections,
-    );
+    start(listener, app.router(), max_connections);
     info!("listening on http://{address}");
     if startup.demo {
         info!("the demo is on: open http://{}/", reachable(address));
     }
 
-    if let Some(token) = &service.config().console_token {
+    if let Some(token) = &app.config.get().console_token {
         // A fragment reaches no server, and so no proxy's log.
         let made_up = token
             .is_made_up
@@ -143,13 +134,13 @@ async fn serve(
     }
 
     let reloading = async {
-        service.report_load(None).await;
+        app.report_load(None).await;
         loop {
             hangup.received().await;
-            let (source, running) = (Arc::clone(&source), Arc::clone(&service));
+            let (source, running) = (Arc::clone(&source), app.config.clone());
             let loaded = spawn_blocking(move || reload(&source, &running)).await;
             let loaded = loaded.unwrap_or_else(|error| Err(error.to_string().into()));
-            service.report_load(loaded.as_ref().err()).await;
+            app.report_load(loaded.as_ref().err()).await;
             match loaded {
                 Ok(sites) => info!(sites, "reloaded the config"),
                 Err(problems) => error!("reload failed, and the old config stays: {problems}"),
@@ -163,15 +154,13 @@ async fn serve(
     info!("stopping");
     drop(stop);
     servers.join_all().await;
-    if let Some(console) = &service.console {
-        console.flush_briefly().await;
-    }
+    app.stop().await;
     Ok(())
 }
 
 /// Returns the number of sites, or why the old config stays.
-fn reload(source: &Source, service: &Service) -> std::result::Result<usize, Problems> {
-    let running = service.config();
+fn reload(source: &Source, current: &CurrentConfig) -> std::result::Result<usize, Problems> {
+    let running = current.get();
     let mut config = Config::load(source)?;
     // An empty or half-written file is valid TOML.
     if config.is_trial && !running.is_trial {
@@ -186,7 +175,7 @@ fn reload(source: &Source, service: &Service) -> std::result::Result<usize, Prob
         config.sites.demo = running.sites.demo.clone();
     }
     let sites = config.sites.configured.len();
-    service.replace_config(config);
+    current.replace(config);
     Ok(sites)
 }
 

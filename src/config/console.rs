@@ -1,11 +1,12 @@
 //! The keys of the console.
 
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use super::reader::Reader;
 use super::secrets::read_password;
 use super::startup::socket_address;
-use crate::console::Settings;
 use crate::policy::site::{Secret, Sites, test_keys};
 
 const TOKEN_LENGTH: std::ops::RangeInclusive<usize> = 20..=512;
@@ -13,6 +14,12 @@ const ADVICE: &str = "`openssl rand -hex 20` makes a good one";
 
 /// One for the life of the process, so that it survives a reload.
 static TRIAL_TOKEN: LazyLock<Secret> = LazyLock::new(Secret::random);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Settings {
+    /// If set, the console is served there alone.
+    pub listen: Option<SocketAddr>,
+}
 
 pub struct Token {
     pub secret: Secret,
@@ -72,23 +79,26 @@ pub fn check_token_is_no_secret(top: &Reader, token: Option<&Token>, sites: &Sit
 }
 
 /// `None` if the console is off.
-pub fn read_settings(top: &mut Reader, has_token: bool, has_redis: bool) -> Option<Settings> {
-    let folder = top.folder("data_dir");
-    let settings = Settings {
-        listen: top.text("console_listen", socket_address),
-        data_dir: top.text("data_dir", |path| match folder.join(path) {
-            _ if path.is_empty() => Err("is empty; name a folder".into()),
-            path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
-            path => Ok(path),
-        }),
-    };
-    let is_off = "has no effect, since the console is off; set console_token to switch it on";
-    if settings.listen.is_some() && !has_token {
+pub fn read_settings(top: &mut Reader, has_token: bool) -> Option<Settings> {
+    let listen = top.text("console_listen", socket_address);
+    if listen.is_some() && !has_token {
+        let is_off = "has no effect, since the console is off; set console_token to switch it on";
         top.warner("console_listen")(is_off.into());
     }
-    if settings.data_dir.is_some() && (has_redis || !has_token) {
-        let in_redis = "has no effect, since the console's history is kept in Redis";
-        top.warner("data_dir")(if has_token { in_redis } else { is_off }.into());
+    has_token.then_some(Settings { listen })
+}
+
+pub fn read_data_dir(top: &mut Reader, has_redis: bool) -> Option<PathBuf> {
+    let folder = top.folder("data_dir");
+    let data_dir = top.text("data_dir", |path| match folder.join(path) {
+        _ if path.is_empty() => Err("is empty; name a folder".into()),
+        path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
+        path => Ok(path),
+    });
+    if data_dir.is_some() && has_redis {
+        top.warner("data_dir")(
+            "has no effect, since the console's history is kept in Redis".into(),
+        );
     }
-    has_token.then_some(settings)
+    data_dir
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::reader::Reader;
 use crate::policy::address::{Proxies, Ranges};
-use crate::policy::{Limits, Work};
+use crate::policy::{Limits, Rule, Work};
 
 const COUNT: RangeInclusive<u32> = 1..=1_000_000;
 pub const WORK: RangeInclusive<f64> = 0.001..=Work::MAX_SECONDS;
@@ -15,10 +15,12 @@ pub fn read(mut table: Reader, default: Limits) -> Limits {
     let sets_heat = ["calm_heat", "busy_heat", "max_heat"]
         .iter()
         .any(|key| table.has(key));
+    let allow = read_ranges(&mut table, "allow").unwrap_or(default.allow);
+    let deny = read_ranges(&mut table, "deny").or(default.deny.when.ranges.clone());
     let limits = Limits {
         enabled: table.boolean("enabled").unwrap_or(default.enabled),
-        allow: read_ranges(&mut table, "allow").unwrap_or(default.allow),
-        deny: read_ranges(&mut table, "deny").unwrap_or(default.deny),
+        deny: Rule::deny(deny.unwrap_or_default(), allow.clone()).into(),
+        allow,
         burst: table.integer("burst", COUNT).unwrap_or(default.burst),
         per_hour: table.integer("per_hour", COUNT).unwrap_or(default.per_hour),
         network_factor: table

@@ -1,6 +1,7 @@
 //! Reads flags, variables and the config file into the settings of every other part.
 
 mod console;
+mod current;
 mod files;
 mod hostnames;
 mod leftover;
@@ -25,8 +26,9 @@ use std::time::Duration;
 
 use crate::policy::address::Proxies;
 use crate::policy::site::{Site, Sites};
-use crate::policy::{Limits, Rules};
+use crate::policy::{Limits, Policy, Rules, RulesInForce};
 use crate::site_id::SiteId;
+pub use current::CurrentConfig;
 pub use files::{open_pack, read_up_to};
 use reader::Reader;
 pub use report::Problems;
@@ -109,6 +111,15 @@ impl Config {
 
     pub fn limits_of(&self, site: &Site) -> &Limits {
         self.site_limits.get(&site.id).unwrap_or(&self.limits)
+    }
+
+    pub fn policy<'a>(&'a self, site: &'a Site, console_rules: &'a RulesInForce) -> Policy<'a> {
+        Policy {
+            site,
+            limits: self.limits_of(site),
+            config_rules: &self.rules,
+            console_rules,
+        }
     }
 
     /// Reads this one key, so that a mistake elsewhere in a file does not fail a health check.

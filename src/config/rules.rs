@@ -7,7 +7,7 @@ use super::limits::{WORK, header_name};
 use super::reader::Reader;
 use super::unknown::suggestion;
 use crate::policy::address::{Asn, Country, GeoIp, Ranges};
-use crate::policy::{Effect, Pattern, Rule};
+use crate::policy::{Conditions, Effect, Pattern, Rule, RuleOrigin};
 use crate::render::Distortion;
 
 const MAX_NAME_CHARS: usize = 64;
@@ -108,10 +108,9 @@ fn read(table: &mut Reader, name: String, sources: &Sources) -> Rule {
         );
     }
     let headers = table.entries("header", parse_pattern).into_iter();
-    let effects = Effect::ALL.map(|effect| (effect.name(), effect));
+    let effects = Effect::IN_CONFIG.map(|effect| (effect.name(), effect));
     let levels = Distortion::ALL.map(|level| (level.name(), level));
-    Rule {
-        name,
+    let when = Conditions {
         lists: table.list("list", |name| sources.list(name)),
         ranges: table.words("ranges", Ranges::parse).map(Ranges::from_iter),
         asns: table.words("asn", parse_asn).map(HashSet::from_iter),
@@ -119,9 +118,13 @@ fn read(table: &mut Reader, name: String, sources: &Sources) -> Rule {
             .words("country", parse_country)
             .map(HashSet::from_iter),
         headers: headers.filter_map(|(_, header)| header).collect(),
-        effect: table.choice("then", &effects).unwrap_or(Effect::Flag),
+        ..Conditions::default()
+    };
+    let effect = table.choice("then", &effects).unwrap_or(Effect::Flag);
+    Rule {
         min_work: table.seconds("min_work", WORK),
         distortion: table.choice("distortion", &levels),
+        ..Rule::new(name, RuleOrigin::Config, when, effect)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The keys that only a restart can change.
 
 use std::net::{Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 
 use tracing::Level;
 
@@ -22,7 +23,8 @@ pub struct Startup {
     pub metrics_listen: Option<SocketAddr>,
     pub store: store::Settings,
     /// `None` if the console is off.
-    pub console: Option<crate::console::Settings>,
+    pub console: Option<console::Settings>,
+    pub data_dir: Option<PathBuf>,
     pub server: server::Settings,
     /// How many challenges may wait to be drawn.
     pub max_pending: usize,
@@ -49,7 +51,8 @@ impl Startup {
         Self {
             listen,
             metrics_listen,
-            console: console::read_settings(top, has_console, store.redis.is_some()),
+            console: console::read_settings(top, has_console),
+            data_dir: console::read_data_dir(top, store.redis.is_some()),
             store,
             max_pending: top
                 .integer("max_pending", 1..=1_000_000)

@@ -8,11 +8,11 @@ mod tests;
 
 use std::net::IpAddr;
 
+use crate::flow::Redeemed;
+use crate::flow::record::{self, Challenge, Pass};
 use crate::http::verify::{Dialect, Verdict};
 use crate::policy::address::{Proxies, Ranges, parse_list};
 use crate::policy::site::{Hostname, origin_hostname};
-use crate::service::Redeemed;
-use crate::service::record::{self, Challenge, Pass};
 use crate::site_id::SiteId;
 use crate::store::redis::layout::{self, Entry};
 pub use config::config;

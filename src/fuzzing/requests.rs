@@ -4,13 +4,12 @@ use futures_util::FutureExt;
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
+use crate::flow::{AnswerInput, VerifyFailure};
 use crate::http::answer::AnswerRequest;
 use crate::http::challenge::ChallengeRequest;
-use crate::http::json;
-use crate::http::verify::Dialect;
 use crate::http::verify::fields::Fields;
 use crate::puzzle::Answer;
-use crate::service::{AnswerInput, VerifyFailure};
+use crate::web::json;
 
 /// The input is a JSON body. What we read from it must be what a general parser reads.
 pub fn answer(input: &[u8]) {
@@ -89,14 +88,14 @@ pub fn verify(input: &[u8]) {
                 read.secret,
                 read.response,
                 read.sitekey,
-                read.idempotency_key
+                read.expected_action
             ),
-            ("ours", response.trim(), "", None)
+            ("ours", response.trim(), "", "")
         );
     }
 }
 
 fn parse(query: &str, content_type: &str, body: &[u8]) -> Result<Fields, VerifyFailure> {
-    let parsed = Fields::parse(Dialect::Native, query, content_type, body).now_or_never();
+    let parsed = Fields::parse(query, content_type, body).now_or_never();
     parsed.expect("the whole body is there, so there is nothing to wait for")
 }

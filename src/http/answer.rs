@@ -10,10 +10,10 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
 
-use super::error::{ApiError, ErrorReply};
-use super::{App, client, json};
+use super::Api;
+use crate::flow::{AnswerInput, Receipt};
 use crate::puzzle::Answer;
-use crate::service::{AnswerInput, Receipt};
+use crate::web::{ApiError, ErrorReply};
 
 #[derive(Deserialize, ToSchema)]
 pub struct AnswerRequest {
@@ -22,7 +22,7 @@ pub struct AnswerRequest {
     solution: Option<Solution>,
     /// One number for each part of the challenge's work.
     work: Option<Vec<u64>>,
-    /// It only tells the console whose visitor this was, if the token has expired.
+    /// Only tells the console whose visitor this was, if the token has expired.
     #[serde(default, deserialize_with = "any_text")]
     #[schema(value_type = Option<String>)]
     sitekey: Option<String>,
@@ -124,23 +124,31 @@ pub struct AnswerReply {
         (status = 410, description = "`expired`", body = ErrorReply),
         (status = 413, description = "`too-large`", body = ErrorReply),
         (status = 422, description = "`wrong-answer`; the token is spent", body = ErrorReply),
+        (status = 429, description = "`rate-limited`, for an address in `deny`; the token is spent", body = ErrorReply),
         (status = 503, description = "`unavailable`", body = ErrorReply),
     ),
 )]
 pub(super) async fn answer(
-    State(app): State<Arc<App>>,
+    State(api): State<Arc<Api>>,
     request: Request,
 ) -> Result<Json<AnswerReply>, ApiError> {
     let (head, body) = request.into_parts();
-    app.timed("answer", async {
-        let address = client::address(&app, &head);
-        let request: AnswerRequest = json::read(&app, "answer", Some(address), body).await?;
-        let issued = app.service.answer(request.into(), address).await?;
-        Ok(Json(AnswerReply {
-            verification_id: issued.id,
-            expires_in: issued.expires_in.as_secs(),
-            receipt: issued.receipt.map(Receipt::text),
-        }))
-    })
-    .await
+    api.telemetry
+        .metrics
+        .timed("answer", async {
+            let config = api.config.get();
+            let address = api.address(&config, &head);
+            let request: AnswerRequest = api.read_json("answer", Some(address), body).await?;
+            let issued = api
+                .flow
+                .answers
+                .answer(&config, request.into(), address)
+                .await?;
+            Ok(Json(AnswerReply {
+                verification_id: issued.id,
+                expires_in: issued.expires_in.as_secs(),
+                receipt: issued.receipt.map(Receipt::text),
+            }))
+        })
+        .await
 }

@@ -9,10 +9,10 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::error::{ApiError, ErrorReply};
-use super::{App, client, json};
+use super::Api;
+use crate::flow::{ChallengeInput, Issued, Receipt, Task};
 use crate::policy::{Headers, Method, Visitor};
-use crate::service::{ChallengeInput, Issued, Receipt, Task};
+use crate::web::{ApiError, ErrorReply};
 
 #[derive(Deserialize, ToSchema)]
 pub struct ChallengeRequest {
@@ -94,28 +94,33 @@ struct WorkReply {
     ),
 )]
 pub(super) async fn challenge(
-    State(app): State<Arc<App>>,
+    State(api): State<Arc<Api>>,
     request: Request,
 ) -> Result<Json<ChallengeReply>, ApiError> {
     let (head, body) = request.into_parts();
-    app.timed("challenge", async {
-        let address = client::address(&app, &head);
-        let request: ChallengeRequest = json::read(&app, "challenge", Some(address), body).await?;
-        let input = ChallengeInput {
-            sitekey: request.sitekey.unwrap_or_default(),
-            action: request.action,
-            cdata: request.cdata,
-            method: request.method.unwrap_or_default(),
-            receipt: request.receipt,
-            again: request.again.unwrap_or_default(),
-            visitor: Visitor {
-                address,
-                headers: Box::new(head.headers),
-            },
-        };
-        Ok(Json(app.service.challenge(input).await?.into()))
-    })
-    .await
+    api.telemetry
+        .metrics
+        .timed("challenge", async {
+            let config = api.config.get();
+            let address = api.address(&config, &head);
+            let request: ChallengeRequest = api.read_json("challenge", Some(address), body).await?;
+            let input = ChallengeInput {
+                sitekey: request.sitekey.unwrap_or_default(),
+                action: request.action,
+                cdata: request.cdata,
+                method: request.method.unwrap_or_default(),
+                receipt: request.receipt,
+                again: request.again.unwrap_or_default(),
+                visitor: Visitor {
+                    address,
+                    headers: Box::new(head.headers),
+                },
+            };
+            Ok(Json(
+                api.flow.challenges.issue(&config, &input).await?.into(),
+            ))
+        })
+        .await
 }
 
 impl Headers for HeaderMap {

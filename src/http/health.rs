@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use axum::extract::State;
 
-use super::App;
-use super::error::{ApiError, ErrorReply};
+use super::Api;
+use crate::web::{ApiError, ErrorReply};
 
 /// Whether the process lives
 #[utoipa::path(get, path = "/healthz", responses((status = 200, description = "It does", body = str)))]
@@ -22,7 +22,10 @@ pub(super) async fn live() -> &'static str {
         (status = 503, description = "`unavailable`", body = ErrorReply),
     ),
 )]
-pub(super) async fn ready(State(app): State<Arc<App>>) -> Result<&'static str, ApiError> {
-    app.service.check_ready().await?;
+pub(super) async fn ready(State(api): State<Arc<Api>>) -> Result<&'static str, ApiError> {
+    api.store.ping().await.map_err(|error| {
+        api.telemetry.store_failed(&error.0);
+        ApiError::unavailable()
+    })?;
     Ok("ok\n")
 }

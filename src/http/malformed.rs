@@ -1,24 +1,28 @@
-//! What the service does about requests that never reach the router.
+//! The replies to requests that never reach the router.
+//!
+//! hyper's own bare 400 or 414 will not do on a verify path: a visitor can cause one through `response`,
+//! many clients throw on it, and their sites may then let the form through.
 
-use axum::http::StatusCode;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 
-use super::error::ApiError;
-use super::slashes;
-use super::verify::{self, Dialect};
+use super::verify::{Dialect, rejection};
+use crate::flow::VerifyFailure;
 use crate::server::Hooks;
-use crate::service::{Service, VerifyFailure};
+use crate::telemetry::{Subject, Telemetry};
+use crate::web::ApiError;
+use crate::web::slashes;
 
-impl Hooks for Service {
+impl Hooks for Telemetry {
     fn reply_to_malformed(&self, status: StatusCode, first_bytes: &[u8]) -> Response {
         let uncached = [
             (CACHE_CONTROL, "no-store"),
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
-        if let Some(failure) = as_verify_request(first_bytes) {
-            self.report_unread_verify(failure);
-            return (uncached, verify::rejected(failure)).into_response();
+        if let Some((method, dialect, failure)) = as_verify_request(first_bytes) {
+            self.reject(&Subject::default(), "verify", failure.codes()[0]);
+            return (uncached, rejection(&failure, dialect, &method)).into_response();
         }
         let error = match status {
             StatusCode::BAD_REQUEST => ApiError::bad_request("the request is not valid HTTP/1.1"),
@@ -31,45 +35,43 @@ impl Hooks for Service {
                 "the headers are larger than 32 KiB, or more than 100",
             ),
         };
-        let reference = self.report_unread("connection", error.code, None, None);
+        let reference = self.reject(&Subject::default(), "connection", error.code);
         let error = error.with_reference(Some(reference));
         (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
     }
 
     fn closed_in_request(&self, reason: &'static str) {
-        self.report_unread("connection", reason, None, None);
+        self.reject(&Subject::default(), "connection", reason);
     }
 }
 
-fn as_verify_request(first_bytes: &[u8]) -> Option<VerifyFailure> {
+fn as_verify_request(first_bytes: &[u8]) -> Option<(Method, Dialect, VerifyFailure)> {
     let first_bytes = String::from_utf8_lossy(first_bytes);
-    let target = first_bytes
-        .strip_prefix("GET ")
-        .or_else(|| first_bytes.strip_prefix("POST "))?;
+    let (method, target) = first_bytes.split_once(' ')?;
+    let method = [Method::GET, Method::POST]
+        .into_iter()
+        .find(|known| known == method)?;
     let (path, rest) = target.split_at(target.find(['?', ' '])?);
-    Dialect::ALL
-        .map(Dialect::path)
-        .contains(&slashes::merge(path).trim_end_matches('/'))
-        .then(|| {
-            // `response` is the only part of a query that a visitor can make too long or invalid.
-            if rest.starts_with('?') {
-                VerifyFailure::InvalidResponse
-            } else {
-                VerifyFailure::BadRequest
-            }
-        })
+    let is_path = |dialect: &Dialect| dialect.path() == slashes::merge(path).trim_end_matches('/');
+    let dialect = Dialect::ALL.into_iter().find(is_path)?;
+    // `response` is the only part of a query that a visitor can make too long or invalid.
+    let failure = match rest.starts_with('?') {
+        true => VerifyFailure::InvalidResponse,
+        false => VerifyFailure::BadRequest,
+    };
+    Some((method, dialect, failure))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{Config, Source};
+    use crate::clock::Clock;
 
-    #[tokio::test]
-    async fn a_connection_that_is_closed_in_a_request_is_counted() {
-        let service = Service::start(Config::load(&Source::default()).unwrap()).unwrap();
-        service.closed_in_request("timed-out");
+    #[test]
+    fn a_connection_that_is_closed_in_a_request_is_counted() {
+        let telemetry = Telemetry::new(Clock::system(), None);
+        telemetry.closed_in_request("timed-out");
         let line = r#"failures_total{step="connection",site="",kind="",reason="timed-out"} 1"#;
-        assert!(service.metrics().contains(line));
+        assert!(telemetry.metrics.export(None).contains(line));
     }
 }

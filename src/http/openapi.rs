@@ -6,7 +6,7 @@ use utoipa::{OpenApi, ToSchema};
 
 use super::verify::Dialect;
 use super::{answer, challenge, health, status, verify};
-use crate::service::{DrawnPuzzle, Task};
+use crate::flow::{DrawnPuzzle, Task};
 
 #[derive(OpenApi)]
 #[openapi(paths(

@@ -8,8 +8,8 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::error::{ApiError, ErrorReply};
-use super::{App, json};
+use super::Api;
+use crate::web::{ApiError, ErrorReply};
 
 #[derive(Deserialize, ToSchema)]
 pub struct StatusRequest {
@@ -36,13 +36,19 @@ pub struct StatusReply {
     ),
 )]
 pub(super) async fn status(
-    State(app): State<Arc<App>>,
+    State(api): State<Arc<Api>>,
     body: Body,
 ) -> Result<Json<StatusReply>, ApiError> {
-    app.timed("status", async {
-        let request: StatusRequest = json::read(&app, "status", None, body).await?;
-        let live = app.service.status(&request.verification_id).await?;
-        Ok(Json(StatusReply { live }))
-    })
-    .await
+    api.telemetry
+        .metrics
+        .timed("status", async {
+            let request: StatusRequest = api.read_json("status", None, body).await?;
+            let live = api
+                .flow
+                .verifier
+                .is_live(&api.config.get(), &request.verification_id)
+                .await?;
+            Ok(Json(StatusReply { live }))
+        })
+        .await
 }

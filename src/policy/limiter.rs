@@ -6,35 +6,23 @@
 use std::net::IpAddr;
 
 use super::address::Client;
-use super::cost::{Pressure, SURGE_RANGE};
-use super::{Limits, Route};
+use super::pressure::SURGE_RANGE;
+use super::{Limits, PassMethod, Pressure};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
 use crate::store::{self, BucketOwner, FillOutcome, Increment, Overflow, Store};
 
-/// Whether a client may have a challenge.
-pub enum Admission {
-    Granted {
-        /// `None` if limits do not apply to this address.
-        client: Option<Client>,
-        pressure: Pressure,
-    },
-    RateLimited {
-        retry_after: Millis,
-    },
-}
-
-/// A client's pressure and limits, read without counting a request.
-#[derive(Default)]
-pub struct Standing {
-    pub pressure: Pressure,
-    /// Zero unless its hard limit is reached.
-    pub retry_after: Millis,
+/// The result of counting a request against the limits.
+pub enum Counted {
+    /// With the pressure before this request.
+    Within(Pressure),
+    /// The request would exceed a limit, and was not counted.
+    Over { retry_after: Millis },
 }
 
 /// The limits of one site at one moment.
-pub struct Guard<'a> {
+pub struct Limiter<'a> {
     pub limits: &'a Limits,
     pub store: &'a dyn Store,
     pub site: SiteId,
@@ -42,7 +30,7 @@ pub struct Guard<'a> {
 }
 
 /// The buckets behind the fields of [`Pressure`], in their order.
-type Gauges = [Increment; 4];
+type PressureBuckets = [Increment; 4];
 
 /// A kind of leaky bucket, measured in events.
 #[derive(Clone, Copy)]
@@ -55,22 +43,22 @@ struct Bucket {
     owner: BucketOwner,
 }
 
-impl Guard<'_> {
+impl Limiter<'_> {
     /// Counts a request for a challenge against the limits.
-    pub async fn admit(&self, address: IpAddr, route: Route) -> store::Result<Admission> {
-        self.count(address, route, |_| ()).await
+    pub async fn count(&self, address: IpAddr, method: PassMethod) -> store::Result<Counted> {
+        self.count_with(address, method, |_| ()).await
     }
 
     /// Counts a request only if its client, its network and the site are all calm. That is one step,
     /// so requests that race cannot all be calm.
-    pub async fn admit_if_calm(&self, address: IpAddr) -> store::Result<Admission> {
+    pub async fn count_if_calm(&self, address: IpAddr) -> store::Result<Counted> {
         let Limits {
             calm_heat,
             max_heat,
             ..
         } = *self.limits;
-        let reject_unless_calm = |gauges: &mut Gauges| {
-            let [heat, network_heat, passes, _] = gauges;
+        let reject_unless_calm = |buckets: &mut PressureBuckets| {
+            let [heat, network_heat, passes, _] = buckets;
             for heat in [heat, network_heat] {
                 let calm = heat.capacity / u64::from(max_heat) * u64::from(calm_heat);
                 (heat.capacity, heat.overflow) = (calm + heat.amount, Overflow::Reject);
@@ -78,31 +66,29 @@ impl Guard<'_> {
             let calm = passes.capacity as f64 * SURGE_RANGE.0;
             (passes.capacity, passes.overflow) = (calm as Millis, Overflow::Reject);
         };
-        self.count(address, Route::Silent, reject_unless_calm).await
+        self.count_with(address, PassMethod::Silent, reject_unless_calm)
+            .await
     }
 
-    /// Reads the buckets, and changes none.
-    pub async fn standing(&self, address: IpAddr) -> store::Result<Standing> {
+    /// The pressure, and how long the client must wait if it is at its limit. Counts nothing.
+    pub async fn read(&self, address: IpAddr) -> store::Result<(Pressure, Millis)> {
         if !self.limits.apply_to(address) {
-            return Ok(Standing::default());
+            return Ok(Default::default());
         }
         let client = Client::from(address);
-        let (gauges, limits) = (self.gauges(client), self.rate_limits(client, Route::Silent));
-        let reads = Vec::from_iter(gauges.iter().chain(&limits).copied().map(read_only));
+        let (buckets, limits) = (
+            self.pressure_buckets(client),
+            self.rate_limits(client, PassMethod::Silent),
+        );
+        let reads = Vec::from_iter(buckets.iter().chain(&limits).copied().map(read_only));
         Ok(match self.store.fill_buckets(&reads, self.now).await? {
             FillOutcome::Accepted(levels) => {
-                let waits = limits.iter().zip(levels.iter().skip(gauges.len()));
+                let waits = limits.iter().zip(levels.iter().skip(buckets.len()));
                 let waits = waits
                     .map(|(limit, level)| (level + limit.amount).saturating_sub(limit.capacity));
-                Standing {
-                    pressure: self.pressure(&gauges, &levels),
-                    retry_after: waits.max().unwrap_or(0),
-                }
+                (self.pressure(&buckets, &levels), waits.max().unwrap_or(0))
             }
-            FillOutcome::Rejected { retry_after } => Standing {
-                retry_after,
-                ..Standing::default()
-            },
+            FillOutcome::Rejected { retry_after } => (Pressure::default(), retry_after),
         })
     }
 
@@ -113,9 +99,9 @@ impl Guard<'_> {
             .map(drop)
     }
 
-    pub async fn count_pass(&self, route: Route) -> store::Result<()> {
+    pub async fn count_pass(&self, method: PassMethod) -> store::Result<()> {
         let mut increments = vec![self.pass()];
-        if route == Route::Work {
+        if method == PassMethod::Work {
             increments.push(self.no_puzzle_pass());
         }
         self.store
@@ -124,35 +110,29 @@ impl Guard<'_> {
             .map(drop)
     }
 
-    async fn count(
+    async fn count_with(
         &self,
         address: IpAddr,
-        route: Route,
-        tighten: impl FnOnce(&mut Gauges),
-    ) -> store::Result<Admission> {
+        method: PassMethod,
+        tighten: impl FnOnce(&mut PressureBuckets),
+    ) -> store::Result<Counted> {
         if !self.limits.apply_to(address) {
-            return Ok(Admission::Granted {
-                client: None,
-                pressure: Pressure::default(),
-            });
+            return Ok(Counted::Within(Pressure::default()));
         }
         let client = Client::from(address);
-        let gauges = self.gauges(client);
-        let mut tightened = gauges;
+        let buckets = self.pressure_buckets(client);
+        let mut tightened = buckets;
         tighten(&mut tightened);
-        let increments = [&tightened[..], &self.rate_limits(client, route)].concat();
+        let increments = [&tightened[..], &self.rate_limits(client, method)].concat();
         Ok(
             match self.store.fill_buckets(&increments, self.now).await? {
-                FillOutcome::Accepted(levels) => Admission::Granted {
-                    client: Some(client),
-                    pressure: self.pressure(&gauges, &levels),
-                },
-                FillOutcome::Rejected { retry_after } => Admission::RateLimited { retry_after },
+                FillOutcome::Accepted(levels) => Counted::Within(self.pressure(&buckets, &levels)),
+                FillOutcome::Rejected { retry_after } => Counted::Over { retry_after },
             },
         )
     }
 
-    fn gauges(&self, client: Client) -> Gauges {
+    fn pressure_buckets(&self, client: Client) -> PressureBuckets {
         let [heat, network_heat] = self.heat(client);
         [
             heat,
@@ -162,23 +142,22 @@ impl Guard<'_> {
         ]
     }
 
-    /// `levels` starts with those of the gauges.
-    fn pressure(&self, gauges: &Gauges, levels: &[Millis]) -> Pressure {
+    /// `levels` starts with those of `buckets`.
+    fn pressure(&self, buckets: &PressureBuckets, levels: &[Millis]) -> Pressure {
         // Multiplied first, so that a whole heat comes out whole.
         let scaled = |index: usize, full: u32| {
             let level = levels.get(index).copied().unwrap_or(0);
-            level as f64 * f64::from(full) / gauges[index].capacity as f64
+            level as f64 * f64::from(full) / buckets[index].capacity as f64
         };
         Pressure {
             heat: scaled(0, self.limits.max_heat),
             network_heat: scaled(1, self.limits.max_heat),
             passes: scaled(2, 1),
             no_puzzle_passes: scaled(3, 1),
-            is_under_attack: false,
         }
     }
 
-    fn rate_limits(&self, client: Client, route: Route) -> Vec<Increment> {
+    fn rate_limits(&self, client: Client, method: PassMethod) -> Vec<Increment> {
         let limits = self.limits;
         let limit = |name, burst, per_hour| {
             let bucket = Bucket::new(name, burst, per_hour, Overflow::Reject);
@@ -190,7 +169,7 @@ impl Guard<'_> {
             }
         };
         let mut increments = limit("challenges", limits.burst, limits.per_hour);
-        if route == Route::Work {
+        if method == PassMethod::Work {
             increments.extend(limit(
                 "no-puzzle",
                 limits.no_puzzle_burst,
@@ -212,8 +191,7 @@ impl Guard<'_> {
         )
     }
 
-    /// One pass by any method. The key says `puzzle` for all of them, since it is part of the stored
-    /// format.
+    /// One pass by any method. The bucket's stored name says `puzzle` for all of them.
     fn pass(&self) -> Increment {
         self.event(Bucket::of_passes(self.limits.surge_per_hour), b"puzzle")
     }
@@ -266,7 +244,7 @@ impl Bucket {
         }
     }
 
-    /// A bucket for a site's passes. Its size is one hour at the usual rate.
+    /// A bucket for a site's passes. The size is one hour at the usual rate.
     fn of_passes(per_hour: u32) -> Self {
         Self {
             owner: BucketOwner::Site,

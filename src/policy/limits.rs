@@ -1,15 +1,17 @@
-//! The settings of the `[limits]` table. The service's simulation tests what the defaults achieve.
+//! The settings of the `[limits]` table. The flow's simulation tests what the defaults achieve.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
+use super::Rule;
 use super::address::Ranges;
 
 /// Work and waits are in seconds. docs/reference/limits.md explains each key.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Limits {
     pub enabled: bool,
     pub allow: Ranges,
-    pub deny: Ranges,
+    pub deny: Arc<Rule>,
     pub burst: u32,
     pub per_hour: u32,
     pub network_factor: u32,
@@ -31,10 +33,6 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn denies(&self, address: IpAddr) -> bool {
-        self.deny.contains(address) && !self.allow.contains(address)
-    }
-
     /// Whether this address is rate-limited and escalated.
     pub fn apply_to(&self, address: IpAddr) -> bool {
         self.enabled && !self.allow.contains(address)
@@ -46,7 +44,7 @@ impl Default for Limits {
         Self {
             enabled: true,
             allow: Ranges::default(),
-            deny: Ranges::default(),
+            deny: Rule::deny(Ranges::default(), Ranges::default()).into(),
             burst: 70,
             per_hour: 45,
             network_factor: 10,

@@ -1,22 +1,38 @@
-//! What a visitor gets: sites, rules, limits and work.
+//! What a visitor gets. [`decide`] says so from the sites, the rules and the recent traffic, and
+//! [`Requirement`] says what that costs. Neither reads a store or a clock.
 
 pub mod address;
-pub mod cost;
+mod console_rules;
+mod decision;
 mod limiter;
 mod limits;
+mod method;
 mod pattern;
+mod pressure;
 mod quota;
-mod route;
+mod reason;
+mod refusal;
+mod request;
+mod requirement;
+mod rule;
 mod rules;
 pub mod site;
 mod visitor;
 mod work;
 
-pub use limiter::{Admission, Guard};
+pub use console_rules::{Action, ConsoleRules, MAX_BLOCKS, MAX_DURATION, RuleRecord};
+pub use decision::{Decision, Standing, decide};
+pub use limiter::{Counted, Limiter};
 pub use limits::Limits;
+pub use method::{Method, PassMethod};
 pub use pattern::Pattern;
+pub use pressure::Pressure;
 pub use quota::{SilentQuota, Slot};
-pub use route::{Method, Reason, Route};
-pub use rules::{Effect, Matches, Rule, Rules};
+pub use reason::Reason;
+pub use refusal::Refusal;
+pub use request::{Policy, Request};
+pub use requirement::Requirement;
+pub use rule::{Conditions, Effect, Rule, RuleOrigin};
+pub use rules::{Matches, Rules, RulesInForce};
 pub use visitor::{Headers, Visitor};
 pub use work::Work;

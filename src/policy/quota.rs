@@ -5,12 +5,12 @@
 //! hoarded, and a challenge that is never answered costs the site only minutes. Slots are freed on
 //! the minute, which keeps the stored quota small.
 
+use super::site::Site;
 use crate::clock::{HOUR, MINUTE, Millis};
 use crate::digest::Digest;
-use crate::policy::site::Site;
 use crate::store::{self, Hold, Store};
 
-/// A slot, known by the time at which it is freed.
+/// The time at which a slot is freed, by which the store also finds it.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Slot(pub Millis);
 
@@ -44,7 +44,7 @@ impl SilentQuota<'_> {
 
     async fn hold(&self, limit: u32, until: Millis, replaces: Option<Slot>) -> store::Result<u32> {
         let hold = Hold {
-            quota: Digest::of("silent", &[&self.site.quota_id.0]),
+            quota: Digest::of("silent", &[&self.site.id.0]),
             limit,
             until,
             replaces: replaces.map(|Slot(until)| until),

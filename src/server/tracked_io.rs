@@ -16,7 +16,7 @@ use super::phase::{Phase, PhaseTimer};
 const FIRST_BYTES: usize = 64;
 
 /// When hyper cannot parse a head, it sends a bare status and offers no hook. This socket drops that
-/// reply, so that we can send ours.
+/// reply, so that a back end gets a verdict instead of a status on which its client would throw.
 pub struct Socket {
     pub stream: TcpStream,
     /// The first bytes of the latest request.

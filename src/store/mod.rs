@@ -7,7 +7,7 @@ mod live;
 mod open;
 pub mod redis;
 
-pub use durable::{Document, Documents, LocalDocuments, Snapshot};
+pub use durable::{Archive, Document, Documents, Found, LocalDocuments, Snapshot};
 pub use error::{Result, StoreError};
 pub use live::*;
 pub use open::{Settings, open};

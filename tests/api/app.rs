@@ -74,6 +74,16 @@ impl TestApp {
         self.id_for(&self.challenge(json!({})).await).await
     }
 
+    /// With the same idempotency key each time.
+    pub async fn verify_with_key(&self, secret: &str, id: &str) -> Reply {
+        let request = post("/verify").header("idempotency-key", "1".repeat(32));
+        self.send(
+            request,
+            json!({ "secret": secret, "response": id }).to_string(),
+        )
+        .await
+    }
+
     pub async fn verify(&self, secret: &str, id: &str) -> Reply {
         self.post("/verify", &json!({ "secret": secret, "response": id }))
             .await

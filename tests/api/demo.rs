@@ -84,12 +84,6 @@ async fn ids_do_not_cross_between_the_demo_and_a_real_site() {
     let app = app().await;
     let from_demo = demo_id(&app).await;
     assert_ne!(app.verify(SECRET, &from_demo).await.verdict(), "success");
-    assert_eq!(
-        sign_up(&app, "demo.match.icons.strong", "", &from_demo)
-            .await
-            .status,
-        403
-    );
     assert_eq!(sign_up(&app, READABLE, "", &from_demo).await.status, 200);
 
     let real = app.id().await;

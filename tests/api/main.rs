@@ -27,5 +27,6 @@ mod status;
 mod telemetry;
 mod test_keys;
 mod vendor_keys;
+mod verdicts;
 mod verify;
 mod visitor;

@@ -52,10 +52,11 @@ fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
     // The line alone fits into 32 KiB at the second length, but not with its headers.
     let swollen = [20_000, 32_650, 70_000, 8_000_000].map(|length| "a".repeat(length));
     let unescaped = ["a b", "<a>", "\0"].map(String::from);
-    for start in [
-        "GET /verify",
-        "POST //siteverify",
-        "GET /recaptcha/api/siteverify/",
+    for (start, status) in [
+        ("GET /verify", 403),
+        ("POST /verify", 200),
+        ("POST //siteverify", 200),
+        ("GET /recaptcha/api/siteverify/", 200),
     ] {
         for response in swollen.iter().chain(&unescaped) {
             for mut connection in connections(&server) {
@@ -63,8 +64,9 @@ fn whatever_a_visitor_puts_in_a_verify_query_gets_a_verdict() {
                 let reply = connection.ask(format!(
                     "{start}?secret={secret}&response={response} HTTP/1.1\r\n{headers}\r\n"
                 ));
+                assert_eq!(reply.status, status);
                 assert_eq!(
-                    reply.ok(),
+                    serde_json::from_slice::<Value>(&reply.body).unwrap(),
                     json!({ "success": false, "error-codes": ["invalid-input-response"] })
                 );
             }

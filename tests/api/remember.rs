@@ -87,7 +87,7 @@ async fn of_64_racing_uses_one_wins_and_the_others_count_against_nobody() {
 #[tokio::test]
 async fn a_limit_or_a_block_wins_over_a_receipt_and_leaves_it_unspent() {
     let rules =
-        "burst = 1\n[[rule]]\nranges = '198.51.100.1'\nthen = 'block'\n[[rule]]\nthen = 'puzzle'";
+        "burst = 1\n[[rule]]\nranges = '192.0.2.2'\nthen = 'block'\n[[rule]]\nthen = 'puzzle'";
     let app = TestApp::with(&config(rules, "remember = 600")).await;
     let (_, receipt) = app.browser("192.0.2.1").pass(json!({})).await;
     let unknown = silent(&"A".repeat(43).into());
@@ -95,8 +95,9 @@ async fn a_limit_or_a_block_wins_over_a_receipt_and_leaves_it_unspent() {
     assert_eq!(limited.gets(unknown).await, "409 puzzle-required");
     for (address, outcome) in [
         ("192.0.2.1", "429 rate-limited"),
-        ("198.51.100.1", "403 blocked"),
-        ("203.0.113.1", "work"),
+        ("192.0.2.2", "403 blocked"),
+        ("203.0.113.1", "409 puzzle-required"),
+        ("192.0.2.3", "work"),
     ] {
         assert_eq!(app.browser(address).gets(silent(&receipt)).await, outcome);
     }

@@ -115,7 +115,7 @@ async fn a_rule_sets_the_least_work_on_every_route_and_the_distortion() {
         [[rule]]\nranges = '10.0.0.2'\nthen = 'silent'\nmin_work = 3";
     let app = TestApp::with(&config(top, "mode = 'managed'\nremember = 600")).await;
     let (_, receipt) = app
-        .browser("10.0.1.3")
+        .browser("10.0.0.4")
         .without("user-agent")
         .pass(json!({}))
         .await;

@@ -29,9 +29,8 @@ async fn an_id_of_any_site_is_live_until_it_is_verified() {
 async fn an_id_that_is_kept_for_a_retry_is_not_live() {
     let app = TestApp::new().await;
     let id = app.id().await;
-    let request = json!({ "secret": SECRET, "response": id, "idempotency_key": "1".repeat(32) });
     for _ in 0..2 {
-        assert_eq!(app.post("/verify", &request).await.verdict(), "success");
+        assert_eq!(app.verify_with_key(SECRET, &id).await.verdict(), "success");
         assert!(!app.is_live(&id).await);
     }
 }

@@ -5,23 +5,23 @@ use serde_json::json;
 use crate::app::{TestApp, post};
 use test_support::{OTHER_SECRET, SECOND_SECRET, SECRET};
 
-const FORM: &str = "application/x-www-form-urlencoded";
-const JSON: &str = "application/json";
-const MULTIPART: &str = "multipart/form-data; boundary=X";
-const PATHS: [&str; 4] = [
+pub const FORM: &str = "application/x-www-form-urlencoded";
+pub const JSON: &str = "application/json";
+pub const MULTIPART: &str = "multipart/form-data; boundary=X";
+pub const PATHS: [&str; 4] = [
     "/verify",
     "/siteverify",
     "/recaptcha/api/siteverify",
     "/turnstile/v0/siteverify",
 ];
 
-fn form(id: &str) -> String {
+pub fn form(id: &str) -> String {
     url::form_urlencoded::Serializer::new(String::new())
         .extend_pairs([("secret", SECRET), ("response", id)])
         .finish()
 }
 
-fn multipart(fields: &[(&str, &str)]) -> String {
+pub fn multipart(fields: &[(&str, &str)]) -> String {
     let part = |(name, value): &(&str, &str)| {
         format!("--X\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
     };
@@ -216,111 +216,6 @@ async fn bad_input_gets_its_code_and_spends_nothing() {
         );
     }
     assert_eq!(app.verify(SECOND_SECRET, &id).await.verdict(), "success");
-}
-
-#[tokio::test]
-async fn only_the_same_idempotency_key_repeats_a_success() {
-    let app = TestApp::new().await;
-    let verify = async |id: &str, key: &str| {
-        app.post(
-            "/verify",
-            &json!({ "secret": SECRET, "response": id, "idempotency_key": key }),
-        )
-        .await
-    };
-    let [mine, other] = [(); 2].map(|()| uuid::Uuid::new_v4().to_string());
-    let id = app.id().await;
-    let first = verify(&id, &mine).await;
-    assert_eq!(first.verdict(), "success");
-    for key in [&other, "", "no-uuid"] {
-        assert_eq!(verify(&id, key).await.verdict(), "timeout-or-duplicate");
-    }
-    assert_eq!(verify(&id, &mine).await.body, first.body);
-
-    let id = app.id().await;
-    assert_eq!(verify(&id, "no-uuid").await.verdict(), "success");
-    assert_eq!(
-        verify(&id, "no-uuid").await.verdict(),
-        "timeout-or-duplicate"
-    );
-}
-
-#[tokio::test]
-async fn a_success_has_the_fields_of_its_paths_vendor() {
-    let app = TestApp::new().await;
-    let (none, other) = (json!([]), json!("other"));
-    let expected = [
-        (Some(&none), None),
-        (None, Some(&other)),
-        (None, None),
-        (Some(&none), None),
-    ];
-    for (path, expected) in PATHS.into_iter().zip(expected) {
-        for path in [path.to_owned(), format!("{path}/").replace('/', "//")] {
-            let challenge = app.challenge(json!({ "sitekey": "other" })).await;
-            let fields =
-                json!({ "secret": OTHER_SECRET, "response": app.id_for(&challenge).await });
-            let reply = app.post(&path, &fields).await.ok();
-            assert_eq!(reply["success"], true);
-            assert_eq!(
-                (reply.get("error-codes"), reply.get("sitekey")),
-                expected,
-                "{path}"
-            );
-            assert_eq!(
-                app.post(&path, &fields).await.ok(),
-                json!({ "success": false, "error-codes": ["timeout-or-duplicate"] })
-            );
-        }
-    }
-}
-
-#[tokio::test]
-async fn where_the_vendor_has_no_idempotency_key_it_counts_only_in_json() {
-    let app = TestApp::new().await;
-    let [key, smuggled] = ["1", "2"].map(|digit| digit.repeat(32));
-    for (path, takes_any) in PATHS.into_iter().zip([true, false, false, true]) {
-        let pasted = format!("{}{{id}}&idempotency_key={key}", form(""));
-        let parts = [
-            ("secret", SECRET),
-            ("response", "{id}"),
-            ("idempotency_key", &key),
-        ];
-        let json =
-            json!({ "secret": SECRET, "response": "{id}", "idempotency_key": key }).to_string();
-        let mut cases = vec![
-            (pasted.clone(), "", String::new(), takes_any),
-            (pasted.clone(), JSON, "{}".into(), takes_any),
-            (
-                pasted.clone(),
-                JSON,
-                json!({ "secret": SECRET }).to_string(),
-                takes_any,
-            ),
-            (String::new(), FORM, pasted, takes_any),
-            (String::new(), MULTIPART, multipart(&parts), takes_any),
-            (String::new(), JSON, json.clone(), true),
-        ];
-        if !takes_any {
-            cases.push((format!("idempotency_key={smuggled}"), JSON, json, true));
-        }
-        for (query, content_type, body, repeats) in cases {
-            let id = app.id().await;
-            for expected in [
-                "success",
-                if repeats {
-                    "success"
-                } else {
-                    "timeout-or-duplicate"
-                },
-            ] {
-                let url = format!("{path}?{query}").replace("{id}", &id);
-                let request = post(&url).header("content-type", content_type);
-                let reply = app.send(request, body.replace("{id}", &id)).await;
-                assert_eq!(reply.verdict(), expected, "{url} {body}");
-            }
-        }
-    }
 }
 
 #[tokio::test]

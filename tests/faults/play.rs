@@ -6,7 +6,7 @@ use crate::{start, wait_until};
 use test_support::Connection;
 
 #[test]
-fn one_client_cannot_take_every_puzzle() {
+fn one_network_cannot_take_every_puzzle() {
     let server = start("play = true\ntrusted_proxies = ['127.0.0.1']");
     let ask = |connection: &mut Connection, client: &str| {
         let request = format!("GET /play/new HTTP/1.1\r\nX-Forwarded-For: {client}\r\n\r\n");
@@ -26,7 +26,7 @@ fn one_client_cannot_take_every_puzzle() {
         let player = scope.spawn(|| {
             wait_until("the flood is shed", || is_full.load(Relaxed));
             let mut connection = Connection::to(&server.address);
-            [(); 20].map(|()| ask(&mut connection, "203.0.113.2"))
+            [(); 20].map(|()| ask(&mut connection, "198.51.100.2"))
         });
         let statuses = player.join();
         done.store(true, Relaxed);

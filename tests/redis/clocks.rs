@@ -101,21 +101,20 @@ fn the_wait_is_neither_waived_nor_stretched() {
 fn an_id_and_its_retries_live_as_long_on_any_replica() {
     both_ways(|redis, one, other| {
         let (id, late) = (one.id(), one.id());
-        let mut retry = verification(&id);
-        retry["idempotency_key"] = json!("0b9f6d0e-5c1a-4f0b-9a43-7d2f6c8e1b55");
+        let key = "0b9f6d0e-5c1a-4f0b-9a43-7d2f6c8e1b55";
         assert!(other.is_live(&id));
-        let verdict = other.post("/verify", &retry).ok();
+        let verdict = other.verify_with_key(&id, key).ok();
         assert_eq!(verdict["success"], true);
 
         redis.age(90 * SECOND);
         for replica in [one, other] {
-            assert_eq!(replica.post("/verify", &retry).ok(), verdict);
+            assert_eq!(replica.verify_with_key(&id, key).ok(), verdict);
             assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
             assert!(replica.is_live(&late));
         }
         redis.age(30 * SECOND);
         for replica in [one, other] {
-            let repeated = replica.post("/verify", &retry).verdict();
+            let repeated = replica.verify_with_key(&id, key).verdict();
             assert_eq!(repeated, "timeout-or-duplicate");
             assert!(!replica.is_live(&late));
             assert_eq!(replica.verdict(&late), "timeout-or-duplicate");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use test_support::{CONSOLE_TOKEN, Cluster, Fault, FaultyProxy, Redis, wait_until};
 
-use crate::replica::{Replica, verification};
+use crate::replica::Replica;
 
 fn replica(url: &str, settings: &str) -> Replica {
     Replica::ready(
@@ -27,10 +27,12 @@ fn funnel(replica: &Replica) -> Value {
 pub fn assert_shared(one: &Replica, other: &Replica) {
     // Each read writes what that replica has counted.
     let [_, before] = [other, one].map(funnel);
-    let mut request = verification(&other.id_for(&one.solved_puzzle()));
-    request["idempotency_key"] = json!(uuid::Uuid::max());
+    let (kept, key) = (
+        other.id_for(&one.solved_puzzle()),
+        &uuid::Uuid::max().to_string(),
+    );
     for replica in [one, other] {
-        assert_eq!(replica.post("/verify", &request).verdict(), "success");
+        assert_eq!(replica.verify_with_key(&kept, key).verdict(), "success");
     }
     assert_eq!(ask(other, "203.0.113.7").status, 200);
     let block = one

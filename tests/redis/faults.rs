@@ -97,13 +97,12 @@ fn an_idempotency_key_recovers_a_lost_verdict() {
     let replica = Replica::ready(&proxy.url(), "");
     replica.assert_serves();
     let id = replica.id();
-    let mut request = verification(&id);
-    request["idempotency_key"] = "1".repeat(32).into();
+    let key = &"1".repeat(32);
     proxy.inject(":i:", Fault::CutReply);
-    replica.assert_unavailable("/verify", &request);
+    assert_eq!(replica.verify_with_key(&id, key).status, 503);
     replica.until_ready();
     assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
-    assert_eq!(replica.post("/verify", &request).verdict(), "success");
+    assert_eq!(replica.verify_with_key(&id, key).verdict(), "success");
 }
 
 #[test]

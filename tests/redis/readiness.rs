@@ -3,7 +3,7 @@
 use serde_json::json;
 use test_support::Redis;
 
-use crate::replica::{Replica, verification};
+use crate::replica::Replica;
 
 /// The first release's docs gave these, and `+getdel`, which Redis 6.0 lacks.
 const RELEASED_RIGHTS: [&str; 6] = ["get", "set", "setrange", "del", "evalsha", "script|load"];
@@ -94,9 +94,8 @@ fn a_user_from_the_released_docs_is_served_with_a_warning() {
     );
     limited.0.wait_for("do not bound this Redis", 1);
     for (one, other) in [(&limited, &full), (&full, &limited)] {
-        let mut request = verification(&other.id_for(&one.solved_puzzle()));
-        request["idempotency_key"] = "1".repeat(32).into();
-        assert_eq!(one.post("/verify", &request).verdict(), "success");
+        let (kept, key) = (other.id_for(&one.solved_puzzle()), &"1".repeat(32));
+        assert_eq!(one.verify_with_key(&kept, key).verdict(), "success");
     }
     limited.assert_serves();
     for replica in [limited, full] {

@@ -72,6 +72,10 @@ impl Replica {
         self.post("/verify", &verification(id)).verdict()
     }
 
+    pub fn verify_with_key(&self, id: &str, key: &str) -> Reply {
+        self.0.verify_with_key(SECRET, id, Some(key))
+    }
+
     pub fn is_live(&self, id: &str) -> bool {
         let reply = self.post("/status", &json!({ "verification_id": id })).ok();
         reply["live"].as_bool().unwrap()

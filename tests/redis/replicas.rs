@@ -118,11 +118,7 @@ fn a_retry_with_the_same_key_passes_on_any_replica() {
     let redis = Redis::start("");
     let [one, two] = replicas(&redis, "");
     let id = one.id();
-    let verify = |replica: &Replica, digit: &str| {
-        let mut claim = verification(&id);
-        claim["idempotency_key"] = digit.repeat(32).into();
-        replica.post("/verify", &claim)
-    };
+    let verify = |replica: &Replica, digit: &str| replica.verify_with_key(&id, &digit.repeat(32));
     let first = verify(&one, "0");
     assert_eq!(first.verdict(), "success");
     assert!(!two.is_live(&id));

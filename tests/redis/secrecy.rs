@@ -5,7 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::json;
 
 use crate::certificates::Certificates;
-use crate::replica::{Replica, verification};
+use crate::replica::Replica;
 use test_support::Redis;
 use test_support::{SECRET, command};
 
@@ -57,9 +57,8 @@ fn the_user_in_the_docs_has_all_the_rights_it_needs() {
 
     let mut replica = Replica::ready(&url, &password);
     replica.assert_serves();
-    let mut request = verification(&replica.id());
-    request["idempotency_key"] = "1".repeat(32).into();
-    assert_eq!(replica.post("/verify", &request).verdict(), "success");
+    let (kept, key) = (replica.id(), &"1".repeat(32));
+    assert_eq!(replica.verify_with_key(&kept, key).verdict(), "success");
 
     assert!(!replica.0.stop().contains("WARN"));
 
@@ -138,9 +137,8 @@ fn redis_holds_nothing_to_redeem_and_nothing_for_ever() {
     let replica = Replica::ready(&redis.url(), "");
     let (answer, live, spent) = (replica.solved_puzzle(), replica.id(), replica.id());
     let (token, retry) = (answer["token"].as_str().unwrap(), uuid::Uuid::new_v4());
-    let mut request = verification(&spent);
-    request["idempotency_key"] = json!(retry);
-    assert_eq!(replica.post("/verify", &request).verdict(), "success");
+    let key = &retry.to_string();
+    assert_eq!(replica.verify_with_key(&spent, key).verdict(), "success");
 
     let keys: Vec<String> = redis.ask(&["KEYS", "*"]);
     let count = |entry| keys.iter().filter(|key| key.contains(entry)).count();

@@ -11,10 +11,9 @@ use axum::response::{IntoResponse, Response};
 use minijinja::context;
 use negotiator::preferred_media_types;
 
-use super::redirect_if_nested;
 use crate::http::assets::LANGUAGES;
-use crate::http::error::ApiError;
-use crate::http::pages::{self, File, Html, SNIPPETS, embed};
+use crate::web::ApiError;
+use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 
 const OWN: &[File] = embed!("demo": "demo.css", "setup.js");
 
@@ -35,7 +34,7 @@ async fn not_found(
     if !matches!(uri.path(), "/" | "/demo" | "/play") || !prefers_html(&headers) {
         return ApiError::not_found().await.into_response();
     }
-    match redirect_if_nested(&original) {
+    match pages::redirect_if_nested(&original) {
         Some(redirect) if uri.path() == "/" => redirect.into_response(),
         _ => (StatusCode::NOT_FOUND, page(has_play, &uri)).into_response(),
     }

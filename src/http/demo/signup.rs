@@ -1,6 +1,4 @@
-//! The back end of the demo's form. It learns whether an id is good from `POST /verify` alone.
-
-use std::sync::Arc;
+//! The back end of the demo's form. Only `POST /verify` tells it whether an id is good.
 
 use axum::Router;
 use axum::body::Body;
@@ -12,11 +10,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tower::ServiceExt;
 
-use super::Demo;
-use crate::http::body;
-use crate::http::error::ApiError;
-use crate::http::pages::{self, Html};
+use crate::config::CurrentConfig;
 use crate::policy::site::Secret;
+use crate::web::ApiError;
+use crate::web::body;
+use crate::web::pages::{self, Html};
+
+#[derive(Clone)]
+pub struct SignUp {
+    pub config: CurrentConfig,
+    /// The service's own routes, which the handler calls as a site's back end would.
+    pub api: Router,
+}
 
 #[derive(Deserialize, Serialize)]
 struct Reply {
@@ -26,7 +31,7 @@ struct Reply {
 }
 
 pub(super) async fn submit(
-    State(demo): State<Arc<Demo>>,
+    State(demo): State<SignUp>,
     form: Body,
 ) -> Result<(StatusCode, Html), ApiError> {
     let form = body::read(form).await?;
@@ -34,7 +39,7 @@ pub(super) async fn submit(
         .map(|field| pages::field(&form, field).unwrap_or_default());
 
     // Only the demo's own sites: anything else would let a stranger spend the ids of a real one.
-    let config = demo.service.config();
+    let config = demo.config.get();
     let site = config.sites.demo.iter().find(|site| site.key == sitekey);
     let site =
         site.ok_or_else(|| ApiError::bad_request("`sitekey` names none of the demo's sites"))?;

@@ -1,5 +1,7 @@
 //! Where the vendors' APIs differ, each path follows its own vendor.
 
+use axum::http::Method;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     Native,
@@ -25,18 +27,8 @@ impl Dialect {
         }
     }
 
-    /// Some clients of the other two take the mere presence of `error-codes` for a failure.
-    pub fn success_has_error_codes(self) -> bool {
-        matches!(self, Self::Native | Self::Turnstile)
-    }
-
-    pub fn success_has_sitekey(self) -> bool {
-        self == Self::Hcaptcha
-    }
-
-    /// Back ends often paste `response` unescaped into a query or a form. With a vendor that knows no
-    /// `idempotency_key` they are safe, so a key in those places may be a visitor's.
-    pub fn takes_key_outside_json(self) -> bool {
-        matches!(self, Self::Native | Self::Turnstile)
+    /// Whether this may be a proxy asking about a visitor's request, as nginx's `auth_request` does.
+    pub fn may_be_subrequest(self, method: &Method) -> bool {
+        self == Self::Native && method == Method::GET
     }
 }

@@ -11,12 +11,10 @@ use serde_json::Value;
 use subtle::ConstantTimeEq;
 use url::form_urlencoded;
 use utoipa::{IntoParams, ToSchema};
-use uuid::Uuid;
 
-use super::Dialect;
-use crate::http::body::{self, BodyError};
-use crate::http::json;
-use crate::service::{VerifyFailure, VerifyInput};
+use crate::flow::{VerifyFailure, VerifyInput};
+use crate::web::body::{self, BodyError};
+use crate::web::json;
 
 /// Other fields, `remoteip` among them, are ignored.
 #[derive(Default, ToSchema, IntoParams)]
@@ -29,13 +27,14 @@ pub struct Fields {
     response: Option<String>,
     /// If given, it must be the secret's site.
     sitekey: Option<String>,
-    /// A UUID. A retry with the same one gets the same success again. On `/siteverify` and
-    /// `/recaptcha/api/siteverify` it counts only in a JSON body.
-    idempotency_key: Option<String>,
+    /// If given, a pass with another `action` is spent and refused.
+    expected_action: Option<String>,
+    /// If given, a pass from a page with another hostname is spent and refused.
+    expected_hostname: Option<String>,
 }
 
 impl Fields {
-    pub async fn read(request: Request, dialect: Dialect) -> Result<Self, VerifyFailure> {
+    pub async fn read(request: Request) -> Result<Self, VerifyFailure> {
         let (head, body) = request.into_parts();
         let content_type = head
             .headers
@@ -44,7 +43,7 @@ impl Fields {
         let content_type = content_type.unwrap_or_default();
         let query = head.uri.query().unwrap_or_default();
         match body::read(body).await {
-            Ok(bytes) => Self::parse(dialect, query, &content_type, &bytes).await,
+            Ok(bytes) => Self::parse(query, &content_type, &bytes).await,
             // `response` is the only field that a visitor can make too long.
             Err(BodyError::TooLarge(start)) if start.windows(8).any(|word| word == b"response") => {
                 Err(VerifyFailure::InvalidResponse)
@@ -54,13 +53,12 @@ impl Fields {
     }
 
     pub async fn parse(
-        dialect: Dialect,
         query: &str,
         content_type: &str,
         body: &[u8],
     ) -> Result<Self, VerifyFailure> {
         let mut fields = Self::default();
-        fields.add_form(dialect, query.as_bytes())?;
+        fields.add_form(query.as_bytes())?;
         let body = json::without_bom(body);
         if fields.secret.is_some() && fields.response.is_some() && is_empty_json(body) {
             return Ok(fields);
@@ -77,26 +75,24 @@ impl Fields {
             ("application/json", _) | ("" | "application/x-www-form-urlencoded", [b'{', ..]) => {
                 fields.add_json(body)?
             }
-            ("" | "application/x-www-form-urlencoded", _) => fields.add_form(dialect, body)?,
-            ("multipart/form-data", _) => fields.add_multipart(dialect, content_type, body).await?,
+            ("" | "application/x-www-form-urlencoded", _) => fields.add_form(body)?,
+            ("multipart/form-data", _) => fields.add_multipart(content_type, body).await?,
             _ => return Err(VerifyFailure::BadRequest),
         }
         Ok(fields)
     }
 
     pub fn input(&self) -> VerifyInput<'_> {
-        let [secret, response, sitekey, key] = [
-            &self.secret,
-            &self.response,
-            &self.sitekey,
-            &self.idempotency_key,
-        ]
-        .map(|field| field.as_deref().unwrap_or_default().trim());
+        fn text(field: &Option<String>) -> &str {
+            field.as_deref().unwrap_or_default().trim()
+        }
         VerifyInput {
-            secret,
-            response,
-            sitekey,
-            idempotency_key: Uuid::try_parse(key).ok(),
+            secret: text(&self.secret),
+            response: text(&self.response),
+            sitekey: text(&self.sitekey),
+            expected_action: text(&self.expected_action),
+            expected_hostname: text(&self.expected_hostname),
+            idempotency_key: None,
         }
     }
 
@@ -106,7 +102,8 @@ impl Fields {
             "secret" => &mut self.secret,
             "response" => &mut self.response,
             "sitekey" => &mut self.sitekey,
-            "idempotency_key" => &mut self.idempotency_key,
+            "expected_action" => &mut self.expected_action,
+            "expected_hostname" => &mut self.expected_hostname,
             _ => return Ok(()),
         };
         // In constant time, since one value may be the secret and the other a visitor's guess.
@@ -117,21 +114,8 @@ impl Fields {
             .ok_or(VerifyFailure::BadRequest)
     }
 
-    fn add_outside_json(
-        &mut self,
-        dialect: Dialect,
-        name: &str,
-        value: &str,
-    ) -> Result<(), VerifyFailure> {
-        match name {
-            "idempotency_key" if !dialect.takes_key_outside_json() => Ok(()),
-            _ => self.add(name, value),
-        }
-    }
-
-    fn add_form(&mut self, dialect: Dialect, form: &[u8]) -> Result<(), VerifyFailure> {
-        form_urlencoded::parse(form)
-            .try_for_each(|(name, value)| self.add_outside_json(dialect, &name, &value))
+    fn add_form(&mut self, form: &[u8]) -> Result<(), VerifyFailure> {
+        form_urlencoded::parse(form).try_for_each(|(name, value)| self.add(&name, &value))
     }
 
     fn add_json(&mut self, body: &[u8]) -> Result<(), VerifyFailure> {
@@ -143,7 +127,6 @@ impl Fields {
 
     async fn add_multipart(
         &mut self,
-        dialect: Dialect,
         content_type: &str,
         body: &[u8],
     ) -> Result<(), VerifyFailure> {
@@ -155,8 +138,7 @@ impl Fields {
         );
         while let Some(part) = parts.next_field().await.map_err(broken)? {
             let name = part.name().unwrap_or_default().to_owned();
-            self.add_outside_json(
-                dialect,
+            self.add(
                 &name,
                 &String::from_utf8_lossy(&part.bytes().await.map_err(broken)?),
             )?;
@@ -188,7 +170,7 @@ impl<'de> Visitor<'de> for &mut Fields {
             let added = match value {
                 Value::Null => Ok(()),
                 Value::String(text) => self.add(&name, &text),
-                // Other JSON values are read as text, and fail as a wrong secret, id or key.
+                // Other JSON values are read as text, and fail as a wrong secret or id.
                 other => self.add(&name, &other.to_string()),
             };
             added.map_err(|_| de::Error::custom("a field with two values"))?;

@@ -136,15 +136,7 @@ impl GeoIp {
         self.0.iter().any(|database| database.has_country)
     }
 
-    pub fn asn(&self, address: IpAddr) -> Option<Asn> {
-        self.records(address).find_map(|record| Asn::of(&record))
-    }
-
-    pub fn country(&self, address: IpAddr) -> Option<Country> {
-        self.records(address)
-            .find_map(|record| Country::of(&record))
-    }
-
+    /// A database of IPv4 alone gives an error for IPv6, which means that it does not know.
     pub fn locate(&self, address: IpAddr) -> Location {
         let (mut asn, mut country) = (None, None);
         let address = address.to_canonical();
@@ -159,14 +151,6 @@ impl GeoIp {
             asn,
             country,
         }
-    }
-
-    /// A database of IPv4 alone gives an error for IPv6, which means that it does not know.
-    fn records(&self, address: IpAddr) -> impl Iterator<Item = Record<'_>> {
-        let address = address.to_canonical();
-        self.0
-            .iter()
-            .flat_map(move |database| database.reader.lookup(address))
     }
 }
 

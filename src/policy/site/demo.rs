@@ -10,7 +10,7 @@ use crate::site_id::SiteId;
 
 pub const KEY_PREFIX: &str = "demo.";
 /// Stands for all the variants.
-pub const KEY: &str = "demo.*";
+pub const LABEL: &str = "demo.*";
 
 /// One for the life of the process, so that a sign-up under way survives a reload.
 static SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
@@ -31,8 +31,7 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
                     key.push_str(".managed");
                 }
                 Arc::new(Site {
-                    id: SiteId::of(&key),
-                    quota_id: SiteId::of(KEY_PREFIX),
+                    id: SiteId::of(KEY_PREFIX),
                     secrets: vec![Secret::new(&format!("{}{key}", SECRET.expose()))],
                     key,
                     hostnames: vec![Hostname::Any],

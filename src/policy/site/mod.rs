@@ -42,9 +42,8 @@ impl Mode {
 #[derive(Clone)]
 pub struct Site {
     pub key: String,
+    /// The demo's variants share one, and so count as one site.
     pub id: SiteId,
-    /// The site whose limits and `max_live` this one counts against: itself, except in the demo.
-    pub quota_id: SiteId,
     pub secrets: Vec<Secret>,
     pub hostnames: Vec<Hostname>,
     pub kind: Kind,
@@ -70,6 +69,19 @@ impl Site {
         self.secrets.is_empty()
     }
 
+    pub fn is_demo(&self) -> bool {
+        self.key.starts_with(demo::KEY_PREFIX)
+    }
+
+    /// The site's name in the log, the metrics and the console.
+    pub fn label(&self) -> &str {
+        if self.is_demo() {
+            demo::LABEL
+        } else {
+            &self.key
+        }
+    }
+
     pub const DEFAULT_KIND: Kind = Kind::Sudoku;
     pub const DEFAULT_DISTORTION: Distortion = Distortion::Normal;
 
@@ -77,7 +89,6 @@ impl Site {
     pub fn new(key: String, kind: Kind) -> Self {
         Self {
             id: SiteId::of(&key),
-            quota_id: SiteId::of(&key),
             key,
             secrets: Vec::new(),
             hostnames: Vec::new(),

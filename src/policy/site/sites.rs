@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::test_keys::TestOutcome;
 use super::{Secret, Site, demo, test_keys};
 use crate::site_id::SiteId;
 
@@ -43,21 +44,21 @@ impl Sites {
     }
 
     /// The site that a request names, or the first if it names none.
-    pub fn requested(&self, key: &str) -> Option<&Arc<Site>> {
+    pub fn requested(&self, key: &str) -> Option<&Site> {
         match key.trim() {
-            "" => self.configured.first(),
+            "" => self.configured.first().map(Arc::as_ref),
             key => self.by_key(key),
         }
     }
 
-    pub fn by_key(&self, key: &str) -> Option<&Arc<Site>> {
+    pub fn by_key(&self, key: &str) -> Option<&Site> {
         let in_demo = || self.demo.iter().find(|site| site.key == key);
-        self.keys.get(key).or_else(in_demo)
+        self.keys.get(key).or_else(in_demo).map(Arc::as_ref)
     }
 
-    pub fn by_secret(&self, secret: &Secret) -> Option<&Arc<Site>> {
+    pub fn by_secret(&self, secret: &Secret) -> Option<&Site> {
         let in_demo = || self.demo.iter().find(|site| site.secrets.contains(secret));
-        self.secrets.get(secret).or_else(in_demo)
+        self.secrets.get(secret).or_else(in_demo).map(Arc::as_ref)
     }
 
     pub fn by_id(&self, id: SiteId) -> Option<&Site> {
@@ -65,38 +66,37 @@ impl Sites {
         self.ids.get(&id).map(Arc::as_ref).or_else(built_in)
     }
 
-    /// What the console counts apart: each configured site, the demo as one, and the test keys.
-    pub fn counted(&self) -> impl Iterator<Item = (SiteId, &str)> {
-        let configured = self.configured.iter().map(Arc::as_ref);
-        let sites = configured
-            .chain(&self.test)
-            .map(|site| (site.id, &site.key[..]));
-        sites.chain(self.demo.first().map(|site| (site.quota_id, demo::KEY)))
+    /// The test site, and what this test site key leads to. `None` unless test keys are on.
+    pub fn test_sitekey(&self, key: &str) -> Option<(&Site, TestOutcome)> {
+        self.test.as_ref().zip(test_keys::of_sitekey(key.trim()))
     }
 
-    /// The key in [`Self::counted`], unless the site has been removed.
-    pub fn counted_key(&self, id: SiteId) -> Option<&str> {
-        let is_demo = self.demo.first().is_some_and(|site| site.quota_id == id);
-        let key = || self.by_id(id).map(|site| &site.key[..]);
-        is_demo.then_some(demo::KEY).or_else(key)
+    /// Like [`Self::test_sitekey`], for a secret.
+    pub fn test_secret(&self, secret: &str) -> Option<(&Site, TestOutcome)> {
+        self.test.as_ref().zip(test_keys::of_secret(secret))
     }
 
-    /// For a key in [`Self::counted`], a site that counts under it.
-    pub fn by_counted_key(&self, key: &str) -> Option<&Site> {
-        let found = match key {
-            demo::KEY => self.demo.first(),
-            _ => self.by_key(key),
-        };
-        let test = || self.test.as_ref().filter(|site| site.key == key);
-        found.map(Arc::as_ref).or_else(test)
+    /// The site under which a request with this key is counted.
+    pub fn id_of(&self, key: &str) -> Option<SiteId> {
+        match self.test_sitekey(key) {
+            Some((site, _)) => Some(site.id),
+            None => self.requested(key).map(|site| site.id),
+        }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Site> {
+    /// One site for each id: the configured ones, that of the test keys, and one of the demo's.
+    pub fn distinct(&self) -> impl Iterator<Item = &Site> {
         let configured = self.configured.iter().map(Arc::as_ref);
         configured.chain(self.built_in())
     }
 
+    /// The site with this [label](Site::label) or key.
+    pub fn by_label(&self, label: &str) -> Option<&Site> {
+        let built_in = || self.built_in().find(|site| site.label() == label);
+        self.by_key(label).or_else(built_in)
+    }
+
     fn built_in(&self) -> impl Iterator<Item = &Site> {
-        self.demo.iter().map(Arc::as_ref).chain(&self.test)
+        self.test.iter().chain(self.demo.first().map(Arc::as_ref))
     }
 }

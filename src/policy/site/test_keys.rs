@@ -3,7 +3,7 @@
 use super::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum TestOutcome {
     Pass,
     Fail,
     AlreadySpent,
@@ -23,7 +23,7 @@ pub(super) fn site() -> Site {
     }
 }
 
-pub fn of_sitekey(key: &str) -> Option<Outcome> {
+pub fn of_sitekey(key: &str) -> Option<TestOutcome> {
     match key {
         SITEKEY
         // reCAPTCHA
@@ -34,29 +34,29 @@ pub fn of_sitekey(key: &str) -> Option<Outcome> {
         // Turnstile
         | "1x00000000000000000000AA"
         | "1x00000000000000000000BB"
-        | INTERACTIVE_SITEKEY => Some(Outcome::Pass),
+        | INTERACTIVE_SITEKEY => Some(TestOutcome::Pass),
         "00000000-0000-4000-8000-000000000002"
         // hCaptcha
         | "30000000-ffff-ffff-ffff-000000000003"
         // Turnstile
         | "2x00000000000000000000AB"
-        | "2x00000000000000000000BB" => Some(Outcome::Fail),
-        "00000000-0000-4000-8000-000000000003" => Some(Outcome::AlreadySpent),
+        | "2x00000000000000000000BB" => Some(TestOutcome::Fail),
+        "00000000-0000-4000-8000-000000000003" => Some(TestOutcome::AlreadySpent),
         _ => None,
     }
 }
 
-pub fn of_secret(secret: &str) -> Option<Outcome> {
+pub fn of_secret(secret: &str) -> Option<TestOutcome> {
     match secret {
         "0x0000000000000000000000000000000000000001"
         // reCAPTCHA, hCaptcha, Turnstile
         | "6LeIxAcTAAAAAGG-vFI1TnRWxMZNFuojJ4WifJWe"
         | HCAPTCHA_SECRET
-        | "1x0000000000000000000000000000000AA" => Some(Outcome::Pass),
+        | "1x0000000000000000000000000000000AA" => Some(TestOutcome::Pass),
         "0x0000000000000000000000000000000000000002"
-        | "2x0000000000000000000000000000000AA" => Some(Outcome::Fail),
+        | "2x0000000000000000000000000000000AA" => Some(TestOutcome::Fail),
         "0x0000000000000000000000000000000000000003"
-        | "3x0000000000000000000000000000000AA" => Some(Outcome::AlreadySpent),
+        | "3x0000000000000000000000000000000AA" => Some(TestOutcome::AlreadySpent),
         _ => None,
     }
 }

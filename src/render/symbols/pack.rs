@@ -150,6 +150,10 @@ impl Pack {
         &self.name
     }
 
+    pub fn is_monochrome(&self, level: Distortion) -> bool {
+        matches!(self.painter, Painter::Ink(_)) && level != Distortion::Strong
+    }
+
     pub fn squares(&self) -> usize {
         self.symbols
     }
@@ -182,7 +186,7 @@ impl Pack {
                 Painter::Colour(painter) => painter.picture(layout, &chosen, level, rng),
             },
             strip: layout.has_picker.then(|| self.strip(&chosen)),
-            monochrome: matches!(self.painter, Painter::Ink(_)) && level != Distortion::Strong,
+            monochrome: self.is_monochrome(level),
         }
     }
 

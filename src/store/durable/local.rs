@@ -102,6 +102,10 @@ impl Documents for LocalDocuments {
         Ok(true)
     }
 
+    fn is_shared(&self) -> bool {
+        false
+    }
+
     async fn save(&self, now: Millis) -> Result<()> {
         let (memory, file) = (Arc::clone(&self.memory), self.file.clone());
         let save = move || {

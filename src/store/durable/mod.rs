@@ -1,45 +1,10 @@
-//! Named documents with an expiry, in which the console keeps what it knows.
+//! What an operator made or wants to keep: the console's rules and its history.
 
+mod archive;
+mod documents;
 mod file;
 mod local;
 
-use async_trait::async_trait;
-
-use super::Result;
-use crate::clock::Millis;
+pub use archive::{Archive, Found};
+pub use documents::{Document, Documents, Snapshot};
 pub use local::LocalDocuments;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Document {
-    pub name: String,
-    /// Its first byte is the version of its format.
-    pub data: Vec<u8>,
-    pub expires: Millis,
-}
-
-/// Documents as they all were at one moment.
-pub struct Snapshot {
-    /// By the clock that all replicas share.
-    pub now: Millis,
-    /// In the order of the names.
-    pub data: Vec<Option<Vec<u8>>>,
-}
-
-#[async_trait]
-pub trait Documents: Send + Sync {
-    async fn read(&self, names: &[String], now: Millis) -> Result<Snapshot>;
-
-    /// Compare and set: writes all of the documents if the first still holds `expected`, and else
-    /// none. Returns whether it wrote.
-    async fn write_if(
-        &self,
-        expected: Option<&[u8]>,
-        documents: Vec<Document>,
-        now: Millis,
-    ) -> Result<bool>;
-
-    /// Frees what has expired and makes the rest durable, where that does not happen by itself.
-    async fn save(&self, _now: Millis) -> Result<()> {
-        Ok(())
-    }
-}

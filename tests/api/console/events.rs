@@ -143,7 +143,7 @@ async fn an_address_shows_what_it_would_get_and_counts_nothing() {
 #[tokio::test]
 async fn every_reason_in_the_docs_has_plain_words() {
     let docs = include_str!("../../../docs/reference/monitoring.md");
-    let words = include_str!("../../../src/http/console/reasons.rs");
+    let words = include_str!("../../../src/console/reasons.rs");
     let table = docs
         .split_once("| `step` | `reason` |")
         .unwrap()

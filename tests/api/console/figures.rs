@@ -132,9 +132,9 @@ async fn routes_and_rules_are_told_apart_and_only_puzzles_are_timed() {
 #[tokio::test]
 async fn a_repeated_verify_counts_once() {
     let app = start("", "").await;
-    let request = json!({ "secret": SECRET, "response": app.id().await, "idempotency_key": uuid::Uuid::max() });
+    let id = app.id().await;
     for _ in 0..3 {
-        assert_eq!(app.post("/verify", &request).await.verdict(), "success");
+        assert_eq!(app.verify_with_key(SECRET, &id).await.verdict(), "success");
     }
     assert_eq!(
         pick(&app.read("summary").await, "verified refused"),

@@ -28,7 +28,10 @@ async fn lists_are_read_in_any_usual_encoding() {
         for address in ["192.0.2.200", "2001:db8::1", "10.0.0.1"] {
             assert_eq!(app.browser(address).gets(json!({})).await, BLOCKED);
         }
-        assert_eq!(app.browser("2001:db8::2").gets(json!({})).await, "sudoku");
+        assert_eq!(
+            app.browser("2001:db8:0:1::1").gets(json!({})).await,
+            "sudoku"
+        );
     }
 }
 

@@ -136,12 +136,11 @@ impl Server {
         Connection::to(&self.address).ask(format!("{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}"))
     }
 
-    /// Sends the idempotency key as a field too, which is where the stored data's releases read it.
     pub fn verify_with_key(&self, secret: &str, id: &str, key: Option<&str>) -> Reply {
         let header = key.map(|key| format!("Idempotency-Key: {key}"));
         let mut headers = vec!["Content-Type: application/json"];
         headers.extend(header.as_deref());
-        let fields = json!({ "secret": secret, "response": id, "idempotency_key": key });
+        let fields = json!({ "secret": secret, "response": id });
         self.request("POST /verify", &headers, &fields.to_string())
     }
 

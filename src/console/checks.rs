@@ -1,0 +1,272 @@
+//! Faults in the set-up, as the config and recent traffic show them, each with its fix.
+
+use serde::Serialize;
+
+use super::history::{Counts, Figures, History, Scope, Window};
+use crate::config::{Config, TEST_KEYS_WARNING};
+use crate::policy::site::{Hostname, Site};
+use crate::store::{self, Store};
+use crate::telemetry::ProxyFault;
+
+/// The check `unverified-passes` fails at this many passes in the last day or hour, if none was
+/// verified.
+const UNVERIFIED: [(u64, &str); 2] = [(3, "day"), (20, "hour")];
+/// The most checks of one kind that are reported, since each of thousands of sites may have one.
+const MAX_CHECKS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warning,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    check: &'static str,
+    level: Level,
+    site: Option<String>,
+    problem: String,
+    fix: String,
+    /// To paste into the config.
+    lines: Option<String>,
+}
+
+impl Check {
+    fn new(
+        check: &'static str,
+        level: Level,
+        problem: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            check,
+            level,
+            site: None,
+            problem: problem.into(),
+            fix: fix.into(),
+            lines: None,
+        }
+    }
+
+    fn on(self, site: Option<&Site>) -> Self {
+        let site = site.map(|site| site.key.clone());
+        Self { site, ..self }
+    }
+
+    fn with_lines(self, lines: Option<String>) -> Self {
+        Self { lines, ..self }
+    }
+}
+
+/// For one site and the service as a whole, or for all sites. Errors come first.
+pub async fn all(
+    config: &Config,
+    history: &History,
+    store: &dyn Store,
+    site: Option<&Site>,
+) -> Vec<Check> {
+    let mut checks = of_config(config);
+    checks.extend(history.reload_fault().await.as_deref().map(failed_reload));
+    let traffic = of_traffic(config, history, site).await;
+    let store_fault = store.ping().await.err();
+    let history_fault = match traffic {
+        Ok(found) => {
+            checks.extend(found);
+            history.write_fault().map(|fault| fault.to_string())
+        }
+        Err(error) => Some(error.0),
+    };
+    if let Some(error) = store_fault {
+        let problem = format!("The store fails, so nobody can pass. {error}.");
+        let fix = "Mend that cause. The service reconnects by itself.";
+        checks.push(Check::new("store", Level::Error, problem, fix));
+    } else if let Some(fault) = history_fault {
+        let problem = format!("The console's history is not being saved: {fault}.");
+        let fix = "Mend that cause: free some space, correct the rights, or move a damaged file away. Visitors are not affected.";
+        checks.push(Check::new("history", Level::Warning, problem, fix));
+    }
+    checks.sort_by_key(|check| check.level);
+    checks
+}
+
+fn of_config(config: &Config) -> Vec<Check> {
+    let warnings = config
+        .warnings
+        .iter()
+        .filter(|&warning| warning != TEST_KEYS_WARNING);
+    let fix =
+        "Correct the config and reload it. The command sudoku-captcha check lists all warnings.";
+    let mut checks = Vec::from_iter(warnings.take(MAX_CHECKS).map(|warning| {
+        Check::new(
+            "config",
+            Level::Warning,
+            format!("The config has a warning: {warning}."),
+            fix,
+        )
+    }));
+    if config.sites.test.is_some() {
+        let problem = "Test keys are on, so a back end that uses a test secret lets everybody in.";
+        let fix = "In production, switch them off and reload the config.";
+        let check = Check::new("test-keys", Level::Warning, problem, fix);
+        checks.push(check.with_lines(Some("test_keys = false".into())));
+    }
+    checks
+}
+
+fn failed_reload(places: &str) -> Check {
+    let problem = format!("A reload failed, so the old config is still in use ({places}).");
+    let fix = "The log and the command sudoku-captcha check give the cause. Correct it, and send SIGHUP again.";
+    Check::new("failed-reload", Level::Error, problem, fix)
+}
+
+async fn of_traffic(
+    config: &Config,
+    history: &History,
+    site: Option<&Site>,
+) -> store::Result<Vec<Check>> {
+    let status = history.head(Scope::All).await?.status;
+    let faults = status.proxy_faults(history.now());
+    let mut checks = Vec::from_iter(faults.filter_map(|fault| of_proxy(config, fault)));
+    let scope = site.map(|site| site.id).into();
+    let day = history.summary(scope, Window::Day).await?.tally.figures;
+    let hour = history.summary(scope, Window::Hour).await?.tally.figures;
+    checks.extend(unverified(config, site, [&day, &hour]));
+    checks.extend(refused_origins(config, &day));
+    checks.extend(wrong_secrets(&day, &hour).map(|check| check.on(site)));
+    checks.extend(store_errors(&hour));
+    Ok(checks)
+}
+
+/// `None` if the config has been mended since.
+fn of_proxy(config: &Config, fault: ProxyFault) -> Option<Check> {
+    let (header, trusted) = (&config.proxies.header, &config.proxies.trusted);
+    let shared = "so the visitors behind it share one limit and one network";
+    let of_header = |problem| {
+        let fix = "Have the proxy send the visitor's address in that header, or correct client_ip_header. This check clears an hour after the last such request.";
+        Check::new("proxy-header", Level::Warning, problem, fix)
+    };
+    match fault {
+        ProxyFault::Unlisted(peer) => (!trusted.contains(peer)).then(|| {
+            let problem = format!("{peer} sends {header} but is not a trusted proxy, {shared}.");
+            let fix = "If it is your proxy, add it to trusted_proxies at the top of the config, and reload.";
+            // Pasted over a list, the line would drop the other proxies.
+            let is_first = trusted.spans().next().is_none();
+            Check::new("unlisted-proxy", Level::Error, problem, fix)
+                .with_lines(is_first.then(|| format!("trusted_proxies = [\"{peer}\"]")))
+        }),
+        ProxyFault::NoHeader(peer) => trusted
+            .contains(peer)
+            .then(|| of_header(format!("The trusted proxy {peer} sends no {header}, {shared}."))),
+        ProxyFault::Unreadable(peer) => trusted.contains(peer).then(|| {
+            of_header(format!("The trusted proxy {peer} sends a {header} in which no address can be read, {shared}."))
+        }),
+        ProxyFault::NoPeer => Some(Check::new(
+            "proxy-header",
+            Level::Error,
+            "The application does not pass on the peer's address, so all visitors share one limit.",
+            "Serve the router with into_make_service_with_connect_info::<SocketAddr>().",
+        )),
+    }
+}
+
+fn unverified(config: &Config, only: Option<&Site>, windows: [&Figures; 2]) -> Vec<Check> {
+    let mut checks: Vec<Check> = Vec::new();
+    for (figures, (least, window)) in windows.into_iter().zip(UNVERIFIED) {
+        let rows = figures.sites.rows();
+        let exact = rows
+            .iter()
+            .filter(|row| row.is_exact)
+            .map(|row| (*row.key, row.counts));
+        for (
+            site,
+            Counts {
+                passed, verified, ..
+            },
+        ) in exact.chain(only.map(|site| (site.id, figures.total)))
+        {
+            let site = config.sites.by_id(site).filter(|site| !site.is_test());
+            let is_new = |site: &Site| {
+                checks
+                    .iter()
+                    .all(|check| check.site.as_ref() != Some(&site.key))
+            };
+            if passed >= least
+                && verified == 0
+                && site.is_some_and(is_new)
+                && checks.len() < MAX_CHECKS
+            {
+                let problem = format!(
+                    "{passed} visitors passed in the last {window}, and no pass was verified. Unless the back end verifies, a bot can skip the widget."
+                );
+                let fix = "Have the form's handler send its secret and the widget's field to POST /verify, and refuse the form unless success is true.";
+                checks.push(Check::new("unverified-passes", Level::Error, problem, fix).on(site));
+            }
+        }
+    }
+    checks
+}
+
+fn refused_origins(config: &Config, day: &Figures) -> Vec<Check> {
+    let rows = day.refused_origins.rows();
+    let checks = rows.iter().filter_map(|row| {
+        let (site, hostname) = row.key;
+        let site = config.sites.by_id(*site).filter(|site| !site.allows(hostname))?;
+        let problem = format!(
+            "Pages on {hostname} were refused {} in the last day, because that is not among the site's hostnames.",
+            times(row.counts.refused)
+        );
+        let advice = site.hint_for(hostname).unwrap_or("add it to the site's hostnames and reload".into());
+        let fix = format!("If the page is yours: {advice}. If not, somebody else is using your site key, and is rightly refused.");
+        // Anybody can send any name, so only a plain one is offered for pasting.
+        let lines = match Hostname::parse(hostname) {
+            Ok(added @ Hostname::Exact(_)) if hostname != crate::policy::site::OPAQUE => {
+                let names = site.hostnames.iter().chain([&added]).map(ToString::to_string);
+                Some(format!("hostnames = {:?}", Vec::from_iter(names)))
+            }
+            _ => None,
+        };
+        Some(Check::new("refused-origin", Level::Warning, problem, fix).on(Some(site)).with_lines(lines))
+    });
+    checks.take(MAX_CHECKS).collect()
+}
+
+fn wrong_secrets(day: &Figures, hour: &Figures) -> Option<Check> {
+    let reasons = [
+        "invalid-input-secret",
+        "missing-input-secret",
+        "sitekey-secret-mismatch",
+    ];
+    let [day, hour] = [day, hour].map(|figures| figures.refused_for(&reasons));
+    let problem = format!(
+        "A back end sent a wrong secret, or none, {} in the last day and {} in the last hour.",
+        times(day),
+        times(hour)
+    );
+    let fix = "Give each back end a secret from its site's secrets, with no quotes or spaces around it. Scanners cause a few of these too.";
+    (day > 0).then(|| Check::new("wrong-secret", Level::Warning, problem, fix))
+}
+
+fn store_errors(hour: &Figures) -> Option<Check> {
+    let refusals = hour.refusals.iter();
+    let count = refusals.filter(|((step, reason), _)| {
+        matches!(
+            (&**step, &**reason),
+            (_, "store-failed") | ("verify", "internal-error")
+        )
+    });
+    let count: u64 = count.map(|(_, count)| count).sum();
+    let problem = format!(
+        "The store failed {} in the last hour, and turned that visitor away each time.",
+        times(count)
+    );
+    let fix = "The log names the cause, after \"the store failed\". If Redis is only slow, raise redis.timeout.";
+    (count > 0).then(|| Check::new("store", Level::Warning, problem, fix))
+}
+
+fn times(count: u64) -> String {
+    match count {
+        1 => "once".into(),
+        _ => format!("{count} times"),
+    }
+}

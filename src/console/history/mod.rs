@@ -1,0 +1,29 @@
+//! The console's figures and refusals.
+//!
+//! `counter` counts requests into batches, in memory. Every few seconds `outbox` adds the batches to
+//! `documents` in the durable store. All figures are read from there, so every replica shows the same.
+
+mod batch;
+mod counter;
+mod counts;
+mod documents;
+mod events;
+mod histogram;
+mod merge;
+mod outbox;
+mod recorder;
+mod status;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod top;
+mod window;
+
+pub use counter::Dimensions;
+pub use counts::Counts;
+pub use documents::{Scope, Summary};
+pub use events::Event;
+pub use recorder::{FLUSH_INTERVAL, History};
+pub use tally::Figures;
+pub use top::Row;
+pub use window::Window;

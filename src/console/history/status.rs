@@ -1,0 +1,89 @@
+//! When things last happened, for the set-up checks.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::merge::Merge;
+use crate::clock::{HOUR, Millis};
+use crate::digest::Digest;
+use crate::policy::site::Secret;
+use crate::telemetry::ProxyFault;
+
+/// How long a site's status outlasts its latest request, and the use of a secret is remembered.
+pub const STATUS_LIFE: Millis = 90 * 24 * HOUR;
+const MAX_PROXY_FAULTS: usize = 8;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Status {
+    pub last_challenge: Option<Millis>,
+    secrets: BTreeMap<Fingerprint, Millis>,
+    proxy_faults: BTreeMap<ProxyFault, Millis>,
+    /// When any replica last read its config, and where that failed, if it did.
+    pub last_load: Option<(Millis, Option<String>)>,
+}
+
+/// A hash that identifies a secret even if its position in the config changes. Four bytes are far too
+/// few to reveal the secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Fingerprint([u8; 4]);
+
+impl Fingerprint {
+    fn of(secret: &Secret) -> Self {
+        let Digest(bytes) = Digest::of("secret use", &[secret.expose().as_bytes()]);
+        Self(std::array::from_fn(|index| bytes[index]))
+    }
+}
+
+impl Status {
+    pub fn note_secret(&mut self, secret: &Secret, now: Millis) {
+        self.secrets.insert(Fingerprint::of(secret), now);
+    }
+
+    pub fn last_use(&self, secret: &Secret) -> Option<Millis> {
+        self.secrets.get(&Fingerprint::of(secret)).copied()
+    }
+
+    pub fn note_proxy(&mut self, fault: ProxyFault, now: Millis) {
+        keep_later(&mut self.proxy_faults, fault, now);
+        if self.proxy_faults.len() > MAX_PROXY_FAULTS
+            && let Some((&oldest, _)) = self.proxy_faults.iter().min_by_key(|(_, time)| **time)
+        {
+            self.proxy_faults.remove(&oldest);
+        }
+    }
+
+    /// The faults seen in the last hour.
+    pub fn proxy_faults(&self, now: Millis) -> impl Iterator<Item = ProxyFault> {
+        let faults = self.proxy_faults.iter();
+        faults.filter_map(move |(&fault, &time)| (now.saturating_sub(time) < HOUR).then_some(fault))
+    }
+
+    pub fn forget_old(&mut self, now: Millis) {
+        self.secrets
+            .retain(|_, time| now.saturating_sub(*time) < STATUS_LIFE);
+        self.proxy_faults
+            .retain(|_, time| now.saturating_sub(*time) < HOUR);
+    }
+}
+
+impl Merge for Status {
+    fn merge_from(&mut self, other: &Self) {
+        self.last_challenge = self.last_challenge.max(other.last_challenge);
+        for (&secret, &time) in &other.secrets {
+            keep_later(&mut self.secrets, secret, time);
+        }
+        for (&fault, &time) in &other.proxy_faults {
+            self.note_proxy(fault, time);
+        }
+        let time = |status: &Self| status.last_load.as_ref().map(|load| load.0);
+        if time(other) >= time(self) {
+            self.last_load.clone_from(&other.last_load);
+        }
+    }
+}
+
+fn keep_later<K: Ord>(times: &mut BTreeMap<K, Millis>, key: K, time: Millis) {
+    let kept = times.entry(key).or_default();
+    *kept = time.max(*kept);
+}

@@ -1,0 +1,92 @@
+//! All that is counted for one site, or for all sites, in one period.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::counts::Counts;
+use super::histogram::Histogram;
+use super::merge::{Merge, merge_fields};
+use super::top::Top;
+use crate::policy::PassMethod;
+use crate::policy::address::{Asn, Country, Location, Network};
+use crate::site_id::SiteId;
+
+/// A word from the code, such as a step or a reason. Labels are stored as text, so that a release
+/// can add one without a new format version.
+pub type Label = Cow<'static, str>;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub figures: Figures,
+    pub locations: Locations,
+}
+
+merge_fields!(Tally: figures, locations);
+
+/// Counts that name no network, and so may be kept for a week.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Figures {
+    pub total: Counts,
+    pub methods: BTreeMap<PassMethod, Counts>,
+    pub actions: Top<String, 50>,
+    /// Only in the tally of all sites.
+    pub sites: Top<SiteId, 100>,
+    /// By step and reason.
+    pub refusals: BTreeMap<(Label, Label), u64>,
+    /// By name and effect.
+    pub rules: BTreeMap<(String, Label), u64>,
+    pub refused_origins: Top<(SiteId, String), 10>,
+    /// Answers to the first puzzle of a visit, and how many of them passed.
+    pub first_tries: u64,
+    pub first_tries_right: u64,
+    pub solve_times: Histogram,
+}
+
+merge_fields!(
+    Figures: total, methods, actions, sites, refusals, rules, refused_origins, first_tries,
+    first_tries_right, solve_times
+);
+
+/// Where requests came from, which is kept for a day at most.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Locations {
+    pub networks: Top<Network, 100>,
+    pub asns: Top<Asn, 50>,
+    pub countries: Top<Country, 50>,
+}
+
+merge_fields!(Locations: networks, asns, countries);
+
+impl Tally {
+    /// Shrinks the tally to the size at which it is stored.
+    pub fn trim(&mut self) {
+        self.figures.actions.trim();
+        self.figures.sites.trim();
+        self.figures.refused_origins.trim();
+        self.locations.networks.trim();
+        self.locations.asns.trim();
+        self.locations.countries.trim();
+    }
+}
+
+impl Figures {
+    pub fn refused_for(&self, reasons: &[&str]) -> u64 {
+        let refusals = self.refusals.iter();
+        let matching = refusals.filter(|((_, reason), _)| reasons.contains(&&**reason));
+        matching.map(|(_, count)| count).sum()
+    }
+}
+
+impl Locations {
+    pub fn add(&mut self, location: &Location, counts: &Counts) {
+        self.networks.add(&location.network, counts);
+        if let Some(asn) = &location.asn {
+            self.asns.add(asn, counts);
+        }
+        if let Some(country) = &location.country {
+            self.countries.add(country, counts);
+        }
+    }
+}

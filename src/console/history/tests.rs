@@ -1,0 +1,430 @@
+//! The history over days, on an injected clock.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use async_trait::async_trait;
+
+use super::outbox::Outbox;
+use super::*;
+use crate::clock::{Clock, HOUR, MINUTE, Millis, SECOND};
+use crate::policy::address::{Asn, Country, Location, Network, Target};
+use crate::policy::{Action, PassMethod, RuleRecord};
+use crate::site_id::SiteId;
+use crate::store::{
+    Archive, Document, Documents, Found, LocalDocuments, Result, Snapshot, StoreError,
+};
+use crate::telemetry::{Cause, ProxyFault, Reference};
+
+const SITE: SiteId = SiteId(*b"the site");
+/// The start of a period of every window.
+const START: Millis = 83_333 * 6 * HOUR;
+
+/// Keeps a copy of every write, and can lose the reply to one.
+struct Watched {
+    inner: LocalDocuments,
+    written: std::sync::Mutex<Vec<Document>>,
+    loses_replies: AtomicBool,
+}
+
+#[async_trait]
+impl Documents for Watched {
+    async fn read(&self, names: &[String], now: Millis) -> Result<Snapshot> {
+        self.inner.read(names, now).await
+    }
+
+    async fn write_if(
+        &self,
+        expected: Option<&[u8]>,
+        documents: Vec<Document>,
+        now: Millis,
+    ) -> Result<bool> {
+        self.written.lock().unwrap().extend(documents.clone());
+        let wrote = self.inner.write_if(expected, documents, now).await;
+        match self.loses_replies.load(Relaxed) {
+            true => Err(StoreError("timed out".into())),
+            false => wrote,
+        }
+    }
+}
+
+struct Test {
+    history: History,
+    archive: Arc<Archive>,
+    documents: Arc<Watched>,
+    now: Arc<AtomicU64>,
+}
+
+fn clock(now: &Arc<AtomicU64>) -> Clock {
+    let now = Arc::clone(now);
+    Clock::new(move || now.load(Relaxed))
+}
+
+fn subject(network: [u8; 3]) -> Dimensions<'static> {
+    Dimensions {
+        site: Some(SITE),
+        location: Some(Location {
+            network: Network::V4(network),
+            asn: None,
+            country: None,
+        }),
+        method: Some(PassMethod::Puzzle),
+        action: Some("up"),
+    }
+}
+
+fn cause(step: &'static str, reason: &'static str) -> Cause<'static> {
+    Cause {
+        reference: Reference::new(Some(SITE)),
+        step,
+        reason,
+        rule: None,
+        hostname: None,
+        hint: None,
+    }
+}
+
+impl Test {
+    fn new() -> Self {
+        let now = Arc::new(AtomicU64::new(START));
+        let documents = Arc::new(Watched {
+            inner: LocalDocuments::open(None, START),
+            written: Default::default(),
+            loses_replies: false.into(),
+        });
+        let archive = Arc::new(Archive::new(documents.clone(), clock(&now)));
+        let history = History::new(Arc::clone(&archive));
+        Self {
+            history,
+            archive,
+            documents,
+            now,
+        }
+    }
+
+    fn set_time(&self, elapsed: Millis) {
+        self.now.store(START + elapsed, Relaxed);
+    }
+
+    async fn summary(&self, window: Window) -> Summary {
+        self.history.catch_up().await;
+        self.history
+            .summary(Scope::Site(SITE), window)
+            .await
+            .unwrap()
+    }
+
+    async fn total(&self, window: Window) -> Counts {
+        self.summary(window).await.tally.figures.total
+    }
+}
+
+#[tokio::test]
+async fn counts_leave_each_window_in_turn_and_networks_go_after_a_day() {
+    let (test, network) = (Test::new(), [203, 251, 113]);
+    test.history
+        .counter
+        .count_challenge(&subject(network), true);
+    test.history
+        .counter
+        .count_refusal(&subject(network), &cause("answer", "blocked"));
+    for (elapsed, counts, networks) in [
+        (HOUR - 1, [1, 1, 1], 1),
+        (HOUR, [0, 1, 1], 1),
+        (24 * HOUR - 1, [0, 1, 1], 1),
+        (24 * HOUR, [0, 0, 1], 0),
+        (7 * 24 * HOUR - 1, [0, 0, 1], 0),
+        (7 * 24 * HOUR, [0, 0, 0], 0),
+    ] {
+        test.set_time(elapsed);
+        for (window, count) in Window::ALL.into_iter().zip(counts) {
+            assert_eq!(
+                test.total(window).await.started,
+                count,
+                "{elapsed} {window:?}"
+            );
+        }
+        let week = test.summary(Window::Week).await;
+        assert_eq!(week.tally.locations.networks.rows().len(), networks);
+        assert_eq!(
+            test.history.events(Scope::All).await.unwrap().len(),
+            networks
+        );
+    }
+    let written = test.documents.written.lock().unwrap();
+    let with_network = written
+        .iter()
+        .filter(|document| document.data.windows(3).any(|bytes| bytes == network));
+    assert_eq!(
+        with_network.map(|document| document.expires).max(),
+        Some(START + 24 * HOUR)
+    );
+}
+
+#[tokio::test]
+async fn a_pass_counts_with_its_start_and_the_recent_are_undecided() {
+    let (test, visitor) = (Test::new(), subject([192, 0, 2]));
+    let undecided = async || {
+        test.history.catch_up().await;
+        test.history
+            .undecided(Scope::All, 5 * MINUTE)
+            .await
+            .unwrap()
+    };
+    (0..3).for_each(|_| test.history.counter.count_challenge(&visitor, true));
+    test.set_time(70 * SECOND);
+    test.history.counter.count_pass(&visitor, 70 * SECOND, true);
+    assert_eq!(undecided().await, 2);
+    test.set_time(6 * MINUTE);
+    test.history.counter.count_challenge(&visitor, true);
+    assert_eq!(undecided().await, 1);
+    assert_eq!(test.total(Window::Hour).await.unfinished(), 3);
+
+    test.set_time(HOUR);
+    let total = test.total(Window::Hour).await;
+    assert_eq!((total.started, total.passed), (1, 0));
+    let times = test.summary(Window::Day).await.tally.figures.solve_times;
+    assert_eq!(times.percentile(50), Some(70 * SECOND));
+}
+
+#[tokio::test]
+async fn a_write_whose_reply_was_lost_counts_once() {
+    let test = Test::new();
+    for loses_reply in [true, true, false, true, false] {
+        test.documents.loses_replies.store(loses_reply, Relaxed);
+        test.history
+            .counter
+            .count_challenge(&subject([192, 0, 2]), true);
+        test.history.flush().await;
+        assert_eq!(test.history.write_fault().is_some(), loses_reply);
+    }
+    assert_eq!(test.total(Window::Hour).await.challenges, 5);
+    let all = test
+        .history
+        .summary(Scope::All, Window::Week)
+        .await
+        .unwrap();
+    assert_eq!(all.tally.figures.total.challenges, 5);
+}
+
+#[tokio::test]
+async fn a_document_of_a_later_format_is_left_alone() {
+    let test = Test::new();
+    let later = Document {
+        name: "all:head".into(),
+        data: vec![2, 0, 0],
+        expires: START + HOUR,
+    };
+    test.documents
+        .inner
+        .write_if(None, vec![later], START)
+        .await
+        .unwrap();
+    test.history
+        .counter
+        .count_challenge(&subject([192, 0, 2]), true);
+    test.history.flush().await;
+    assert!(
+        test.history
+            .write_fault()
+            .unwrap()
+            .contains("newer release")
+    );
+    assert_eq!(test.total(Window::Hour).await.challenges, 1);
+    let written = test.documents.written.lock().unwrap();
+    assert!(
+        written
+            .iter()
+            .all(|document| !document.name.starts_with("all"))
+    );
+}
+
+#[tokio::test]
+async fn a_damaged_document_is_replaced() {
+    let test = Test::new();
+    let damaged = Document {
+        name: "all:head".into(),
+        data: vec![1, 7],
+        expires: START + HOUR,
+    };
+    let documents = &test.documents.inner;
+    documents
+        .write_if(None, vec![damaged], START)
+        .await
+        .unwrap();
+    test.history
+        .counter
+        .count_challenge(&subject([192, 0, 2]), true);
+    test.history.flush().await;
+    assert_eq!(test.history.write_fault(), None);
+    assert_eq!(
+        test.history.head(Scope::All).await.unwrap().since.0,
+        Some(START)
+    );
+}
+
+#[tokio::test]
+async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_first() {
+    let test = Test::new();
+    test.history
+        .counter
+        .count_challenge(&subject([192, 0, 2]), true);
+    test.set_time(30 * MINUTE);
+    let documents = test.documents.clone();
+    let later = History::new(Arc::new(Archive::new(documents, clock(&test.now))));
+    for (replica, since) in [
+        (&later, START + 30 * MINUTE),
+        (&test.history, START),
+        (&later, START),
+    ] {
+        replica.counter.count_challenge(&subject([192, 0, 2]), true);
+        replica.flush().await;
+        for scope in [Scope::All, Scope::Site(SITE)] {
+            assert_eq!(replica.head(scope).await.unwrap().since.0, Some(since));
+        }
+    }
+}
+
+/// docs/reference/console.md gives this bound.
+#[tokio::test]
+async fn the_worst_flood_fills_under_5_mb() {
+    let test = Test::new();
+    for number in 0..3_000_u16 {
+        let [high, low] = number.to_be_bytes();
+        let (action, hostname) = (format!("{number:032}"), format!("{number:0100}"));
+        let flood = Dimensions {
+            location: Some(Location {
+                network: Network::V6([0xffff, 0xffff, 0xf000 + number]),
+                asn: Asn::parse(&format!("40000{number:05}")),
+                country: Country::parse(&String::from_utf8_lossy(&[
+                    b'A' + high % 26,
+                    b'A' + low % 26,
+                ])),
+            }),
+            action: Some(&action),
+            ..subject([0; 3])
+        };
+        let cause = Cause {
+            hostname: Some(&hostname),
+            ..cause("challenge", "origin-not-allowed")
+        };
+        test.history.counter.count_refusal(&flood, &cause);
+        test.history
+            .counter
+            .count_pass(&flood, Millis::from(number) * 100, true);
+    }
+    test.history.flush().await;
+    let written = test.documents.written.lock().unwrap();
+    let largest = |kind: &str| {
+        let of_kind = written
+            .iter()
+            .filter(|document| document.name.contains(kind));
+        of_kind.map(|document| document.data.len()).max().unwrap()
+    };
+    let bytes = 60 * largest(":minute:")
+        + 24 * largest(":hour:")
+        + 28 * largest(":six-hours:")
+        + 24 * largest(":events:");
+    assert!((3_000_000..4_500_000).contains(&bytes), "{bytes}");
+}
+
+/// What is stored must open in every later version. If this fails, add a format version.
+#[tokio::test]
+async fn format_1_never_changes() {
+    let test = Test::new();
+    let (history, visitor) = (
+        &test.history,
+        Dimensions {
+            location: Some(Location {
+                network: Network::V4([192, 0, 2]),
+                asn: Asn::parse("64496"),
+                country: Country::parse("NZ"),
+            }),
+            ..subject([0; 3])
+        },
+    );
+    history.counter.count_challenge(&visitor, true);
+    history.counter.count_first_try(SITE, true, 0);
+    history.counter.count_pass(&visitor, 0, true);
+    history.counter.count_refusal(
+        &visitor,
+        &Cause {
+            reference: Reference::parse("K7QM2XPD").unwrap(),
+            rule: Some("tor"),
+            hostname: Some("a.test"),
+            ..cause("challenge", "blocked")
+        },
+    );
+    history
+        .counter
+        .note_secret(SITE, &crate::policy::site::Secret::new("a secret"));
+    history
+        .counter
+        .note_proxy(ProxyFault::Unlisted([10, 0, 0, 1].into()));
+    history.note_load(Some("a problem".into()));
+    *history.outbox.lock().await = Outbox::new(1);
+    history.flush().await;
+    let targets = [
+        Target::Range("192.0.2.0/24".parse().unwrap()),
+        Target::Asn(Asn::parse("1").unwrap()),
+        Target::Country(Country::parse("NZ").unwrap()),
+    ];
+    let kinds = targets
+        .map(Action::Block)
+        .into_iter()
+        .chain([Action::UnderAttack]);
+    let rules = Vec::from_iter(kinds.map(|action| RuleRecord {
+        id: 1,
+        action,
+        site: Some(SITE),
+        until: START + 1,
+    }));
+    let store = |found: &[Found]| Ok((vec![found[0].replace(&rules, START + 1)?], ()));
+    test.archive
+        .update(vec!["measures".into()], store)
+        .await
+        .unwrap();
+
+    let written = test.documents.written.lock().unwrap();
+    let line =
+        |document: &Document| format!("{} {}\n", document.name, document.data.escape_ascii());
+    let mut lines = Vec::from_iter(written.iter().map(line));
+    lines.sort();
+    assert!(
+        lines.concat() == include_str!("format-1.txt"),
+        "{}",
+        lines.concat()
+    );
+}
+
+#[tokio::test]
+async fn the_file_forgets_what_has_expired_and_ignores_a_half_made_one() {
+    let (folder, now) = (
+        tempfile::tempdir().unwrap(),
+        Arc::new(AtomicU64::new(START)),
+    );
+    std::fs::write(folder.path().join("console.new"), "half made").unwrap();
+    let open = || {
+        let documents = LocalDocuments::open(Some(folder.path()), now.load(Relaxed));
+        History::new(Arc::new(Archive::new(Arc::new(documents), clock(&now))))
+    };
+    let day = async |history: History| {
+        history
+            .summary(Scope::All, Window::Day)
+            .await
+            .unwrap()
+            .tally
+            .figures
+            .total
+    };
+    let history = open();
+    history.counter.count_challenge(&subject([192, 0, 2]), true);
+    history.flush().await;
+    drop(history);
+    assert_eq!(day(open()).await.challenges, 1);
+
+    now.store(START + 24 * HOUR, Relaxed);
+    open().flush().await;
+    now.store(START, Relaxed);
+    assert_eq!(day(open()).await.challenges, 0);
+}

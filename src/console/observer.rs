@@ -1,0 +1,48 @@
+//! Turns each request's outcome into the console's counts.
+
+use std::sync::Arc;
+
+use super::history::{Dimensions, History};
+use crate::config::CurrentConfig;
+use crate::telemetry::{Event, Observer, Outcome, ProxyFault};
+
+pub struct ConsoleObserver {
+    pub history: Arc<History>,
+    /// For its databases of networks and countries.
+    pub config: CurrentConfig,
+}
+
+impl Observer for ConsoleObserver {
+    fn observe(&self, Outcome { subject, event }: &Outcome) {
+        let counter = &self.history.counter;
+        let locate = |address| self.config.get().rules.geoip.locate(address);
+        let dimensions = Dimensions {
+            site: subject.site_id(),
+            location: subject.address.map(locate),
+            method: subject.method,
+            action: subject.action.as_deref(),
+        };
+        if let Some(site) = dimensions.site {
+            counter.count_matches(site, &subject.matches);
+            if let Some(secret) = subject.secret {
+                counter.note_secret(site, secret);
+            }
+            if let Some(age) = subject.first_try {
+                counter.count_first_try(site, matches!(event, Event::Passed { .. }), age);
+            }
+        }
+        match *event {
+            Event::Issued { starts_visit, .. } => {
+                counter.count_challenge(&dimensions, starts_visit)
+            }
+            Event::Passed { took, was_puzzle } => counter.count_pass(&dimensions, took, was_puzzle),
+            Event::Verified { age: Some(age) } => counter.count_verified(&dimensions, age),
+            Event::Refused(ref cause) => counter.count_refusal(&dimensions, cause),
+            Event::Verified { age: None } | Event::StatusChecked { .. } => {}
+        }
+    }
+
+    fn observe_proxy(&self, fault: ProxyFault) {
+        self.history.counter.note_proxy(fault);
+    }
+}

@@ -1,0 +1,45 @@
+//! The reasons for refusals, in plain words.
+
+pub fn meaning(step: &str, reason: &str) -> &'static str {
+    match (step, reason) {
+        ("verify", "bad-request") => "The back end's request could not be read.",
+        ("verify", "internal-error") | (_, "store-failed") => {
+            "The store did not answer, or refused."
+        }
+        (_, "unknown-sitekey") => "The page's site key is not in the config.",
+        (_, "origin-not-allowed") => "The page's hostname is not among the site's hostnames.",
+        (_, "no-puzzle-disabled") => {
+            "The visitor asked for the no-puzzle route, which the site does not offer."
+        }
+        (_, "rate-limited") => "The address had asked for too many challenges.",
+        (_, "address-denied") => "The address is in the deny list.",
+        (_, "blocked") => "A rule or a block in the console turned the visitor away.",
+        (_, "overloaded") => "The service was too busy, and shed the request.",
+        (_, "no-solution") => "The answer had neither a solution nor work.",
+        (_, "unknown-token") => {
+            "The challenge had expired, was answered before, or was lost in a restart."
+        }
+        (_, "site-removed") => "The site was removed while the visitor was solving.",
+        (_, "wrong-solution") => "The puzzle was answered wrongly.",
+        (_, "bad-work") => "The proof of work was missing or wrong.",
+        (_, "too-early") => "The answer came before the no-puzzle route's wait was over.",
+        (_, "internal-error") => "The service had an internal error.",
+        (_, "bad-request") => "The request could not be read.",
+        (_, "too-large") => "The request was too large.",
+        (_, "timed-out") => "The client was too slow to send its request or to read the reply.",
+        (_, "evicted") => "The connection was closed to make room for another.",
+        (_, "missing-input-secret") => "The back end sent no secret.",
+        (_, "invalid-input-secret") => "The back end sent a secret that no site has.",
+        (_, "missing-input-response") => {
+            "The form was sent without an id, as by a bot that skips the widget."
+        }
+        (_, "invalid-input-response") => "The id was made up, cut short, or another site's.",
+        (_, "sitekey-secret-mismatch") => {
+            "The back end's site key and secret belong to different sites."
+        }
+        (_, "action-mismatch") => "The pass was for another action than the back end expects.",
+        (_, "hostname-mismatch") => "The pass was from another hostname than the back end expects.",
+        (_, "timeout-or-duplicate") => "The id had expired, or was verified before.",
+        _ => "This release has no words for that reason.",
+    }
+}

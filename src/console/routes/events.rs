@@ -1,0 +1,54 @@
+//! `GET /console/api/events`
+
+use axum::Json;
+use axum::extract::{RawQuery, State};
+use serde_json::{Value, json};
+
+use super::api::{Result, Shared, find_site, parameter, site_key, unavailable};
+use crate::clock::rfc3339;
+use crate::config::Config;
+use crate::console::history::Event;
+use crate::console::reasons;
+use crate::telemetry::Reference;
+
+const LATEST: usize = 50;
+
+pub(super) async fn events(
+    State(console): Shared,
+    RawQuery(query): RawQuery,
+) -> Result<Json<Value>> {
+    let (config, history, query) = (console.config.get(), &console.history, query.as_deref());
+    let site = find_site(&config, parameter(query, "site").as_deref())?;
+    history.catch_up().await;
+    let events = match parameter(query, "ref").as_deref().map(Reference::parse) {
+        Some(Some(reference)) => {
+            let sites = Vec::from_iter(config.sites.distinct().map(|site| site.id));
+            history.find(reference, &sites).await
+        }
+        Some(None) => Ok(Vec::new()),
+        None => history.events(site.map(|site| site.id).into()).await,
+    };
+    let events = events.map_err(unavailable)?;
+    let events = events
+        .iter()
+        .take(LATEST)
+        .map(|event| describe(&config, event));
+    Ok(Json(json!({ "events": Vec::from_iter(events) })))
+}
+
+fn describe(config: &Config, event: &Event) -> Value {
+    let location = event.location;
+    json!({
+        "ref": event.reference.to_string(),
+        "time": rfc3339(event.time),
+        "site": event.site.map(|site| site_key(config, site)),
+        "step": event.step,
+        "reason": event.reason,
+        "meaning": reasons::meaning(&event.step, &event.reason),
+        "rule": event.rule,
+        "network": location.map(|location| location.network.to_string()),
+        "asn": location.and_then(|location| Some(location.asn?.to_string())),
+        "country": location.and_then(|location| Some(location.country?.to_string())),
+        "hostname": event.hostname,
+    })
+}

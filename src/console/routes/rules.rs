@@ -1,0 +1,159 @@
+//! `/console/api/blocks` and `/console/api/attacks`: list, start and end.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::api::{Console, Result, Shared, find_site, read_json, site_key, unavailable};
+use crate::clock::{SECOND, rfc3339};
+use crate::config::Config;
+use crate::console::config_lines;
+use crate::policy::address::Target;
+use crate::policy::site::Site;
+use crate::policy::{Action, MAX_BLOCKS, MAX_DURATION, RuleRecord};
+use crate::web::ApiError;
+
+const MAX_SECONDS: u64 = MAX_DURATION / SECOND;
+
+/// An unknown field is refused, since a misspelt `site` would act on all sites.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Request {
+    network: Option<String>,
+    seconds: u64,
+    site: Option<String>,
+}
+
+pub(super) async fn blocks(State(console): Shared) -> Result<Json<Value>> {
+    Ok(Json(json!({ "blocks": list(&console, is_block).await? })))
+}
+
+pub(super) async fn attacks(State(console): Shared) -> Result<Json<Value>> {
+    Ok(Json(json!({ "attacks": list(&console, is_attack).await? })))
+}
+
+pub(super) async fn start_block(State(console): Shared, body: Body) -> Result<Json<Value>> {
+    let (request, config): (Request, _) = (read_json(body).await?, console.config.get());
+    let network = request.network.as_deref().unwrap_or_default();
+    let target = Target::parse(network, &config.rules.geoip).map_err(ApiError::bad_request)?;
+    start(&console, Action::Block(target), &request).await
+}
+
+pub(super) async fn start_attack(State(console): Shared, body: Body) -> Result<Json<Value>> {
+    let request: Request = read_json(body).await?;
+    if request.network.is_some() {
+        return Err(ApiError::bad_request(
+            "\"under attack\" is for every network; leave out `network`",
+        ));
+    }
+    start(&console, Action::UnderAttack, &request).await
+}
+
+pub(super) async fn end_block(
+    State(console): Shared,
+    Path(id): Path<String>,
+) -> Result<Json<Value>> {
+    end(&console, &id, is_block).await
+}
+
+pub(super) async fn end_attack(
+    State(console): Shared,
+    Path(id): Path<String>,
+) -> Result<Json<Value>> {
+    end(&console, &id, is_attack).await
+}
+
+fn is_block(rule: &RuleRecord) -> bool {
+    !is_attack(rule)
+}
+
+fn is_attack(rule: &RuleRecord) -> bool {
+    rule.action == Action::UnderAttack
+}
+
+async fn list(console: &Console, is_of_kind: fn(&RuleRecord) -> bool) -> Result<Vec<Value>> {
+    let (config, rules) = (
+        console.config.get(),
+        console.rules.list().await.map_err(unavailable)?,
+    );
+    let wanted = rules.iter().filter(|rule| is_of_kind(rule));
+    Ok(wanted.map(|rule| describe(&config, rule)).collect())
+}
+
+async fn start(console: &Console, action: Action, request: &Request) -> Result<Json<Value>> {
+    let config = console.config.get();
+    let site = find_site(&config, request.site.as_deref())?;
+    if site.is_none() && request.site.is_some() {
+        return Err(ApiError::bad_request(
+            "site is empty; leave it out to act on all sites",
+        ));
+    }
+    if site.is_some_and(Site::is_test) {
+        return Err(ApiError::bad_request(
+            "test keys have a fixed outcome; choose another site",
+        ));
+    }
+    if !(1..=MAX_SECONDS).contains(&request.seconds) {
+        return Err(ApiError::bad_request(format!(
+            "seconds must be from 1 to {MAX_SECONDS}, which is 30 days"
+        )));
+    }
+    let started = console
+        .rules
+        .start(action, site.map(|site| site.id), request.seconds * SECOND);
+    let rule = started.await.map_err(unavailable)?.ok_or_else(|| {
+        ApiError::bad_request(format!("{MAX_BLOCKS} blocks are in force, which is the most; move some into a list in the config"))
+    })?;
+    console.history.flush_briefly().await;
+    log(&config, &rule, "started");
+    Ok(Json(describe(&config, &rule)))
+}
+
+async fn end(
+    console: &Console,
+    id: &str,
+    is_of_kind: fn(&RuleRecord) -> bool,
+) -> Result<Json<Value>> {
+    let matches = |rule: &RuleRecord| id_of(rule) == id && is_of_kind(rule);
+    let rule = console.rules.end(matches).await.map_err(unavailable)?;
+    let gone = || {
+        ApiError::new(
+            StatusCode::NOT_FOUND,
+            "not-found",
+            "it has ended already, or the id is wrong",
+        )
+    };
+    let (config, rule) = (console.config.get(), rule.ok_or_else(gone)?);
+    console.history.flush_briefly().await;
+    log(&config, &rule, "ended");
+    Ok(Json(describe(&config, &rule)))
+}
+
+fn id_of(rule: &RuleRecord) -> String {
+    format!("{:016x}", rule.id)
+}
+
+fn log(config: &Config, rule: &RuleRecord, verb: &str) {
+    let site = rule.site.map(|site| site_key(config, site));
+    let what = rule.target().map_or("\"under attack\"", |_| "a block");
+    tracing::warn!(
+        id = id_of(rule),
+        network = rule.target().map(|target| target.to_string()),
+        site,
+        until = rfc3339(rule.until),
+        "the console {verb} {what}"
+    );
+}
+
+fn describe(config: &Config, rule: &RuleRecord) -> Value {
+    json!({
+        "id": id_of(rule),
+        "network": rule.target().map(|target| target.to_string()),
+        "site": rule.site.map(|site| site_key(config, site)),
+        "until": rfc3339(rule.until),
+        "lines": config_lines::of(config, rule),
+    })
+}

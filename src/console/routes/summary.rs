@@ -1,0 +1,139 @@
+//! `GET /console/api/summary`
+
+use std::cmp::Reverse;
+
+use axum::Json;
+use axum::extract::{RawQuery, State};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::api::{Result, Shared, find_site, parameter, site_key, unavailable};
+use crate::clock::{Millis, SECOND, rfc3339};
+use crate::console::history::{Counts, Figures, Row, Scope, Summary, Window};
+use crate::console::reasons;
+use crate::policy::PassMethod;
+use crate::web::ApiError;
+
+const MAX_ROWS: usize = 20;
+const METHODS: [PassMethod; 4] = [
+    PassMethod::Puzzle,
+    PassMethod::Silent,
+    PassMethod::Remembered,
+    PassMethod::Work,
+];
+
+pub(super) async fn summary(
+    State(console): Shared,
+    RawQuery(query): RawQuery,
+) -> Result<Json<Value>> {
+    let (config, history, query) = (console.config.get(), &console.history, query.as_deref());
+    let site = find_site(&config, parameter(query, "site").as_deref())?;
+    let window = parameter(query, "window").map_or(Ok(Window::Hour), |name| {
+        serde_json::from_value(name.into())
+            .map_err(|_| ApiError::bad_request("window must be 1h, 24h or 7d"))
+    })?;
+    let scope = site.map(|site| site.id).into();
+    history.catch_up().await;
+    let since = history.head(Scope::All).await.map_err(unavailable)?.since;
+    let Summary { now, tally, chart } =
+        history.summary(scope, window).await.map_err(unavailable)?;
+    let undecided = history.undecided(scope, config.challenge_ttl.as_millis() as Millis);
+    let undecided = undecided.await.map_err(unavailable)?;
+
+    let (figures, locations, geoip) = (&tally.figures, &tally.locations, &config.rules.geoip);
+    let seconds = |percent| {
+        let time = figures.solve_times.percentile(percent);
+        time.map(|time| time as f64 / SECOND as f64)
+    };
+    let method = |method| {
+        let counts = figures.methods.get(&method).copied().unwrap_or_default();
+        with_counts(json!({ "route": method }), counts)
+    };
+    let period =
+        |&(time, counts): &(Millis, Counts)| with_counts(json!({ "time": rfc3339(time) }), counts);
+    let reply = json!({
+        "window": window,
+        "from": chart.first().map(|&(time, _)| rfc3339(time)),
+        "now": rfc3339(now),
+        "since": rfc3339(since.0.unwrap_or(now)),
+        "step_seconds": window.step() / SECOND,
+        "gave_up": figures.total.unfinished(),
+        "undecided": undecided.min(figures.total.unfinished()),
+        "first_try": { "answered": figures.first_tries, "right": figures.first_tries_right },
+        "solve_seconds": { "count": figures.solve_times.count(), "median": seconds(50), "p90": seconds(90) },
+        "chart": Vec::from_iter(chart.iter().map(period)),
+        "routes": METHODS.map(method),
+        "actions": rows("action", actions(figures), String::clone),
+        "sites": rows("site", figures.sites.rows(), |&site| site_key(&config, site)),
+        "refusals": refusals(figures),
+        "rules": rules(figures),
+        "networks": networks(locations.networks.rows()),
+        "asns": geoip.has_asn().then(|| networks(locations.asns.rows())),
+        "countries": geoip.has_country().then(|| networks(locations.countries.rows())),
+    });
+    Ok(Json(with_counts(reply, figures.total)))
+}
+
+fn with_counts(fields: Value, counts: Counts) -> Value {
+    #[derive(Serialize)]
+    struct Both {
+        #[serde(flatten)]
+        fields: Value,
+        #[serde(flatten)]
+        counts: Counts,
+    }
+    json!(Both { fields, counts })
+}
+
+fn rows<K, T: Serialize>(field: &str, rows: Vec<Row<K>>, name: impl Fn(&K) -> T) -> Vec<Value> {
+    let row = |row: &Row<K>| {
+        with_counts(
+            json!({ field: name(row.key), "exact": row.is_exact }),
+            row.counts,
+        )
+    };
+    rows.iter().take(MAX_ROWS).map(row).collect()
+}
+
+/// Anybody can ask for challenges under made-up actions, so those that led to passes come first.
+fn actions(figures: &Figures) -> Vec<Row<'_, String>> {
+    let mut rows = figures.actions.rows();
+    rows.sort_by_key(|row| (row.counts.passed == 0, Reverse(row.counts.started)));
+    rows
+}
+
+/// A verify comes from a back end, and so counts for no network.
+fn networks<K: ToString>(rows: Vec<Row<K>>) -> Vec<Value> {
+    let row = |row: &Row<K>| {
+        json!({
+            "network": row.key.to_string(),
+            "challenges": row.counts.challenges,
+            "passed": row.counts.passed,
+            "refused": row.counts.refused,
+            "exact": row.is_exact,
+        })
+    };
+    rows.iter().take(MAX_ROWS).map(row).collect()
+}
+
+fn refusals(figures: &Figures) -> Vec<Value> {
+    let rows = most_first(&figures.refusals).map(|((step, reason), count)| {
+        let meaning = reasons::meaning(step, reason);
+        json!({ "step": step, "reason": reason, "meaning": meaning, "count": count })
+    });
+    rows.collect()
+}
+
+fn rules(figures: &Figures) -> Vec<Value> {
+    let rows = most_first(&figures.rules);
+    rows.map(|((rule, then), count)| json!({ "rule": rule, "then": then, "count": count }))
+        .collect()
+}
+
+fn most_first<'a, K: 'a>(
+    counts: impl IntoIterator<Item = (&'a K, &'a u64)>,
+) -> impl Iterator<Item = (&'a K, &'a u64)> {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts.into_iter()
+}

@@ -1,0 +1,230 @@
+//! Step two: take the token, check the answer, and issue an id.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Receipt;
+use super::id::VerificationId;
+use super::receipt::Receipts;
+use super::record::{self, Challenge, Expected, Pass, Skip};
+use super::token::{Token, TokenIssuer};
+use crate::clock::{Clock, Millis, SECOND};
+use crate::config::Config;
+use crate::policy::address::Client;
+use crate::policy::site::Site;
+use crate::policy::{ConsoleRules, Limiter, Policy, Refusal, SilentQuota, Standing, decide};
+use crate::puzzle::Answer;
+use crate::scheduler::{FairQueue, ThreadPool};
+use crate::store::{self, Store};
+use crate::telemetry::{Event, Refused, Subject, Telemetry};
+
+pub struct AnswerInput {
+    pub token: String,
+    /// `Some(None)` is a solution that fits no puzzle.
+    pub solution: Option<Option<Answer>>,
+    pub work: Option<Vec<u64>>,
+    /// The site under which a refusal is counted, if the token is unknown and so names none.
+    pub sitekey: Option<String>,
+}
+
+pub struct IssuedId {
+    pub id: String,
+    pub expires_in: Duration,
+    pub receipt: Option<Receipt>,
+}
+
+pub struct Answers {
+    pub(super) store: Arc<dyn Store>,
+    pub(super) console_rules: Arc<ConsoleRules>,
+    pub(super) telemetry: Arc<Telemetry>,
+    pub(super) clock: Clock,
+    pub(super) tokens: Arc<TokenIssuer>,
+    /// Work is checked in a queue and on threads of its own, so that answers never wait behind a
+    /// flood of pictures.
+    pub(super) queue: FairQueue,
+    pub(super) threads: ThreadPool,
+}
+
+impl Answers {
+    pub async fn answer(
+        &self,
+        config: &Config,
+        input: AnswerInput,
+        address: IpAddr,
+    ) -> Result<IssuedId, Refused> {
+        let mut subject = Subject {
+            address: Some(address),
+            claimed_site: input
+                .sitekey
+                .as_deref()
+                .and_then(|key| config.sites.id_of(key)),
+            ..Subject::default()
+        };
+        let passed = self.check(config, input, address, &mut subject).await;
+        let (id, event) =
+            passed.map_err(|refusal| self.telemetry.refuse(&subject, "answer", refusal))?;
+        self.telemetry.report(&subject, event);
+        Ok(id)
+    }
+
+    async fn check<'a>(
+        &self,
+        config: &'a Config,
+        input: AnswerInput,
+        address: IpAddr,
+        subject: &mut Subject<'a>,
+    ) -> Result<(IssuedId, Event<'static>), Refusal> {
+        // Only a test challenge is answered with its token alone. Without test keys, such an answer
+        // can be refused before it spends the token.
+        if input.solution.is_none() && input.work.is_none() && config.sites.test.is_none() {
+            return Err(Refusal::EmptyAnswer);
+        }
+        let console_rules = self.console_rules.in_force().await;
+        let now = self.clock.now();
+        let token = Token::parse(&input.token).ok_or(Refusal::UnknownToken)?;
+        let challenge = self.take_challenge(token, now).await?;
+        let site = config.sites.by_id(challenge.site);
+        let site = site.ok_or(Refusal::SiteRemoved)?;
+        (subject.site, subject.kind) = (Some(site), challenge.kind_label.clone().into());
+        subject.method = Some(challenge.method());
+        subject.action = Some(challenge.context.action.clone());
+        subject.rule = challenge.rules.first().cloned();
+
+        let policy = config.policy(site, &console_rules);
+        refuse_if_blocked(policy, &challenge, address)?;
+        let took = now.saturating_sub(challenge.issued);
+        let was_puzzle = matches!(challenge.expected, Expected::Solution(_));
+        subject.first_try = (was_puzzle && !challenge.is_later_try).then_some(took);
+
+        let compared = self.compare(&challenge, token, input, address, took).await;
+        let limiter = Limiter {
+            limits: policy.limits,
+            store: &*self.store,
+            site: site.id,
+            now,
+        };
+        match (challenge.asker.filter(|_| challenge.is_limited), &compared) {
+            (None, _) | (_, Err(Refusal::Panicked)) => {}
+            (Some(_), Ok(())) => limiter.count_pass(challenge.method()).await?,
+            (Some(asker), Err(_)) => limiter.count_wrong_answer(asker).await?,
+        }
+        compared?;
+        let id = self.issue_id(config, site, challenge, address, now).await?;
+        Ok((id, Event::Passed { took, was_puzzle }))
+    }
+
+    async fn take_challenge(&self, token: Token, now: Millis) -> Result<Challenge, Refusal> {
+        let taken = self.store.take_challenge(token.key(), now).await?;
+        let challenge = record::decode_taken(taken, now)?;
+        if challenge.is_none()
+            && self.tokens.should_warn_of_replicas(token, now)
+            && self.store.counts().is_some()
+        {
+            tracing::warn!(
+                "tokens from another instance keep arriving, and fail here because the store is this process's memory. \
+                 Give all replicas the same store = \"redis://…\", or run only one"
+            );
+        }
+        challenge.ok_or(Refusal::UnknownToken)
+    }
+
+    /// The work is checked last, so that a guesser cannot make the server do any.
+    async fn compare(
+        &self,
+        challenge: &Challenge,
+        token: Token,
+        input: AnswerInput,
+        address: IpAddr,
+        took: Millis,
+    ) -> Result<(), Refusal> {
+        let (is_right, refusal) = match challenge.expected {
+            Expected::Solution(right) => (
+                input.solution.flatten() == Some(Answer::from_bytes(right)),
+                Refusal::WrongSolution,
+            ),
+            Expected::Wait { seconds } => {
+                (took >= Millis::from(seconds) * SECOND, Refusal::TooEarly)
+            }
+            Expected::Fixed { passes } => (passes, Refusal::WrongSolution),
+        };
+        if !is_right {
+            return Err(refusal);
+        }
+        let Some(work) = challenge.work else {
+            return Ok(());
+        };
+        let numbers = input.work.unwrap_or_default();
+        let turn = self.queue.turn(challenge.site, address).await;
+        let check = move || work.is_done(&token.seed(), &numbers, &mut rand::rng());
+        match self
+            .threads
+            .run(turn.ok_or(Refusal::Overloaded)?, check)
+            .await
+        {
+            Some(true) => Ok(()),
+            Some(false) => Err(Refusal::BadWork),
+            None => Err(Refusal::Panicked),
+        }
+    }
+
+    async fn issue_id(
+        &self,
+        config: &Config,
+        site: &Site,
+        challenge: Challenge,
+        address: IpAddr,
+        now: Millis,
+    ) -> store::Result<IssuedId> {
+        let store = &*self.store;
+        if let Some(Skip::Calm(slot)) = challenge.skip {
+            SilentQuota { site, store, now }.count_pass(slot).await?;
+        }
+        let receipt = Receipts { site, store, now }
+            .issue(&challenge, address)
+            .await?;
+        let (id, expires_in) = (VerificationId::new(site.id), config.verification_ttl);
+        let pass = Pass {
+            solved: now,
+            method: challenge.method(),
+            first_method: match challenge.skip {
+                Some(Skip::Remembered(spent)) => spent.first_method,
+                _ => None,
+            },
+            context: challenge.context,
+            rules: challenge.rules,
+        };
+        let record = record::encode(&pass, site.id, now + expires_in.as_millis() as Millis)?;
+        store.put_id(id.key(), record, now).await?;
+        Ok(IssuedId {
+            id: id.text(),
+            expires_in,
+            receipt,
+        })
+    }
+}
+
+/// Checks the address that answers, and also the one that asked, which may have handed the token on.
+/// The limits were counted at issue, so only the rules are applied again.
+fn refuse_if_blocked(
+    policy: Policy,
+    challenge: &Challenge,
+    address: IpAddr,
+) -> Result<(), Refusal> {
+    if policy.site.is_test() {
+        return Ok(());
+    }
+    let asker = challenge
+        .asker
+        .filter(|&asker| asker != Client::from(address));
+    for address in [address]
+        .into_iter()
+        .chain(asker.map(Client::first_address))
+    {
+        decide(
+            &policy.answering(address, &challenge.rules),
+            &Standing::default(),
+        )?;
+    }
+    Ok(())
+}

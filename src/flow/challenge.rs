@@ -1,0 +1,253 @@
+//! Step one: make a challenge, and store what its answer must be.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::admission::{Admission, Admitted};
+use super::record::{self, Challenge, Expected, PageContext};
+use super::token::{Token, TokenIssuer};
+use super::{Drawing, Receipt, Task};
+use crate::clock::{Clock, Millis};
+use crate::config::Config;
+use crate::policy::site::test_keys::{self, TestOutcome};
+use crate::policy::site::{Site, origin_hostname};
+use crate::policy::{
+    ConsoleRules, Method, PassMethod, Reason, Refusal, Requirement, RulesInForce, Visitor, Work,
+};
+use crate::store::Store;
+use crate::telemetry::{Event, Refused, Subject, Telemetry};
+
+/// A challenge lives 6 s longer for each second of work after the first. A slow phone needs about
+/// four times as long as the reference machine, and the rest allows for bad luck.
+const EXTRA_SECONDS_PER_WORK_SECOND: f64 = 6.0;
+
+pub struct ChallengeInput {
+    /// Empty for the first site.
+    pub sitekey: String,
+    pub action: String,
+    pub cdata: String,
+    pub method: Method,
+    pub receipt: Option<Receipt>,
+    /// Whether the visit has had a challenge before. This changes only what is counted.
+    pub again: bool,
+    pub visitor: Visitor,
+}
+
+pub struct Issued {
+    pub token: Token,
+    pub expires_in: Duration,
+    pub task: Task,
+    pub work: Option<Work>,
+    pub offers_no_puzzle: bool,
+    /// `None` for a test key.
+    decided: Option<(Reason, Requirement)>,
+}
+
+pub struct Challenges {
+    pub(super) store: Arc<dyn Store>,
+    pub(super) console_rules: Arc<ConsoleRules>,
+    pub(super) telemetry: Arc<Telemetry>,
+    pub(super) clock: Clock,
+    pub(super) tokens: Arc<TokenIssuer>,
+    pub(super) drawing: Drawing,
+}
+
+impl Challenges {
+    pub async fn issue(&self, config: &Config, input: &ChallengeInput) -> Result<Issued, Refused> {
+        let console_rules = self.console_rules.in_force().await;
+        let mut subject = Subject {
+            address: Some(input.visitor.address),
+            ..Subject::default()
+        };
+        let issued = match config.sites.test_sitekey(&input.sitekey) {
+            Some((site, outcome)) => {
+                self.issue_for_test(config, site, outcome, input, &mut subject)
+                    .await
+            }
+            None => {
+                self.issue_for_site(config, &console_rules, input, &mut subject)
+                    .await
+            }
+        };
+        let issued = issued.map_err(|refusal| match refusal {
+            // This only tells the widget to ask again for a puzzle, and that request is counted.
+            Refusal::PuzzleRequired => Refused {
+                refusal,
+                reference: None,
+            },
+            _ => self.telemetry.refuse(&subject, "challenge", refusal),
+        })?;
+        // Set only on success, so that refused requests cannot fill the console's table of actions.
+        subject.action = Some(input.action.clone());
+        let decided = issued.decided.as_ref();
+        let event = Event::Issued {
+            starts_visit: !input.again,
+            decided: decided.map(|(reason, requirement)| (*reason, requirement)),
+        };
+        self.telemetry.report(&subject, event);
+        Ok(issued)
+    }
+
+    async fn issue_for_site<'a>(
+        &self,
+        config: &'a Config,
+        console_rules: &'a RulesInForce,
+        input: &ChallengeInput,
+        subject: &mut Subject<'a>,
+    ) -> Result<Issued, Refusal> {
+        let (address, now) = (input.visitor.address, self.clock.now());
+        let site = config.sites.requested(&input.sitekey);
+        let site = site.ok_or(Refusal::UnknownSitekey)?;
+        (subject.site, subject.kind) = (Some(site), kind_label(site, input.method.into()).into());
+
+        let policy = config.policy(site, console_rules);
+        let hostname = policy.hostname_of(&input.visitor)?;
+        let request = policy.asking(&input.visitor, input.method);
+        subject.matches = request.matches.named().collect();
+        let reported = request
+            .matches
+            .deciding()
+            .or(request.matches.named().next());
+        subject.rule = reported.map(|rule| rule.name.clone());
+
+        let admission = Admission {
+            request: &request,
+            address,
+            receipt: input.receipt.map(|receipt| receipt.key(site, &hostname)),
+            store: &*self.store,
+            now,
+        };
+        let silent_life = lifetime(config, Some(Work::lasting(request.limits.base_work)), 0);
+        let admitted = admission.admit(&self.drawing, now + silent_life.as_millis() as Millis);
+        let Admitted {
+            reason,
+            requirement,
+            skip,
+            turn,
+        } = admitted.await?;
+        let kind = kind_label(site, requirement.method);
+        (subject.kind, subject.method) = (kind.into(), Some(requirement.method));
+
+        let (task, expected) = match turn {
+            Some(turn) => {
+                self.drawing
+                    .draw(turn, site, requirement.distortion)
+                    .await?
+            }
+            None => {
+                let seconds = requirement.wait_seconds;
+                (Task::Work { wait: seconds }, Expected::Wait { seconds })
+            }
+        };
+        let challenge = Challenge {
+            work: requirement.work,
+            asker: Some(address.into()),
+            is_limited: request.limits.apply_to(address),
+            skip,
+            rules: subject
+                .matches
+                .iter()
+                .map(|rule| rule.name.clone())
+                .collect(),
+            ..bare_challenge(site, now, kind, expected, input, hostname)
+        };
+        let issued = self.save(config, site, &challenge, task).await?;
+        Ok(Issued {
+            decided: Some((reason, requirement)),
+            ..issued
+        })
+    }
+
+    /// A test key's challenge has nothing to solve, and is issued for any origin and with no limits.
+    async fn issue_for_test<'a>(
+        &self,
+        config: &Config,
+        site: &'a Site,
+        outcome: TestOutcome,
+        input: &ChallengeInput,
+        subject: &mut Subject<'a>,
+    ) -> Result<Issued, Refusal> {
+        const KIND: &str = "test";
+        (subject.site, subject.kind) = (Some(site), KIND.into());
+        subject.method = Some(PassMethod::Puzzle);
+        if input.method == Method::Silent && input.sitekey.trim() == test_keys::INTERACTIVE_SITEKEY
+        {
+            return Err(Refusal::PuzzleRequired);
+        }
+        let hostname = input.visitor.origin().as_deref().and_then(origin_hostname);
+        let expected = Expected::Fixed {
+            passes: outcome != TestOutcome::Fail,
+        };
+        let (now, hostname) = (self.clock.now(), hostname.unwrap_or_default());
+        let challenge = bare_challenge(site, now, KIND, expected, input, hostname);
+        self.save(config, site, &challenge, Task::Test).await
+    }
+
+    async fn save(
+        &self,
+        config: &Config,
+        site: &Site,
+        challenge: &Challenge,
+        task: Task,
+    ) -> Result<Issued, Refusal> {
+        let now = challenge.issued;
+        let token = self.tokens.issue(now);
+        let wait = match challenge.expected {
+            Expected::Wait { seconds } => seconds,
+            _ => 0,
+        };
+        let expires_in = lifetime(config, challenge.work, wait);
+        let record = record::encode(challenge, site.id, now + expires_in.as_millis() as Millis)?;
+        self.store.put_challenge(token.key(), record, now).await?;
+        Ok(Issued {
+            token,
+            expires_in,
+            task,
+            work: challenge.work,
+            offers_no_puzzle: site.offers_no_puzzle,
+            decided: None,
+        })
+    }
+}
+
+/// A challenge to which no work, limit or rule applies.
+fn bare_challenge(
+    site: &Site,
+    now: Millis,
+    kind: &str,
+    expected: Expected,
+    input: &ChallengeInput,
+    hostname: String,
+) -> Challenge {
+    Challenge {
+        site: site.id,
+        issued: now,
+        kind_label: kind.into(),
+        expected,
+        work: None,
+        asker: None,
+        is_limited: false,
+        context: PageContext {
+            hostname,
+            action: input.action.clone(),
+            cdata: input.cdata.clone(),
+        },
+        skip: None,
+        rules: Vec::new(),
+        is_later_try: input.again,
+    }
+}
+
+fn kind_label(site: &Site, method: PassMethod) -> &'static str {
+    match method {
+        PassMethod::Puzzle => site.kind.name(),
+        _ => method.name(),
+    }
+}
+
+/// `challenge_ttl`, and what the work and the wait add to it.
+fn lifetime(config: &Config, work: Option<Work>, wait_seconds: u32) -> Duration {
+    let long_work = (work.map_or(0.0, Work::seconds) - 1.0).max(0.0);
+    let extra = (long_work * EXTRA_SECONDS_PER_WORK_SECOND) as u64 + u64::from(wait_seconds);
+    config.challenge_ttl + Duration::from_secs(extra)
+}

@@ -1,0 +1,191 @@
+//! What a visitor would get now, and why, in words. Explaining changes nothing and counts against nobody.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use super::admission::Admission;
+use crate::clock::Clock;
+use crate::config::Config;
+use crate::policy::address::Location;
+use crate::policy::site::{OPAQUE, Site};
+use crate::policy::{
+    ConsoleRules, Decision, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule,
+    RuleOrigin, Visitor, decide,
+};
+use crate::store::Store;
+
+#[derive(Clone)]
+pub struct Explainer {
+    pub(super) store: Arc<dyn Store>,
+    pub(super) console_rules: Arc<ConsoleRules>,
+    pub(super) clock: Clock,
+}
+
+pub struct Explanation {
+    location: Location,
+    /// A line for each of the config's rules that matches.
+    rules: Vec<String>,
+    pub outcome: Result<Offer, Refusal>,
+}
+
+pub struct Offer {
+    pub reason: Reason,
+    pressure: Pressure,
+    pub requirement: Requirement,
+    /// What the no-puzzle route would take, if the visitor has a puzzle and may go that way instead.
+    no_puzzle: Option<Requirement>,
+}
+
+impl Explainer {
+    /// For a visitor with no receipt.
+    pub async fn explain(&self, config: &Config, site: &Site, visitor: &Visitor) -> Explanation {
+        let console_rules = self.console_rules.in_force().await;
+        let policy = config.policy(site, &console_rules);
+        let request = policy.asking(visitor, Method::Puzzle);
+        let admission = Admission {
+            request: &request,
+            address: visitor.address,
+            receipt: None,
+            store: &*self.store,
+            now: self.clock.now(),
+        };
+        let offer = async {
+            policy.hostname_of(visitor)?;
+            let standing = admission.standing().await?;
+            let Decision { method, reason } = decide(&request, &standing)?;
+            let requirement = |method| Requirement::new(&request, method, standing.pressure);
+            let has_choice = method == PassMethod::Puzzle && site.offers_no_puzzle;
+            Ok(Offer {
+                reason,
+                pressure: standing.pressure,
+                requirement: requirement(method),
+                no_puzzle: has_choice.then(|| requirement(PassMethod::Work)),
+            })
+        };
+        let describe = |rule: &Rule| {
+            let decides = request
+                .matches
+                .deciding()
+                .is_some_and(|first| std::ptr::eq(first, rule));
+            let role = if decides {
+                "decides"
+            } else {
+                "is only reported"
+            };
+            format!(
+                "rule {} ({}) matches, and {role}",
+                rule.name,
+                rule.effect.name()
+            )
+        };
+        Explanation {
+            location: config.rules.geoip.locate(visitor.address),
+            rules: request.matches.named().map(describe).collect(),
+            outcome: offer.await,
+        }
+    }
+}
+
+impl Explanation {
+    pub fn describe(&self, site: &Site, address: IpAddr) -> Vec<String> {
+        let Explanation {
+            location,
+            rules,
+            outcome,
+        } = self;
+        let mut facts = vec![format!("address {address}")];
+        facts.extend(location.asn.map(|asn| format!("network {asn}")));
+        facts.extend(location.country.map(|country| format!("country {country}")));
+        let mut lines = vec![facts.join(", ")];
+        lines.extend_from_slice(rules);
+        if rules.is_empty() {
+            lines.push("no rule matches".into());
+        }
+        match outcome {
+            Ok(offer) => {
+                let (task, why) = (task(&offer.requirement, site), offer.reason.explanation());
+                lines.push(format!("gets {task}, because {why}"));
+                lines.extend(
+                    offer
+                        .no_puzzle
+                        .iter()
+                        .map(|other| format!("or else {}", self::task(other, site))),
+                );
+            }
+            Err(refusal) => lines.push(format!("gets {}", refused(refusal))),
+        }
+        lines
+    }
+
+    pub fn describe_heat(&self) -> Option<String> {
+        let pressure = self.outcome.as_ref().ok()?.pressure;
+        let (own, network) = (pressure.heat, pressure.network_heat);
+        Some(format!("heat {own:.1}, and {network:.1} for its network"))
+    }
+}
+
+fn task(requirement: &Requirement, site: &Site) -> String {
+    let work = match requirement.work {
+        Some(work) => format!("{:.1} s of work", work.seconds()),
+        None => "no work".into(),
+    };
+    let (kind, distortion) = (site.kind.name(), requirement.distortion.name());
+    match requirement.method {
+        PassMethod::Puzzle => format!("the puzzle ({kind}, distortion {distortion}) with {work}"),
+        PassMethod::Work => format!(
+            "the no-puzzle route with {work} and a wait of {} s",
+            requirement.wait_seconds
+        ),
+        PassMethod::Silent | PassMethod::Remembered => format!("a silent challenge with {work}"),
+    }
+}
+
+fn refused(refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::Blocked {
+            origin: RuleOrigin::Config,
+            ..
+        } => "403 blocked, because a rule says so".into(),
+        Refusal::Blocked {
+            origin: RuleOrigin::Console,
+            ..
+        } => "403 blocked, because the console has a block for it".into(),
+        Refusal::Blocked {
+            origin: RuleOrigin::Deny,
+            ..
+        } => "429 rate-limited, because the address is in deny".into(),
+        Refusal::RateLimited { seconds } => {
+            format!("429 rate-limited for {seconds} s more, because it has asked too often")
+        }
+        Refusal::OriginNotAllowed { .. } => {
+            "403 origin-not-allowed, because the Origin is not among the site's hostnames".into()
+        }
+        other => format!("refused: {}", other.reason()),
+    }
+}
+
+/// Adds what a browser on one of the site's pages would send.
+pub fn with_browser_headers(
+    mut headers: Vec<(String, String)>,
+    site: &Site,
+) -> Vec<(String, String)> {
+    let hostname = site
+        .hostnames
+        .first()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    let origin = match hostname.as_str() {
+        OPAQUE => hostname,
+        _ => format!("https://{}", hostname.replace('*', "www")),
+    };
+    for (name, value) in [("Origin", origin), ("User-Agent", "Mozilla/5.0".into())] {
+        if !headers
+            .iter()
+            .any(|header| header.0.eq_ignore_ascii_case(name))
+        {
+            headers.push((name.into(), value));
+        }
+    }
+    headers.retain(|(_, value)| !value.is_empty());
+    headers
+}

@@ -1,0 +1,32 @@
+//! A visitor's way through, free of HTTP: a challenge, its answer, and the id that a back end verifies.
+//!
+//! Each step is a type of its own that holds only what it needs, and reports each request's outcome.
+
+mod admission;
+mod answer;
+mod challenge;
+mod drawing;
+mod explain;
+mod id;
+mod receipt;
+pub mod record;
+#[cfg(test)]
+mod simulation;
+mod steps;
+
+mod task;
+#[cfg(test)]
+mod test_flow;
+#[cfg(test)]
+mod tests;
+mod token;
+mod verify;
+
+pub use answer::{AnswerInput, Answers};
+pub use challenge::{ChallengeInput, Challenges, Issued};
+pub use drawing::{Drawing, paint};
+pub use explain::{Explainer, with_browser_headers};
+pub use receipt::Receipt;
+pub use steps::Flow;
+pub use task::{DrawnPuzzle, Task};
+pub use verify::{Redeemed, Verifier, VerifyFailure, VerifyInput};

@@ -1,0 +1,67 @@
+//! Reads versions 1 and 2. Version 2 is version 1 with more fields at its end.
+
+use postcard::{Result, from_bytes, take_from_bytes};
+use serde::de::DeserializeOwned;
+
+use super::types::{Challenge, Pass, ReceiptRecord, Skip};
+use crate::clock::Millis;
+use crate::policy::address::Client;
+
+/// A receipt's deadline and passes.
+type Receipt2 = (Millis, u8);
+
+pub fn challenge(version: u8, bytes: &[u8]) -> Result<Challenge> {
+    let ((site, issued, kind_label, expected, work, asker, context), rest) =
+        take_from_bytes(bytes)?;
+    let (skip, rules, is_later_try): (Option<Skip<Receipt2>>, _, _) = added(version, rest)?;
+    Ok(Challenge {
+        site,
+        issued,
+        kind_label,
+        expected,
+        work,
+        // These versions kept the asker only where limits applied.
+        is_limited: Option::<Client>::is_some(&asker),
+        asker,
+        context,
+        skip: skip.map(|skip| match skip {
+            Skip::Calm(slot) => Skip::Calm(slot),
+            Skip::ByRule => Skip::ByRule,
+            Skip::Remembered(spent) => Skip::Remembered(upgrade(spent)),
+        }),
+        rules,
+        is_later_try,
+    })
+}
+
+pub fn pass(version: u8, bytes: &[u8]) -> Result<Pass> {
+    let ((solved, method, context), rest) = take_from_bytes(bytes)?;
+    Ok(Pass {
+        solved,
+        method,
+        context,
+        rules: added(version, rest)?,
+        first_method: None,
+    })
+}
+
+pub fn receipt(bytes: &[u8]) -> Result<ReceiptRecord> {
+    from_bytes(bytes).map(upgrade)
+}
+
+fn upgrade((deadline, passes): Receipt2) -> ReceiptRecord {
+    ReceiptRecord {
+        deadline,
+        passes,
+        network: None,
+        first_method: None,
+    }
+}
+
+/// The fields that version 2 added.
+fn added<T: DeserializeOwned + Default>(version: u8, rest: &[u8]) -> Result<T> {
+    match version {
+        1 => Ok(T::default()),
+        _ => from_bytes(rest),
+    }
+}

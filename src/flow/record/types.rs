@@ -1,0 +1,95 @@
+//! The records, in the present version.
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Millis;
+use crate::policy::address::{Client, Network};
+use crate::policy::{PassMethod, Slot, Work};
+use crate::site_id::SiteId;
+
+/// Everything that an answer is checked against, fixed when the challenge is issued.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Challenge {
+    pub site: SiteId,
+    pub issued: Millis,
+    /// The label `kind` in metrics and logs, such as `sudoku6`.
+    pub kind_label: String,
+    pub expected: Expected,
+    pub work: Option<Work>,
+    /// Who asked for the challenge. `None` for a test key.
+    pub asker: Option<Client>,
+    /// Whether the answer counts towards the limits.
+    pub is_limited: bool,
+    pub context: PageContext,
+    pub skip: Option<Skip>,
+    /// The names of the rules that matched.
+    pub rules: Vec<String>,
+    /// Whether the visit had another challenge before this one.
+    pub is_later_try: bool,
+}
+
+impl Challenge {
+    pub fn method(&self) -> PassMethod {
+        match (self.skip, &self.expected) {
+            (Some(Skip::Remembered(_)), _) => PassMethod::Remembered,
+            (Some(_), _) => PassMethod::Silent,
+            (None, Expected::Wait { .. }) => PassMethod::Work,
+            (None, _) => PassMethod::Puzzle,
+        }
+    }
+}
+
+/// Why a challenge is silent.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Skip<R = ReceiptRecord> {
+    /// With the slot of `silent_per_hour` that the challenge holds.
+    Calm(Slot),
+    ByRule,
+    /// With the receipt that was spent.
+    Remembered(R),
+}
+
+/// What a receipt stands for. One from version 2 has no network and no first method.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReceiptRecord {
+    pub deadline: Millis,
+    /// How many more passes need no puzzle.
+    pub passes: u8,
+    /// The only network in which the receipt is good.
+    pub network: Option<Network>,
+    /// How the visitor passed to earn the first receipt.
+    pub first_method: Option<PassMethod>,
+}
+
+/// The right answer to a challenge, which never leaves the server.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expected {
+    Solution([u8; 16]),
+    Wait {
+        seconds: u32,
+    },
+    /// The outcome is fixed, as for a test key.
+    Fixed {
+        passes: bool,
+    },
+}
+
+/// Where a challenge was asked for, and what for.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PageContext {
+    pub hostname: String,
+    pub action: String,
+    pub cdata: String,
+}
+
+/// What an id stands for.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub solved: Millis,
+    pub method: PassMethod,
+    pub context: PageContext,
+    /// The names of the rules that matched.
+    pub rules: Vec<String>,
+    /// For a remembered pass, how its receipt was earned.
+    pub first_method: Option<PassMethod>,
+}

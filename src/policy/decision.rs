@@ -1,0 +1,79 @@
+//! The one decision: whether a visitor is refused, gets the puzzle or skips it.
+
+use super::site::Mode;
+use super::{Effect, Method, PassMethod, Pressure, Reason, Refusal, Request};
+use crate::clock::{Millis, SECOND};
+
+/// What the store knows of a visitor. The default is a newcomer on a quiet day.
+#[derive(Clone, Copy, Default)]
+pub struct Standing {
+    pub pressure: Pressure,
+    /// Zero unless the client is at its rate limit.
+    pub retry_after: Millis,
+    /// Whether the visitor has a receipt that is good in their network.
+    pub has_receipt: bool,
+    /// Whether the site's `silent_per_hour` is used up.
+    pub is_quota_spent: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decision {
+    pub method: PassMethod,
+    pub reason: Reason,
+}
+
+/// Has no side effects, so a caller that loses a race in the store can decide again.
+pub fn decide(request: &Request, standing: &Standing) -> Result<Decision, Refusal> {
+    let rule = request.matches.deciding();
+    if request.method == Method::Work && !request.site.offers_no_puzzle {
+        return Err(Refusal::NoPuzzleDisabled);
+    }
+    if let Some(block) = rule.filter(|rule| rule.effect == Effect::Block) {
+        return Err(Refusal::Blocked {
+            rule: block.name.clone(),
+            origin: block.origin,
+        });
+    }
+    let reason = reason(request, standing);
+    let method = match (reason, request.method) {
+        (Reason::Receipt, _) => PassMethod::Remembered,
+        (Reason::SilentRule | Reason::Calm, _) => PassMethod::Silent,
+        (_, Method::Puzzle) => PassMethod::Puzzle,
+        (_, Method::Work) => PassMethod::Work,
+        (_, Method::Silent) => return Err(Refusal::PuzzleRequired),
+    };
+    match standing.retry_after.div_ceil(SECOND) {
+        0 => Ok(Decision { method, reason }),
+        seconds => Err(Refusal::RateLimited { seconds }),
+    }
+}
+
+/// The first that applies.
+fn reason(request: &Request, standing: &Standing) -> Reason {
+    let (site, pressure) = (request.site, standing.pressure);
+    let calm_heat = f64::from(request.limits.calm_heat);
+    if request.matches.is_under_attack() {
+        Reason::UnderAttack
+    } else if standing.has_receipt && !site.remember.is_zero() {
+        Reason::Receipt
+    } else if let Some(rule) = request.matches.deciding() {
+        match rule.effect {
+            Effect::Silent => Reason::SilentRule,
+            _ => Reason::PuzzleRule,
+        }
+    } else if site.mode == Mode::Puzzle {
+        Reason::PuzzleMode
+    } else if let Some(suspicion) = request.suspicion {
+        suspicion
+    } else if pressure.heat > calm_heat {
+        Reason::BusyClient
+    } else if pressure.network_heat > calm_heat {
+        Reason::BusyNetwork
+    } else if pressure.is_surge() {
+        Reason::Surge
+    } else if standing.is_quota_spent {
+        Reason::QuotaSpent
+    } else {
+        Reason::Calm
+    }
+}

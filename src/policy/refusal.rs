@@ -1,0 +1,67 @@
+//! Why a challenge or an answer was refused. The log gets the precise reason; a client is told less.
+
+use super::RuleOrigin;
+use crate::store::StoreError;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    UnknownSitekey,
+    OriginNotAllowed {
+        /// `None` if the header is malformed.
+        hostname: Option<String>,
+        /// What to change, if the page is probably the site's own.
+        hint: Option<String>,
+    },
+    NoPuzzleDisabled,
+    RateLimited {
+        seconds: u64,
+    },
+    Blocked {
+        rule: String,
+        origin: RuleOrigin,
+    },
+    /// The request was only for a silent challenge.
+    PuzzleRequired,
+    Overloaded,
+    EmptyAnswer,
+    UnknownToken,
+    SiteRemoved,
+    WrongSolution,
+    BadWork,
+    TooEarly,
+    /// With the cause, for the log.
+    StoreFailed(String),
+    Panicked,
+}
+
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        Self::StoreFailed(error.0)
+    }
+}
+
+impl Refusal {
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::UnknownSitekey => "unknown-sitekey",
+            Self::OriginNotAllowed { .. } => "origin-not-allowed",
+            Self::NoPuzzleDisabled => "no-puzzle-disabled",
+            Self::RateLimited { .. } => "rate-limited",
+            Self::Blocked {
+                origin: RuleOrigin::Deny,
+                ..
+            } => "address-denied",
+            Self::Blocked { .. } => "blocked",
+            Self::PuzzleRequired => "puzzle-required",
+            Self::Overloaded => "overloaded",
+            Self::EmptyAnswer => "no-solution",
+            Self::UnknownToken => "unknown-token",
+            Self::SiteRemoved => "site-removed",
+            Self::WrongSolution => "wrong-solution",
+            Self::BadWork => "bad-work",
+            Self::TooEarly => "too-early",
+            Self::StoreFailed(_) => "store-failed",
+            Self::Panicked => "internal-error",
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! A rule: whom it matches, what they get, where it comes from and when it ends.
+
+use std::collections::HashSet;
+
+use super::Pattern;
+use super::address::{Asn, Country, Ranges};
+use crate::clock::Millis;
+use crate::render::Distortion;
+use crate::site_id::SiteId;
+
+pub struct Rule {
+    pub name: String,
+    pub origin: RuleOrigin,
+    /// `None` for a rule that does not end.
+    pub until: Option<Millis>,
+    pub when: Conditions,
+    pub effect: Effect,
+    /// Seconds.
+    pub min_work: Option<f64>,
+    pub distortion: Option<Distortion>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleOrigin {
+    /// The key `deny` of `[limits]`.
+    Deny,
+    Console,
+    /// A `[[rule]]` or a `[[site.rule]]`.
+    Config,
+}
+
+/// All that are set must hold, so the default matches everybody.
+#[derive(Default)]
+pub struct Conditions {
+    pub site: Option<SiteId>,
+    pub lists: Option<Vec<Ranges>>,
+    pub ranges: Option<Ranges>,
+    /// The addresses that the rule never matches.
+    pub except: Ranges,
+    pub asns: Option<HashSet<Asn>>,
+    pub countries: Option<HashSet<Country>>,
+    /// Each name is in lower case.
+    pub headers: Vec<(String, Pattern)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Silent,
+    Puzzle,
+    Block,
+    /// Only reports the match.
+    Flag,
+    /// Nobody skips the puzzle, and the work rises. The deciding rule still applies.
+    UnderAttack,
+}
+
+impl Rule {
+    /// A rule with no end, which leaves the work and the picture as they are.
+    pub fn new(name: String, origin: RuleOrigin, when: Conditions, effect: Effect) -> Self {
+        Self {
+            name,
+            origin,
+            until: None,
+            when,
+            effect,
+            min_work: None,
+            distortion: None,
+        }
+    }
+
+    /// The keys `deny` and `allow` of `[limits]`.
+    pub fn deny(ranges: Ranges, allowed: Ranges) -> Self {
+        let when = Conditions {
+            ranges: Some(ranges),
+            except: allowed,
+            ..Conditions::default()
+        };
+        Self::new("deny".into(), RuleOrigin::Deny, when, Effect::Block)
+    }
+
+    /// Whether a match makes the later rules irrelevant.
+    pub fn decides(&self) -> bool {
+        !matches!(self.effect, Effect::Flag | Effect::UnderAttack)
+    }
+}
+
+impl Effect {
+    /// The values of `then`.
+    pub const IN_CONFIG: [Self; 4] = [Self::Silent, Self::Puzzle, Self::Block, Self::Flag];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Silent => "silent",
+            Self::Puzzle => "puzzle",
+            Self::Block => "block",
+            Self::Flag => "flag",
+            Self::UnderAttack => "under-attack",
+        }
+    }
+}

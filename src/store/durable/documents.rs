@@ -1,0 +1,46 @@
+//! Named documents with an expiry.
+
+use async_trait::async_trait;
+
+use crate::clock::Millis;
+use crate::store::Result;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Document {
+    pub name: String,
+    /// The first byte is the version of its format.
+    pub data: Vec<u8>,
+    pub expires: Millis,
+}
+
+/// Documents as they all were at one moment.
+pub struct Snapshot {
+    /// By the clock that all replicas share.
+    pub now: Millis,
+    /// In the order of the names.
+    pub data: Vec<Option<Vec<u8>>>,
+}
+
+#[async_trait]
+pub trait Documents: Send + Sync {
+    async fn read(&self, names: &[String], now: Millis) -> Result<Snapshot>;
+
+    /// Compare and set: writes all of the documents if the first still holds `expected`, and else
+    /// none. Returns whether it wrote.
+    async fn write_if(
+        &self,
+        expected: Option<&[u8]>,
+        documents: Vec<Document>,
+        now: Millis,
+    ) -> Result<bool>;
+
+    /// Whether other replicas use these documents too.
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    /// Frees what has expired and makes the rest durable, where that does not happen by itself.
+    async fn save(&self, _now: Millis) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! How a request ended.
+
+use std::borrow::Cow;
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Reference;
+use crate::clock::Millis;
+use crate::policy::site::{Secret, Site};
+use crate::policy::{PassMethod, Reason, Refusal, Requirement, Rule};
+use crate::site_id::SiteId;
+
+pub struct Outcome<'a> {
+    pub subject: &'a Subject<'a>,
+    pub event: Event<'a>,
+}
+
+/// What is known of a request. A step fills this in as it goes.
+#[derive(Default)]
+pub struct Subject<'a> {
+    pub site: Option<&'a Site>,
+    /// The site that the request names, for when it is refused before `site` is established.
+    pub claimed_site: Option<SiteId>,
+    /// The label `kind` in metrics and logs.
+    pub kind: Cow<'static, str>,
+    pub address: Option<IpAddr>,
+    pub method: Option<PassMethod>,
+    pub action: Option<String>,
+    /// The config's rules that matched a request for a challenge.
+    pub matches: Vec<&'a Rule>,
+    /// The rule that decides, or else the first that matched.
+    pub rule: Option<String>,
+    /// For an answer to the first puzzle of a visit, that puzzle's age.
+    pub first_try: Option<Millis>,
+    /// The secret that a back end sent, if it is the site's.
+    pub secret: Option<&'a Secret>,
+}
+
+impl Subject<'_> {
+    pub fn site_id(&self) -> Option<SiteId> {
+        self.site.map(|site| site.id).or(self.claimed_site)
+    }
+
+    /// The label `site` in metrics and logs. Labels never hold a client's text.
+    pub fn site_label(&self) -> &str {
+        self.site.map_or("", Site::label)
+    }
+}
+
+pub enum Event<'a> {
+    Issued {
+        starts_visit: bool,
+        /// `None` for a test key.
+        decided: Option<(Reason, &'a Requirement)>,
+    },
+    Passed {
+        took: Millis,
+        was_puzzle: bool,
+    },
+    StatusChecked {
+        is_live: bool,
+    },
+    Verified {
+        /// The time since the pass. `None` if this request spent no id: it repeats an earlier one, or
+        /// has a test secret.
+        age: Option<Millis>,
+    },
+    Refused(Cause<'a>),
+}
+
+/// Why a request was refused.
+pub struct Cause<'a> {
+    pub reference: Reference,
+    pub step: &'static str,
+    pub reason: &'static str,
+    /// The rule that blocked the request, or else one that matched it.
+    pub rule: Option<&'a str>,
+    /// Of an origin that was refused.
+    pub hostname: Option<&'a str>,
+    pub hint: Option<&'a str>,
+}
+
+impl<'a> Cause<'a> {
+    pub fn new(subject: &'a Subject, step: &'static str, reason: &'static str) -> Self {
+        Self {
+            reference: Reference::new(subject.site_id()),
+            step,
+            reason,
+            rule: subject.rule.as_deref(),
+            hostname: None,
+            hint: None,
+        }
+    }
+
+    pub fn of_refusal(subject: &'a Subject, step: &'static str, refusal: &'a Refusal) -> Self {
+        let mut cause = Self::new(subject, step, refusal.reason());
+        match refusal {
+            Refusal::Blocked { rule, .. } => cause.rule = Some(rule),
+            Refusal::OriginNotAllowed { hostname, hint } => {
+                (cause.hostname, cause.hint) = (hostname.as_deref(), hint.as_deref());
+            }
+            _ => {}
+        }
+        cause
+    }
+}
+
+/// A set-up in which the service cannot tell visitors' addresses. The console stores these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ProxyFault {
+    /// The application that mounts the router does not pass on the peer.
+    NoPeer,
+    Unlisted(IpAddr),
+    NoHeader(IpAddr),
+    Unreadable(IpAddr),
+}
