@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use axum::Router;
-use axum::http::{Uri, header};
+use axum::http::{HeaderName, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use minijinja::{Environment, UndefinedBehavior};
@@ -90,6 +90,11 @@ impl IntoResponse for Html {
             (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
             (header::X_FRAME_OPTIONS, "DENY"),
             (header::REFERRER_POLICY, "same-origin"),
+            // Under a sub-path, the site's own scripts could otherwise open the console and read its token.
+            (
+                HeaderName::from_static("cross-origin-opener-policy"),
+                "noopener-allow-popups",
+            ),
         ];
         (headers, self.0).into_response()
     }

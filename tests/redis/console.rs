@@ -74,7 +74,26 @@ fn replicas_share_figures_events_and_blocks() {
 }
 
 #[test]
-fn so_they_do_on_a_cluster() {
+fn a_replica_without_a_console_obeys_it() {
+    let redis = Redis::start("");
+    let console = replica(&redis.url(), "");
+    let plain = Replica::ready(&redis.url(), "trusted_proxies = '127.0.0.1'");
+    let open = ask(&plain, "203.0.113.7").ok();
+    let block = json!({ "network": "203.0.113.7", "seconds": 60 });
+    console.0.console("POST blocks", &block).ok();
+    assert_eq!(ask(&plain, "203.0.113.7").error(), "403 blocked");
+    let answer = json!({ "token": open["token"], "work": vec![0; 8] });
+    assert_eq!(plain.post("/answer", &answer).error(), "403 blocked");
+
+    console
+        .0
+        .console("POST attacks", &json!({ "seconds": 60 }))
+        .ok();
+    assert!(test_support::seconds_of_work(&ask(&plain, "203.0.113.8").ok()) > 4.0);
+}
+
+#[test]
+fn replicas_share_them_on_a_cluster_too() {
     let redis = Cluster::of_one();
     let start = || replica(&redis.url(), "redis.cluster = true");
     assert_shared(&start(), &start());

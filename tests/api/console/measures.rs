@@ -45,6 +45,22 @@ async fn a_block_refuses_its_network_until_it_is_undone() {
 }
 
 #[tokio::test]
+async fn a_block_of_an_ipv6_address_is_one_of_its_64() {
+    let app = start("", "").await;
+    for network in ["2001:db8:1:2::7", "2001:db8:1:2:3::/80"] {
+        let request = json!({ "network": network, "seconds": 60 });
+        let block = app.console("POST blocks", request).await.ok();
+        assert_eq!(block["network"], "2001:db8:1:2::/64");
+    }
+    for (address, outcome) in [
+        ("2001:db8:1:2:ffff::1", "403 blocked"),
+        ("2001:db8:1:3::7", "sudoku"),
+    ] {
+        assert_eq!(app.browser(address).gets(json!({})).await, outcome);
+    }
+}
+
+#[tokio::test]
 async fn under_attack_everybody_gets_the_puzzle_and_more_work() {
     let site = "mode = 'managed'\nremember = 60\n[site.limits]\nsurge_work = 5
         [[site.rule]]\nranges = '10.0.0.0/8'\nthen = 'silent'";

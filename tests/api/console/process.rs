@@ -38,6 +38,20 @@ fn block(server: &Server, network: &str) -> Value {
 }
 
 #[test]
+fn blocks_stay_in_force_after_the_console_is_switched_off() {
+    let folder = TempDir::new().unwrap();
+    let mut server = Server::start(&on_disk(&folder));
+    block(&server, "203.0.113.7");
+    server.stop();
+    let server = Server::start(&on_disk(&folder).replace("console_token", "# console_token"));
+    assert_eq!(Connection::to(&server.address).get("/console").status, 404);
+    assert_eq!(
+        [ask(&server, "203.0.113.7"), ask(&server, "203.0.113.8")],
+        [403, 200]
+    );
+}
+
+#[test]
 fn the_trial_prints_a_link_that_opens_the_console() {
     let server = Server::start("");
     let link = format!("open http://{}/console#token=", server.address);
