@@ -1,6 +1,7 @@
 //! The command line: a file for each command.
 
 mod check;
+mod common;
 mod explain;
 mod health;
 mod init;
@@ -12,14 +13,11 @@ mod sheet;
 mod signals;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::config::Source;
-
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+pub(super) use common::{ConfigArg, Result};
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
@@ -48,19 +46,6 @@ enum Command {
     Sheet(sheet::Args),
     /// Ask the running service whether it lives; for a container's health check
     Health(serve::Args),
-}
-
-#[derive(clap::Args, Clone)]
-struct ConfigArg {
-    /// A TOML config file [env: SUDOKU_CAPTCHA_CONFIG]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-}
-
-impl ConfigArg {
-    fn source(self) -> Source {
-        Source::of_process(self.config)
-    }
 }
 
 pub fn main() -> ExitCode {
