@@ -2,6 +2,7 @@
 
 mod connection;
 mod connections;
+mod hooks;
 mod listen;
 mod phase;
 mod settings;
@@ -15,8 +16,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::StatusCode;
-use axum::response::Response;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::{self, MissedTickBehavior};
 use tracing::warn;
@@ -24,21 +23,13 @@ use tracing::warn;
 use crate::clock::{Clock, OncePerHour};
 use connection::Shared;
 use connections::Connections;
+pub use hooks::Hooks;
 pub use listen::{bind, raise_file_limit};
 pub use settings::{Settings, Timeouts};
 
 const EVICTION_RETRY: Duration = Duration::from_millis(20);
 /// A connection in use may have a request in transit, which closing it at once would lose.
 const IDLE_TIMEOUT_AT_SHUTDOWN: Duration = Duration::from_millis(500);
-
-/// How the application hears of requests that never reach its router.
-pub trait Hooks: Send + Sync {
-    /// The reply to a head that is malformed or too large. `status` says which.
-    fn reply_to_malformed(&self, status: StatusCode, first_bytes: &[u8]) -> Response;
-
-    /// The server closed a connection in the middle of a request.
-    fn closed_in_request(&self, reason: &'static str);
-}
 
 pub struct Server {
     shared: Arc<Shared>,

@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 use std::sync::mpsc;
 
-use axum::response::IntoResponse;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use test_support::{Connection, wait_until};
 use tokio::runtime::Runtime;
