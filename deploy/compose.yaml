@@ -1,4 +1,4 @@
-# A whole deployment: Caddy for TLS, the service, and Valkey. It needs Docker Engine 27 or later, the
+# A whole deployment: Caddy for TLS, the service, and Valkey. It needs Docker Engine 28 or later, the
 # hostname in .env and the config in config/captcha.toml. docs/guides/getting-started.md has the commands.
 name: sudoku-captcha
 
@@ -26,14 +26,14 @@ services:
       SUDOKU_CAPTCHA_CONFIG: /etc/sudoku-captcha/captcha.toml
       SUDOKU_CAPTCHA_LISTEN: ":8080"
       SUDOKU_CAPTCHA_CONSOLE_LISTEN: ":8081"
-      # Caddy connects from Docker's network. This is safe while port 8080 is published on loopback only.
+      # Caddy connects from Docker's network. Nobody else can, since port 8080 is published on loopback.
       SUDOKU_CAPTCHA_TRUSTED_PROXIES: private
       SUDOKU_CAPTCHA_STORE: redis://valkey
       # With one site, these fit Valkey's maxmemory. docs/reference/redis.md has the rule.
       SUDOKU_CAPTCHA_MAX_LIVE: "100000"
       SUDOKU_CAPTCHA_MAX_IDS: "50000"
       SUDOKU_CAPTCHA_MAX_METERS: "200000"
-    # For back ends on this machine, and for the console.
+    # For back ends on this machine, and for the console. Docker before 28 opens them to the local network.
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
     networks: [default, store]
     depends_on: [valkey]
