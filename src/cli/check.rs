@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{ConfigArg, Result};
-use crate::config::Config;
+use crate::config::{Config, Problems};
 use crate::policy::site::Mode;
 use crate::render::Pack;
 
@@ -11,7 +11,12 @@ pub fn run(args: ConfigArg) -> Result {
     let source = args.source();
     let config = Config::load(&source)?;
     for warning in &config.warnings {
-        writeln!(io::stderr(), "warning: {warning}")?;
+        if !config.refused.contains(warning) {
+            writeln!(io::stderr(), "warning: {warning}")?;
+        }
+    }
+    if !config.refused.is_empty() {
+        return Err(Problems(config.refused).into());
     }
     let mut out = io::stdout().lock();
     writeln!(
@@ -27,7 +32,7 @@ pub fn run(args: ConfigArg) -> Result {
         if source.file.is_none() {
             writeln!(out, "No file was read. Name yours with --config.")?;
         }
-    } else if config.proxies.trusted.spans().next().is_none() {
+    } else if config.proxies.trusted.is_empty() {
         writeln!(
             out,
             "It has no trusted_proxies, so behind a proxy all visitors would share one rate limit."
@@ -35,6 +40,14 @@ pub fn run(args: ConfigArg) -> Result {
     }
     for (name, list) in &config.rules.lists {
         writeln!(out, "list {name}: {} ranges", list.spans().count())?;
+        let private = Vec::from_iter(list.private_overlaps().map(|network| network.to_string()));
+        if !private.is_empty() {
+            writeln!(
+                out,
+                "  covers loopback or private addresses, in {}",
+                private.join(", ")
+            )?;
+        }
     }
     for site in &config.sites.configured {
         let hostnames: Vec<_> = site.hostnames.iter().map(ToString::to_string).collect();

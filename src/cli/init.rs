@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::Result;
-use super::new_site::{Hostnames, NewSite};
+use super::new_site::{NewSite, SiteArgs};
 use crate::policy::site::Secret;
 
 #[derive(clap::Args)]
@@ -14,11 +14,11 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = "captcha.toml")]
     out: PathBuf,
     #[command(flatten)]
-    hostnames: Hostnames,
+    site: SiteArgs,
 }
 
 pub fn run(args: Args) -> Result {
-    let site = NewSite::new(args.hostnames)?;
+    let site = NewSite::new(args.site)?;
     let config = format!(
         include_str!("templates/starter.txt"),
         console_token = Secret::random().expose(),
@@ -30,10 +30,6 @@ pub fn run(args: Args) -> Result {
 
     let out = args.out.display();
     create_private(&args.out, &config).map_err(|cause| match cause.kind() {
-        // The shell has just made it, for `init … > captcha.toml`.
-        ErrorKind::AlreadyExists if args.out.metadata().is_ok_and(|file| file.len() == 0) => format!(
-            "{out} exists, but is empty. init writes the file itself, so remove it and run init without `>`"
-        ),
         ErrorKind::AlreadyExists => format!(
             "{out} exists already. `sudoku-captcha new-site HOSTNAME >> {out}` adds a site to it, and --out names another file"
         ),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Result;
-use crate::policy::site::{Hostname, Secret, new_sitekey};
+use crate::policy::site::{Hostname, Secret, Vendor};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -11,24 +11,21 @@ pub struct Args {
     #[arg(long)]
     env: bool,
     #[command(flatten)]
-    hostnames: Hostnames,
+    site: SiteArgs,
 }
 
 #[derive(clap::Args)]
-pub struct Hostnames {
+pub struct SiteArgs {
+    /// Whose shape the key and the secret have, for client libraries that check it
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    vendor: Vendor,
     /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com', or null for pages that have none. A domain is listed both with and without www.
-    #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',', value_parser = parse_hostname)]
-    typed: Vec<Option<Hostname>>,
-}
-
-/// `None` for what follows the comma in `a.com, b.com`, which the shell splits at the space.
-fn parse_hostname(text: &str) -> std::result::Result<Option<Hostname>, String> {
-    let name = Some(text.trim()).filter(|name| !name.is_empty());
-    name.map(Hostname::parse).transpose()
+    #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',')]
+    hostnames: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result {
-    let site = NewSite::new(args.hostnames)?;
+    let site = NewSite::new(args.site)?;
     let text = if args.env {
         site.variables()
     } else {
@@ -50,8 +47,11 @@ pub struct NewSite {
 }
 
 impl NewSite {
-    pub fn new(Hostnames { typed }: Hostnames) -> Result<Self> {
-        let typed = Vec::from_iter(typed.into_iter().flatten());
+    pub fn new(args: SiteArgs) -> Result<Self> {
+        // `a.com, b.com` leaves an empty name after the comma.
+        let names = args.hostnames.iter().map(|name| name.trim());
+        let typed = names.filter(|name| !name.is_empty()).map(Hostname::parse);
+        let typed = typed.collect::<std::result::Result<Vec<_>, _>>()?;
         if typed.is_empty() {
             return Err("name at least one hostname, such as example.com".into());
         }
@@ -62,8 +62,8 @@ impl NewSite {
             }
         }
         Ok(Self {
-            key: new_sitekey(),
-            secret: Secret::random(),
+            key: args.vendor.new_sitekey(),
+            secret: args.vendor.new_secret(),
             hostnames: hostnames.iter().map(ToString::to_string).collect(),
         })
     }

@@ -161,7 +161,7 @@ async fn serve(
 /// Returns the number of sites, or why the old config stays.
 fn reload(source: &Source, current: &CurrentConfig) -> std::result::Result<usize, Problems> {
     let running = current.get();
-    let mut config = Config::load(source)?;
+    let mut config = Config::reload(source, &running)?;
     // An empty or half-written file is valid TOML.
     if config.is_trial && !running.is_trial {
         return Err(String::from("the new one has no site").into());

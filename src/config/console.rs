@@ -4,15 +4,16 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use super::leftover;
+use super::listen::socket_address;
 use super::reader::Reader;
 use super::secrets::read_password;
-use super::startup::socket_address;
-use crate::policy::site::{Secret, Sites, test_keys};
+use crate::policy::site::{DEFAULT_SITEKEY, Secret, Sites, is_guessable, test_keys};
 
 const TOKEN_LENGTH: std::ops::RangeInclusive<usize> = 20..=512;
 const ADVICE: &str = "`openssl rand -hex 20` makes a good one";
 
-/// One for the life of the process, so that it survives a reload.
+/// Made once for each process, so that it survives a reload.
 static TRIAL_TOKEN: LazyLock<Secret> = LazyLock::new(Secret::random);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,7 +24,7 @@ pub struct Settings {
 
 pub struct Token {
     pub secret: Secret,
-    /// It was generated for a trial, so the operator can learn it only from the log.
+    /// The token was generated for a trial, so the operator can learn it only from the log.
     pub is_made_up: bool,
 }
 
@@ -70,12 +71,29 @@ fn check_token(text: &str) -> Result<(), String> {
     }
 }
 
-/// A site's back end must not be able to open the console.
-pub fn check_token_is_no_secret(top: &Reader, token: Option<&Token>, sites: &Sites) {
-    if let Some(site) = token.and_then(|token| sites.by_secret(&token.secret)) {
-        let problem = format!("is also a secret of the site {}; {ADVICE}", site.key);
-        top.report_problem::<()>("console_token", problem);
+/// Whether the token is the operator's alone. If not, this reports why.
+pub fn is_private(top: &Reader, token: &Token, sites: &Sites) -> bool {
+    let (key, text) = ("console_token", token.secret.expose());
+    if check_token(text).is_err() {
+        // `read_token` has reported it.
+        return false;
     }
+    if let Some(site) = sites.by_secret(&token.secret) {
+        let problem = format!("is also a secret of the site {}; {ADVICE}", site.key);
+        return top.report_problem(key, problem);
+    }
+    let flaw = if sites.by_key(text).is_some() || text == DEFAULT_SITEKEY {
+        "is a site key, which is public"
+    } else if is_guessable(text) || leftover::is_unexpanded(text) {
+        "is easy to guess"
+    } else {
+        return true;
+    };
+    top.report_refused(
+        key,
+        format!("the token {flaw}, so the console stays shut; {ADVICE}"),
+    );
+    false
 }
 
 /// `None` if the console is off.

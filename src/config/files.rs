@@ -22,7 +22,7 @@ pub fn read_text(path: &Path) -> Result<String, String> {
     }
 }
 
-/// Its comments may be in any encoding, since addresses are ASCII.
+/// A list's comments may be in any encoding, since addresses are ASCII.
 pub fn open_list(path: &Path) -> Result<Ranges, String> {
     let bytes = read_whole(path, MAX_LIST_MIB)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);

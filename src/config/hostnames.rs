@@ -1,4 +1,5 @@
-//! The key `hostnames`, where one entry may hold several names or URLs.
+//! The key `hostnames`, where one entry may hold several names or URLs. A URL parser would take all
+//! after the first for its path, and so drop the other names silently.
 
 use super::reader::Reader;
 use crate::policy::site::{Hostname, OPAQUE, split_scheme};

@@ -1,5 +1,6 @@
 //! The tables `[limits]` and `[site.limits]`, and the keys about proxies.
 
+use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
 use super::reader::Reader;
@@ -10,64 +11,49 @@ const COUNT: RangeInclusive<u32> = 1..=1_000_000;
 pub const WORK: RangeInclusive<f64> = 0.001..=Work::MAX_SECONDS;
 const WAIT: RangeInclusive<u32> = 0..=600;
 
-/// A key that the table lacks keeps its value in `default`.
-pub fn read(mut table: Reader, default: Limits) -> Limits {
+/// A key that the table lacks keeps its value in `limits`.
+pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
     let sets_heat = ["calm_heat", "busy_heat", "max_heat"]
         .iter()
         .any(|key| table.has(key));
-    let allow = read_ranges(&mut table, "allow").unwrap_or(default.allow);
-    let deny = read_ranges(&mut table, "deny").or(default.deny.when.ranges.clone());
-    let limits = Limits {
-        enabled: table.boolean("enabled").unwrap_or(default.enabled),
-        deny: Rule::deny(deny.unwrap_or_default(), allow.clone()).into(),
-        allow,
-        burst: table.integer("burst", COUNT).unwrap_or(default.burst),
-        per_hour: table.integer("per_hour", COUNT).unwrap_or(default.per_hour),
-        network_factor: table
-            .integer("network_factor", 1..=65_536)
-            .unwrap_or(default.network_factor),
-        base_work: table
-            .seconds("base_work", WORK)
-            .unwrap_or(default.base_work),
-        busy_work: table
-            .seconds("busy_work", WORK)
-            .unwrap_or(default.busy_work),
-        max_work: table.seconds("max_work", WORK).unwrap_or(default.max_work),
-        calm_heat: table
-            .integer("calm_heat", 0..=*COUNT.end())
-            .unwrap_or(default.calm_heat),
-        busy_heat: table
-            .integer("busy_heat", COUNT)
-            .unwrap_or(default.busy_heat),
-        max_heat: table.integer("max_heat", COUNT).unwrap_or(default.max_heat),
-        cooling_per_hour: table
-            .integer("cooling_per_hour", COUNT)
-            .unwrap_or(default.cooling_per_hour),
-        surge_per_hour: table
-            .integer("surge_per_hour", COUNT)
-            .unwrap_or(default.surge_per_hour),
-        surge_work: table
-            .seconds("surge_work", WORK)
-            .unwrap_or(default.surge_work),
-        no_puzzle_work: table
-            .seconds("no_puzzle_work", WORK)
-            .unwrap_or(default.no_puzzle_work),
-        no_puzzle_wait: table
-            .whole_seconds("no_puzzle_wait", WAIT)
-            .unwrap_or(default.no_puzzle_wait),
-        no_puzzle_max_wait: table
-            .whole_seconds("no_puzzle_max_wait", WAIT)
-            .unwrap_or(default.no_puzzle_max_wait),
-        no_puzzle_burst: table
-            .integer("no_puzzle_burst", COUNT)
-            .unwrap_or(default.no_puzzle_burst),
-        no_puzzle_per_hour: table
-            .integer("no_puzzle_per_hour", COUNT)
-            .unwrap_or(default.no_puzzle_per_hour),
-        no_puzzle_site_per_hour: table
-            .integer("no_puzzle_site_per_hour", COUNT)
-            .unwrap_or(default.no_puzzle_site_per_hour),
-    };
+    limits.enabled = table.boolean("enabled").unwrap_or(limits.enabled);
+    limits.allow = read_ranges(&mut table, "allow").unwrap_or(limits.allow);
+    let deny = read_ranges(&mut table, "deny").or(limits.deny.when.ranges.clone());
+    limits.deny = Rule::deny(deny.unwrap_or_default(), limits.allow.clone()).into();
+    for (key, count, range) in [
+        ("burst", &mut limits.burst, COUNT),
+        ("per_hour", &mut limits.per_hour, COUNT),
+        ("network_factor", &mut limits.network_factor, 1..=65_536),
+        ("calm_heat", &mut limits.calm_heat, 0..=*COUNT.end()),
+        ("busy_heat", &mut limits.busy_heat, COUNT),
+        ("max_heat", &mut limits.max_heat, COUNT),
+        ("cooling_per_hour", &mut limits.cooling_per_hour, COUNT),
+        ("surge_per_hour", &mut limits.surge_per_hour, COUNT),
+        ("no_puzzle_burst", &mut limits.no_puzzle_burst, COUNT),
+        ("no_puzzle_per_hour", &mut limits.no_puzzle_per_hour, COUNT),
+        (
+            "no_puzzle_site_per_hour",
+            &mut limits.no_puzzle_site_per_hour,
+            COUNT,
+        ),
+    ] {
+        *count = table.integer(key, range).unwrap_or(*count);
+    }
+    for (key, work) in [
+        ("base_work", &mut limits.base_work),
+        ("busy_work", &mut limits.busy_work),
+        ("max_work", &mut limits.max_work),
+        ("surge_work", &mut limits.surge_work),
+        ("no_puzzle_work", &mut limits.no_puzzle_work),
+    ] {
+        *work = table.seconds(key, WORK).unwrap_or(*work);
+    }
+    for (key, wait) in [
+        ("no_puzzle_wait", &mut limits.no_puzzle_wait),
+        ("no_puzzle_max_wait", &mut limits.no_puzzle_max_wait),
+    ] {
+        *wait = table.whole_seconds(key, WAIT).unwrap_or(*wait);
+    }
     let Limits {
         calm_heat,
         busy_heat,
@@ -81,9 +67,15 @@ pub fn read(mut table: Reader, default: Limits) -> Limits {
     limits
 }
 
-pub fn read_proxies(top: &mut Reader) -> Proxies {
+/// Visitors reach a service on loopback only through a proxy on the same machine, so that proxy is
+/// trusted by default. The library ignores `listen`, and cannot tell who reaches the application.
+pub fn read_proxies(top: &mut Reader, listen: SocketAddr) -> Proxies {
+    let is_on_loopback = top.report.source.is_process && listen.ip().to_canonical().is_loopback();
+    let trusted = read_ranges(top, "trusted_proxies");
     Proxies {
-        trusted: read_ranges(top, "trusted_proxies").unwrap_or_default(),
+        trusted: trusted
+            .or(is_on_loopback.then(Ranges::loopback))
+            .unwrap_or_default(),
         header: top
             .text("client_ip_header", header_name)
             .unwrap_or(Proxies::default().header),

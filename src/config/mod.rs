@@ -6,6 +6,7 @@ mod files;
 mod hostnames;
 mod leftover;
 mod limits;
+mod listen;
 mod reader;
 mod redis;
 mod report;
@@ -50,15 +51,35 @@ pub struct Config {
     site_limits: HashMap<SiteId, Limits>,
     pub rules: Rules,
     pub sites: Sites,
-    /// A reload may change it, or take it away.
+    /// `None` keeps the console shut. A reload may change or remove the token.
     pub console_token: Option<console::Token>,
     /// No site was configured, so the only one is made up, for localhost.
     pub is_trial: bool,
+    /// Why a secret or the console token is not used. These fail `check`, but the service starts, so
+    /// that one bad value does not take every site down.
+    pub refused: Vec<String>,
+    /// Includes `refused`.
     pub warnings: Vec<String>,
 }
 
 impl Config {
     pub fn load(source: &Source) -> Result<Self, Problems> {
+        Self::read(source, None)
+    }
+
+    /// Like `load`, but refuses what a failed download leaves behind.
+    pub fn reload(source: &Source, running: &Self) -> Result<Self, Problems> {
+        let config = Self::read(source, Some(running.startup.listen))?;
+        let problems = rules::emptied_lists(&running.rules, &config.rules);
+        if problems.is_empty() {
+            Ok(config)
+        } else {
+            Err(Problems(problems))
+        }
+    }
+
+    /// `bound` is where the service listens already, which a reload cannot change.
+    fn read(source: &Source, bound: Option<SocketAddr>) -> Result<Self, Problems> {
         let report = Report::new(source);
         let mut top = Reader::top(source.table()?, &report);
         let limits = limits::read(top.table("limits"), Limits::default());
@@ -80,7 +101,7 @@ impl Config {
             verification_ttl: top
                 .duration("verification_ttl", 1)
                 .unwrap_or(DEFAULT_VERIFICATION_TTL),
-            proxies: limits::read_proxies(&mut top),
+            proxies: limits::read_proxies(&mut top, bound.unwrap_or(startup.listen)),
             limits,
             site_limits,
             rules: Rules {
@@ -97,11 +118,15 @@ impl Config {
             console_token,
             startup,
             is_trial,
+            refused: Vec::new(),
             warnings: Vec::new(),
         };
-        console::check_token_is_no_secret(&top, config.console_token.as_ref(), &config.sites);
+        config
+            .console_token
+            .take_if(|token| !console::is_private(&top, token, &config.sites));
         top.finish();
-        config.warnings = report.finish()?;
+        (config.refused, config.warnings) = report.finish()?;
+        config.warnings.splice(..0, config.refused.clone());
         config.warnings.extend(list_warnings);
         config
             .warnings
@@ -125,16 +150,17 @@ impl Config {
     /// Reads this one key, so that a mistake elsewhere in a file does not fail a health check.
     pub fn listen_address(source: &Source) -> Result<SocketAddr, Problems> {
         let report = Report::new(source);
-        let address = startup::listen(&mut Reader::top(source.table()?, &report));
+        let address = listen::listen(&mut Reader::top(source.table()?, &report));
         report.finish().map(|_| address)
     }
 
     pub fn log_warnings(&self) {
         for warning in &self.warnings {
-            match warning.as_str() {
-                // No log level hides this one.
-                TEST_KEYS_WARNING => tracing::error!("{warning}"),
-                _ => tracing::warn!("{warning}"),
+            // No log level hides an error.
+            if warning == TEST_KEYS_WARNING || self.refused.contains(warning) {
+                tracing::error!("{warning}");
+            } else {
+                tracing::warn!("{warning}");
             }
         }
         if self.is_trial {

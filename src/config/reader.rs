@@ -1,6 +1,6 @@
 //! Finds the keys of a TOML table, and reports their problems. An environment variable overrides its key.
 //!
-//! It is hand-written because serde stops at the first problem, and `check` reports them all.
+//! The reader is hand-written because serde stops at the first problem, and `check` reports them all.
 
 mod values;
 
@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::leftover;
 use super::report::{Reading, Report, Stray};
 use super::source::PREFIX;
 
@@ -25,9 +24,9 @@ pub struct Reader<'a> {
     table: Table,
     /// The table's name in messages, such as `limits.`.
     path: String,
-    /// What stands between its brackets in a file, such as `site.rule`.
+    /// The text between the table's brackets in a file, such as `site.rule`.
     heading: String,
-    /// The start of its variables' names. `None` if variables do not apply to this table.
+    /// How the names of the table's variables begin. `None` if variables do not apply to this table.
     prefix: Option<String>,
     known: Vec<&'static str>,
 }
@@ -44,7 +43,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Variables apply to it only if it is at the top level.
+    /// A table within this one. Only the tables at the top level, such as `[limits]`, have variables.
     pub fn table(&mut self, key: &'static str) -> Self {
         self.known.push(key);
         let table = match self.table.remove(key) {
@@ -110,7 +109,7 @@ impl<'a> Reader<'a> {
             let text = value.as_str().ok_or("must be one value, in quotes".into());
             let parsed = text.and_then(|text| parse(name, text));
             match &parsed {
-                Err(problem) => entries.add_stray(name, Reading::Refused(problem.clone())),
+                Err(problem) => entries.add_stray(name, Reading::BadValue(problem.clone())),
                 Ok(_) if key == "header" => entries.add_stray(name, Reading::Header),
                 Ok(_) => {}
             }
@@ -134,6 +133,7 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// False for the top level, and for a site that only variables describe.
     pub fn is_in_file(&self) -> bool {
         !self.path.is_empty()
     }
@@ -165,13 +165,13 @@ impl<'a> Reader<'a> {
 
     /// Reports a problem, and returns a default value so that the reading can go on.
     pub fn report_problem<T: Default>(&self, key: &str, problem: impl Display) -> T {
-        let cause = self
-            .variable(key)
-            .and_then(|(_, text)| leftover::find(text));
-        let cause = cause.map(|cause| format!(" (the value {cause})"));
-        let problem = format!("{problem}{}", cause.unwrap_or_default());
         self.report.add(self.place(key), problem);
         T::default()
+    }
+
+    /// Reports a setting that the service starts without. See `Config::refused`.
+    pub fn report_refused(&self, key: &str, problem: impl Display) {
+        self.report.refuse(self.place(key), problem);
     }
 
     /// A function that warns of this key, and can be called while the key is being read.

@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-use super::Source;
-use super::source::CONFIG_VARIABLE;
+use super::source::{CONFIG_VARIABLE, Source};
 use super::unknown::{Layout, variable_warning};
 
 /// Every problem of a config, each with its key and its fix.
@@ -48,7 +47,7 @@ impl From<String> for Problems {
 /// A key that may belong to another table, which is known only once all tables have been read.
 pub struct Stray {
     pub place: String,
-    /// The heading that it stands below.
+    /// The heading above the key.
     pub heading: String,
     pub key: String,
     pub reading: Reading,
@@ -57,15 +56,16 @@ pub struct Stray {
 /// How a [`Stray`] was read in the table where it stands.
 pub enum Reading {
     Unknown,
-    /// It was taken for a name of the user's own, and its value has this problem.
-    Refused(String),
-    /// It was taken for a header's name.
+    /// As a name of the user's own, whose value has this problem.
+    BadValue(String),
+    /// As a header's name.
     Header,
 }
 
 pub struct Report<'a> {
     pub source: &'a Source,
     problems: RefCell<Vec<String>>,
+    refused: RefCell<Vec<String>>,
     warnings: RefCell<Vec<String>>,
     strays: RefCell<Vec<Stray>>,
     layout: RefCell<Layout>,
@@ -78,6 +78,7 @@ impl<'a> Report<'a> {
         Self {
             source,
             problems: RefCell::default(),
+            refused: RefCell::default(),
             warnings: RefCell::default(),
             strays: RefCell::default(),
             layout: RefCell::default(),
@@ -87,6 +88,12 @@ impl<'a> Report<'a> {
 
     pub fn add(&self, place: impl Display, problem: impl Display) {
         self.problems
+            .borrow_mut()
+            .push(format!("{place}: {problem}"));
+    }
+
+    pub fn refuse(&self, place: impl Display, problem: impl Display) {
+        self.refused
             .borrow_mut()
             .push(format!("{place}: {problem}"));
     }
@@ -113,10 +120,10 @@ impl<'a> Report<'a> {
         self.known_variables.borrow_mut().extend(names);
     }
 
-    /// The warnings, if there was no problem.
-    pub fn finish(self) -> Result<Vec<String>, Problems> {
+    /// The refused settings and the warnings, if there was no problem.
+    pub fn finish(self) -> Result<(Vec<String>, Vec<String>), Problems> {
         let (layout, known) = (self.layout.take(), self.known_variables.take());
-        // These come first, since a misplaced key is often the cause of a missing one.
+        // Strays come first, since a misplaced key is often the cause of a missing one.
         let mut problems = Vec::new();
         for Stray {
             place,
@@ -130,9 +137,9 @@ impl<'a> Report<'a> {
                 (Reading::Unknown, _) => {
                     problems.push(format!("{place}: {}", layout.explain(&heading, &key)));
                 }
-                (Reading::Refused(problem), None) => problems.push(format!("{place}: {problem}")),
+                (Reading::BadValue(problem), None) => problems.push(format!("{place}: {problem}")),
                 // The problem is left out, since it may quote the value, which may be a secret.
-                (Reading::Refused(_), Some(advice)) => problems.push(format!(
+                (Reading::BadValue(_), Some(advice)) => problems.push(format!(
                     "{place}: has a value that will not do here. Perhaps it {advice}"
                 )),
                 (Reading::Header, Some(advice)) => {
@@ -146,12 +153,13 @@ impl<'a> Report<'a> {
         }
         problems.extend(self.problems.take());
         if !problems.is_empty() {
+            problems.extend(self.refused.take());
             return Err(Problems(problems));
         }
         let variables = self.source.variables.iter();
         let unknown = variables.filter(|(name, _)| !known.contains(*name));
         let mut warnings = self.warnings.take();
         warnings.extend(unknown.filter_map(|(name, value)| variable_warning(name, value, &known)));
-        Ok(warnings)
+        Ok((self.refused.take(), warnings))
     }
 }

@@ -7,7 +7,7 @@ use super::limits::{WORK, header_name};
 use super::reader::Reader;
 use super::unknown::suggestion;
 use crate::policy::address::{Asn, Country, GeoIp, Ranges};
-use crate::policy::{Conditions, Effect, Pattern, Rule, RuleOrigin};
+use crate::policy::{Conditions, Effect, Pattern, Rule, RuleOrigin, Rules};
 use crate::render::Distortion;
 
 const MAX_NAME_CHARS: usize = 64;
@@ -39,10 +39,7 @@ impl Sources {
 
     /// A failed download often leaves an empty file.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let empty = self
-            .lists
-            .iter()
-            .filter(|(_, list)| list.spans().next().is_none());
+        let empty = self.lists.iter().filter(|(_, list)| list.is_empty());
         empty.map(|(name, _)| format!("the list {name:?} has no address, so it matches nobody"))
     }
 
@@ -53,6 +50,23 @@ impl Sources {
             format!("{name:?} is not a name in [lists]{hint}")
         })
     }
+}
+
+/// A problem for each list that had addresses and now has none, as after a failed download.
+pub fn emptied_lists(old: &Rules, new: &Rules) -> Vec<String> {
+    let had_addresses = |name| {
+        old.lists
+            .get(name)
+            .is_some_and(|list: &Ranges| !list.is_empty())
+    };
+    let emptied = new
+        .lists
+        .iter()
+        .filter(|&(name, list)| list.is_empty() && had_addresses(name));
+    let problem = "the list has become empty, as after a failed download. If you mean that, restart the service";
+    emptied
+        .map(|(name, _)| format!("lists.{}: {problem}", name.escape_debug()))
+        .collect()
 }
 
 /// Makes a rule's keys known, so that a misplaced one gets advice in a config that has no rule.

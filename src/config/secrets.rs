@@ -3,7 +3,7 @@
 use super::files::read_text;
 use super::leftover;
 use super::reader::Reader;
-use crate::policy::site::Secret;
+use crate::policy::site::{Secret, parse_site_secret};
 
 /// A site's `secrets` and `secret_files`.
 pub fn read_secrets(table: &mut Reader) -> Vec<Secret> {
@@ -12,12 +12,12 @@ pub fn read_secrets(table: &mut Reader) -> Vec<Secret> {
     let (warn, warn_of_file) = (table.warner("secrets"), table.warner("secret_files"));
     let typed = |text: &str| {
         leftover::warn("a secret", text, &warn);
-        Secret::for_site(text)
+        parse_site_secret(text)
     };
     let from_file = |path: &str| {
         let text = read_text(&folder.join(path))?;
         leftover::warn(&format!("the secret in {path}"), text.trim(), &warn_of_file);
-        Secret::for_site(text.trim()).map_err(|problem| format!("{path}: {problem}"))
+        parse_site_secret(text.trim()).map_err(|problem| format!("{path}: {problem}"))
     };
     let mut secrets = table.list("secrets", typed).unwrap_or_default();
     secrets.extend(table.list("secret_files", from_file).unwrap_or_default());

@@ -8,11 +8,13 @@ use super::files::open_pack;
 use super::hostnames;
 use super::reader::Reader;
 use super::secrets::read_secrets;
-use crate::policy::site::{DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, parse_sitekey};
+use crate::policy::site::{
+    DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, is_guessable, parse_sitekey,
+};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 
-/// One for the life of the process, so that it survives a reload.
+/// Made once for each process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
 
 /// The packs opened so far, by folder and name, so that sites with the same sheet share one copy of it.
@@ -52,10 +54,34 @@ pub fn read_all(
             );
         }
         read_tables(&mut table, &site);
-        table.finish();
-        sites.push(Arc::new(site));
+        sites.push((table, site));
     }
-    (sites, is_trial)
+    let is_sitekey = |text: &str| keys.contains_key(text) || text == DEFAULT_SITEKEY;
+    let finish = |(table, mut site): (Reader, Site)| {
+        screen_secrets(&table, &mut site.secrets, is_sitekey);
+        table.finish();
+        Arc::new(site)
+    };
+    (sites.into_iter().map(finish).collect(), is_trial)
+}
+
+/// Refuses a secret that is public, and warns of one that is weak.
+fn screen_secrets(table: &Reader, secrets: &mut [Secret], is_sitekey: impl Fn(&str) -> bool) {
+    let fix = "`openssl rand -hex 20` makes a good one, for this config and your back end";
+    for (number, secret) in (1..).zip(secrets) {
+        if is_sitekey(secret.expose()) {
+            table.report_refused(
+                "secrets",
+                format!(
+                    "secret {number} is a site key, which is public, so it verifies nothing; {fix}"
+                ),
+            );
+            // Replaced and not removed, since a site with no secret is taken for the test site.
+            *secret = Secret::random();
+        } else if is_guessable(secret.expose()) {
+            table.warner("secrets")(format!("secret {number} is easy to guess; {fix}"));
+        }
+    }
 }
 
 fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {

@@ -63,13 +63,11 @@ impl Source {
             let before =
                 &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
             let line = before.split(|&byte| byte == b'\n').count();
+            // These come with text from a web page, and look just like the right characters.
             let pasted = ['\u{a0}', '“', '”', '‘', '’'];
             let hint = match text.lines().nth(line - 1) {
                 Some(typed) if typed.contains(pasted) => {
                     "; retype its curly quotes or no-break spaces"
-                }
-                Some(typed) if typed.trim_start().starts_with("```") => {
-                    "; remove this Markdown fence"
                 }
                 _ => "",
             };

@@ -1,4 +1,5 @@
 mod as_typed;
+mod keys;
 
 use super::*;
 use crate::policy::site::Secret;
@@ -96,6 +97,46 @@ fn the_flag_beats_the_environment_beats_the_file_beats_port() {
 }
 
 #[test]
+fn loopback_is_trusted_by_default_only_by_a_process_that_listens_there() {
+    let process = |text| Source {
+        is_process: true,
+        ..source(text, &[])
+    };
+    let trusted = |config: Config| {
+        ["127.0.0.1", "::1", "10.0.0.1"]
+            .map(|peer| config.proxies.trusted.contains(peer.parse().unwrap()))
+    };
+    let (loopback, nobody) = ([true, true, false], [false; 3]);
+    for (text, expected) in [
+        ("", loopback),
+        ("listen = '[::1]:80'", loopback),
+        ("listen = ':80'", nobody),
+        ("listen = '10.0.0.2:80'", nobody),
+        ("trusted_proxies = []", nobody),
+        ("trusted_proxies = '10.0.0.1'", [false, false, true]),
+    ] {
+        assert_eq!(
+            trusted(Config::load(&process(text)).unwrap()),
+            expected,
+            "{text}"
+        );
+    }
+    assert_eq!(trusted(load("", &[])), nobody, "the library");
+
+    // A new `listen` needs a restart, and so does the default that follows from it.
+    for (first, then, expected) in [
+        ("", "listen = ':80'", loopback),
+        ("listen = ':80'", "", nobody),
+    ] {
+        let running = Config::load(&process(first)).unwrap();
+        assert_eq!(
+            trusted(Config::reload(&process(then), &running).unwrap()),
+            expected
+        );
+    }
+}
+
+#[test]
 fn variables_reach_the_limits_and_the_first_site() {
     let second = SITE.replace("one", "two").replace("good", "fine");
     let variables = [
@@ -182,7 +223,6 @@ fn broken_toml_is_located_without_quoting_the_line() {
     for pasted in ["demo\u{a0}= true", "store = “memory”"] {
         assert!(problems(pasted, &[])[0].ends_with("curly quotes or no-break spaces"));
     }
-    assert!(problems("```toml\ndemo = true\n```", &[])[0].ends_with("Markdown fence"));
     assert!(problems("[site]\nkey = \"a\"", &[])[0].contains("[[site]]"));
 }
 

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
-
 use super::source::PREFIX;
+use crate::policy::Pattern;
 
 /// The keys of each table, by its heading, such as `site.rule`. The top level's is empty.
 #[derive(Default)]
@@ -29,7 +28,7 @@ impl Layout {
         format!("unknown key{}", hint.unwrap_or_else(list))
     }
 
-    /// Advice for a key that belongs to an enclosing table. It must move up, since TOML cannot return
+    /// Advice for a key that belongs to an enclosing table. The key must move up, since TOML cannot return
     /// to a table after a later heading.
     pub fn above(&self, heading: &str, key: &str) -> Option<String> {
         let parents = heading.rmatch_indices('.').map(|(dot, _)| &heading[..dot]);
@@ -98,9 +97,9 @@ pub fn variable_warning(name: &str, value: &str, known: &BTreeSet<String>) -> Op
 /// Kubernetes gives a pod variables for every Service, and those of `sudoku-captcha` or
 /// `sudoku-captcha-redis` have our prefix.
 fn is_service_link(name: &str, value: &str) -> bool {
-    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    static LINK: LazyLock<Pattern> = LazyLock::new(|| {
         let pattern = r"^\w+_(SERVICE_(HOST|PORT\w*)=|PORT=(tcp|udp|sctp)://|PORT_\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?=)";
-        Regex::new(pattern).expect("the pattern is valid")
+        Pattern::new(pattern).expect("the pattern is valid")
     });
     LINK.is_match(&format!("{name}={value}"))
 }

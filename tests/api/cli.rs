@@ -2,9 +2,12 @@
 
 use std::fs;
 
+use serde_json::json;
 use tempfile::TempDir;
 
-use test_support::{Server, command, two_sites};
+use test_support::{
+    CONSOLE_TOKEN, Connection, SECOND_SECRET, SECRET, Server, command, right_answer, two_sites,
+};
 
 /// Whether it succeeded, and all that it printed.
 fn run(command: &mut std::process::Command) -> (bool, String) {
@@ -55,12 +58,92 @@ fn what_new_site_prints_is_a_good_config() {
     let [(_, key), (_, secret), _] = variables[..] else {
         panic!("{printed}")
     };
-    assert!(key.parse::<uuid::Uuid>().is_ok() && secret.len() == 42 && secret.starts_with("0x"));
     let (good, report) = run(command(&folder).arg("check").envs(variables));
     assert!(
         good && report.contains(key) && !report.contains(secret) && !report.contains("warning"),
         "{report}"
     );
+}
+
+#[test]
+fn keys_have_recaptchas_shape_unless_hcaptchas_is_asked_for() {
+    let folder = TempDir::new().unwrap();
+    for subcommand in ["init --out -", "new-site"] {
+        let keys = |flags: &str| {
+            let arguments = format!("{subcommand} {flags} example.com");
+            let (_, printed) = run(command(&folder).args(arguments.split_whitespace()));
+            let site = &printed.parse::<toml::Table>().unwrap()["site"][0];
+            [&site["key"], &site["secrets"][0]].map(|value| value.as_str().unwrap().to_owned())
+        };
+        let [key, secret] = keys("");
+        assert_ne!(key, secret);
+        assert!(
+            [key, secret]
+                .iter()
+                .all(|text| text.len() == 40 && text.starts_with("6L"))
+        );
+        let [key, secret] = keys("--vendor hcaptcha");
+        assert!(
+            key.parse::<uuid::Uuid>().is_ok() && secret.len() == 42 && secret.starts_with("0x")
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_guessable_token_fails_check_and_shuts_only_the_console() {
+    let weak = "aaaaaaaaaaaaaaaaaaaa";
+    let config = |token| two_sites(&format!("console_token = '{token}'"));
+    let mut server = Server::start(&config(weak));
+    fs::write(server.folder.path().join("weak.toml"), config(weak)).unwrap();
+    let output = command(&server.folder)
+        .args(["check", "--config", "weak.toml"])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .starts_with("error: console_token: the token is easy to guess")
+    );
+
+    let status = |token| {
+        let request = format!(
+            "GET /console/api/sites HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {token}\r\n\r\n"
+        );
+        Connection::to(&server.address).ask(request).status
+    };
+    assert_eq!(status(weak), 401);
+    assert!(server.post("/challenge", &json!({}))["token"].is_string());
+    server.reload(&config(CONSOLE_TOKEN));
+    assert_eq!(status(CONSOLE_TOKEN), 200);
+    server.reload(&config(weak));
+    assert_eq!([weak, CONSOLE_TOKEN].map(status), [401; 2]);
+    assert_eq!(
+        server.stop().matches("so the console stays shut").count(),
+        2
+    );
+}
+
+#[test]
+fn the_site_key_as_a_secret_fails_check_and_verifies_nothing() {
+    let key = "6f1c0a52-7c1e-4b53-9a55-0d5b1f3f6e10";
+    let config = two_sites("")
+        .replace("\"first\"", &format!("{key:?}"))
+        .replace(SECOND_SECRET, key);
+    let server = Server::start(&config);
+    fs::write(server.folder.path().join("public.toml"), config).unwrap();
+    let (good, report) = run(command(&server.folder).args(["check", "--config", "public.toml"]));
+    assert!(
+        !good && report.contains("secret 2 is a site key"),
+        "{report}"
+    );
+
+    let answer = right_answer(&server.post("/challenge", &json!({})));
+    let id = server.post("/answer", &answer)["verification_id"].take();
+    let verify = |secret| server.post("/verify", &json!({ "secret": secret, "response": id }));
+    assert_eq!(verify(key)["error-codes"][0], "invalid-input-secret");
+    assert_eq!(verify(SECRET)["success"], true);
 }
 
 #[test]
@@ -73,6 +156,8 @@ fn a_new_site_admits_its_domains_with_and_without_www() {
         ("a.com,*.a.com", "a.com,*.a.com"),
         ("*.a.com", "*.a.com"),
         ("www.com", "www.com"),
+        ("www.github.io,www.co.uk", "www.github.io,www.co.uk"),
+        ("www.me.github.io", "www.me.github.io,me.github.io"),
         ("*.a.com, *.b.com,", "*.a.com,*.b.com"),
         (
             "localhost,null,127.0.0.1,::1",
@@ -101,7 +186,11 @@ fn check_says_when_it_read_no_file() {
 #[test]
 fn check_says_when_no_proxy_is_trusted() {
     let folder = TempDir::new().unwrap();
-    for (settings, says) in [("", true), ("trusted_proxies = ['::1']", false)] {
+    for (settings, says) in [
+        ("", false),
+        ("listen = ':80'", true),
+        ("listen = ':80'\ntrusted_proxies = ['::1']", false),
+    ] {
         fs::write(folder.path().join("captcha.toml"), two_sites(settings)).unwrap();
         assert_eq!(check(&folder).contains("no trusted_proxies"), says);
     }
@@ -177,10 +266,6 @@ fn init_replaces_no_file_and_names_what_it_cannot_write() {
     let (good, report) = run(command(&folder).args(["init", "example.com"]));
     assert!(!good && report.contains("captcha.toml exists"), "{report}");
     assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
-
-    fs::write(&path, "").unwrap();
-    let (good, report) = run(command(&folder).args(["init", "example.com"]));
-    assert!(!good && report.contains("without `>`"), "{report}");
 
     let (good, report) = run(command(&folder).args(["init", "--out", "no/a.toml", "example.com"]));
     assert!(

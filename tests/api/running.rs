@@ -132,7 +132,7 @@ fn logs_and_metrics_tell_what_happened_and_nothing_secret() {
 
 #[test]
 fn an_unlisted_proxy_is_pointed_out_once() {
-    for (settings, warnings) in [("", 1), ("trusted_proxies = [\"private\"]", 0)] {
+    for (settings, warnings) in [("trusted_proxies = []", 1), ("", 0)] {
         let mut server = Server::start(&two_sites(settings));
         for _ in 0..3 {
             Server::exchange(

@@ -96,12 +96,15 @@ impl Drop for Caddy {
     }
 }
 
-/// The starter config on free ports, with a puzzle that the tests can read. Returns its secret too.
+/// The starter config on free ports and without `trusted_proxies`, with a puzzle that the tests can read. Returns its secret too.
 fn start_service(limits: &str) -> (Server, String) {
     let init = ["init", "--out", "-", "example.com"];
     let printed = command(&TempDir::new().unwrap()).args(init).output();
     let config = String::from_utf8(printed.unwrap().stdout).unwrap();
-    let config = config.replace(":8081", ":0");
+    // The default then trusts all of loopback, which is where the visitors are too.
+    let config = config
+        .replace(":8081", ":0")
+        .replace("\ntrusted_proxies", "\n# trusted_proxies");
     let table: toml::Table = config.parse().unwrap();
     let secret = table["site"][0]["secrets"][0].as_str().unwrap().into();
     let config = format!("{config}distortion = 'off'\nwork = 'off'\n[site.limits]\n{limits}");

@@ -27,7 +27,7 @@ impl Nginx {
         let folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|name| format!("{name}_temp_path .;"));
         let config = format!(
-            "daemon off; master_process off; pid nginx.pid; events {{}}
+            "daemon off; error_log error.log; master_process off; pid nginx.pid; events {{}}
             http {{ access_log access.log; {} {snippet} }}",
             folders.concat()
         );
@@ -42,6 +42,18 @@ impl Nginx {
             Connection::connect(&nginx.address).is_ok()
         });
         nginx
+    }
+
+    fn assert_no_secret_is_logged(&self, server: &Server) {
+        // There is no such file, so this request ends up in both logs, after all earlier ones.
+        Connection::to(&self.address).get("/elsewhere");
+        for name in ["access.log", "error.log"] {
+            let log = || std::fs::read_to_string(server.folder.path().join(name)).unwrap();
+            wait_until("the last request is logged", || {
+                log().contains("/elsewhere")
+            });
+            assert!(!log().contains("secret"), "{}", log());
+        }
     }
 }
 
@@ -76,29 +88,57 @@ fn the_whole_flow_works_under_a_sub_path_and_no_secret_is_logged() {
     assert_eq!(verify(id.as_str().unwrap()), "timeout-or-duplicate");
 
     assert_eq!(verify(&"a".repeat(100_000)), "invalid-input-response");
-    let doubled = format!("/captcha//verify//?response={}", "a".repeat(100_000));
-    assert_eq!(
-        connection().get(&doubled).verdict(),
-        "invalid-input-response"
-    );
     let swollen = json!({ "secret": SECRET, "response": "a".repeat(2_000_000) });
     assert_eq!(
         connection().post("/captcha/verify", &swollen).verdict(),
         "invalid-input-response"
     );
-    assert_eq!(
-        connection()
-            .get(&format!("/?{}", "a".repeat(10_000)))
-            .status,
-        414
-    );
+    nginx.assert_no_secret_is_logged(&server);
+}
 
-    connection().get("/elsewhere");
-    let log = || std::fs::read_to_string(server.folder.path().join("access.log")).unwrap();
-    wait_until("the last request is logged", || {
-        log().contains("/elsewhere")
-    });
-    assert!(!log().contains("secret"));
+#[test]
+fn a_query_that_nginx_refuses_gets_a_verdict_and_is_not_logged() {
+    let server = Server::start(&two_sites(""));
+    let nginx = Nginx::before(&server, "127.0.0.84", "");
+    let ask = |line: String| {
+        Connection::to(&nginx.address).ask(format!("{line} HTTP/1.1\r\nHost: a\r\n\r\n"))
+    };
+    let long = "a".repeat(100_000);
+    for (response, elsewhere) in [
+        ("a b", 400),
+        ("a\x01", 400),
+        ("a HTTP/2.0", 505),
+        (&long, 414),
+    ] {
+        for (route, status) in [
+            ("GET /captcha/recaptcha/api/siteverify", 200),
+            ("POST /captcha/siteverify", 200),
+            ("POST /captcha/verify", 200),
+            ("GET /captcha/verify", 403),
+            ("GET /captcha//verify//", 403),
+        ] {
+            let reply = ask(format!("{route}?secret=s&response={response}"));
+            assert_eq!(reply.status, status, "{route} {response:.20}");
+            assert_eq!(
+                reply.json()["error-codes"],
+                json!(["invalid-input-response"])
+            );
+        }
+        for path in ["/", "/captcha/siteverify/../verify"] {
+            assert_eq!(ask(format!("GET {path}?a={response}")).status, elsewhere);
+        }
+    }
+    nginx.assert_no_secret_is_logged(&server);
+}
+
+#[test]
+fn no_secret_is_logged_while_the_service_is_down() {
+    let mut server = Server::start(&two_sites(""));
+    let nginx = Nginx::before(&server, "127.0.0.85", "");
+    server.stop();
+    let reply = Connection::to(&nginx.address).get("/captcha/siteverify?secret=s&response=a");
+    assert_eq!(reply.status, 502);
+    nginx.assert_no_secret_is_logged(&server);
 }
 
 #[test]
@@ -131,14 +171,14 @@ fn the_sites_cookies_are_not_passed_on() {
 }
 
 #[test]
-fn a_visitor_cannot_choose_their_address() {
-    // nginx connects from 127.0.0.1, so each visitor takes another loopback address.
-    let settings = "trusted_proxies = [\"127.0.0.1\"]\n[limits]\ndeny = [\"127.0.0.80\"]";
-    let server = Server::start(&two_sites(settings));
+fn by_default_each_visitor_has_a_limit_of_their_own_and_cannot_choose_another() {
+    // The visitors are on loopback, and so are trusted like nginx itself.
+    let server = Server::start(&two_sites("[limits]\nburst = 1\nper_hour = 1"));
     let nginx = Nginx::before(&server, "127.0.0.79", "");
-    let request =
-        "POST /captcha/challenge HTTP/1.1\r\nHost: a\r\nX-Forwarded-For: 203.0.113.7\r\n\r\n";
-    let status_from = |source: [u8; 4]| {
+    let status_from = |source: [u8; 4], forged: &str| {
+        let request = format!(
+            "POST /captcha/challenge HTTP/1.1\r\nHost: a\r\nX-Forwarded-For: {forged}\r\n\r\n"
+        );
         let socket =
             socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
         socket
@@ -155,6 +195,7 @@ fn a_visitor_cannot_choose_their_address() {
             .unwrap();
         Connection::over(socket.into()).unwrap().ask(request).status
     };
-    assert_eq!(status_from([127, 0, 0, 80]), 429);
-    assert_eq!(status_from([127, 0, 0, 81]), 200);
+    assert_eq!(status_from([127, 0, 0, 80], "203.0.113.1"), 200);
+    assert_eq!(status_from([127, 0, 0, 80], "203.0.113.2"), 429);
+    assert_eq!(status_from([127, 0, 0, 81], "203.0.113.1"), 200);
 }

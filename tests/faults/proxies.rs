@@ -56,3 +56,16 @@ fn an_unreadable_header_is_pointed_out_once_and_not_quoted() {
     assert_eq!(log.matches(UNREADABLE).count(), 1, "{log}");
     assert!(log.contains("sends no x-real-ip") && !log.contains("client 203"));
 }
+
+#[test]
+fn a_proxy_on_this_machine_is_trusted_unless_the_list_is_empty() {
+    for (settings, second_visitor) in [("", 200), ("trusted_proxies = []", 429)] {
+        let server = Server::start(&two_sites(&format!(
+            "{settings}\n[limits]\nburst = 1\nper_hour = 1"
+        )));
+        // The proxy has appended the last address to what the visitor sent.
+        let values = ["203.0.113.7", "198.51.100.1, 203.0.113.7", "203.0.113.8"];
+        let statuses = values.map(|value| ask(&server, &format!("X-Forwarded-For: {value}")));
+        assert_eq!(statuses, [200, 429, second_visitor]);
+    }
+}

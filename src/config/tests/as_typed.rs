@@ -94,16 +94,13 @@ fn a_secret_with_leftover_syntax_works_as_typed_and_gets_a_warning() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let path = file.path().to_str().unwrap();
     for (typed, cause) in [
-        ("\"hunter2-hunter2-hunter2\"", "a quote"),
-        ("'hunter2-hunter2-hunter2'", "a quote"),
-        ("hunter2-hunter2-hunter2 # prod", "comment"),
-        ("${hunter2_hunter2_hunter2}", "not expanded"),
-        ("$(hunter2_hunter2_hunter2)", "not expanded"),
-        ("{{ hunter2.hunter2.hunter2 }}", "not expanded"),
-        ("$HUNTER2_HUNTER2_HUNTER2", "not expanded"),
-        ("%HUNTER2_HUNTER2_HUNTER2%", "not expanded"),
-        ("SECRET=hunter2-hunter2-hunter2", "name and ="),
-        ("hunter2-hunter2-hunter2\u{200b}", "invisible"),
+        ("\"hunter2-of-the-far-woods\"", "a quote"),
+        ("'hunter2-of-the-far-woods'", "a quote"),
+        ("hunter2-of-the-far-woods # prod", "comment"),
+        ("${hunter2_of_the_far_woods}", "not expanded"),
+        ("$(hunter2_of_the_far_woods)", "not expanded"),
+        ("{{ hunter2.of.the.far.woods }}", "not expanded"),
+        ("$HUNTER2_OF_THE_FAR_WOODS", "not expanded"),
     ] {
         std::fs::write(&file, format!("{typed}\n")).unwrap();
         let in_toml = SITE.replace(
@@ -150,21 +147,9 @@ fn generated_secrets_get_no_warning() {
     for secret in [
         "QUJDREVGR0HJSKTMTU5PUA==",
         "x#9$Lq'2%v\"7=Zp{4}w(8)R",
-        "$2y$10$abcdefghijklmnopqrstuv",
+        "$2y$10$Nq8uLkWzb3VxJd7RfTgYpe",
     ] {
         assert_eq!(load(SITE, &[("SECRET", secret)]).warnings, [""; 0]);
-    }
-}
-
-#[test]
-fn a_refused_variable_is_told_of_its_leftover_syntax() {
-    for (name, value, cause) in [
-        ("SECRET", "${SECRET}", "not expanded"),
-        ("HOSTNAMES", "\"localhost\"", "a quote"),
-        ("MAX_LIVE", "5 # small", "comment"),
-    ] {
-        let place = format!("SUDOKU_CAPTCHA_{name}: ");
-        assert_only(&problems(SITE, &[(name, value)]), &place, cause);
     }
 }
 

@@ -1,45 +1,9 @@
-//! Addresses, and ranges of them.
+//! The client that an address belongs to.
 
 use std::net::{IpAddr, SocketAddr};
 
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
-
-use super::ranges::{Ranges, Span};
-
-const PRIVATE: [&str; 9] = [
-    "127.0.0.0/8",
-    "10.0.0.0/8",
-    "172.16.0.0/12",
-    "192.168.0.0/16",
-    "169.254.0.0/16",
-    "100.64.0.0/10",
-    "::1/128",
-    "fc00::/7",
-    "fe80::/10",
-];
-
-impl Ranges {
-    pub fn private() -> Self {
-        let networks = PRIVATE.iter().filter_map(|range| range.parse().ok());
-        networks.filter_map(Span::of).collect()
-    }
-
-    /// Reads an address, a CIDR range or `private`.
-    pub fn parse(text: &str) -> Result<Self, String> {
-        if text.eq_ignore_ascii_case("private") {
-            return Ok(Self::private());
-        }
-        let range = text
-            .parse()
-            .ok()
-            .or_else(|| parse_address(text).map(IpNet::from));
-        let range = range.ok_or_else(|| {
-            format!("{text:?} is not an address, a range such as \"10.0.0.0/8\", or \"private\"")
-        })?;
-        Ok(Span::of(range).into_iter().collect())
-    }
-}
 
 /// Whom limits count against: an IPv4 address or an IPv6 /64, which is what one subscriber gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,14 +52,4 @@ pub fn parse_address(text: &str) -> Option<IpAddr> {
         .parse()
         .or_else(|_| host.parse().map(|socket: SocketAddr| socket.ip()));
     address.ok().map(|address| address.to_canonical())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_private_range_is_well_formed() {
-        assert_eq!(Ranges::private().spans().count(), PRIVATE.len());
-    }
 }

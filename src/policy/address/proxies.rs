@@ -3,10 +3,10 @@
 use std::iter;
 use std::net::IpAddr;
 
-use super::Ranges;
-use super::parse_address;
+use super::client::parse_address;
+use super::ranges::Ranges;
 
-/// Its value always ends in a port, and an IPv6 address has no brackets.
+/// CloudFront's header always ends in a port, and puts no brackets around an IPv6 address.
 const CLOUDFRONT: &str = "cloudfront-viewer-address";
 
 /// The reverse proxies that are trusted to report a client's address.
@@ -69,7 +69,8 @@ impl Proxies {
     }
 }
 
-/// A plain entry, or the `for=` of an RFC 7239 one. Of two, one may be the visitor's, so neither counts.
+/// A plain entry, or the `for=` of an RFC 7239 one. An entry with two `for=` is unreadable,
+/// since the visitor may have written one of them.
 fn node(entry: &[u8]) -> Option<&[u8]> {
     let mut values = rsplit_unquoted(entry, b';').filter_map(|pair| {
         let equals = pair.iter().position(|&byte| byte == b'=')?;
@@ -86,8 +87,8 @@ fn host(node: &str) -> Option<&str> {
     (port.parse::<u16>().is_ok() || port.starts_with('_')).then_some(host)
 }
 
-/// Splits at separators outside quotes. It goes from the right, so that a quote which a visitor
-/// left open cannot swallow what a proxy appended. Parsers of `Forwarded` go from the left.
+/// Splits at separators outside quotes, from the right, so that a quote which a visitor left open
+/// cannot swallow what a proxy appended. Ready-made parsers of `Forwarded` go from the left.
 fn rsplit_unquoted(text: &[u8], separator: u8) -> impl Iterator<Item = &[u8]> {
     let mut rest = Some(text);
     iter::from_fn(move || {

@@ -5,6 +5,19 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
+use super::client::parse_address;
+
+const LOOPBACK: [&str; 2] = ["127.0.0.0/8", "::1/128"];
+const PRIVATE: [&str; 7] = [
+    "10.0.0.0/8",
+    "172.16.0.0/12",
+    "192.168.0.0/16",
+    "169.254.0.0/16",
+    "100.64.0.0/10",
+    "fc00::/7",
+    "fe80::/10",
+];
+
 /// The first and the last address of a range.
 #[derive(Clone, Copy, Debug)]
 pub enum Span {
@@ -40,6 +53,39 @@ pub struct Ranges {
 }
 
 impl Ranges {
+    pub fn loopback() -> Self {
+        networks(&LOOPBACK).filter_map(Span::of).collect()
+    }
+
+    /// The private networks, with loopback.
+    pub fn private() -> Self {
+        private_networks().filter_map(Span::of).collect()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans().next().is_none()
+    }
+
+    /// The loopback and private networks that have an address in the set.
+    pub fn private_overlaps(&self) -> impl Iterator<Item = IpNet> {
+        private_networks().filter(|&network| self.overlaps(network))
+    }
+
+    /// Reads an address, a CIDR range or `private`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("private") {
+            return Ok(Self::private());
+        }
+        let range = text
+            .parse()
+            .ok()
+            .or_else(|| parse_address(text).map(IpNet::from));
+        let range = range.ok_or_else(|| {
+            format!("{text:?} is not an address, a range such as \"10.0.0.0/8\", or \"private\"")
+        })?;
+        Ok(Span::of(range).into_iter().collect())
+    }
+
     pub fn contains(&self, address: IpAddr) -> bool {
         self.overlaps(address.to_canonical().into())
     }
@@ -80,6 +126,16 @@ impl FromIterator<Ranges> for Ranges {
         let all = Vec::from_iter(all);
         all.iter().flat_map(Self::spans).collect()
     }
+}
+
+fn networks(texts: &[&str]) -> impl Iterator<Item = IpNet> {
+    texts
+        .iter()
+        .map(|text| text.parse().expect("a valid constant"))
+}
+
+fn private_networks() -> impl Iterator<Item = IpNet> {
+    networks(&LOOPBACK).chain(networks(&PRIVATE))
 }
 
 fn merge<T: Ord + Copy>(mut spans: Vec<(T, T)>) -> Arc<[(T, T)]> {

@@ -3,19 +3,18 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use super::{Hostname, Mode, Secret, Site};
+use super::hostname::Hostname;
+use super::secret::Secret;
+use super::settings::{DEMO_KEY_PREFIX, Mode, Site};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::site_id::SiteId;
 
-pub const KEY_PREFIX: &str = "demo.";
-/// Stands for all the variants.
-pub const LABEL: &str = "demo.*";
-
-/// One for the life of the process, so that a sign-up under way survives a reload.
+/// Made once for each process, so that a sign-up under way survives a reload.
 static SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
 
-/// They take their other settings from `first`. They allow any hostname, since the demo's is unknown.
+/// The variants copy their other settings from `first`, and allow any hostname, since the service does
+/// not know its own.
 pub fn sites(first: &Site) -> Vec<Arc<Site>> {
     let mut sites = Vec::new();
     for &kind in Kind::ALL {
@@ -26,12 +25,16 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
                 .into_iter()
                 .flat_map(|level| Mode::ALL.map(|mode| (level, mode)));
             sites.extend(variants.map(|(distortion, mode)| {
-                let mut key = format!("{KEY_PREFIX}{}.{name}.{}", kind.name(), distortion.name());
+                let mut key = format!(
+                    "{DEMO_KEY_PREFIX}{}.{name}.{}",
+                    kind.name(),
+                    distortion.name()
+                );
                 if mode == Mode::Managed {
                     key.push_str(".managed");
                 }
                 Arc::new(Site {
-                    id: SiteId::of(KEY_PREFIX),
+                    id: SiteId::of(DEMO_KEY_PREFIX),
                     secrets: vec![Secret::new(&format!("{}{key}", SECRET.expose()))],
                     key,
                     hostnames: vec![Hostname::Any],

@@ -5,8 +5,7 @@ use std::net::Ipv6Addr;
 
 use url::{Host, Url};
 
-/// Stands for the hostname of a page that has none, such as a file or a sandboxed frame. It is what
-/// browsers send as such a page's `Origin`.
+/// The `Origin` that browsers send for a page without a hostname, such as a file or a sandboxed frame.
 pub const OPAQUE: &str = "null";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,15 +41,17 @@ impl Hostname {
         )
     }
 
-    /// `www.example.com` for `example.com`, and the reverse. Sites mostly answer to both.
+    /// `www.example.com` for `example.com`, and the reverse, since sites mostly answer to both. A public
+    /// suffix such as `github.io` is never a twin: it belongs to somebody else.
     pub fn www_twin(&self) -> Option<String> {
         let Self::Exact(name) = self else { return None };
         let twin = match name.strip_prefix("www.") {
             Some(bare) => bare.to_owned(),
             None => format!("www.{name}"),
         };
-        let is_domain =
-            |name: &str| name.contains('.') && matches!(host(name), Some(Host::Domain(_)));
+        let is_domain = |name: &str| {
+            psl::domain_str(name).is_some() && matches!(host(name), Some(Host::Domain(_)))
+        };
         (is_domain(name) && is_domain(&twin)).then_some(twin)
     }
 

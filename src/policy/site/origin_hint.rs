@@ -1,13 +1,13 @@
 //! Advice for a refused page that is probably the site's own.
 
-use super::hostname::OPAQUE;
-use super::{Hostname, Site};
+use super::hostname::{Hostname, OPAQUE};
+use super::settings::Site;
 
 impl Site {
     /// What to add so that this hostname is allowed, if a close relative of it is listed.
     ///
-    /// Anybody can read this. It names only an entry that follows from the hostname itself, which
-    /// the caller could as well have found by trying it.
+    /// Anybody can read the hint, so it names only the hostname's parent or child, which the caller
+    /// could have found by trying.
     pub fn hint_for(&self, hostname: &str) -> Option<String> {
         let add = format!("add '{hostname}' to hostnames");
         let is_listed = |name: &str| self.hostnames.contains(&Hostname::Exact(name.into()));

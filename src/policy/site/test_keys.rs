@@ -1,6 +1,6 @@
 //! The published keys with a fixed outcome, ours and the vendors'. They work only with `test_keys`.
 
-use super::Site;
+use super::settings::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TestOutcome {

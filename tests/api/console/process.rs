@@ -158,7 +158,7 @@ fn a_deleted_file_is_written_again_in_full() {
 #[test]
 fn a_reload_rotates_secrets_and_the_token_and_clears_what_it_mends() {
     let good = config("");
-    let server = Server::start(&good.replace("trusted_proxies = '127.0.0.1'", ""));
+    let server = Server::start(&good.replace("proxies = '127.0.0.1'", "proxies = []"));
     let used = || {
         let secrets = server.read_console("setup?site=first")["site"]["secrets"].clone();
         Vec::from_iter(

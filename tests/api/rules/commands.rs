@@ -20,7 +20,7 @@ fn check_prints_the_mode_the_lists_and_the_rules_in_their_order() {
     let output = output.unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     for lines in [
-        "list tor: 2 ranges",
+        "list tor: 2 ranges\n  covers loopback or private addresses, in ::1/128, 10.0.0.0/8\n",
         r#"avoid the rule "tor" by sending the header that "own" looks for"#,
         "up to 120 silent passes an hour\n  remember: 60 s\n  rule own: puzzle\n  rule tor: block",
     ] {

@@ -105,7 +105,7 @@ fn a_reload_reads_the_lists_again_and_the_metrics_count_matches() {
         "puzzle-required"
     );
     let held = test_support::right_answer(&server.post("/challenge", &json!({})));
-    for list in ["127.0.0.0/8", "<html>"] {
+    for list in ["127.0.0.0/8", "<html>", "", "[]", "192.0.2.0/2"] {
         reload(list);
         assert_eq!(code("/challenge", json!({})), "blocked");
     }
@@ -113,12 +113,17 @@ fn a_reload_reads_the_lists_again_and_the_metrics_count_matches() {
 
     let metrics = server.metrics();
     for line in [
-        r#"rule_matches_total{site="a",rule="bad",then="block"} 2"#,
+        r#"rule_matches_total{site="a",rule="bad",then="block"} 5"#,
         r#"decisions_total{site="a",reason="puzzle-mode"} 1"#,
     ] {
         assert!(metrics.contains(line), "{metrics}");
     }
     let log = server.stop();
     assert!(log.contains("bad.txt, line 1") && log.contains("reason=\"blocked\""));
+    assert_eq!(
+        log.matches("lists.bad: the list has become empty").count(),
+        2
+    );
+    assert!(log.contains("looks cut short"));
     assert!(!(log + &metrics).contains("puzzle-required"));
 }

@@ -1,0 +1,97 @@
+//! A list as CSV with a header row.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use super::entry::{LengthColumn, Line, parse_ends, parse_span, problem_in};
+use crate::policy::address::ranges::{Ranges, Span};
+
+/// The comma is last, so that it wins a tie.
+const DELIMITERS: [u8; 4] = *b"|\t;,";
+/// Words in the names of the two columns that give a range's ends.
+const END_NAMES: [[&str; 2]; 4] = [
+    ["start", "end"],
+    ["begin", "end"],
+    ["first", "last"],
+    ["from", "to"],
+];
+
+/// Whether the first line holds names of columns, and nothing like an address or a hostname.
+pub fn is_header(line: &str) -> bool {
+    let is_name = |word: &str| !word.trim_end_matches(['.', ':']).contains(['.', ':']);
+    let mut words = line.split(|c: char| c.is_whitespace() || "|;,\"".contains(c));
+    line.trim_start_matches([' ', '"', ','])
+        .starts_with(char::is_alphabetic)
+        && words.all(is_name)
+}
+
+pub fn parse<'a>(header: Line<'a>, rest: impl Iterator<Item = Line<'a>>) -> Result<Ranges, String> {
+    let count = |&byte: &u8| header.1.matches(char::from(byte)).count();
+    let delimiter = DELIMITERS.into_iter().max_by_key(count).unwrap_or(b',');
+    // A semicolon starts a comment, unless it ends an empty field.
+    let is_comment =
+        |line: &str| line.starts_with('#') || (line.starts_with(';') && delimiter != b';');
+    let is_row = |(_, line): &Line| !line.trim().is_empty() && !is_comment(line.trim());
+    let lines = Vec::from_iter([header].into_iter().chain(rest.filter(is_row)));
+    let text = String::from_iter(lines.iter().flat_map(|(_, line)| [line, "\n"]));
+    let mut reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .flexible(true)
+        .trim(Trim::All)
+        .from_reader(text.as_bytes());
+    let names = reader.headers().map_err(|error| error.to_string())?.clone();
+    let (mut spans, mut lengths) = (Vec::new(), LengthColumn::default());
+    for row in reader.records() {
+        let row = row.map_err(|error| error.to_string())?;
+        let index = row.position().map_or(0, |start| start.line() as usize - 1);
+        let line = *lines.get(index).unwrap_or(&header);
+        // Files that were joined repeat the header.
+        if row != names && !row.iter().all(str::is_empty) {
+            let span = parse_row(&names, &row, line, &mut lengths);
+            spans.push(span.map_err(|problem| problem_in(line, problem))?);
+        }
+    }
+    if spans.is_empty() {
+        return Err(problem_in(
+            header,
+            "is not an address, and no address follows it",
+        ));
+    }
+    lengths.check().map(|()| spans.into_iter().collect())
+}
+
+/// The row's one address or range, in whichever column.
+fn parse_row<'a>(
+    names: &StringRecord,
+    row: &StringRecord,
+    line: Line<'a>,
+    lengths: &mut LengthColumn<'a>,
+) -> Result<Span, &'static str> {
+    // A quote that is left open takes the following rows into its field.
+    let is_entry = |field: &str| field.parse::<ipnet::IpNet>().is_ok() || parse_span(field).is_ok();
+    let mut later_lines = row.iter().flat_map(|field| field.lines().skip(1));
+    if later_lines.any(|line| line.split(['|', '\t', ';', ',', '"']).any(is_entry)) {
+        return Err("has a quote that is not closed");
+    }
+    let is_named = |column, word| {
+        names
+            .get(column)
+            .is_some_and(|name| name.to_lowercase().contains::<&str>(word))
+    };
+    match Vec::from_iter(row.iter().enumerate().filter(|(_, field)| is_entry(field)))[..] {
+        [] => Err(
+            "has no address, or range such as 192.0.2.0/24, in any column; if there is a title above the header, put # before it",
+        ),
+        [(_, only)] => {
+            lengths.note(line, only, row.iter());
+            parse_span(only)
+        }
+        [(left, first), (right, last)]
+            if END_NAMES
+                .iter()
+                .any(|&[start, end]| is_named(left, start) && is_named(right, end)) =>
+        {
+            parse_ends(first, last)
+        }
+        _ => Err("has addresses in several columns; keep one, or name two of them start and end"),
+    }
+}

@@ -1,0 +1,107 @@
+//! A site: its key, its secrets, its hostnames and the puzzle that it asks for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::hostname::Hostname;
+use super::secret::Secret;
+use crate::puzzle::Kind;
+use crate::render::{Distortion, Pack};
+use crate::site_id::SiteId;
+
+pub const DEMO_KEY_PREFIX: &str = "demo.";
+/// The label that all of the demo's variants share.
+pub const DEMO_LABEL: &str = "demo.*";
+
+/// Who gets the puzzle, where no rule decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Everybody.
+    Puzzle,
+    /// Only visitors who are not calm.
+    Managed,
+}
+
+impl Mode {
+    pub const ALL: [Self; 2] = [Self::Puzzle, Self::Managed];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Puzzle => "puzzle",
+            Self::Managed => "managed",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Site {
+    pub key: String,
+    /// The demo's variants share one, and so count as one site.
+    pub id: SiteId,
+    pub secrets: Vec<Secret>,
+    pub hostnames: Vec<Hostname>,
+    pub kind: Kind,
+    pub blanks: u8,
+    /// The names or paths of `packs`, as configured.
+    pub symbols: Vec<String>,
+    pub packs: Vec<Arc<Pack>>,
+    pub distortion: Distortion,
+    /// Whether a puzzle comes with proof of work.
+    pub work: bool,
+    /// Whether visitors may take the no-puzzle route.
+    pub offers_no_puzzle: bool,
+    pub mode: Mode,
+    /// The most visitors who skip the puzzle by being calm, in any hour.
+    pub silent_per_hour: u32,
+    /// How long a pass spares its visitor the puzzle. Zero for not at all.
+    pub remember: Duration,
+}
+
+impl Site {
+    /// Only the site of the test keys has no secret of its own.
+    pub fn is_test(&self) -> bool {
+        self.secrets.is_empty()
+    }
+
+    pub fn is_demo(&self) -> bool {
+        self.key.starts_with(DEMO_KEY_PREFIX)
+    }
+
+    /// The site's name in the log, the metrics and the console.
+    pub fn label(&self) -> &str {
+        if self.is_demo() {
+            DEMO_LABEL
+        } else {
+            &self.key
+        }
+    }
+
+    pub const DEFAULT_KIND: Kind = Kind::Sudoku;
+    pub const DEFAULT_DISTORTION: Distortion = Distortion::Normal;
+
+    /// A site with the default settings. It has no secret, hostname or pack yet.
+    pub fn new(key: String, kind: Kind) -> Self {
+        Self {
+            id: SiteId::of(&key),
+            key,
+            secrets: Vec::new(),
+            hostnames: Vec::new(),
+            kind,
+            blanks: kind.spec().default_blanks,
+            symbols: Vec::new(),
+            packs: Vec::new(),
+            distortion: Self::DEFAULT_DISTORTION,
+            work: true,
+            offers_no_puzzle: true,
+            mode: Mode::Puzzle,
+            silent_per_hour: 120,
+            remember: Duration::ZERO,
+        }
+    }
+
+    pub fn allows(&self, hostname: &str) -> bool {
+        self.hostnames
+            .iter()
+            .any(|allowed| allowed.matches(hostname))
+    }
+}
