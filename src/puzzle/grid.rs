@@ -114,7 +114,7 @@ pub struct Rearrangement {
 }
 
 impl Rearrangement {
-    /// Each one is equally likely.
+    /// Every rearrangement is equally likely.
     pub fn random(shape: Shape, rng: &mut (impl Rng + ?Sized)) -> Self {
         let size = shape.size();
         Self {

@@ -1,8 +1,9 @@
 //! The rules of each puzzle, and how one is generated. Nothing here does I/O or draws.
 
 mod answer;
+mod board;
 mod grid;
-pub mod kinds;
+mod kinds;
 mod order;
 pub mod practice;
 mod solver;
@@ -10,4 +11,5 @@ mod solver;
 mod tests;
 
 pub use answer::Answer;
-pub use kinds::{Board, Kind, Puzzle};
+pub use board::{Board, MatchBoard, Puzzle, SudokuBoard};
+pub use kinds::Kind;

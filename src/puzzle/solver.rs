@@ -44,7 +44,7 @@ pub fn is_solvable_by_singles(grid: &Grid) -> bool {
     true
 }
 
-/// A full grid, found by trying values in random order. It can be any valid grid.
+/// A full grid, found by trying values in random order. Any valid grid can result.
 pub fn random_grid(shape: Shape, rng: &mut impl Rng) -> Grid {
     let mut any = |values: Values| {
         let skipped = rng.random_range(0..values.count_ones() as usize);

@@ -5,11 +5,10 @@
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{CryptoRng, RngExt};
-use serde::Serialize;
-use utoipa::ToSchema;
 
-use super::{Board, Puzzle, Spec};
-use crate::puzzle::Answer;
+use super::spec::Spec;
+use crate::puzzle::answer::Answer;
+use crate::puzzle::board::{Board, MatchBoard, Puzzle};
 
 const SYMBOLS: usize = 4;
 const ROWS: usize = 3;
@@ -28,13 +27,6 @@ pub static SPEC: Spec = Spec {
 /// How many tiles each symbol gets. This mix makes any one pair of tiles as likely an answer as any
 /// one triple, which is what keeps the best blind guess low.
 pub const SPLITS: [[usize; SYMBOLS]; 4] = [[2, 3, 3, 4], [2, 3, 3, 4], [2, 3, 3, 4], [3, 3, 3, 3]];
-
-/// The grid of tiles below the sample.
-#[derive(Serialize, ToSchema)]
-pub struct MatchBoard {
-    pub rows: usize,
-    pub columns: usize,
-}
 
 /// The first clue is the sample, and the others are the tiles.
 fn generate(_blanks: u8, rng: &mut dyn CryptoRng) -> Puzzle {

@@ -1,26 +1,11 @@
 //! What the sudokus of all sizes share: a full grid, and the cells to hide.
 
-use serde::Serialize;
-use utoipa::ToSchema;
-
-use super::{Board, Puzzle};
-use crate::puzzle::Answer;
+use crate::puzzle::answer::Answer;
+use crate::puzzle::board::{Board, Puzzle, SudokuBoard};
 use crate::puzzle::grid::Grid;
 use crate::puzzle::order::{Mask, solving_order};
 
-#[derive(Serialize, ToSchema)]
-pub struct SudokuBoard {
-    pub size: usize,
-    /// A box's rows and columns.
-    #[serde(rename = "box")]
-    #[schema(value_type = Vec<u32>)]
-    pub box_shape: [u8; 2],
-    /// The empty cells in solving order. Cells are numbered row by row from 0.
-    #[schema(value_type = Vec<u32>)]
-    pub blanks: Vec<usize>,
-}
-
-pub(in crate::puzzle) struct Sudoku {
+pub struct Sudoku {
     pub solution: Grid,
     pub mask: Mask,
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use rand::CryptoRng;
 use rand::seq::IndexedRandom;
 
-use super::Spec;
+use super::spec::Spec;
 use super::sudoku::Sudoku;
 use crate::puzzle::grid::{Grid, Shape};
 use crate::puzzle::order::{Step, solving_order};

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use rand::CryptoRng;
 use rand::seq::IndexedRandom;
 
-use super::Spec;
+use super::spec::Spec;
 use super::sudoku::Sudoku;
 use crate::puzzle::grid::{Grid, Rearrangement, Shape};
 use crate::puzzle::solver;

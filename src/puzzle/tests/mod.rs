@@ -11,7 +11,7 @@ use std::{collections::HashMap, hash::Hash};
 
 use rand::{SeedableRng, rngs::StdRng};
 
-use super::kinds::sudoku::SudokuBoard;
+use super::SudokuBoard;
 use super::{Board, Kind, Puzzle};
 
 fn rng() -> StdRng {
