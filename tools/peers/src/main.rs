@@ -34,7 +34,7 @@ fn main() -> ExitCode {
     let mut cases = vec![reference];
     let mut programs = vec![env::current_exe().unwrap()];
     programs.extend(env::args().skip(1).map(Into::into));
-    for connections in [32, 1] {
+    for connections in [1, 8, 32] {
         cases.extend(programs.iter().map(|path| over_http(path, connections)));
     }
     cases.extend([
@@ -63,7 +63,7 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Its bytes are those of the reply's body.
+/// A whole request. The bytes that it reports are those of the reply's body.
 fn over_http(program: &Path, connections: usize) -> Case {
     let file = program.file_name().unwrap().display();
     let name = format!("`/challenge` of {file}, {connections} at a time");
@@ -72,8 +72,8 @@ fn over_http(program: &Path, connections: usize) -> Case {
     Case::measured_by(&name, OUR_PIXELS, measure)
 }
 
-/// A right proof, which is the dearest to check. At difficulty 1 it takes no solving, and each part
-/// costs the server as much as ever.
+/// Checks a right proof, which costs the most. At difficulty 1 any numbers are right, and checking
+/// them costs as much as at any other difficulty.
 fn checking_work(seconds: f64) -> Case {
     let work = Work {
         difficulty: 1,
