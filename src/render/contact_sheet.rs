@@ -41,7 +41,7 @@ impl ContactSheet {
         imageops::replace(&mut self.page, &shown, x, y);
     }
 
-    /// With a palette if one holds all the colours, which makes the file a third of the size.
+    /// Uses a palette if one holds all the colours, which makes the file a third of the size.
     pub fn to_png(&self) -> Result<Vec<u8>, png::EncodingError> {
         let mut palette = BTreeMap::new();
         let index = |pixel: &Rgb<u8>| {

@@ -1,6 +1,6 @@
 //! Turns a puzzle into a PNG. Nothing here does I/O.
 //!
-//! Each folder imports only those before it: `png`, `raster`, `layout`, `look`, `symbols`.
+//! Each module imports only those before it: `png`, `raster`, `layout`, `look`, `symbols`.
 
 mod bits;
 mod contact_sheet;

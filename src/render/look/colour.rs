@@ -8,7 +8,7 @@ use super::tones::TINT;
 use super::{Distortion, normal, strong};
 use crate::render::layout::{Cell, Layout};
 use crate::render::png::Canvas;
-use crate::render::raster::{PADDING, Pose, Position, SUBPIXEL, Tile, convex_hull};
+use crate::render::raster::{PADDING, Pose, Position, SUBPIXEL, Tile, convex_hull, position};
 use crate::render::sizes::{PICTURE, SQUARE};
 
 pub struct ColourPainter {
@@ -55,7 +55,7 @@ impl ColourPainter {
             self.paint(&mut canvas, [cell.x, cell.y], sprite, &pose);
             add_hairlines(&mut canvas, cell, hairlines, rng);
         }
-        canvas.to_png(&self.palette.colours, &[])
+        canvas.to_png(&self.palette.colours, &[], &canvas.fit_codebook())
     }
 
     pub fn strip(&self, chosen: &[usize]) -> Vec<u8> {
@@ -69,14 +69,18 @@ impl ColourPainter {
                 &pose,
             );
         }
-        canvas.to_png(&self.palette.colours, &[0])
+        canvas.to_png(&self.palette.colours, &[0], &canvas.fit_codebook())
     }
 
     fn paint(&self, canvas: &mut Canvas, [left, top]: [usize; 2], sprite: &Sprite, pose: &Pose) {
+        let columns = Vec::from_iter(pose.area.x.clone().map(|x| pose.column(x as f32)));
         for y in pose.area.y.clone() {
-            let row = &mut canvas.row_mut(top + y)[left..];
-            for x in pose.area.x.clone() {
-                row[x] = self.palette.index(sprite.colour(pose.source(x, y)));
+            let (pixels, row) = (
+                &mut canvas.row_mut(top + y)[left + pose.area.x.start..],
+                pose.row(y as f32),
+            );
+            for (pixel, &column) in pixels.iter_mut().zip(&columns) {
+                *pixel = self.palette.index(sprite.colour(position(column, row)));
             }
         }
     }
@@ -111,8 +115,11 @@ impl Sprite {
     }
 
     /// Bilinear, with the four channels side by side in one word.
-    fn colour(&self, [x, y]: Position) -> [u8; 4] {
+    fn colour(&self, position: Position) -> [u8; 4] {
         const LOW_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+        const ONE: u32 = SUBPIXEL as u32;
+        // A negative coordinate becomes a large one, which is outside the square as well.
+        let [x, y] = position.map(|at| u32::from(at.cast_unsigned()));
         let pixel = |x: u32, y: u32| {
             let [x, y] = [x, y].map(|at| at.wrapping_sub(PADDING as u32));
             let pixel = self.pixels.get_pixel_checked(x, y);
@@ -122,10 +129,10 @@ impl Sprite {
             (word | word << 24) & LOW_BYTES
         };
         let mix = |a: u64, b: u64, at: u32| {
-            let share = u64::from(at % SUBPIXEL);
-            ((a * (SUBPIXEL as u64 - share) + b * share) / SUBPIXEL as u64) & LOW_BYTES
+            let share = u64::from(at % ONE);
+            ((a * (u64::from(ONE) - share) + b * share) / u64::from(ONE)) & LOW_BYTES
         };
-        let (left, top) = (x / SUBPIXEL, y / SUBPIXEL);
+        let (left, top) = (x / ONE, y / ONE);
         let along = |y: u32| mix(pixel(left, y), pixel(left + 1, y), x);
         let word = mix(along(top), along(top + 1), y);
         ((word | word >> 24) as u32).to_le_bytes()

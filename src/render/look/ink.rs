@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use super::tones::{INK, TINT, TONES};
 use super::{Distortion, normal, strong};
 use crate::render::layout::Layout;
-use crate::render::png::Canvas;
+use crate::render::png::{Canvas, Codebook};
 use crate::render::raster::{Glyph, Pose, Tile};
 use crate::render::sizes::{PICTURE, SQUARE};
 
@@ -23,18 +23,24 @@ pub struct InkPainter {
     symbols: Vec<Symbol>,
     /// No symbol has fine detail, so they may be outlined and made heavier.
     is_simple: bool,
+    /// A codebook for each level, fitted to its first picture. The later ones are alike enough.
+    codebooks: [OnceLock<Box<Codebook>>; Distortion::ALL.len()],
 }
 
 struct Symbol {
     faces: Vec<LazyGlyph>,
-    square: OnceLock<Box<Tile>>,
+    square: OnceLock<Tile>,
 }
 
 impl InkPainter {
     /// Takes each symbol in one or more typefaces, with 255 for full ink. The strip shows the first.
     pub fn new(symbols: Vec<Vec<GrayImage>>, is_simple: bool) -> Self {
         let symbols = symbols.into_iter().map(Symbol::new).collect();
-        Self { symbols, is_simple }
+        Self {
+            symbols,
+            is_simple,
+            codebooks: Default::default(),
+        }
     }
 
     pub fn picture(
@@ -46,8 +52,11 @@ impl InkPainter {
     ) -> Vec<u8> {
         let new_canvas = || Canvas::new(PICTURE, PICTURE, 2);
         let mut canvas = new_canvas();
+        let mut blank = None;
         for cell in &layout.blanks {
-            Tile::filled(cell.side, TINT).blit(&mut canvas, cell.x, cell.y);
+            blank
+                .get_or_insert_with(|| Tile::filled(cell.side, TINT))
+                .blit(&mut canvas, cell.x, cell.y);
         }
         let mut symbols = None;
         for &(cell, value) in &layout.clues {
@@ -61,14 +70,19 @@ impl InkPainter {
             }
             tile.blit(&mut canvas, cell.x, cell.y);
         }
-        match symbols {
-            Some(symbols) => strong::to_png(symbols, canvas),
-            None => canvas.to_png(&TONES, &[]),
-        }
+        let (canvas, palette) = match symbols {
+            Some(symbols) => strong::compose(symbols, canvas),
+            None => (canvas, TONES.to_vec()),
+        };
+        let fit = || Box::new(canvas.fit_codebook());
+        canvas.to_png(
+            &palette,
+            &[],
+            self.codebooks[distortion as usize].get_or_init(fit),
+        )
     }
 
     /// One symbol, without clutter.
-    #[inline]
     pub fn symbol(&self, number: usize, side: usize, level: Distortion, rng: &mut dyn Rng) -> Tile {
         let symbol = &self.symbols[number];
         match level {
@@ -82,16 +96,14 @@ impl InkPainter {
         let mut canvas = Canvas::new(chosen.len() * SQUARE, SQUARE, 2);
         for (place, &symbol) in chosen.iter().enumerate() {
             let symbol = &self.symbols[symbol];
-            let square = symbol
-                .square
-                .get_or_init(|| Box::new(symbol.straight(SQUARE)));
+            let square = symbol.square.get_or_init(|| symbol.straight(SQUARE));
             square.blit(&mut canvas, place * SQUARE, 0);
         }
         // On white, these opacities of ink give the picture's tones.
         let ink = TONES[usize::from(INK)];
         let darkness = |tone: [u8; 3]| u32::from(255 - tone[1]);
         let opacity = TONES.map(|tone| (255 * darkness(tone) / darkness(ink)) as u8);
-        canvas.to_png(&[ink; 4], &opacity)
+        canvas.to_png(&[ink; 4], &opacity, &canvas.fit_codebook())
     }
 }
 

@@ -51,8 +51,8 @@ pub fn symbol(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) ->
     tile
 }
 
-/// A curve from side to side. It joins the symbol and widens its bounding box, but is too thin
-/// and too long to be taken for a part of it.
+/// Adds a curve from side to side. For a program, the curve joins the symbol and widens its bounding
+/// box. For a person, it is too thin and too long to be a part of the symbol.
 pub fn hairline(tile: &mut Tile, rng: &mut dyn Rng) {
     /// The tones of a column of three pixels, as the line moves down through one pixel.
     const PROFILES: [[u8; 3]; 4] = [[2, 3, 1], [2, 3, 2], [1, 3, 2], [0, 3, 3]];

@@ -11,8 +11,7 @@ use rand::{Rng, RngExt};
 use super::tones::{INK, MIDDLE, TONES};
 use crate::render::png::Canvas;
 use crate::render::raster::{
-    Area, DEPTH_PER_PIXEL, Depth, Glyph, MAX_DEPTH, Pen, Pose, PoseLimits, Tile, Wave,
-    offset_from_integer, paint,
+    Area, Glyph, Pen, Pose, PoseLimits, Tile, Wave, offset_from_integer, paint,
 };
 use crate::render::sizes::{PICTURE, SQUARE};
 
@@ -30,7 +29,7 @@ const MARGIN: f32 = 10.0;
 /// Paper around the marbling, which keeps the grid visible.
 const INSET: f32 = 4.0;
 
-/// The symbol alone, as a mask for [`to_png`].
+/// The symbol alone, as a mask for [`compose`].
 pub fn symbol(glyph: &Glyph, is_simple: bool, side: usize, rng: &mut dyn Rng) -> Tile {
     let pose = Pose::random(&POSE_LIMITS, &glyph.hull, side, MARGIN, rng);
     let widths = if is_simple { 13.0..21.0 } else { 11.0..13.0 };
@@ -51,26 +50,23 @@ pub fn background(side: usize, rng: &mut dyn Rng) -> Tile {
     let light = rng.random_range(0.38..0.62);
     let middle = (side - 1) as f32 / 2.0;
 
-    let mut tile = Tile::new(side);
-    paint(
-        &mut tile,
-        &Area::whole(side),
-        Pen::solid(1.0),
-        |x: usize, y: usize| {
-            let [x, y] = [x as i32 as f32 - middle, y as i32 as f32 - middle];
-            let [across, along] = [x * cos + y * sin, y * cos - x * sin];
-            let bands = (across + swing.at(along + ripple.at(across))) * frequency + phase;
-            // The waves steepen the field by a third on average.
-            let band = (offset_from_integer(bands).abs() - light / 2.0) * period * 0.75;
-            let frame = middle + 0.5 - INSET - x.abs().max(y.abs());
-            ((band.min(frame) * DEPTH_PER_PIXEL) as Depth).clamp(-MAX_DEPTH, MAX_DEPTH)
-        },
-    );
+    let field = |x: f32, y: f32| {
+        let (x, y) = (x - middle, y - middle);
+        let (across, along) = (x * cos + y * sin, y * cos - x * sin);
+        let bands = (across + swing.at(along + ripple.at(across))) * frequency + phase;
+        // The waves steepen the field by a third on average.
+        let band = (offset_from_integer(bands).abs() - light / 2.0) * period * 0.75;
+        let frame = middle + 0.5 - INSET - x.abs().max(y.abs());
+        band.min(frame)
+    };
+    let (mut tile, mut pose) = (Tile::new(side), Pose::straight(SQUARE));
+    pose.area = Area::whole(side);
+    paint(&mut tile, &pose, Pen::solid(1.0), &field);
     tile
 }
 
-/// Lays the symbols over their backgrounds, both at two bits a pixel.
-pub fn to_png(mut symbols: Canvas, mut backgrounds: Canvas) -> Vec<u8> {
+/// Lays the symbols over their backgrounds, both at two bits a pixel. Gives the picture and its palette.
+pub fn compose(mut symbols: Canvas, mut backgrounds: Canvas) -> (Canvas, Vec<[u8; 3]>) {
     // Half-covered pixels have an entry for each tone of the background, and the symbol has the last.
     let halfway =
         |tone: [u8; 3]| -> [u8; 3] { std::array::from_fn(|c| tone[c].midpoint(SYMBOL_COLOUR[c])) };
@@ -96,5 +92,5 @@ pub fn to_png(mut symbols: Canvas, mut backgrounds: Canvas) -> Vec<u8> {
             .map(|i| pairs[usize::from(i)]);
         }
     }
-    canvas.to_png(&palette, &[])
+    (canvas, palette)
 }

@@ -1,6 +1,6 @@
 //! Palette rows held exactly as a PNG stores them, so that encoding copies nothing.
 
-use super::deflate;
+use super::deflate::Codebook;
 
 /// Spare bytes after the last row, so that a SIMD write may start at any pixel.
 const SPARE_BYTES: usize = 64;
@@ -38,8 +38,17 @@ impl Canvas {
             .expect("a span ends within the spare bytes")
     }
 
+    fn rows(&self) -> &[u8] {
+        &self.bytes[..self.stride * self.height]
+    }
+
+    /// A codebook for this canvas, and for others of its width.
+    pub fn fit_codebook(&self) -> Codebook {
+        Codebook::fit(self.rows(), self.stride)
+    }
+
     /// `opacity` gives the alpha of the first palette entries. The others are opaque.
-    pub fn to_png(&self, palette: &[[u8; 3]], opacity: &[u8]) -> Vec<u8> {
+    pub fn to_png(&self, palette: &[[u8; 3]], opacity: &[u8], codebook: &Codebook) -> Vec<u8> {
         const INDEXED: u8 = 3;
         let mut png = Vec::with_capacity(self.bytes.len() / 6);
         png.extend(b"\x89PNG\r\n\x1a\n");
@@ -52,9 +61,7 @@ impl Canvas {
         if !opacity.is_empty() {
             chunk(&mut png, b"tRNS", |out| out.extend(opacity));
         }
-        chunk(&mut png, b"IDAT", |out| {
-            deflate::compress(&self.bytes[..self.stride * self.height], self.stride, out);
-        });
+        chunk(&mut png, b"IDAT", |out| codebook.compress(self.rows(), out));
         chunk(&mut png, b"IEND", |_| {});
         png
     }

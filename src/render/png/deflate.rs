@@ -1,9 +1,11 @@
 //! A zlib encoder for rows of line art (RFC 1950 and 1951).
 //!
-//! Nine bytes in ten equal the byte above them, so the only match it tries is the previous row.
+//! Nine bytes in ten equal the byte above them, so the only match tried is the previous row.
 //! That needs no hash table and no PNG filter.
 
-use wide::u8x16;
+use std::mem;
+
+use wide::{u8x16, u64x2};
 
 use super::huffman::{self, Code};
 use crate::render::bits::set_bits;
@@ -14,56 +16,96 @@ const SHORTEST_MATCH: usize = 3;
 const LONGEST_MATCH: usize = 258;
 /// Input bytes that one `u64` of the bitmap of literals covers.
 const WORD: usize = 64;
-/// The Huffman code is fitted to a sample: one word of the bitmap in this many.
-const SAMPLING: usize = 13;
 
-/// Appends `rows`, each of `stride` bytes, as a zlib stream. `stride` is at most 32,768.
-pub fn compress(rows: &[u8], stride: usize, out: &mut Vec<u8>) {
-    let (first_row, rest) = rows.split_at(stride);
-    let literals = map_literals(rest, rows);
-    let codes = huffman::codes(&estimate_counts(rest, &literals));
-    let (distance_symbol, distance_extra) = distance_symbol(stride);
-    // A match is its length's code and extra bits, the one distance code, and that one's extra bits.
-    let matches: [Code; LONGEST_MATCH + 1] = std::array::from_fn(|length| {
-        if length < SHORTEST_MATCH {
-            return Code::default();
-        }
-        let (symbol, extra) = length_symbol(length);
-        let distance = Code { bits: 0, length: 1 };
-        codes[symbol]
-            .then(extra)
-            .then(distance)
-            .then(distance_extra)
-    });
+/// The Huffman codes for rows of one width. A codebook can write any bytes, but is shortest for
+/// rows like those that it was fitted to.
+pub struct Codebook {
+    stride: usize,
+    symbols: [Code; SYMBOLS],
+    /// For each length, all the bits of a match with the previous row.
+    matches: [Code; LONGEST_MATCH + 1],
+}
 
-    out.extend([0x78, 0x01]);
-    // Reserve for the worst case: a literal takes 2 bytes, and a match 5.
-    let count = literals
-        .iter()
-        .map(|word| word.count_ones() as usize)
-        .sum::<usize>();
-    let mut writer = BitWriter::new(out, SYMBOLS + 2 * stride + 7 * count + rest.len() / 32);
-    write_header(&mut writer, &codes, distance_symbol);
-    for &byte in first_row {
-        writer.write(codes[usize::from(byte)]);
-    }
-    let mut written = 0;
-    for (&word, start) in literals.iter().zip((0_usize..).step_by(WORD)) {
-        for at in set_bits(word).map(|bit| start + bit) {
-            while at - written > LONGEST_MATCH {
-                let length = LONGEST_MATCH.min(at - written - SHORTEST_MATCH);
-                writer.write(matches[length]);
-                written += length;
+impl Codebook {
+    /// `rows` are each of `stride` bytes, which is at most 32,768.
+    pub fn fit(rows: &[u8], stride: usize) -> Self {
+        let mut counts = [0; SYMBOLS];
+        let rest = &rows[stride..];
+        for_each_token(rest, &map_literals(rest, rows), |length, literal| {
+            if length > 0 {
+                counts[length_symbol(length).0] += 1;
             }
-            // A match of no bytes has no bits, which spares a branch that is hard to predict.
-            writer.write(matches[at - written].then(codes[usize::from(rest[at])]));
-            written = at + 1;
+            if let Some(byte) = literal {
+                counts[usize::from(byte)] += 1;
+            }
+        });
+        let symbols = huffman::codes(&counts);
+        // Only one distance symbol is in use, so its code is a single bit.
+        let distance = Code { bits: 0, length: 1 }.then(distance_symbol(stride).1);
+        let matches = std::array::from_fn(|length| {
+            if length < SHORTEST_MATCH {
+                return Code::default();
+            }
+            let (symbol, extra) = length_symbol(length);
+            symbols[symbol].then(extra).then(distance)
+        });
+        Self {
+            stride,
+            symbols,
+            matches,
         }
     }
-    writer.write(codes[END_OF_BLOCK]);
-    let length = writer.finish();
-    out.truncate(length);
-    out.extend(simd_adler32::adler32(&rows).to_be_bytes());
+
+    /// Appends `rows`, which must have the fitted width, as a zlib stream.
+    pub fn compress(&self, rows: &[u8], out: &mut Vec<u8>) {
+        let (first_row, rest) = rows.split_at(self.stride);
+        let literals = map_literals(rest, rows);
+        let count: usize = literals.iter().map(|word| word.count_ones() as usize).sum();
+
+        out.extend([0x78, 0x01]);
+        // Reserve for the worst case: a literal takes 2 bytes, and a match 5.
+        let start = out.len();
+        out.resize(
+            start + SYMBOLS + 2 * self.stride + 7 * count + rest.len() / 32,
+            0,
+        );
+        let mut writer = BitWriter {
+            free: &mut out[start..],
+            pending: Code::default(),
+        };
+        write_header(&mut writer, &self.symbols, distance_symbol(self.stride).0);
+        for &byte in first_row {
+            writer.write(self.symbols[usize::from(byte)]);
+        }
+        for_each_token(rest, &literals, |length, literal| {
+            let literal =
+                literal.map_or_else(Code::default, |byte| self.symbols[usize::from(byte)]);
+            // A match of no bytes has no bits, which spares a branch that is hard to predict.
+            writer.write(self.matches[length].then(literal));
+        });
+        writer.write(self.symbols[END_OF_BLOCK]);
+        let unused = writer.finish();
+        out.truncate(out.len() - unused);
+        out.extend(simd_adler32::adler32(&rows).to_be_bytes());
+    }
+}
+
+/// Calls `visit` with the length of each match, which may be 0, and the literal that follows it.
+#[inline(always)]
+fn for_each_token(bytes: &[u8], literals: &[u64], mut visit: impl FnMut(usize, Option<u8>)) {
+    let mut done = 0;
+    for (index, &word) in literals.iter().enumerate() {
+        for at in set_bits(word).map(|bit| index * WORD + bit) {
+            let mut length = at - done;
+            while length > LONGEST_MATCH {
+                let part = LONGEST_MATCH.min(length - SHORTEST_MATCH);
+                visit(part, None);
+                length -= part;
+            }
+            visit(length, Some(bytes[at]));
+            done = at + 1;
+        }
+    }
 }
 
 /// A bit for each byte that is written as a literal: those that differ from the one above, those in
@@ -83,40 +125,22 @@ fn map_literals(here: &[u8], above: &[u8]) -> Vec<u64> {
         })
     };
     let words = here[..last].as_chunks().0.iter().zip(above.as_chunks().0);
-    let mut map = Vec::with_capacity(last / WORD + 2);
-    map.extend(words.map(differences));
-    map.extend([u64::MAX >> (WORD - 1 - last % WORD), 0]);
-
+    let mut map = Vec::with_capacity(last / WORD + 4);
     // The first row is all literals.
-    let mut before = u64::MAX;
-    for at in 0..map.len() - 1 {
-        let (word, after) = (map[at], map[at + 1]);
-        let behind = |bytes: usize| word << bytes | before >> (WORD - bytes);
-        let ahead = |bytes: usize| word >> bytes | after << (WORD - bytes);
-        map[at] |= behind(1) & (ahead(1) | ahead(2)) | behind(2) & ahead(1);
-        before = word;
-    }
-    map
-}
+    map.push(u64::MAX);
+    map.extend(words.map(differences));
+    map.extend([u64::MAX >> (WORD - 1 - last % WORD), 0, 0]);
 
-fn estimate_counts(bytes: &[u8], literals: &[u64]) -> [u32; SYMBOLS] {
-    let mut counts = [0; SYMBOLS];
-    let mut written = 0;
-    for (&word, start) in literals.iter().zip((0_usize..).step_by(WORD)) {
-        if start.is_multiple_of(WORD * SAMPLING) {
-            for at in set_bits(word).map(|bit| start + bit) {
-                if at > written {
-                    counts[length_symbol((at - written).min(LONGEST_MATCH)).0] += SAMPLING as u32;
-                }
-                counts[usize::from(bytes[at])] += SAMPLING as u32;
-                written = at + 1;
-            }
-        }
-        if word != 0 {
-            written = start + word.ilog2() as usize + 1;
-        }
-    }
-    counts
+    // One or two zeros between ones are too short for a match. This fills them, two words at a time.
+    let fill_gaps = |pair: usize| {
+        let words = &map[2 * pair..][..4];
+        let [before, word, after] =
+            [0, 1, 2].map(|at| u64x2::from_array([words[at], words[at + 1]]));
+        let behind = |bytes: u32| word << bytes | before >> (u64::BITS - bytes);
+        let ahead = |bytes: u32| word >> bytes | after << (u64::BITS - bytes);
+        (word | behind(1) & (ahead(1) | ahead(2)) | behind(2) & ahead(1)).to_array()
+    };
+    Vec::from_iter((0..map.len() / 2 - 1).map(fill_gaps)).into_flattened()
 }
 
 /// Starts the only block, with dynamic Huffman codes.
@@ -160,29 +184,19 @@ fn bucket(value: usize, precision: u32) -> (usize, Code) {
 }
 
 struct BitWriter<'a> {
-    out: &'a mut [u8],
-    at: usize,
+    /// The bytes that are not complete yet.
+    free: &'a mut [u8],
     pending: Code,
 }
 
-impl<'a> BitWriter<'a> {
-    /// Appends to `out`, which grows by `room` bytes at once.
-    fn new(out: &'a mut Vec<u8>, room: usize) -> Self {
-        let at = out.len();
-        out.resize(at + room, 0);
-        Self {
-            out,
-            at,
-            pending: Code::default(),
-        }
-    }
-
+impl BitWriter<'_> {
     /// Stores a whole word each time and moves on by its full bytes, without a branch.
     #[inline(always)]
     fn write(&mut self, code: Code) {
         let Code { bits, length } = self.pending.then(code);
-        self.out[self.at..self.at + 8].copy_from_slice(&bits.to_le_bytes());
-        self.at += (length / 8) as usize;
+        self.free[..8].copy_from_slice(&bits.to_le_bytes());
+        // At most 56 bits are pending. Saying so with `% 8` spares a second bounds check.
+        self.free = &mut mem::take(&mut self.free)[length as usize / 8 % 8..];
         self.pending = Code {
             bits: bits >> (length & !7),
             length: length % 8,
@@ -194,9 +208,9 @@ impl<'a> BitWriter<'a> {
         self.write(Code { bits, length });
     }
 
-    /// Where the written bytes end.
+    /// Completes the last byte, and tells how many bytes were not needed.
     fn finish(mut self) -> usize {
         self.put(0, 7);
-        self.at
+        self.free.len()
     }
 }

@@ -1,9 +1,10 @@
 //! A PNG encoder for our pictures alone.
 //!
-//! It is hand-written because `tools/peers` shows the `png` crate at twice the time, or more.
+//! The `png` crate takes over twice the time and writes larger files, as `tools/peers` shows.
 
 mod canvas;
-pub mod deflate;
+mod deflate;
 pub mod huffman;
 
 pub use canvas::Canvas;
+pub use deflate::Codebook;

@@ -3,10 +3,11 @@
 
 use image::GrayImage;
 
+use super::distances::{Distances, SIDE, STEPS_PER_PIXEL};
 use super::hull::convex_hull;
-use super::paint::{Pen, paint};
+use super::paint::paint;
+use super::pen::Pen;
 use super::pose::{PADDING, Pose};
-use super::posed::{Distances, Posed, SIDE, STEPS_PER_PIXEL};
 use super::tile::Tile;
 use crate::render::sizes::SQUARE;
 
@@ -56,7 +57,7 @@ impl Glyph {
     }
 
     pub fn paint(&self, tile: &mut Tile, pose: &Pose, pen: Pen) {
-        paint(tile, &pose.area, pen, Posed::new(&self.field, pose));
+        paint(tile, pose, pen, &*self.field);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The convex hull of a symbol, by which a pose keeps it inside its cell.
 //!
-//! It is hand-written because the geometry crates bring linear algebra that slows every build.
+//! The geometry crates are not used, because they bring linear algebra that slows every build.
 
 use image::GrayImage;
 

@@ -5,13 +5,13 @@ use std::ops::Range;
 use rand::{Rng, RngExt};
 
 use super::tile::Area;
-use super::wave::Wave;
+use super::wave::{Wave, round};
 use crate::render::sizes::SQUARE;
 
 /// A point of a sheet's square, in pixels times [`SUBPIXEL`], counted from [`PADDING`] pixels
-/// outside the square. A negative coordinate wraps around to a very large one.
-pub type Position = [u32; 2];
-pub const SUBPIXEL: u32 = 256;
+/// outside the square.
+pub type Position = [i16; 2];
+pub const SUBPIXEL: i16 = 64;
 pub const PADDING: usize = 16;
 const MIDDLE: f32 = (SQUARE - 1) as f32 / 2.0;
 
@@ -30,10 +30,11 @@ pub struct PoseLimits {
     pub drift: f32,
 }
 
-/// The map is an offset for the column plus one for the row, so a lookup is one addition.
+/// A pixel's position is an offset for its column plus one for its row, so a lookup is one addition.
 pub struct Pose {
-    columns: Table,
-    rows: Table,
+    transform: Transform,
+    /// Where the middle of the sheet's square lies in the cell.
+    origin: [f32; 2],
     /// Pixels of the cell to a pixel of the sheet, on average.
     pub scale: f32,
     /// The symbol's bounding box.
@@ -43,12 +44,14 @@ pub struct Pose {
 impl Pose {
     /// The sheet's square, scaled to the cell.
     pub fn straight(side: usize) -> Self {
-        let scale = side as f32 / SQUARE as f32;
-        let source = |at: f32| (at + 0.5) / scale - 0.5 + PADDING as f32;
         Self {
-            columns: table(|x| [source(x), 0.0]),
-            rows: table(|y| [0.0, source(y)]),
-            scale,
+            transform: Transform {
+                matrix: [[1.0, 0.0], [0.0, 1.0]],
+                by_x: Default::default(),
+                by_y: Default::default(),
+            },
+            origin: [(side - 1) as f32 / 2.0; 2],
+            scale: side as f32 / SQUARE as f32,
             area: Area::whole(side),
         }
     }
@@ -72,55 +75,44 @@ impl Pose {
             let pixels = start as usize..((start + length + 2.0 * margin) as usize + 1).min(side);
             (start + margin - extent.start * scale, pixels)
         });
-        let shrink = 1.0 / scale;
         Self {
-            columns: table(|x| {
-                let x = (x - x0) * shrink;
-                let [dx, dy] = transform.shift_by_x(x);
-                let [u, v] = transform.invert([x + dx, dy]);
-                [u + (MIDDLE + PADDING as f32), v + (MIDDLE + PADDING as f32)]
-            }),
-            rows: table(|y| {
-                let y = (y - y0) * shrink;
-                let [dx, dy] = transform.shift_by_y(y);
-                transform.invert([dx, y + dy])
-            }),
+            transform,
+            origin: [x0, y0],
             scale,
             area: Area { x, y },
         }
     }
 
+    /// What the cell's column `x` adds to a position.
     #[inline(always)]
-    pub fn source(&self, x: usize, y: usize) -> Position {
-        let (column, row) = (self.column(x), self.row(y));
-        [0, 1].map(|axis| column[axis].wrapping_add(row[axis]))
+    pub fn column(&self, x: f32) -> Position {
+        let x = (x - self.origin[0]) * self.scale.recip();
+        let [dx, dy] = self.transform.shift_by_x(x);
+        let [u, v] = self.transform.invert([x + dx, dy]);
+        fixed_point([u + (MIDDLE + PADDING as f32), v + (MIDDLE + PADDING as f32)])
     }
 
+    /// What the cell's row `y` adds to a position.
     #[inline(always)]
-    pub fn column(&self, x: usize) -> Position {
-        [self.columns[0][x], self.columns[1][x]]
-    }
-
-    #[inline(always)]
-    pub fn row(&self, y: usize) -> Position {
-        [self.rows[0][y], self.rows[1][y]]
+    pub fn row(&self, y: f32) -> Position {
+        let y = (y - self.origin[1]) * self.scale.recip();
+        let [dx, dy] = self.transform.shift_by_y(y);
+        fixed_point(self.transform.invert([dx, y + dy]))
     }
 }
 
-/// For each axis of the sheet, what each column or row of the cell adds to it.
-type Table = [[u32; SQUARE + 1]; 2];
+/// Joins the offsets of a column and a row.
+#[inline(always)]
+pub fn position(column: Position, row: Position) -> Position {
+    [
+        column[0].wrapping_add(row[0]),
+        column[1].wrapping_add(row[1]),
+    ]
+}
 
 #[inline(always)]
-fn table(offset: impl Fn(f32) -> [f32; 2]) -> Table {
-    // Adding 1.5 × 2²³ / SUBPIXEL puts the rounded fixed-point value in the float's low bits.
-    const ROUNDER: f32 = 12_582_912.0 / SUBPIXEL as f32;
-    let fixed = |pixels: f32| (pixels + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits());
-    let [mut xs, mut ys] = [[0; SQUARE + 1]; 2];
-    for at in 0..SQUARE + 1 {
-        let [x, y] = offset(at as i32 as f32);
-        (xs[at], ys[at]) = (fixed(x), fixed(y));
-    }
-    [xs, ys]
+fn fixed_point(pixels: [f32; 2]) -> Position {
+    pixels.map(|at| round(at * f32::from(SUBPIXEL)))
 }
 
 /// A linear map that keeps areas, and then a warp, both about the middle of the square.

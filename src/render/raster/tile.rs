@@ -8,6 +8,8 @@ use crate::render::png::Canvas;
 use crate::render::sizes::SQUARE;
 
 pub const PIXELS_PER_BYTE: usize = 4;
+/// Side of the squares in which a tile is painted. Each of their rows is one byte.
+pub const BLOCK: usize = PIXELS_PER_BYTE;
 /// A row's bytes, rounded up to whole vectors, with room to shift them.
 const SPAN: usize = 48;
 
@@ -30,14 +32,14 @@ impl Area {
 pub struct Tile {
     side: usize,
     /// Each row starts with a zero byte, which `blit` shifts in at the left.
-    rows: [[u8; 1 + SPAN]; SQUARE],
+    rows: Box<[[u8; 1 + SPAN]; SQUARE]>,
 }
 
 impl Tile {
     pub fn new(side: usize) -> Self {
         Self {
             side,
-            rows: [[0; 1 + SPAN]; SQUARE],
+            rows: Box::new([[0; 1 + SPAN]; SQUARE]),
         }
     }
 
@@ -46,7 +48,7 @@ impl Tile {
         row[0] = 0;
         Self {
             side,
-            rows: [row; SQUARE],
+            rows: Box::new([row; SQUARE]),
         }
     }
 

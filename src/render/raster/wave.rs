@@ -1,10 +1,11 @@
-//! A fast approximation of a sine wave.
+//! A sine wave and rounding, approximated in forms that vectorise.
 
 use std::f32::consts::TAU;
 
 use rand::{Rng, RngExt};
 
-#[derive(Clone, Copy)]
+/// The default is flat.
+#[derive(Clone, Copy, Default)]
 pub struct Wave {
     amplitude: f32,
     frequency: f32,
@@ -29,9 +30,17 @@ impl Wave {
     }
 }
 
+/// 1.5 × 2²³. A float of this size has no bits for a fraction, so adding it rounds.
+const DROPS_THE_FRACTION: f32 = 12_582_912.0;
+
+/// The nearest integer, wrapped to 16 bits. A cast with `as` would not vectorise.
+#[inline(always)]
+pub fn round(x: f32) -> i16 {
+    (x + DROPS_THE_FRACTION).to_bits() as i16
+}
+
 /// `x - x.round()`, for small `x`.
 #[inline(always)]
 pub fn offset_from_integer(x: f32) -> f32 {
-    const DROPS_THE_FRACTION: f32 = 12_582_912.0;
     x - ((x + DROPS_THE_FRACTION) - DROPS_THE_FRACTION)
 }

@@ -15,9 +15,9 @@ use crate::render::sizes::SQUARE;
 
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_PNG_PIXELS: u64 = 6 * 2048 * 2048;
-/// The other decoders need up to 11 bytes a pixel.
+/// JPEG and WebP get a lower limit, because their decoders need up to 11 bytes a pixel.
 const MAX_OTHER_PIXELS: u64 = 4 * 2048 * 2048;
-/// No strip within the other limits is wider. It bounds the decoders' rows.
+/// Bounds the memory for a decoder's rows. No sheet within the other limits is wider.
 const MAX_WIDTH: u32 = 65_535;
 
 #[derive(Debug, thiserror::Error)]
@@ -48,7 +48,7 @@ pub enum DecodeError {
 
 type Result<T> = std::result::Result<T, DecodeError>;
 
-/// The format comes from the content. Of an animation, this is the first frame.
+/// Tells the format from the content. An animation gives its first frame.
 pub fn decode(file: &[u8]) -> Result<RgbaImage> {
     if file.len() as u64 > MAX_FILE_BYTES {
         return Err(DecodeError::FileTooLarge);
@@ -70,7 +70,7 @@ pub fn may_be_lossy(file: &[u8]) -> bool {
     image::guess_format(file).ok() != Some(ImageFormat::Png)
 }
 
-/// A row at a time. `image` would hold a 16-bit picture whole, beside its 8-bit copy.
+/// Decodes a row at a time, because `image` would hold a 16-bit picture whole, beside its 8-bit copy.
 fn png(file: &[u8]) -> Result<RgbaImage> {
     let mut decoder = png::Decoder::new(Cursor::new(file));
     decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
@@ -111,7 +111,7 @@ fn to_rgba8(row: &[u8], channels: usize, depth: BitDepth) -> Vec<u8> {
     }
 }
 
-/// In strict mode. `image` would fill the missing part of a cut-off file with grey.
+/// Decodes strictly, because `image` would fill the missing part of a cut-off file with grey.
 fn jpeg(file: &[u8]) -> Result<RgbaImage> {
     let options = DecoderOptions::default()
         .set_strict_mode(true)

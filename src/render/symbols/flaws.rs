@@ -13,7 +13,7 @@ pub const MIN_PIXELS: usize = 32;
 const MIN_CROSSING: usize = 4;
 /// Symbols in cells of their own are further apart than the digits of a number.
 const COLUMN_GAP: u32 = SIDE / 12;
-/// As WCAG measures it. On white, cream has 1.05 and gold 1.4.
+/// The least contrast ratio, as WCAG defines it. On white, cream has 1.05 and gold 1.4.
 const MIN_CONTRAST: f32 = 1.3;
 
 /// How every message explains the layout.
@@ -38,7 +38,7 @@ pub enum Flaw {
     Faint { first: usize, others: usize },
 }
 
-/// Whether the symbols seem to lie otherwise than one to a square.
+/// Looks for signs that the symbols are not laid out one to a square.
 pub fn layout<P: Pixel<Subpixel = u8>>(
     squares: &[Image<P>],
     is_marked: impl Fn(&P) -> bool,

@@ -41,8 +41,11 @@ fn round_trip(width: usize, height: usize, chance: f64, rng: &mut StdRng) {
         canvas.row_mut(y).copy_from_slice(&row);
         rows.extend(&row);
     }
-    let png = canvas.to_png(&[[0; 3]; 256], &[]);
-    assert!(decode(&png) == rows, "{width}×{height} at {chance}");
+    // A codebook of an empty canvas has long codes for nearly all of these bytes.
+    for fitted_to in [&canvas, &Canvas::new(width, 200, 8)] {
+        let png = canvas.to_png(&[[0; 3]; 256], &[], &fitted_to.fit_codebook());
+        assert!(decode(&png) == rows, "{width}×{height} at {chance}");
+    }
 }
 
 #[test]
@@ -63,7 +66,7 @@ fn a_match_of_every_length_is_read_back() {
     for gap in 0..=530 {
         let mut canvas = Canvas::new(600, 2, 8);
         (canvas.row_mut(1)[5], canvas.row_mut(1)[6 + gap]) = (1, 2);
-        let rows = decode(&canvas.to_png(&[[0; 3]; 3], &[]));
+        let rows = decode(&canvas.to_png(&[[0; 3]; 3], &[], &canvas.fit_codebook()));
         assert!(rows[600..] == *canvas.row_mut(1), "gap of {gap}");
     }
 }

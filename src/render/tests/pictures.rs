@@ -107,8 +107,11 @@ fn at_off_a_small_clue_is_its_square_scaled_down() {
     let small = |value| imageops::resize(&drawn.candidate(value), 106, 106, imageops::Triangle);
     let candidates = [1, 2, 3, 4, 5, 6].map(small);
     for &(cell, value) in &drawn.layout.clues {
-        let candidate = &candidates[usize::from(value) - 1];
-        assert_eq!(differing_pixels(&drawn.cell(cell), candidate, 128), 0);
+        for (candidate, shown) in candidates.iter().zip(1..) {
+            // The tip of a sharp notch may fall on either side of one pixel.
+            let differing = differing_pixels(&drawn.cell(cell), candidate, 128);
+            assert_eq!(differing <= 1, shown == value, "{differing} pixels");
+        }
     }
 }
 

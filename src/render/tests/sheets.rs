@@ -102,7 +102,7 @@ fn interlaced_palette(sheet: &RgbaImage) -> Vec<u8> {
     (info.palette, info.trns) = (Some(vec![9; 6].into()), Some(vec![0].into()));
     info.interlaced = true;
     let (mut png, mut data) = (Vec::new(), Vec::new());
-    crate::render::png::deflate::compress(&rows, 5, &mut data);
+    crate::render::png::Codebook::fit(&rows, 5).compress(&rows, &mut data);
     let mut writer = png::Encoder::with_info(&mut png, info)
         .unwrap()
         .write_header()
