@@ -32,12 +32,13 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
     let url = read_url(top);
     let mut table = top.table("redis");
     let is_tls = url.as_ref().map(|url| url.is_tls);
-    let tls = tls::read(&mut table, is_tls);
-    let password = read_password(&mut table, "password", "password_file");
+    let is_cluster = table.boolean("cluster").unwrap_or(false);
+    let cluster_host = url.as_ref().filter(|_| is_cluster).map(|url| &*url.host);
+    let tls = tls::read(&mut table, is_tls, cluster_host);
+    let password = read_password(&mut table, "password", "password_file").map(exposed);
     let prefix = read_verbatim(&mut table, "prefix", parse_prefix);
     let timeout = table.seconds("timeout", 0.01..=60.0);
     let addresses = read_addresses(&mut table, "sentinels", SENTINEL_PORT);
-    let is_cluster = table.boolean("cluster").unwrap_or(false);
     let nodes = read_addresses(&mut table, "cluster_nodes", REDIS_PORT);
     if !is_cluster && !nodes.is_empty() {
         table.report_problem::<()>("cluster_nodes", "needs cluster = true as well");
@@ -52,8 +53,9 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
         );
     }
     let sentinel_login = Login {
-        username: read_verbatim(&mut table, "sentinel_username", parse_secret),
-        password: read_password(&mut table, "sentinel_password", "sentinel_password_file"),
+        username: read_verbatim(&mut table, "sentinel_username", parse_secret).map(exposed),
+        password: read_password(&mut table, "sentinel_password", "sentinel_password_file")
+            .map(exposed),
     };
     if sentinel_login.username.is_some() && sentinel_login.password.is_none() {
         table.report_problem::<()>("sentinel_username", "needs sentinel_password as well");
@@ -108,12 +110,16 @@ pub fn read(top: &mut Reader) -> Option<Settings> {
     })
 }
 
+fn exposed(secret: Secret) -> String {
+    secret.expose().into()
+}
+
 fn read_url(top: &mut Reader) -> Option<RedisUrl> {
     let warn = top.warner("store");
     let url = top.text("store", parse_store).flatten()?;
     let login = [&url.login.username, &url.login.password];
     for part in login.into_iter().flatten() {
-        leftover::warn("its login", part.expose(), &warn);
+        leftover::warn("its login", part, &warn);
     }
     leftover::warn("its host", &url.host, &warn);
     Some(url)
@@ -152,8 +158,8 @@ fn parse_url(text: &str) -> Result<RedisUrl, String> {
     };
     let redis = info.redis_settings();
     let login = Login {
-        username: redis.username().map(Secret::new),
-        password: redis.password().map(Secret::new),
+        username: redis.username().map(String::from),
+        password: redis.password().map(String::from),
     };
     Ok(RedisUrl {
         is_tls,

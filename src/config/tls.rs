@@ -10,7 +10,7 @@ use crate::digest::Digest;
 use crate::store::redis::{Identity, Tls, Trust};
 
 /// `is_tls` is `None` if the store is not Redis.
-pub fn read(table: &mut Reader, is_tls: Option<bool>) -> Option<Tls> {
+pub fn read(table: &mut Reader, is_tls: Option<bool>, cluster_host: Option<&str>) -> Option<Tls> {
     let earlier_problems = table.report.problem_count();
     let [ca, chain, key] = ["ca_file", "cert_file", "key_file"].map(|key| {
         let folder = table.folder(key);
@@ -24,7 +24,7 @@ pub fn read(table: &mut Reader, is_tls: Option<bool>) -> Option<Tls> {
     }
     let files = [&ca, &chain, &key].map(|file| file.as_deref().unwrap_or_default().as_bytes());
     let fingerprint = Digest::of("tls", &files);
-    let tls = trust(ca).and_then(|trust| {
+    let tls = trust(ca, cluster_host).and_then(|trust| {
         Tls::new(trust, identity(chain, key)?, fingerprint)
             .map_err(|error| ("key_file", format!("does not go with cert_file: {error}")))
     });
@@ -47,7 +47,7 @@ fn identity(chain: Option<String>, key: Option<String>) -> Result<Option<Identit
     }
 }
 
-fn trust(ca: Option<String>) -> Result<Trust, Problem> {
+fn trust(ca: Option<String>, cluster_host: Option<&str>) -> Result<Trust, Problem> {
     let named = ca.map(|pem| certificates("ca_file", &pem)).transpose()?;
     let (certificates, problem) = match &named {
         Some(named) => (named.clone(), "holds no valid certificate"),
@@ -62,6 +62,7 @@ fn trust(ca: Option<String>) -> Result<Trust, Problem> {
         _ => Ok(Trust {
             roots,
             pinned: named.unwrap_or_default(),
+            cluster_host: cluster_host.and_then(|host| host.to_owned().try_into().ok()),
         }),
     }
 }

@@ -14,7 +14,6 @@ use crate::http::verify::{Dialect, Verdict};
 use crate::policy::address::{Proxies, Ranges, parse_list};
 use crate::policy::site::{Hostname, origin_hostname};
 use crate::site_id::SiteId;
-use crate::store::redis::layout::{self, Entry};
 pub use config::config;
 pub use requests::{answer, verify};
 
@@ -74,26 +73,16 @@ pub fn origin(input: &[u8]) {
     }
 }
 
-/// The input is a record, bare and as Redis holds it.
+/// The input is a record.
 pub fn record(input: &[u8]) {
-    let unwrapped =
-        [Entry::Challenge, Entry::Id].map(|entry| layout::unwrap(entry, input, None, 1));
-    for data in unwrapped
-        .iter()
-        .flatten()
-        .flatten()
-        .map(|taken| &*taken.data)
-        .chain([input])
-    {
-        if let Ok(challenge) = record::decode::<Challenge>(data) {
-            let again = record::encode(&challenge, SiteId::of(""), 0).unwrap();
-            assert_eq!(record::decode::<Challenge>(&again.data).unwrap(), challenge);
-        }
-        if let Ok(pass) = record::decode::<Pass>(data) {
-            let sitekey = String::new();
-            let verdict = Verdict::accepted(Redeemed { sitekey, pass }, Dialect::Native);
-            let verdict = serde_json::to_value(verdict).unwrap();
-            humantime::parse_rfc3339(verdict["challenge_ts"].as_str().unwrap()).unwrap();
-        }
+    if let Ok(challenge) = record::decode::<Challenge>(input) {
+        let again = record::encode(&challenge, SiteId::of(""), 0).unwrap();
+        assert_eq!(record::decode::<Challenge>(&again.data).unwrap(), challenge);
+    }
+    if let Ok(pass) = record::decode::<Pass>(input) {
+        let sitekey = String::new();
+        let verdict = Verdict::accepted(Redeemed { sitekey, pass }, Dialect::Native);
+        let verdict = serde_json::to_value(verdict).unwrap();
+        humantime::parse_rfc3339(verdict["challenge_ts"].as_str().unwrap()).unwrap();
     }
 }

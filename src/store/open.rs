@@ -14,8 +14,8 @@ pub struct Settings {
 
 /// Needs a Tokio runtime. A Redis that is down is no error here: calls fail until it is up.
 ///
-/// A record whose data has a later format than `newest_format` is a newer replica's. To take it is an
-/// error, and leaves it in place.
+/// A record in a later format than `newest_format` was written by a newer replica. Reading that
+/// record fails, and leaves it for a replica that knows the format.
 pub fn open(settings: &Settings, newest_format: u8) -> Arc<dyn Store> {
     match &settings.redis {
         Some(redis) => Arc::new(redis::RedisStore::open(

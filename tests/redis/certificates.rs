@@ -22,6 +22,14 @@ impl Certificates {
         certificates
     }
 
+    /// Makes `HOST.pem`, which names only this host and goes with `peer.key`.
+    pub fn issue_for(&self, host: &str) {
+        self.openssl(&format!(
+            "req -config /dev/null -x509 -days 2 -key peer.key -subj /CN=peer -out {host}.pem \
+             -CA ca.pem -CAkey ca.key -addext subjectAltName=DNS:{host}"
+        ));
+    }
+
     /// Signs the authority's certificate again, with dates in the past.
     pub fn expire_authority(&self) {
         let config = "[ca]\ndefault_ca=own\n[own]\ndatabase=index\nserial=serial\npolicy=any\ncopy_extensions=copy\n[any]\ncommonName=supplied";

@@ -1,8 +1,9 @@
 //! Three masters. The conformance suite runs on them in src/store/redis.
 
-use test_support::{Cluster, Fault, FaultyProxy, Redis, wait_until};
+use test_support::{Cluster, Fault, FaultyProxy, Redis, free_port, wait_until};
 
-use crate::replica::{NO_LIMITS, Replica, verification};
+use crate::certificates::Certificates;
+use crate::replica::{NO_LIMITS, Replica, documented_user, verification};
 
 const CLUSTER: &str = "redis.cluster = true";
 
@@ -47,13 +48,16 @@ fn a_standby_takes_over_from_the_killed_master_that_the_url_names() {
 #[test]
 fn ids_follow_their_slot_to_another_master() {
     let cluster = Cluster::start();
-    let replica = Replica::ready(&cluster.masters[1].url(), CLUSTER);
+    let replica = Replica::ready(
+        &cluster.masters[1].url(),
+        &format!("{CLUSTER}\nredis.timeout = 30"),
+    );
     let (during, after) = (replica.id(), replica.id());
     let finish = cluster.move_slot("{ids}", 0, 2);
     assert_eq!(replica.verdict(&during), "success");
     finish();
-    replica.until_ready();
     assert_eq!(replica.verdict(&after), "success");
+    replica.until_ready();
     assert_eq!(replica.verdict(&during), "timeout-or-duplicate");
     replica.assert_serves();
 }
@@ -88,6 +92,44 @@ fn a_take_that_is_cut_off_is_not_sent_again() {
 }
 
 #[test]
+fn nodes_that_announce_addresses_may_show_a_certificate_for_the_urls_host() {
+    let certificates = Certificates::new();
+    certificates.issue_for("localhost");
+    certificates.issue_for("other.example");
+    let tls = certificates
+        .for_redis()
+        .replace("peer.pem", "localhost.pem");
+    // The plain port stays open for this test's own commands.
+    let cluster = Cluster::start_with(|| {
+        let port = free_port();
+        format!("{tls}\nport PORT\ntls-port {port}\ncluster-announce-port {port}")
+    });
+    let [first, second, _] = cluster.masters.each_ref().map(|master| {
+        let (_, port): (String, u16) = master.ask(&["CONFIG", "GET", "tls-port"]);
+        port
+    });
+    let url = format!("rediss://localhost:{first}");
+    let settings = format!("{CLUSTER}\n{}", certificates.for_service());
+    Replica::ready(&url, &settings).assert_serves();
+
+    let other = certificates.path("other.example.pem");
+    cluster.masters[1].ask::<()>(&["CONFIG", "SET", "tls-cert-file", other.trim_matches('\'')]);
+    Replica::start(&url, &settings).assert_unusable(&format!(
+        "127.0.0.1:{second}: invalid peer certificate: certificate not valid for name"
+    ));
+}
+
+#[test]
+fn the_log_names_a_node_that_fails_and_its_own_error() {
+    let cluster = Cluster::start();
+    let locked = &cluster.masters[2];
+    locked.ask::<()>(&["CONFIG", "SET", "requirepass", "another"]);
+    let replica = Replica::start(&cluster.masters[0].url(), CLUSTER);
+    replica.assert_unusable(&format!("127.0.0.1:{}: ", locked.port));
+    replica.assert_unusable("NOAUTH");
+}
+
+#[test]
 fn a_cluster_that_is_taken_for_one_server_is_not_ready() {
     let node = Cluster::of_one();
     Replica::start(&node.url(), "").assert_unusable("needs redis.cluster = true");
@@ -100,9 +142,8 @@ fn a_cluster_that_is_taken_for_one_server_is_not_ready() {
 #[test]
 fn the_user_in_the_docs_serves_a_cluster_too() {
     let node = Cluster::of_one();
-    let docs = include_str!("../../docs/reference/redis.md");
-    let user = docs.lines().find_map(|line| line.strip_prefix("user "));
-    let line = format!("ACL SETUSER {} +cluster|slots +ping +asking", user.unwrap());
+    let user = documented_user().replacen("user", "ACL SETUSER", 1);
+    let line = format!("{user} +cluster|slots +asking");
     node.ask::<()>(&line.split(' ').collect::<Vec<_>>());
     node.ask::<()>(&["ACL", "SETUSER", "default", "off"]);
     let mut replica = Replica::ready(&node.url().replace("//", "//captcha:PASSWORD@"), CLUSTER);

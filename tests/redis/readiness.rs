@@ -3,30 +3,14 @@
 use serde_json::json;
 use test_support::Redis;
 
-use crate::replica::Replica;
+use crate::replica::{Replica, documented_user};
 
-/// The first release's docs gave these, and `+getdel`, which Redis 6.0 lacks.
-const RELEASED_RIGHTS: [&str; 6] = ["get", "set", "setrange", "del", "evalsha", "script|load"];
-const INDEX_RIGHTS: [&str; 8] = [
-    "time", "pttl", "pexpire", "zadd", "zrem", "zcard", "zscore", "zrange",
-];
-
-/// A server, and the URL of a user with just these rights.
-fn with_rights<'a>(rights: impl IntoIterator<Item = &'a str>) -> (Redis, String) {
-    let rights: String = rights
-        .into_iter()
-        .map(|right| format!(" +{right}"))
-        .collect();
-    let redis = Redis::start(&format!(
-        "user captcha on >PASSWORD ~sudoku-captcha:*{rights}"
-    ));
+/// A server, and the URL of the user in the docs, who lacks this right.
+fn without(missing: &str) -> (Redis, String) {
+    let user = documented_user().split(' ').filter(|&word| word != missing);
+    let redis = Redis::start(&Vec::from_iter(user).join(" "));
     let url = redis.url().replace("//", "//captcha:PASSWORD@");
     (redis, url)
-}
-
-fn without(missing: &str) -> (Redis, String) {
-    let all = RELEASED_RIGHTS.into_iter().chain(INDEX_RIGHTS);
-    with_rights(all.filter(|&right| right != missing))
 }
 
 #[test]
@@ -53,21 +37,17 @@ fn a_master_that_waits_for_a_standby_is_not_ready() {
 
 #[test]
 fn each_missing_right_is_named() {
-    for missing in RELEASED_RIGHTS {
+    // `+select` is needed only for a database other than 0.
+    let words = documented_user().split(' ');
+    let rights = Vec::from_iter(words.filter(|&word| word.starts_with('+') && word != "+select"));
+    assert_eq!(rights.len(), 14);
+    for missing in rights {
         let (_redis, url) = without(missing);
-        let cause = match missing {
-            "get" | "setrange" | "del" => format!("{} failed", missing.to_uppercase()),
-            _ => format!("'{}", missing.split('|').next().unwrap()),
+        let cause = match missing[1..].split('|').next().unwrap() {
+            command @ ("set" | "evalsha" | "script") => format!("'{command}"),
+            in_script => format!("{} failed", in_script.to_uppercase()),
         };
         Replica::start(&url, "").assert_unusable(&cause);
-    }
-    for missing in INDEX_RIGHTS {
-        let (_redis, url) = without(missing);
-        let replica = Replica::ready(&url, "");
-        replica
-            .0
-            .wait_for(&format!("{} failed", missing.to_uppercase()), 1);
-        replica.assert_serves();
     }
 }
 
@@ -82,28 +62,6 @@ fn a_right_that_is_taken_away_shows_after_the_first_failure() {
     redis.ask::<()>(&["ACL", "SETUSER", "captcha", "+del"]);
     replica.until_ready();
     assert_eq!(replica.verdict(&replica.id_for(&answer)), "success");
-}
-
-#[test]
-fn a_user_from_the_released_docs_is_served_with_a_warning() {
-    let (redis, url) = with_rights(RELEASED_RIGHTS);
-    let burst = "limits.burst = 3\nlimits.per_hour = 1";
-    let (limited, full) = (
-        Replica::ready(&url, burst),
-        Replica::ready(&redis.url(), burst),
-    );
-    limited.0.wait_for("do not bound this Redis", 1);
-    for (one, other) in [(&limited, &full), (&full, &limited)] {
-        let (kept, key) = (other.id_for(&one.solved_puzzle()), &"1".repeat(32));
-        assert_eq!(one.verify_with_key(&kept, key).verdict(), "success");
-    }
-    limited.assert_serves();
-    for replica in [limited, full] {
-        assert_eq!(
-            replica.post("/challenge", &json!({})).error(),
-            "429 rate-limited"
-        );
-    }
 }
 
 #[test]

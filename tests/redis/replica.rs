@@ -17,6 +17,12 @@ pub fn verification(id: &str) -> Value {
     json!({ "secret": SECRET, "response": id })
 }
 
+/// The line of redis.conf that the docs give.
+pub fn documented_user() -> &'static str {
+    let docs = include_str!("../../docs/reference/redis.md");
+    docs.lines().find(|line| line.starts_with("user ")).unwrap()
+}
+
 impl Replica {
     /// Returns once it listens.
     pub fn start(url: &str, settings: &str) -> Self {

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::json;
 
 use crate::certificates::Certificates;
-use crate::replica::Replica;
+use crate::replica::{Replica, documented_user};
 use test_support::Redis;
 use test_support::{SECRET, command};
 
@@ -48,9 +48,7 @@ fn a_server_that_echoes_the_password_does_not_get_it_into_the_log() {
 
 #[test]
 fn the_user_in_the_docs_has_all_the_rights_it_needs() {
-    let docs = include_str!("../../docs/reference/redis.md");
-    let user = docs.lines().find(|line| line.starts_with("user captcha "));
-    let user = user.unwrap().replace("PASSWORD", PASSWORD);
+    let user = documented_user().replace("PASSWORD", PASSWORD);
     let redis = Redis::start(&format!("user default off\n{user}"));
     let url = redis.url().replace("//", "//captcha@") + "/2";
     let password = format!("redis.password = '{PASSWORD}'");
@@ -64,6 +62,18 @@ fn the_user_in_the_docs_has_all_the_rights_it_needs() {
 
     let elsewhere = format!("{password}\nredis.prefix = 'other:'");
     assert_locked_out(&url, &elsewhere, "NoPerm");
+}
+
+#[test]
+fn a_prefix_with_a_hash_tag_needs_a_key_pattern_of_its_own() {
+    let prefix = "redis.prefix = '{sudoku-captcha}:'";
+    let redis = Redis::start(documented_user());
+    let url = redis.url().replace("//", "//captcha:PASSWORD@");
+    let replica = Replica::start(&url, prefix);
+    replica.assert_unusable("NoPerm");
+    redis.ask::<()>(&["ACL", "SETUSER", "captcha", "~{sudoku-captcha}:*"]);
+    replica.until_ready();
+    replica.assert_serves();
 }
 
 #[test]

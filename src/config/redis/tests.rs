@@ -36,8 +36,8 @@ fn a_url_gives_the_server_the_login_and_the_database() {
 
     let full = redis("", &[("STORE", "valkey://me:hunter2%2F%40@[::1]:7000/3")]);
     assert_eq!(full.server, Server::Direct(address("::1", 7000)));
-    assert_eq!(full.login.username, Some(Secret::new("me")));
-    assert_eq!(full.login.password, Some(Secret::new("hunter2/@")));
+    assert_eq!(full.login.username, Some("me".into()));
+    assert_eq!(full.login.password, Some("hunter2/@".into()));
     assert_eq!(full.database, 3);
     assert!(!format!("{full:?}").contains("hunter2"));
 }
@@ -50,7 +50,7 @@ fn a_password_comes_from_the_environment_the_table_or_the_url_in_that_order() {
     let config = "store = 'redis://:from-the-url@db'\nredis.password = 'from the table'";
     for (variables, expected) in [(&variable[..], "from a file"), (&[], "from the table")] {
         let password = redis(config, variables).login.password;
-        assert_eq!(password, Some(Secret::new(expected)));
+        assert_eq!(password, Some(expected.into()));
     }
 }
 

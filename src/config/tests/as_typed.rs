@@ -131,7 +131,7 @@ fn a_secret_with_leftover_syntax_works_as_typed_and_gets_a_warning() {
             assert_only(&config.warnings, place, cause);
             assert!(!config.warnings[0].to_lowercase().contains("hunter2"));
             let password = config.startup.store.redis.map(|redis| redis.login.password);
-            let secret = password.flatten();
+            let secret = password.flatten().as_deref().map(Secret::new);
             let secret = secret
                 .as_ref()
                 .unwrap_or(&config.sites.configured[0].secrets[0]);

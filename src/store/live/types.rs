@@ -11,8 +11,8 @@ pub struct Bounds {
     pub max_live: usize,
     /// The most ids of one site.
     pub max_ids: usize,
-    /// The most leaky buckets of clients. Past it the least active are dropped, but none that has
-    /// been full and has not yet drained. Up to half may be kept in that way.
+    /// The most leaky buckets of clients. Beyond this, the least active are dropped. A bucket that
+    /// has been full is spared until it has drained, but such buckets get only half of the room.
     pub max_buckets: usize,
 }
 
@@ -30,7 +30,7 @@ pub struct Record {
     /// The site whose `max_live` this counts against.
     pub site: SiteId,
     pub expires: Millis,
-    /// Its first byte is the version of its format.
+    /// The first byte is the version of the data's format.
     pub data: Box<[u8]>,
 }
 
@@ -47,12 +47,12 @@ pub struct Taken {
 #[derive(Debug, PartialEq, Eq)]
 pub struct SpentId {
     pub taken: Taken,
-    /// It was spent before, with the same `retry` key.
+    /// The id was spent before, with the same `retry` key.
     pub is_repeat: bool,
 }
 
 /// An amount to add to a leaky bucket. Levels are measured in the time that they take to drain.
-/// Config keys, metrics and Redis keys call a bucket a meter.
+/// The key `max_meters` and the metrics call a bucket a meter.
 #[derive(Clone, Copy, Debug)]
 pub struct Increment {
     pub bucket: Digest,
@@ -63,7 +63,7 @@ pub struct Increment {
     pub owner: BucketOwner,
 }
 
-/// Whose events a bucket counts.
+/// Whose events a bucket counts, which decides whether the bucket may be dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BucketOwner {
     /// The config bounds how many such buckets there are, so none is ever dropped.
@@ -89,8 +89,8 @@ pub enum FillOutcome {
 }
 
 /// A request for one slot of a quota. Unlike a leaky bucket, a quota bounds the events in any window
-/// of time exactly, since each keeps its slot for the whole window. A site has at most one, and it
-/// must not be evicted to make room.
+/// of time exactly, since each event keeps its slot for the whole window. A site has at most one
+/// quota, which is never dropped to make room.
 #[derive(Clone, Copy, Debug)]
 pub struct Hold {
     pub quota: Digest,

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use redis::aio::MultiplexedConnection;
 use redis::{InfoDict, RedisResult, cmd};
 use tracing::warn;
 
-use super::session::Commands;
 use crate::store::Bounds;
 
 // The terms of the rule in docs/reference/redis.md, in bytes.
@@ -13,12 +13,8 @@ const BASE: u64 = 3_000_000;
 const PER_RECORD: u64 = 1100;
 const PER_BUCKET: u64 = 400;
 
-/// Fails where the server hides its config, as hosted ones do. A cluster is not asked, since each of
-/// its nodes has a config of its own.
-pub async fn log(redis: &mut Commands, bounds: Bounds) -> RedisResult<()> {
-    if matches!(redis, Commands::Cluster(_)) {
-        return Ok(());
-    }
+/// Fails where the server hides its config, as hosted ones do.
+pub async fn log(redis: &mut MultiplexedConnection, bounds: Bounds) -> RedisResult<()> {
     let info: RedisResult<InfoDict> = cmd("INFO").arg("memory").query_async(redis).await;
     let maxmemory: Option<u64> = match info {
         Ok(info) => info.get("maxmemory"),
@@ -41,7 +37,7 @@ pub async fn log(redis: &mut Commands, bounds: Bounds) -> RedisResult<()> {
     Ok(())
 }
 
-async fn config(redis: &mut Commands, name: &str) -> RedisResult<String> {
+async fn config(redis: &mut MultiplexedConnection, name: &str) -> RedisResult<String> {
     let mut get = cmd("CONFIG");
     let mut values: HashMap<String, String> = get.arg(("GET", name)).query_async(redis).await?;
     Ok(values.remove(name).unwrap_or_default())

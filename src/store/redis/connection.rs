@@ -1,7 +1,7 @@
 //! One connection to one server.
 //!
-//! It opens its own socket, because a connection made by the redis crate does not report a hang-up
-//! (except over RESP3, which some proxies lack). The next command would be lost to it.
+//! The socket is ours, because the redis crate reports a hang-up only over RESP3, which some proxies
+//! lack. The next call would be lost to it.
 
 use std::time::Duration;
 
@@ -12,20 +12,28 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
-use super::{Address, Login, Settings};
+use super::settings::{Address, Login, Server, Settings};
+
+/// The error is a cause that is safe to log.
+pub type LinkResult<T> = Result<T, String>;
 
 /// The kernel finds a dead route, and keeps a firewall from forgetting a live one, with no command.
 const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
     .with_time(Duration::from_secs(5))
     .with_interval(Duration::from_secs(1));
 
-/// Dropping it closes the socket, and fails the commands under way.
+/// Dropping a connection closes the socket, and fails the commands under way.
 pub struct Connection {
     pub commands: MultiplexedConnection,
     reader: JoinSet<()>,
 }
 
 impl Connection {
+    /// To a server that holds data, as opposed to a sentinel.
+    pub async fn to_node(settings: &Settings, address: &Address) -> RedisResult<Self> {
+        Self::open(settings, address, &settings.login, settings.database).await
+    }
+
     pub async fn open(
         settings: &Settings,
         address: &Address,
@@ -79,27 +87,32 @@ fn handshake(login: &Login, database: u32) -> RedisConnectionInfo {
         .set_db(database.into())
         .set_skip_set_lib_name();
     if let Some(username) = &login.username {
-        handshake = handshake.set_username(username.expose());
+        handshake = handshake.set_username(username);
     }
     if let Some(password) = &login.password {
-        handshake = handshake.set_password(password.expose());
+        handshake = handshake.set_password(password);
     }
     handshake
 }
 
-/// Runs a connection attempt or a heartbeat. The error is safe to log.
+pub async fn within<T>(
+    limit: Duration,
+    step: impl Future<Output = LinkResult<T>>,
+) -> LinkResult<T> {
+    let outcome = tokio::time::timeout(limit, step).await;
+    outcome.unwrap_or_else(|_| Err(format!("no answer within {limit:?}")))
+}
+
+/// Runs a connection attempt or a check.
 pub async fn with_health_timeout<T>(
     settings: &Settings,
     step: impl Future<Output = RedisResult<T>>,
-) -> Result<T, String> {
-    let limit = settings.timeout.max(settings.health_timeout);
-    match tokio::time::timeout(limit, step).await {
-        Ok(outcome) => outcome.map_err(describe),
-        Err(_) => Err(format!("no answer within {limit:?}")),
-    }
+) -> LinkResult<T> {
+    let described = async { step.await.map_err(|error| describe(settings, &error)) };
+    within(settings.timeout.max(settings.health_timeout), described).await
 }
 
-pub fn describe(error: RedisError) -> String {
+pub fn describe(settings: &Settings, error: &RedisError) -> String {
     if error.is_connection_dropped() {
         return format!("the connection broke ({error})");
     }
@@ -112,7 +125,7 @@ pub fn describe(error: RedisError) -> String {
         Some("OOM") => {
             format!("it is full; raise maxmemory, or lower max_live and max_meters ({text})")
         }
-        Some("MOVED" | "CROSSSLOT") => {
+        Some("MOVED" | "CROSSSLOT") if !matches!(settings.server, Server::Cluster(_)) => {
             format!("it is a cluster, which needs redis.cluster = true ({text})")
         }
         _ => text,

@@ -1,105 +1,106 @@
-//! Sends each call once, over the connection that the supervisor keeps.
+//! Runs scripts on one master, over the connection that the supervisor keeps.
 //!
-//! A call that breaks off or times out may have run. It is never sent again: a second take would
-//! find nothing, and a second increment would count twice. That is why this is hand-written: the
-//! redis crate's connection manager retries.
+//! A call that breaks off or times out may have run, so it is never sent again: a second take would
+//! find nothing, and a second increment would count twice. Only `NOSCRIPT` and a cluster's
+//! redirections lead to another try, since they say that the call did not run.
 
 use std::convert::Infallible;
-use std::time::Duration;
+use std::fmt::Display;
+use std::sync::Arc;
 
-use redis::{Cmd, FromRedisValue, RedisResult, ToRedisArgs};
+use redis::{FromRedisValue, ScriptInvocation, ToRedisArgs};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
-use tokio::time::timeout;
 
-use super::connection::describe;
-use super::health::{CheckRequest, Health};
-use super::session::Commands;
-use super::supervisor::{State, Supervisor};
-use super::{Settings, script};
+use super::connection::{LinkResult, describe, within};
+use super::settings::Settings;
+use super::supervisor::{Master, Status, Supervisor};
+use super::{cluster, script};
 use crate::store::{Bounds, Result, StoreError};
 
 pub struct Link {
-    state: watch::Receiver<State>,
-    check_request: CheckRequest,
-    timeout: Duration,
+    settings: Settings,
+    /// What every key starts with.
+    prefix: String,
+    status: watch::Sender<Status>,
     _supervisor: JoinSet<Infallible>,
 }
 
 impl Link {
-    pub fn start(settings: Settings, probes: Vec<[String; 2]>, bounds: Bounds) -> Self {
-        let (sender, state) = watch::channel(State::Connecting);
-        let (check_request, timeout) = (CheckRequest::default(), settings.timeout);
-        let supervisor = Supervisor::new(settings, probes, sender, check_request.clone());
-        Self {
-            state,
-            check_request,
-            timeout,
-            _supervisor: JoinSet::from_iter([supervisor.run(bounds)]),
-        }
+    /// With `advise_on`, the log says if the server's set-up does not suit those bounds.
+    pub fn start(settings: &Settings, hash_tag: &str, advise_on: Option<Bounds>) -> Arc<Self> {
+        let prefix = format!("{}v1:{hash_tag}", settings.prefix);
+        let status = watch::Sender::default();
+        let supervisor = Supervisor::new(settings, &prefix, status.clone(), advise_on);
+        Arc::new(Self {
+            settings: settings.clone(),
+            prefix,
+            status,
+            _supervisor: JoinSet::from_iter([supervisor.run()]),
+        })
     }
 
-    pub async fn command<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        self.call(|mut redis, _| async move { command.query_async(&mut redis).await })
-            .await
+    pub fn key(&self, kind: impl Display, name: impl Display) -> String {
+        format!("{}{kind}:{name}", self.prefix)
     }
 
-    /// The library sends a script again only after `NOSCRIPT`, which says that it did not run.
-    pub async fn script<T: FromRedisValue>(
+    pub async fn run<T: FromRedisValue>(
         &self,
         operation: &str,
         keys: impl ToRedisArgs,
         arguments: impl ToRedisArgs,
     ) -> Result<T> {
-        self.call(|mut redis, health| {
-            let call = script::call(operation, health.no_indexes.is_none(), keys, arguments);
-            async move { call.invoke_async(&mut redis).await }
-        })
-        .await
+        let call = script::call(operation, keys, arguments);
+        let outcome = self.in_time(self.send(&call)).await;
+        outcome.inspect_err(|_| self.request_check())
     }
 
-    /// The outcome of the latest check. It sends no command, so a probe may ask at any rate.
+    /// The outcome of the latest check. This sends no command, so a probe may ask at any rate.
     pub async fn ready(&self) -> Result<()> {
-        let verdict = async || self.connection().await?.1.refusal.map_or(Ok(()), Err);
-        self.in_time(async {
-            verdict().await?;
-            self.check_request.cleared().await;
-            verdict().await
-        })
-        .await
+        self.in_time(self.checked_master()).await.map(drop)
     }
 
-    async fn call<T, F>(&self, send: impl FnOnce(Commands, Health) -> F) -> Result<T>
-    where
-        F: Future<Output = RedisResult<T>>,
-    {
-        let call = async {
-            let (redis, health) = self.connection().await?;
-            send(redis, health).await.map_err(describe)
+    async fn send<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> LinkResult<T> {
+        let Status { master, fault, .. } = self.wait_for(|status| status.master.is_some()).await;
+        let Master { address, mut redis } = master.ok_or_else(|| fault.unwrap_or_default())?;
+        let error = match call.invoke_async(&mut redis).await {
+            Ok(reply) => return Ok(reply),
+            Err(error) => error,
         };
-        self.in_time(call)
-            .await
-            .inspect_err(|_| self.check_request.raise())
-    }
-
-    async fn in_time<T>(
-        &self,
-        step: impl Future<Output = std::result::Result<T, String>>,
-    ) -> Result<T> {
-        let late = |_| Err(format!("no answer within {:?}", self.timeout));
-        let outcome = timeout(self.timeout, step).await.unwrap_or_else(late);
-        outcome.map_err(|cause| StoreError(format!("Redis: {cause}")))
-    }
-
-    async fn connection(&self) -> std::result::Result<(Commands, Health), String> {
-        let mut state = self.state.clone();
-        loop {
-            match &*state.borrow_and_update() {
-                State::Up(redis, health) => return Ok((redis.clone(), health.clone())),
-                State::Down(cause) => return Err(cause.clone()),
-                State::Connecting => {}
+        let reply = match error.code() {
+            Some("MOVED") => {
+                // The check is redirected too, which makes the supervisor find the new master.
+                self.request_check();
+                let mut redis = self.checked_master().await?.redis;
+                call.invoke_async(&mut redis).await
             }
-            state.changed().await.map_err(|_| "shutting down")?;
-        }
+            Some("ASK") => cluster::follow_ask(&self.settings, &address, error, call).await,
+            _ => Err(error),
+        };
+        reply.map_err(|error| describe(&self.settings, &error))
+    }
+
+    async fn checked_master(&self) -> LinkResult<Master> {
+        let is_checked = |status: &Status| status.master.is_some() && !status.needs_check;
+        let Status { master, fault, .. } = self.wait_for(is_checked).await;
+        let healthy = master.filter(|_| fault.is_none());
+        healthy.ok_or_else(|| fault.unwrap_or_default())
+    }
+
+    /// A known fault ends the wait too, so that calls do not pile up while Redis is down.
+    async fn wait_for(&self, wanted: impl Fn(&Status) -> bool) -> Status {
+        let mut receiver = self.status.subscribe();
+        let status = receiver.wait_for(|status| status.fault.is_some() || wanted(status));
+        status.await.expect("self holds a sender").clone()
+    }
+
+    fn request_check(&self) {
+        self.status
+            .send_if_modified(|status| !std::mem::replace(&mut status.needs_check, true));
+    }
+
+    async fn in_time<T>(&self, step: impl Future<Output = LinkResult<T>>) -> Result<T> {
+        let outcome = within(self.settings.timeout, step).await;
+        outcome.map_err(|cause| StoreError(format!("Redis: {cause}")))
     }
 }

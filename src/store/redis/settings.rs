@@ -3,8 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::Tls;
-use crate::policy::site::Secret;
+use super::tls::Tls;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -69,9 +68,15 @@ impl fmt::Display for Address {
     }
 }
 
-/// The user name is kept secret too: `redis://PASSWORD@host` is a common slip.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Login {
-    pub username: Option<Secret>,
-    pub password: Option<Secret>,
+    pub username: Option<String>,
+    pub password: Option<String>,
+}
+
+/// Hides the user name too, since `redis://PASSWORD@host` is a common slip.
+impl fmt::Debug for Login {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Login").finish_non_exhaustive()
+    }
 }

@@ -1,184 +1,203 @@
-//! Connects, watches the connection, and connects again.
+//! Finds the master, connects to it, checks the connection, and starts again when that fails.
 //!
-//! Hosted servers bill by the command, so a healthy connection gets few. A call that fails sets off
-//! a check at once.
+//! The redis crate's `ConnectionManager` would keep a connection that is silently dead or leads to a
+//! demoted master. It also finds a hang-up only by losing a call to it.
 
 use std::collections::HashSet;
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 
-use redis::RedisResult;
+use redis::aio::MultiplexedConnection;
+use redis::cmd;
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::connection::with_health_timeout;
-use super::health::{CheckRequest, Health};
-use super::session::{Commands, Connector, Session};
-use super::{Settings, advice};
+use super::cluster::Cluster;
+use super::connection::{Connection, LinkResult, describe, with_health_timeout};
+use super::sentinel::MasterWatch;
+use super::settings::{Address, Server, Settings};
+use super::{advice, script};
 use crate::store::Bounds;
 
 /// The least time between two attempts to connect, or two checks.
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 /// While Redis refuses calls, the time between checks doubles up to this.
 const LONGEST_RETRY_INTERVAL: Duration = Duration::from_secs(5);
-/// A full check costs 15 commands and a heartbeat one, so checks are rare. The number is no multiple of
-/// three, so that each of a cluster's three slots gets checked in turn.
-const BEATS_PER_CHECK: usize = 50;
+/// Hosted servers bill by the command. A heartbeat costs one and a full check 15, so those are rare.
+const BEATS_PER_FULL_CHECK: u64 = 50;
+/// The errors that a new connection would not mend.
+const REFUSALS: [&str; 6] = ["OOM", "NOPERM", "MISCONF", "NOREPLICAS", "ASK", "ERR"];
 
-pub enum State {
-    /// At start, or just after the connection was lost. Calls wait.
-    Connecting,
-    Up(Commands, Health),
-    /// The last try failed. Calls fail at once, so that they do not pile up.
-    Down(String),
+#[derive(Clone)]
+pub struct Master {
+    pub address: Arc<Address>,
+    pub redis: MultiplexedConnection,
+}
+
+/// With neither a master nor a fault, the supervisor is about to connect.
+#[derive(Clone, Default)]
+pub struct Status {
+    pub master: Option<Master>,
+    /// Why calls would fail. With a master, some may not: a full Redis still redeems ids.
+    pub fault: Option<String>,
+    /// A call has failed since the last check.
+    pub needs_check: bool,
 }
 
 pub struct Supervisor {
     settings: Settings,
-    connector: Connector,
-    probes: Vec<[String; 2]>,
-    state: watch::Sender<State>,
-    check_request: CheckRequest,
+    /// The scratch keys of the checks: a value and an index.
+    probes: [String; 2],
+    status: watch::Sender<Status>,
+    advise_on: Option<Bounds>,
+    /// The faults since Redis last worked. A set, because one cause can show as several in turn.
+    logged_faults: HashSet<String>,
 }
 
 impl Supervisor {
     pub fn new(
-        settings: Settings,
-        probes: Vec<[String; 2]>,
-        state: watch::Sender<State>,
-        check_request: CheckRequest,
+        settings: &Settings,
+        prefix: &str,
+        status: watch::Sender<Status>,
+        advise_on: Option<Bounds>,
     ) -> Self {
         Self {
-            connector: Connector::start(&settings, check_request.clone()),
-            settings,
-            probes,
-            state,
-            check_request,
+            settings: settings.clone(),
+            probes: ["probe", "probes"].map(|name| format!("{prefix}{name}")),
+            status,
+            advise_on,
+            logged_faults: HashSet::new(),
         }
     }
 
-    pub async fn run(self, bounds: Bounds) -> Infallible {
-        let mut to_advise_on = Some(bounds);
-        // The causes logged since the last connection. It is a set because a cluster's nodes take turns
-        // to fail.
-        let mut logged_causes = HashSet::new();
-        loop {
-            let next_try = Instant::now() + RETRY_INTERVAL;
-            match self.connect().await {
-                Ok((mut session, health)) => {
-                    let (address, redis) = (session.address.clone(), session.commands.clone());
-                    tracing::info!(%address, "connected to Redis");
-                    logged_causes.clear();
-                    self.publish(&redis, &health);
-                    let cause = tokio::select! {
-                        cause = self.connector.ended(&mut session) => cause,
-                        Err(cause) = self.monitor(redis, health, to_advise_on.take()) => cause,
-                    };
-                    self.state.send_replace(State::Connecting);
-                    tracing::warn!(%address, cause, "lost the connection to Redis");
-                }
-                Err(cause) => {
-                    self.state.send_replace(State::Down(cause.clone()));
-                    if logged_causes.insert(cause.clone()) {
-                        log_unusable(&cause);
-                    }
+    pub async fn run(mut self) -> Infallible {
+        match self.settings.server.clone() {
+            Server::Direct(address) => loop {
+                self.attempt(Ok(address.clone()), None).await;
+            },
+            Server::Sentinel(sentinels) => {
+                let watch = MasterWatch::start(&self.settings, &sentinels);
+                loop {
+                    self.attempt(watch.master().await, Some(&watch)).await;
                 }
             }
-            self.check_request.clear();
-            sleep_until(next_try).await;
+            Server::Cluster(seeds) => {
+                let mut cluster = Cluster::new(seeds);
+                loop {
+                    let master = cluster.master_of(&self.settings, &self.probes[0]).await;
+                    self.attempt(master, None).await;
+                }
+            }
         }
     }
 
-    async fn connect(&self) -> Result<(Session, Health), String> {
-        let mut session = self.connector.connect().await?;
-        let (mut redis, mut health) = (session.commands.clone(), Health::default());
-        let checked = tokio::select! {
+    /// Uses this master for as long as it works. Returns when the next attempt is due.
+    async fn attempt(&mut self, master: LinkResult<Address>, sentinels: Option<&MasterWatch>) {
+        let next_attempt = Instant::now() + RETRY_INTERVAL;
+        let cause = match master {
+            Ok(address) => tokio::select! {
+                Err(cause) = self.connect(&address) => format!("{address}: {cause}"),
+                Some(cause) = async { Some(sentinels?.moved_from(&address).await) } => cause,
+            },
+            Err(cause) => cause,
+        };
+        if self.status.borrow().master.is_some() {
+            self.status.send_replace(Status::default());
+            tracing::warn!(cause, "lost the connection to Redis");
+        } else {
+            self.publish(None, Some(cause));
+        }
+        sleep_until(next_attempt).await;
+    }
+
+    /// Every connection starts here, and so does every change of master. No call can use the
+    /// connection until `monitor` has published it.
+    async fn connect(&mut self, address: &Address) -> LinkResult<Infallible> {
+        let opening = Connection::to_node(&self.settings, address);
+        let mut connection = with_health_timeout(&self.settings, opening).await?;
+        let (address, redis) = (Arc::new(address.clone()), connection.commands.clone());
+        tokio::select! {
             // A server that refuses and then hangs up has said why.
             biased;
-            checked = self.in_time(health.check(&mut redis, &self.probes)) => checked,
-            cause = self.connector.ended(&mut session) => Err(cause),
-        };
-        match checked {
-            Ok(()) => Ok((session, health)),
-            Err(cause) => Err(format!("{}: {cause}", session.address)),
+            failure = self.monitor(Master { address, redis }) => failure,
+            () = connection.closed() => Err("the server hung up".into()),
         }
     }
 
-    /// Returns when the connection has failed, with the cause.
-    async fn monitor(
-        &self,
-        mut redis: Commands,
-        mut health: Health,
-        to_advise_on: Option<Bounds>,
-    ) -> Result<Infallible, String> {
-        if let Some(bounds) = to_advise_on {
-            let _ = self.in_time(advice::log(&mut redis, bounds)).await;
+    async fn monitor(&mut self, master: Master) -> LinkResult<Infallible> {
+        let mut redis = master.redis.clone();
+        let mut refusal = self.check(&mut redis, true).await?;
+        tracing::info!(address = %master.address, "connected to Redis");
+        self.logged_faults.clear();
+        self.publish(Some(master.clone()), refusal.clone());
+        if let Some(bounds) = self.advise_on.take() {
+            let _ = with_health_timeout(&self.settings, advice::log(&mut redis, bounds)).await;
         }
         let (mut beats, mut retry_in) = (0, RETRY_INTERVAL);
         loop {
-            let was_refused = health.refusal.is_some();
-            retry_in = if was_refused {
-                LONGEST_RETRY_INTERVAL.min(2 * retry_in)
-            } else {
-                RETRY_INTERVAL
+            let pause;
+            (pause, retry_in) = match refusal {
+                Some(_) => (retry_in, LONGEST_RETRY_INTERVAL.min(2 * retry_in)),
+                None => (self.settings.heartbeat_interval, RETRY_INTERVAL),
             };
-            let needs_check = tokio::select! {
-                () = sleep(if was_refused { retry_in } else { self.settings.heartbeat_interval }) => was_refused,
-                () = self.check_request.raised() => true,
-            };
+            let has_call_failed = timeout(pause, self.check_requested()).await.is_ok();
             beats += 1;
-            let probe = &self.probes[beats % self.probes.len()];
-            let step = async {
-                if !needs_check && beats % BEATS_PER_CHECK == 0 {
-                    health
-                        .check(&mut redis, std::slice::from_ref(probe))
-                        .await?;
-                } else if health.beat(&mut redis, probe).await? && needs_check {
-                    health.check(&mut redis, &self.probes).await?;
-                }
-                Ok(())
-            };
-            self.in_time(step).await?;
-            self.publish(&redis, &health);
-            if needs_check {
-                sleep(RETRY_INTERVAL).await;
-            }
+            let is_full = has_call_failed || refusal.is_some() || beats % BEATS_PER_FULL_CHECK == 0;
+            refusal = self.check(&mut redis, is_full).await?;
+            self.publish(Some(master.clone()), refusal.clone());
         }
     }
 
-    /// Lets calls use the connection, and logs what has changed about it.
-    fn publish(&self, redis: &Commands, health: &Health) {
-        let before = match self
-            .state
-            .send_replace(State::Up(redis.clone(), health.clone()))
-        {
-            State::Up(_, before) => before,
-            State::Connecting | State::Down(_) => Health::default(),
+    async fn check_requested(&self) {
+        sleep(RETRY_INTERVAL).await;
+        let mut status = self.status.subscribe();
+        let _ = status.wait_for(|status| status.needs_check).await;
+    }
+
+    /// Returns why Redis refuses calls, if it does. Fails if the connection should be replaced.
+    async fn check(
+        &self,
+        redis: &mut MultiplexedConnection,
+        is_full: bool,
+    ) -> LinkResult<Option<String>> {
+        let commands = async {
+            // The heartbeat is a write that changes nothing. Unlike `PING`, it fails on a standby,
+            // on a full Redis, and for a user who may not touch our keys.
+            let heartbeat = (&self.probes[0], 1, "XX");
+            cmd("SET").arg(heartbeat).exec_async(redis).await?;
+            if is_full {
+                let every_command = script::call("check", &self.probes, None::<u8>);
+                every_command.invoke_async::<()>(redis).await?;
+            }
+            redis::RedisResult::Ok(())
         };
-        self.check_request.clear();
-        if health.refusal != before.refusal {
-            match &health.refusal {
-                Some(cause) => log_unusable(cause),
-                None => tracing::info!("Redis accepts calls again"),
+        let checking = async {
+            match commands.await {
+                Err(error) if error.code().is_some_and(|code| REFUSALS.contains(&code)) => {
+                    Ok(Some(describe(&self.settings, &error)))
+                }
+                outcome => outcome.map(|()| None),
             }
-        }
-        if health.no_indexes != before.no_indexes {
-            match &health.no_indexes {
-                Some(cause) => tracing::warn!(
-                    cause,
-                    "max_live, max_ids and max_meters do not bound this Redis, and the replicas' clocks must be in step. \
-                     Give its user +time +pttl +pexpire +zadd +zrem +zcard +zscore +zrange"
-                ),
-                None => tracing::info!("max_live, max_ids and max_meters now bound Redis"),
-            }
-        }
+        };
+        with_health_timeout(&self.settings, checking).await
     }
 
-    async fn in_time<T>(&self, step: impl Future<Output = RedisResult<T>>) -> Result<T, String> {
-        with_health_timeout(&self.settings, step).await
+    fn publish(&mut self, master: Option<Master>, fault: Option<String>) {
+        match &fault {
+            Some(cause) if self.logged_faults.insert(cause.clone()) => {
+                tracing::error!(%cause, "cannot use Redis, and will keep trying");
+            }
+            None if !self.logged_faults.is_empty() => {
+                self.logged_faults.clear();
+                tracing::info!("Redis accepts calls again");
+            }
+            _ => {}
+        }
+        self.status.send_replace(Status {
+            master,
+            fault,
+            needs_check: false,
+        });
     }
-}
-
-fn log_unusable(cause: &str) {
-    tracing::error!(%cause, "cannot use Redis, and will keep trying");
 }

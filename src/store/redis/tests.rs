@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use test_support::{Cluster, Fault, FaultyProxy, Redis};
 
+use uuid::Uuid;
+
 use super::*;
-use crate::clock::HOUR;
+use crate::clock::{HOUR, MINUTE, Millis};
+use crate::digest::Digest;
 use crate::site_id::SiteId;
-use crate::store::live::conformance::{
-    self, BOUNDS, DATA, MINUTE, in_minutes, increment, key, record,
-};
+use crate::store::live::conformance::{self, BOUNDS, in_minutes, increment, key, record};
+use crate::store::{Hold, Increment, Overflow, Record, Result, Store};
 
 fn address(port: u16) -> Address {
     let host = "127.0.0.1".into();
@@ -18,6 +20,10 @@ fn address(port: u16) -> Address {
 
 fn settings(port: u16) -> Settings {
     Settings::new(Server::Direct(address(port)))
+}
+
+fn name(letter: char, key: Digest) -> String {
+    format!("sudoku-captcha:v1:{letter}:{key}")
 }
 
 fn open_with(settings: Settings) -> RedisStore {
@@ -97,10 +103,9 @@ async fn replicas_need_not_agree_on_the_time() {
     }
 }
 
-/// The first release skips what follows a record's fields, and a meter's leading zero.
 #[tokio::test]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
-async fn version_1_stays_readable_by_the_first_release() {
+async fn values_are_written_as_the_docs_say() {
     const NOW: Millis = 0x0190_0000_0000;
     let redis = Redis::start("");
     let (store, key) = (open(&redis), Digest(*b"\x00\x01 sixteen bytes"));
@@ -120,13 +125,10 @@ async fn version_1_stays_readable_by_the_first_release() {
 
     let name = |letter| format!("sudoku-captcha:v1:{letter}:0001207369787465656e206279746573");
     let value = |letter| redis.ask::<Vec<u8>>(&["GET", &name(letter)]);
-    let (head, tail) = (
-        b"\x01\x00\x00\x01\x90\x00\x10\x00\x00",
-        b"\x01datathe site\xff",
-    );
+    let (head, tail) = (b"\x02\x00\x00\x01\x90\x00\x10\x00\x00", b"the site\x01data");
     assert_eq!(value('c'), [&head[..], tail].concat());
     assert_eq!(value('i'), [&head[..], &[0; 16], tail].concat());
-    assert_eq!(value('m'), b"1:01717987966976");
+    assert_eq!(value('m'), b"2");
 
     store.take_id(key, Some(Uuid::max()), NOW).await.unwrap();
     let retry_mark = 0xda2c3334c39f0c20f63219a1221de7df_u128.to_be_bytes();
@@ -151,8 +153,8 @@ async fn an_index_forgets_what_has_expired() {
         store.fill_buckets(&[limit], 0).await.unwrap();
         redis.age(2 * MINUTE);
     }
-    let [droppable, _] = store.keys.bucket_indexes();
-    for index in [store.keys.site_index(Entry::Id, SiteId::of("a")), droppable] {
+    for index in [&format!("is:{}", SiteId::of("a")), "ms:droppable"] {
+        let index = format!("sudoku-captcha:v1:{index}");
         assert_eq!(redis.ask::<u32>(&["ZCARD", &index]), 3, "{index}");
     }
 }
@@ -163,22 +165,17 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
     let redis = Redis::start("");
     let store = open(&redis);
     let (quota, limit, until, replaces) = (key(1), 1, 1, None);
-    let entries = [
-        Entry::Challenge,
-        Entry::Id,
-        Entry::Receipt,
-        Entry::Bucket,
-        Entry::Quota,
-    ];
-    // The last has today's head, and data of a later version.
+    let entries = ['c', 'i', 'r', 'm', 'q'];
+    // A later layout, two heads that are cut short, and both known layouts with later data.
     for value in [
-        "2:0",
+        &format!("\x03{}", "\x01".repeat(40)),
         "\x01",
-        &"\x02".repeat(40),
+        &format!("\x02{}", "\x01".repeat(16)),
         &format!("\x01{}", "\x02".repeat(40)),
+        &"\x02".repeat(40),
     ] {
         for entry in entries {
-            redis.ask::<()>(&["SET", &store.keys.of(entry, key(1)), value]);
+            redis.ask::<()>(&["SET", &name(entry, key(1)), value]);
         }
         for error in [
             store.take_challenge(key(1), 0).await.unwrap_err(),
@@ -188,6 +185,8 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
                 .await
                 .unwrap_err(),
             store.take_receipt(key(1), 0).await.unwrap_err(),
+            store.peek_id(key(1), 0).await.unwrap_err(),
+            store.peek_receipt(key(1), 0).await.unwrap_err(),
             store
                 .fill_buckets(&[increment(1, 1, 1, Overflow::Reject)], 0)
                 .await
@@ -207,24 +206,50 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
         ] {
             assert!(error.0.contains("unknown format"), "{error}");
         }
-        assert!(!matches!(store.peek_id(key(1), 0).await, Ok(Some(_))));
         for entry in entries {
-            assert_eq!(
-                redis.ask::<String>(&["GET", &store.keys.of(entry, key(1))]),
-                value
-            );
+            assert_eq!(redis.ask::<String>(&["GET", &name(entry, key(1))]), value);
         }
     }
     store.ping().await.unwrap();
 }
 
-#[test]
-fn a_record_whose_head_is_cut_short_is_an_error() {
-    for (entry, head) in [(Entry::Challenge, 9), (Entry::Id, 25)] {
-        let value = layout::wrap(entry, &record("a", 0));
-        let unwrap = |length| layout::unwrap(entry, &value[..length], None, 0);
-        assert!((0..head).all(|length| unwrap(length).is_err()));
-        assert_eq!(*unwrap(value.len()).unwrap().unwrap().data, *DATA);
+#[tokio::test]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn values_of_layout_1_are_read_with_and_without_their_site() {
+    const NOW: Millis = 1000 * HOUR;
+    let redis = Redis::start("");
+    let store = open(&redis);
+    let mut raw = redis::Client::open(redis.url()).unwrap();
+    let mut restore = |letter, value: &[u8]| {
+        let words = (name(letter, key(1)), value, "PX", 2 * MINUTE);
+        redis::cmd("SET").arg(words).exec(&mut raw).unwrap();
+    };
+    let head = [&[1][..], &(NOW + 2 * MINUTE).to_be_bytes()].concat();
+    let index = format!("sudoku-captcha:v1:cs:{}", SiteId(*b"the site"));
+    redis.ask::<()>(&["ZADD", &index, "0", &key(1).to_string()]);
+    for (tail, zero, listed) in [(&b""[..], "", 1), (b"the site\xff", "0", 0)] {
+        restore('c', &[&head[..], b"\x01data", tail].concat());
+        let challenge = store.take_challenge(key(1), NOW).await.unwrap().unwrap();
+        assert_eq!(*challenge.data, *b"\x01data");
+        assert!((NOW..NOW + MINUTE).contains(&challenge.writers_now));
+        assert_eq!(store.take_challenge(key(1), NOW).await.unwrap(), None);
+        assert_eq!(redis.ask::<u32>(&["ZCARD", &index]), listed);
+
+        restore('i', &[&head[..], &[0; 16], b"\x01data", tail].concat());
+        for is_repeat in [false, true] {
+            let taking = store.take_id(key(1), Some(Uuid::max()), NOW);
+            let id = taking.await.unwrap().unwrap();
+            assert_eq!(
+                (id.taken.data, id.is_repeat),
+                (challenge.data.clone(), is_repeat)
+            );
+        }
+        assert_eq!(store.take_id(key(1), None, NOW).await.unwrap(), None);
+
+        restore('m', format!("1:{zero}{}", NOW + 2 * MINUTE).as_bytes());
+        let limit = [increment(1, 1, 5, Overflow::Reject)];
+        let outcome = store.fill_buckets(&limit, NOW).await.unwrap();
+        assert_eq!(in_minutes(outcome), Ok(vec![2]));
     }
 }
 

@@ -1,5 +1,4 @@
-//! TLS for `rediss://`. It is set up with rustls, and not through the redis crate, because
-//! [`Connection`](super::connection::Connection) opens its own socket.
+//! TLS for `rediss://`.
 
 use std::io;
 use std::sync::Arc;
@@ -24,6 +23,9 @@ pub struct Trust {
     pub roots: RootCertStore,
     /// A server that shows one of these very certificates needs no authority, and no matching name.
     pub pinned: Vec<CertificateDer<'static>>,
+    /// The host of a cluster's URL. Any node may show a certificate for it, since hosted clusters
+    /// announce IP addresses that their certificates do not name.
+    pub cluster_host: Option<ServerName<'static>>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +52,7 @@ impl Tls {
                 .build()
                 .map_err(|error| Error::General(error.to_string()))?,
             pinned: trust.pinned,
+            cluster_host: trust.cluster_host,
         };
         let builder = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
@@ -84,12 +87,13 @@ impl PartialEq for Tls {
     }
 }
 
-/// The usual checks, and pinned certificates besides. A self-signed certificate mostly calls itself
-/// an authority, and rustls would refuse it from a server for that.
+/// The usual checks, with the two additions of [`Trust`]. Pinning is needed because a self-signed
+/// certificate mostly calls itself an authority, and rustls refuses such a one from a server.
 #[derive(Debug)]
 struct Verifier {
     authorities: Arc<WebPkiServerVerifier>,
     pinned: Vec<CertificateDer<'static>>,
+    cluster_host: Option<ServerName<'static>>,
 }
 
 impl ServerCertVerifier for Verifier {
@@ -102,16 +106,21 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         use CertificateError::{Expired, ExpiredContext, NotValidYet, NotValidYetContext};
-        match self
-            .authorities
-            .verify_server_cert(shown, intermediates, name, ocsp, now)
-        {
+        let verify_as = |name: &ServerName| {
+            self.authorities
+                .verify_server_cert(shown, intermediates, name, ocsp, now)
+        };
+        match verify_as(name) {
             // The dates are checked first, so any other error means that they are good.
             out_of_date @ Err(Error::InvalidCertificate(
                 Expired | ExpiredContext { .. } | NotValidYet | NotValidYetContext { .. },
             )) => out_of_date,
             Err(_) if self.pinned.contains(shown) => Ok(ServerCertVerified::assertion()),
-            verdict => verdict,
+            Err(error) => match &self.cluster_host {
+                Some(host) => verify_as(host).or(Err(error)),
+                None => Err(error),
+            },
+            verified => verified,
         }
     }
 

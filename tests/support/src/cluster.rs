@@ -15,7 +15,13 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Self {
-        let masters = [0..5461, 5461..10923, 10923..16384].map(Self::master_of);
+        Self::start_with(String::new)
+    }
+
+    /// `settings` is called for each master.
+    pub fn start_with(settings: impl Fn() -> String) -> Self {
+        let slots = [0..5461, 5461..10923, 10923..16384];
+        let masters = slots.map(|slots| Self::master_of(slots, &settings()));
         // Distinct epochs from the start, as `redis-cli --cluster create` gives them.
         for (master, epoch) in masters.iter().zip(["1", "2", "3"]) {
             master.ask::<()>(&["CLUSTER", "SET-CONFIG-EPOCH", epoch]);
@@ -30,14 +36,14 @@ impl Cluster {
 
     /// The one master of a cluster.
     pub fn of_one() -> Redis {
-        let master = Self::master_of(0..16384);
+        let master = Self::master_of(0..16384, "");
         until_up(&master);
         master
     }
 
-    fn master_of(slots: Range<u16>) -> Redis {
+    fn master_of(slots: Range<u16>, settings: &str) -> Redis {
         let (master, slots) = (
-            Self::node(),
+            Self::node(settings),
             Vec::from_iter(slots.map(|slot| slot.to_string())),
         );
         let mut words = vec!["CLUSTER", "ADDSLOTS"];
@@ -46,17 +52,17 @@ impl Cluster {
         master
     }
 
-    fn node() -> Redis {
+    fn node(settings: &str) -> Redis {
         // Nodes talk to each other on their port plus 10,000.
         let port = std::iter::repeat_with(free_port).find(|port| {
             let bus = port.checked_add(10_000);
             bus.is_some_and(|bus| TcpListener::bind(("127.0.0.1", bus)).is_ok())
         });
-        Redis::start_on(port.unwrap(), SETTINGS)
+        Redis::start_on(port.unwrap(), &format!("{SETTINGS}\n{settings}"))
     }
 
     pub fn add_standby(&self, master: &Redis) -> Redis {
-        let (standby, master_id) = (Self::node(), id(master));
+        let (standby, master_id) = (Self::node(""), id(master));
         self.introduce(&standby);
         wait_until("the standby knows its master", || {
             standby

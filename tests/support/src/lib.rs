@@ -18,7 +18,7 @@ pub use connection::Connection;
 pub use console::CONSOLE_TOKEN;
 pub use process::{signal, wait_until};
 pub use proxy::{Fault, FaultyProxy};
-pub use redis::Redis;
+pub use redis::{Redis, free_port};
 pub use reply::Reply;
 pub use server::{Server, binary, command};
 pub use sites::{OTHER_SECRET, SECOND_SECRET, SECRET, two_sites};

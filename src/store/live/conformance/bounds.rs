@@ -1,6 +1,7 @@
 //! What a flood may push out, and what it may not.
 
-use super::{MINUTE, Suite, increment, key, record};
+use super::suite::{Suite, increment, key, record};
+use crate::clock::MINUTE;
 use crate::store::{BucketOwner, Increment, Overflow, Record};
 
 impl Suite<'_> {

@@ -14,7 +14,7 @@ type Table = HashMap<Digest, Millis>;
 
 pub struct LeakyBuckets {
     sites: Table,
-    /// Clients' buckets that have been full. Dropping one would lift a limit.
+    /// Clients' buckets that have been full. Dropping one would free a rate-limited client.
     kept: Table,
     droppable: Table,
     max: usize,

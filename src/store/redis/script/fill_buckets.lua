@@ -3,8 +3,11 @@
 -- time, the most buckets to keep and then, for each, the amount, the capacity, 1 if overflow rejects
 -- the call, and 1 if it is a client's. Returns how long to wait, which is 0 if the call was
 -- accepted, and the levels from before.
+--
+-- A bucket's level is its key's time to live. Its value is only the version of this layout.
 local droppable, kept, now, max = KEYS[1], KEYS[2], tonumber(ARGV[1]), tonumber(ARGV[2])
--- In the order of dropping, each event in a bucket makes it count as used this much later.
+-- The droppable bucket with the lowest score goes first. A score is the time of last use, plus this
+-- much for each event in the bucket.
 local MICROSECONDS_PER_EVENT = 60e6
 local wait, levels, raised = 0, {}, {}
 
@@ -13,11 +16,12 @@ for position = 3, #KEYS do
   local amount, capacity = tonumber(ARGV[at]), tonumber(ARGV[at + 1])
   local value, level = redis.call('GET', key), 0
   if value then
-    local zero, empty_at = value:match('^1:(0?)(%d+)$')
-    if not empty_at then
-      return unknown_format('a meter')
+    if value ~= '2' and not value:match('^1:%d+$') then
+      return unknown_format('a bucket')
     end
-    level = math.max(is_indexed and zero == '0' and redis.call('PTTL', key) or empty_at - now, 0)
+    -- The earliest values, which have no leading zero, drain by the reader's clock.
+    local empty_at = value:match('^1:([1-9]%d*)$')
+    level = math.max(empty_at and empty_at - now or redis.call('PTTL', key), 0)
   end
   levels[#levels + 1] = level
   if ARGV[at + 2] == '1' then
@@ -39,8 +43,8 @@ end
 
 local to_list = {}
 for _, bucket in ipairs(raised) do
-  redis.call('SET', bucket.key, '1:0' .. decimal(now + bucket.level), 'PX', decimal(bucket.level))
-  if is_indexed and bucket.is_clients then
+  redis.call('SET', bucket.key, '2', 'PX', decimal(bucket.level))
+  if bucket.is_clients then
     to_list[#to_list + 1] = bucket
   end
 end
@@ -51,7 +55,7 @@ end
 local time, sibling = microseconds(), to_list[1].key
 local max_kept = math.floor(max / 2)
 local kept_count = trim(kept, sibling, max_kept)
--- A bucket that was just used ranks after the first quarter. Among busier ones it would otherwise be
+-- A bucket that was just used scores above the lowest quarter. Among busier ones it would otherwise be
 -- dropped at once, and its client would never reach a limit.
 local quarter = math.floor((max - kept_count) / 4)
 local least_score = (redis.call('ZRANGE', droppable, quarter, quarter, 'WITHSCORES')[2] or 0) + 1

@@ -1,18 +1,19 @@
 -- Holds a slot of the quota KEYS[1], if one is free. ARGV is the caller's time, the limit, when the
 -- slot is freed, and when the slot that it replaces would be, or 0. Returns how many others are held.
 --
--- Those times only name a group of slots. It is freed `lead` milliseconds before the key expires.
+-- Replicas' clocks differ, so those times serve only as the names of groups of slots. A group is
+-- freed `lead` milliseconds before the key expires.
 local now, limit, freed_at, replaces = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3], ARGV[4]
 local stored = redis.call('GET', KEYS[1]) or '1:'
 if stored:sub(1, 2) ~= '1:' then
   return unknown_format('a quota')
 end
 
-local key_life = is_indexed and redis.call('PTTL', KEYS[1])
+local key_life = redis.call('PTTL', KEYS[1])
 local groups, held = {}, 0
 for time, count, lead in stored:gmatch('(%d+)=(%d+)/(%d+)') do
   count = tonumber(count) - (time == replaces and 1 or 0)
-  local life = key_life and key_life - lead or time - now
+  local life = key_life - lead
   if life > 0 and count > 0 then
     groups[time], held = { count = count, life = life }, held + count
   end

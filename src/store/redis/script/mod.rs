@@ -14,7 +14,7 @@ macro_rules! source {
     };
 }
 
-static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
+pub static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
     Script::new(source!(
         "put",
         "take",
@@ -27,15 +27,13 @@ static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
     ))
 });
 
-/// `operation` is a file's name. Without `is_indexed`, it uses only the commands that the first
-/// release did.
+/// `operation` is the name of a file here.
 pub fn call(
     operation: &str,
-    is_indexed: bool,
     keys: impl ToRedisArgs,
     arguments: impl ToRedisArgs,
 ) -> ScriptInvocation<'static> {
     let mut call = SCRIPT.key(keys);
-    call.arg(arguments).arg(is_indexed).arg(operation);
+    call.arg(arguments).arg(operation);
     call
 }

@@ -1,0 +1,160 @@
+//! The operations of the store. docs/reference/formats.md lists the keys and values.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures_util::future::try_join3;
+use redis::ToRedisArgs;
+use uuid::Uuid;
+
+use super::link::Link;
+use super::records::Records;
+use super::settings::{Server, Settings};
+use crate::clock::Millis;
+use crate::digest::Digest;
+use crate::store::{
+    Bounds, BucketOwner, Document, Documents, FillOutcome, Hold, Increment, Overflow, Record,
+    Result, Snapshot, SpentId, Store, Taken,
+};
+
+/// In a cluster, an entry must share its index's slot. These tags hash to different thirds of the
+/// slots, and so to different masters of a new cluster.
+const HASH_TAGS: [&str; 3] = ["{c}:", "{ids}:", "{m}:"];
+
+pub struct RedisStore {
+    challenges: Records,
+    ids: Records,
+    receipts: Records,
+    /// For buckets, quotas and documents.
+    link: Arc<Link>,
+    max_buckets: usize,
+}
+
+impl RedisStore {
+    /// Returns at once, and connects in the background for as long as the store lives.
+    pub fn open(settings: &Settings, bounds: Bounds, newest_format: u8) -> Self {
+        let [for_challenges, for_ids, link] = if let Server::Cluster(_) = settings.server {
+            // The three links together send as many heartbeats as one would. They get no advice,
+            // since each node holds only a part of the data.
+            let mut settings = settings.clone();
+            settings.heartbeat_interval *= 3;
+            HASH_TAGS.map(|tag| Link::start(&settings, tag, None))
+        } else {
+            let link = Link::start(settings, "", Some(bounds));
+            [link.clone(), link.clone(), link]
+        };
+        let records = |link: &Arc<Link>, letter, mark_length, max_per_site| Records {
+            link: Arc::clone(link),
+            letter,
+            mark_length,
+            max_per_site,
+            newest_format,
+        };
+        Self {
+            challenges: records(&for_challenges, 'c', 0, bounds.max_live),
+            ids: records(&for_ids, 'i', size_of::<Digest>(), bounds.max_ids),
+            receipts: records(&for_ids, 'r', 0, bounds.max_live),
+            link,
+            max_buckets: bounds.max_buckets,
+        }
+    }
+}
+
+#[async_trait]
+impl Store for RedisStore {
+    async fn put_challenge(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
+        self.challenges.put(key, record, now).await
+    }
+
+    async fn take_challenge(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        let found = self.challenges.take(key, None, now).await?;
+        Ok(found.map(|found| found.taken))
+    }
+
+    async fn put_id(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
+        self.ids.put(key, record, now).await
+    }
+
+    async fn take_id(
+        &self,
+        key: Digest,
+        retry: Option<Uuid>,
+        now: Millis,
+    ) -> Result<Option<SpentId>> {
+        self.ids.take(key, retry, now).await
+    }
+
+    async fn peek_id(&self, key: Digest, now: Millis) -> Result<Option<Box<[u8]>>> {
+        Ok(self.ids.peek(key, now).await?.map(|taken| taken.data))
+    }
+
+    async fn put_receipt(&self, key: Digest, record: Record, now: Millis) -> Result<()> {
+        self.receipts.put(key, record, now).await
+    }
+
+    async fn take_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        let found = self.receipts.take(key, None, now).await?;
+        Ok(found.map(|found| found.taken))
+    }
+
+    async fn peek_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
+        self.receipts.peek(key, now).await
+    }
+
+    async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
+        let key = self.link.key("q", hold.quota);
+        let arguments = (now, hold.limit, hold.until, hold.replaces.unwrap_or(0));
+        self.link.run("hold_slot", key, arguments).await
+    }
+
+    async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
+        let mut keys = Vec::from(["droppable", "kept"].map(|index| self.link.key("ms", index)));
+        let mut arguments = (now, self.max_buckets).to_redis_args();
+        for increment in increments {
+            keys.push(self.link.key("m", increment.bucket));
+            let rejects = increment.overflow == Overflow::Reject;
+            let is_clients = increment.owner == BucketOwner::Client;
+            (increment.amount, increment.capacity, rejects, is_clients)
+                .write_redis_args(&mut arguments);
+        }
+        let (retry_after, levels) = self.link.run("fill_buckets", keys, arguments).await?;
+        Ok(match retry_after {
+            0 => FillOutcome::Accepted(levels),
+            _ => FillOutcome::Rejected { retry_after },
+        })
+    }
+
+    async fn ping(&self) -> Result<()> {
+        let (challenges, ids) = (&self.challenges.link, &self.ids.link);
+        try_join3(challenges.ready(), ids.ready(), self.link.ready()).await?;
+        Ok(())
+    }
+
+    fn shared_documents(self: Arc<Self>) -> Option<Arc<dyn Documents>> {
+        Some(self)
+    }
+}
+
+#[async_trait]
+impl Documents for RedisStore {
+    async fn read(&self, names: &[String], _now: Millis) -> Result<Snapshot> {
+        let keys = Vec::from_iter(names.iter().map(|name| self.link.key("d", name)));
+        let (now, data) = self.link.run("read_documents", keys, None::<u8>).await?;
+        Ok(Snapshot { now, data })
+    }
+
+    async fn write_if(
+        &self,
+        expected: Option<&[u8]>,
+        documents: Vec<Document>,
+        now: Millis,
+    ) -> Result<bool> {
+        let (mut keys, mut arguments) = (Vec::new(), vec![expected.unwrap_or_default().to_vec()]);
+        for document in documents {
+            keys.push(self.link.key("d", &document.name));
+            let life = document.expires.saturating_sub(now).max(1);
+            (document.data, life).write_redis_args(&mut arguments);
+        }
+        self.link.run("write_documents", keys, arguments).await
+    }
+}
