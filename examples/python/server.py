@@ -39,10 +39,9 @@ def sign_up(fields):
 
 
 def is_solved(verification_id):
-    body = urlencode({"secret": SECRET, "response": verification_id}).encode()
+    body = urlencode({"secret": SECRET, "response": verification_id, "expected_action": "signup"}).encode()
     with urlopen(f"{SERVICE}/verify", body, timeout=10) as reply:
-        verdict = json.load(reply)
-    return verdict["success"] and verdict["action"] == "signup"
+        return json.load(reply)["success"]
 
 
 def form(message="", unspent_id=""):

@@ -25,12 +25,15 @@ export async function verify(options) {
   if (response == null || response === "") return failure("missing-input-response");
   if (!isString(response) || !ID.test(response)) return failure("invalid-input-response");
 
-  // With one key for all tries, a retry succeeds even if a try whose reply was lost has spent the id.
-  const body = new URLSearchParams({ secret, response, idempotency_key: crypto.randomUUID() });
-  let result = await post(url, body, timeout);
+  const request = {
+    body: new URLSearchParams({ secret, response }),
+    // With one key for all tries, a retry succeeds even if a try whose reply was lost has spent the id.
+    headers: { "Idempotency-Key": crypto.randomUUID() },
+  };
+  let result = await post(url, request, timeout);
   for (let retry = 1; retry <= retries && !result.success && result.reason === "unavailable"; retry++) {
     await new Promise((resolve) => setTimeout(resolve, RETRY_DELAY_MS * retry * (0.5 + Math.random())));
-    result = await post(url, body, timeout);
+    result = await post(url, request, timeout);
   }
   return result.success ? compare(result, hostnames, action) : result;
 }
@@ -53,15 +56,15 @@ function verifyUrl(endpoint) {
 
 /**
  * @param {string} url
- * @param {URLSearchParams} body
+ * @param {RequestInit} request
  * @param {number} timeout
  * @returns {Promise<VerifyResult>}
  */
-async function post(url, body, timeout) {
+async function post(url, request, timeout) {
   const signal = AbortSignal.timeout(timeout);
   try {
     // Following a redirect would send the secret to another address, and take that one's word.
-    const reply = await fetch(url, { method: "POST", body, redirect: "manual", signal });
+    const reply = await fetch(url, { ...request, method: "POST", redirect: "manual", signal });
     return readVerdict(reply.status, await reply.text());
   } catch (error) {
     if (signal.aborted) return failure("timeout", `The service did not answer within ${timeout} ms.`);

@@ -39,13 +39,13 @@ export function readVerdict(status, text) {
     const code = status >= 500 || status === 408 || status === 429 ? "server-error" : "unexpected-reply";
     return failure(code, `HTTP ${status}: ${FAILURES[code][1]}`);
   }
-  const { success, "error-codes": codes = [], challenge_ts, hostname, action, cdata, method, rules = [] } = parseJson(text) ?? {};
+  const { success, "error-codes": codes = [], challenge_ts, hostname, action, cdata, method, first_method: firstMethod, rules = [] } = parseJson(text) ?? {};
   if (!isStrings(codes)) return failure("unexpected-reply");
   if (success === false) return failure(SERVICE_CODES.find((code) => codes.includes(code)) ?? "unexpected-reply");
 
-  const isWellFormed = !codes.length && isStrings([challenge_ts, hostname, action, cdata, method]) && isStrings(rules);
+  const isWellFormed = !codes.length && isStrings([challenge_ts, hostname, action, cdata, method, firstMethod ?? ""]) && isStrings(rules);
   if (success !== true || !isWellFormed || Number.isNaN(Date.parse(challenge_ts))) return failure("unexpected-reply");
-  return { success, solvedAt: new Date(challenge_ts), hostname, action, cdata, method, rules };
+  return { success, solvedAt: new Date(challenge_ts), hostname, action, cdata, method, ...(firstMethod && { firstMethod }), rules };
 }
 
 /** @param {unknown} list */

@@ -24,6 +24,8 @@ export interface VerifySuccess {
   cdata: string;
   /** `"puzzle"`, `"work"` for the no-puzzle route, `"silent"` or `"remembered"`. */
   method: string;
+  /** With the method `"remembered"`, how the visitor earned the receipt. */
+  firstMethod?: "puzzle" | "work";
   /** The names of the config's rules that matched the visitor. */
   rules: string[];
 }
@@ -38,11 +40,11 @@ export interface VerifyFailure {
   reason: "rejected" | "unavailable" | "misconfigured";
   /** The cause, such as `"timeout-or-duplicate"`. */
   code: string;
-  /** For your log. It never holds the secret, the id or any text of the reply. */
+  /** A message for your log, which never holds the secret, the id or any text of the reply. */
   message: string;
 }
 
 export type VerifyResult = VerifySuccess | VerifyFailure;
 
-/** Redeems a verification id. It never rejects: go on only if the result's `success` is `true`. */
+/** Redeems a verification id. The promise never rejects: go on only if the result's `success` is `true`. */
 export function verify(options: VerifyOptions): Promise<VerifyResult>;

@@ -71,6 +71,10 @@ def test_nobody_signs_up_without_a_puzzle(site, unsolved):
     assert sign_up(site, GOOD_PASSWORD, unsolved).status == 403
 
 
+def test_an_id_from_another_form_signs_nobody_up(site, service):
+    assert sign_up(site, GOOD_PASSWORD, service.solve(action="login")).status == 403
+
+
 def test_a_rejected_password_costs_no_second_puzzle(site, service):
     rejected = sign_up(site, "short", service.solve())
     assert rejected.status == 422

@@ -34,7 +34,7 @@ test("the React entry point is marked as a client component", () => {
 
 test("verify() can be bundled for Node, and not for a browser", async () => {
   const build = (platform) => bundle('export * from "sudoku-captcha/server";', installPackage(), { platform, logLevel: "silent" });
-  assert.match(await build("node"), /idempotency_key/);
+  assert.match(await build("node"), /Idempotency-Key/);
   await assert.rejects(build("browser"), /Could not resolve "sudoku-captcha\/server"/);
 });
 

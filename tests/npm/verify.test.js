@@ -36,6 +36,17 @@ test("an id succeeds once, with all that the service knows of it", async () => {
   assert.equal(await outcome({ response }), "rejected timeout-or-duplicate");
 });
 
+test("a remembered pass says how its receipt was earned", async (t) => {
+  const { server, widget } = await visit(t, form(), { config: { site: { remember: 600 } } });
+  await solve(widget);
+  const response = await widget.evaluate((element) => {
+    element.reset();
+    return element.execute();
+  });
+  const { method, firstMethod } = await verify({ endpoint: server.url, response });
+  assert.deepEqual({ method, firstMethod }, { method: "remembered", firstMethod: "puzzle" });
+});
+
 test("of many calls at once with one id, one succeeds", async () => {
   const response = await newId();
   const outcomes = await Promise.all(Array.from({ length: 8 }, () => outcome({ response })));
@@ -113,8 +124,8 @@ for (const [loss, lose] of Object.entries(LOSSES)) {
     const response = await newId();
     assert.equal(await outcome({ endpoint, response }), "success");
     assert.equal(await outcome({ endpoint, response }), "rejected timeout-or-duplicate");
-    const keys = requests.map((request) => request.idempotency_key);
-    assert.deepEqual(keys.map((key) => key === keys[0]), [true, true, true, false]);
+    assert.deepEqual(requests.map(({ key }) => key === requests[0].key), [true, true, true, false]);
+    assert.deepEqual(requests[0].fields, ["secret", "response"]);
   });
 }
 
@@ -153,7 +164,7 @@ test("nothing but a well-formed success with status 200 passes", async () => {
   const changes = [
     ...["true", 1, false, undefined].map((success) => ({ success })),
     ...["challenge_ts", "hostname", "action", "cdata", "method"].flatMap((field) => [{ [field]: undefined }, { [field]: 1 }]),
-    { challenge_ts: "soon" }, { rules: "local" }, { "error-codes": ["internal-error"] }, { "error-codes": null },
+    { challenge_ts: "soon" }, { first_method: 1 }, { rules: "local" }, { "error-codes": ["internal-error"] }, { "error-codes": null },
   ];
   const bodies = ["", "<!doctype html><h1>Welcome</h1>", "null", "true", "[]", '{"success":true}'];
   for (const body of [...bodies, ...changes.map((change) => JSON.stringify({ ...real, ...change }))]) {

@@ -40,9 +40,9 @@ class Service:
     https_host: str
     certificate: Path
 
-    def solve(self):
-        """A verification id, for the action `signup` on the host `shop.test`."""
-        challenge = self._post("challenge", sitekey=SITEKEY, action="signup")
+    def solve(self, action="signup"):
+        """A verification id, for an action on the host `shop.test`."""
+        challenge = self._post("challenge", sitekey=SITEKEY, action=action)
         reply = self._post("answer", token=challenge["token"], solution=puzzle.solve(challenge))
         return reply["verification_id"]
 

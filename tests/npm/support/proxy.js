@@ -12,8 +12,9 @@ export function faultyProxy(site, server, ...faults) {
   const requests = [];
   site.route(`${path}/`, async (request, response) => {
     const body = await text(request);
-    requests.push({ path: request.url.slice(path.length), ...Object.fromEntries(new URLSearchParams(body)) });
-    const headers = { "content-type": request.headers["content-type"] };
+    const key = request.headers["idempotency-key"];
+    requests.push({ path: request.url.slice(path.length), key, fields: [...new URLSearchParams(body).keys()] });
+    const headers = { "content-type": request.headers["content-type"], "idempotency-key": key };
     const forward = async () => (await fetch(`${server.url}/verify`, { method: "POST", headers, body })).text();
     const fault = faults.shift();
     if (fault) await fault({ response, body, forward });

@@ -4,6 +4,7 @@ declare const env: Record<string, string | undefined>;
 const result = await verify({ endpoint: env.URL, secret: env.SECRET, response: new FormData().get("id"), hostname: ["example.com"] });
 if (result.success) result.solvedAt satisfies Date;
 else result.reason satisfies "rejected" | "unavailable" | "misconfigured";
+if (result.success) result.firstMethod satisfies "puzzle" | "work" | undefined;
 // @ts-expect-error Only a success has it.
 result.hostname;
 // @ts-expect-error It needs a secret.
