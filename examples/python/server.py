@@ -39,8 +39,8 @@ def sign_up(fields):
 
 
 def is_solved(verification_id):
-    body = urlencode({"secret": SECRET, "response": verification_id, "expected_action": "signup"}).encode()
-    with urlopen(f"{SERVICE}/verify", body, timeout=10) as reply:
+    fields = {"secret": SECRET, "response": verification_id, "expected_action": "signup"}
+    with urlopen(f"{SERVICE}/verify", urlencode(fields).encode(), timeout=10) as reply:
         return json.load(reply)["success"]
 
 

@@ -30,7 +30,8 @@ async function betterAuthWith(provider, path) {
         siteKey,
         secretKey,
         siteVerifyURLOverride: url + path,
-        expectedAction: "signup",
+        // Of the three vendors' replies, only Turnstile's has the action.
+        expectedAction: provider === "cloudflare-turnstile" ? "signup" : undefined,
         allowedHostnames: ["shop.test"],
       }),
     ],
