@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 
-use super::Config;
+use super::load::Config;
 
 /// Clones share one config.
 #[derive(Clone)]

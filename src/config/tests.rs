@@ -156,7 +156,7 @@ fn variables_reach_the_limits_and_the_first_site() {
             ("SECRET", "the environment's own secret"),
         ],
     );
-    assert!(!config.limits.enabled);
+    assert!(!config.limits_of(&config.sites.configured[1]).enabled);
     assert_eq!(
         [
             config.sites.configured[0].distortion,
