@@ -1,7 +1,7 @@
 //! The rules that an operator starts in the console: blocks, and "under attack".
 //!
-//! They are one document in the durable store. Every replica enforces them, also one that has no
-//! console of its own.
+//! These rules are one document in the durable store. Every replica enforces them, even one that has
+//! no console of its own.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

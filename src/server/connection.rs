@@ -23,7 +23,7 @@ use super::Hooks;
 use super::phase::{Phase, PhaseTimer};
 use super::tracked_io::{RequestBody, Socket};
 
-/// It bounds what a connection can make the server hold, and leaves room for a site's cookies.
+/// Bounds what a connection can make the server hold, and leaves room for a site's cookies.
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const MAX_DISCARDED_BYTES: u64 = 256 << 20;
 

@@ -2,8 +2,8 @@
 //!
 //! This is lossy counting. A key that enters late may have been dropped before, so it carries an upper
 //! bound on what it has missed. A trim keeps the keys that are heaviest with that bound, so a steady
-//! key is never lost to many light ones. It also keeps those that are heaviest without it, so an early
-//! burst is not lost either.
+//! key is never lost to many light ones. A trim also keeps the keys that are heaviest without the bound,
+//! so an early burst is not lost either.
 
 use std::borrow::Borrow;
 use std::cmp::Reverse;

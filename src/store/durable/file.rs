@@ -43,7 +43,7 @@ impl File {
         }
     }
 
-    /// It was never made, or has been moved away or deleted. The next write makes an empty one.
+    /// Whether the file was never made, or has been moved away or deleted. The next write makes an empty one.
     pub fn is_missing(&self) -> bool {
         !self.path.exists()
     }
