@@ -114,7 +114,7 @@ impl App {
         self.telemetry.metrics.count_reload(problems.is_none());
         if let Some(console) = &self.console {
             // This read sets the shared clock, by which replicas' loads are put in order.
-            console.rules.in_force().await;
+            let _ = console.rules.in_force().await;
             console.history.note_load(problems.map(Problems::places));
         }
     }

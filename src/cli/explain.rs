@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result {
 }
 
 async fn explain(args: &Args, source: &Source) -> Result<String> {
-    let (app, traffic) = start(source).await?;
+    let (app, why_traffic_is_unknown) = start(source).await?;
     let config = app.config.get();
     for warning in &config.warnings {
         writeln!(io::stderr(), "warning: {warning}")?;
@@ -64,9 +64,9 @@ async fn explain(args: &Args, source: &Source) -> Result<String> {
     };
     let explanation = app.flow.explainer.explain(&config, site, &visitor).await;
     lines.extend(explanation.describe(site, visitor.address));
-    lines.extend(match traffic {
-        Some(unknown) => Some(format!(
-            "This is for a newcomer on a quiet day, since {unknown}."
+    lines.extend(match why_traffic_is_unknown {
+        Some(why) => Some(format!(
+            "This is for a newcomer on a quiet day, since {why}."
         )),
         None => explanation.describe_heat(),
     });

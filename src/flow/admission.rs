@@ -102,6 +102,7 @@ impl Admission<'_> {
                         turn,
                     });
                 }
+                // The client was calm when the store was read, but is past `calm_heat` by now.
                 Counted::Over { .. } if reason == Reason::Calm => standing.pressure.heat = f64::MAX,
                 Counted::Over { retry_after } => standing.retry_after = retry_after.max(1),
             }

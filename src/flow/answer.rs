@@ -11,7 +11,6 @@ use super::record::{self, Challenge, Expected, Pass, Skip};
 use super::token::{Token, TokenIssuer};
 use crate::clock::{Clock, Millis, SECOND};
 use crate::config::Config;
-use crate::policy::address::Client;
 use crate::policy::site::Site;
 use crate::policy::{ConsoleRules, Limiter, Policy, Refusal, SilentQuota, Standing, decide};
 use crate::puzzle::Answer;
@@ -40,7 +39,7 @@ pub struct Answers {
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) clock: Clock,
     pub(super) tokens: Arc<TokenIssuer>,
-    /// Work is checked in a queue and on threads of its own, so that answers never wait behind a
+    /// Work is checked in a queue and on threads of its own, so that answers do not queue behind a
     /// flood of pictures.
     pub(super) queue: FairQueue,
     pub(super) threads: ThreadPool,
@@ -80,7 +79,7 @@ impl Answers {
         if input.solution.is_none() && input.work.is_none() && config.sites.test.is_none() {
             return Err(Refusal::EmptyAnswer);
         }
-        let console_rules = self.console_rules.in_force().await;
+        let console_rules = self.console_rules.in_force().await?;
         let now = self.clock.now();
         let token = Token::parse(&input.token).ok_or(Refusal::UnknownToken)?;
         let challenge = self.take_challenge(token, now).await?;
@@ -107,7 +106,7 @@ impl Answers {
         match (challenge.asker.filter(|_| challenge.is_limited), &compared) {
             (None, _) | (_, Err(Refusal::Panicked)) => {}
             (Some(_), Ok(())) => limiter.count_pass(challenge.method()).await?,
-            (Some(asker), Err(_)) => limiter.count_wrong_answer(asker).await?,
+            (Some(asker), Err(_)) => limiter.count_wrong_answer(asker.into()).await?,
         }
         compared?;
         let id = self.issue_id(config, site, challenge, address, now).await?;
@@ -214,13 +213,8 @@ fn refuse_if_blocked(
     if policy.site.is_test() {
         return Ok(());
     }
-    let asker = challenge
-        .asker
-        .filter(|&asker| asker != Client::from(address));
-    for address in [address]
-        .into_iter()
-        .chain(asker.map(Client::first_address))
-    {
+    let asker = challenge.asker.filter(|&asker| asker != address);
+    for address in [address].into_iter().chain(asker) {
         decide(
             &policy.answering(address, &challenge.rules),
             &Standing::default(),

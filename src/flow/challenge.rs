@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::policy::site::test_keys::{self, TestOutcome};
 use crate::policy::site::{Site, origin_hostname};
 use crate::policy::{
-    ConsoleRules, Method, PassMethod, Reason, Refusal, Requirement, RulesInForce, Visitor, Work,
+    ConsoleRules, Method, PassMethod, Reason, Refusal, Requirement, Visitor, Work,
 };
 use crate::store::Store;
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
@@ -54,7 +54,6 @@ pub struct Challenges {
 
 impl Challenges {
     pub async fn issue(&self, config: &Config, input: &ChallengeInput) -> Result<Issued, Refused> {
-        let console_rules = self.console_rules.in_force().await;
         let mut subject = Subject {
             address: Some(input.visitor.address),
             ..Subject::default()
@@ -64,10 +63,7 @@ impl Challenges {
                 self.issue_for_test(config, site, outcome, input, &mut subject)
                     .await
             }
-            None => {
-                self.issue_for_site(config, &console_rules, input, &mut subject)
-                    .await
-            }
+            None => self.issue_for_site(config, input, &mut subject).await,
         };
         let issued = issued.map_err(|refusal| match refusal {
             // This only tells the widget to ask again for a puzzle, and that request is counted.
@@ -91,7 +87,6 @@ impl Challenges {
     async fn issue_for_site<'a>(
         &self,
         config: &'a Config,
-        console_rules: &'a RulesInForce,
         input: &ChallengeInput,
         subject: &mut Subject<'a>,
     ) -> Result<Issued, Refusal> {
@@ -100,10 +95,16 @@ impl Challenges {
         let site = site.ok_or(Refusal::UnknownSitekey)?;
         (subject.site, subject.kind) = (Some(site), kind_label(site, input.method.into()).into());
 
-        let policy = config.policy(site, console_rules);
+        let console_rules = self.console_rules.in_force().await?;
+        let policy = config.policy(site, &console_rules);
         let hostname = policy.hostname_of(&input.visitor)?;
         let request = policy.asking(&input.visitor, input.method);
-        subject.matches = request.matches.named().collect();
+        subject.matches = Vec::from_iter(
+            request
+                .matches
+                .named()
+                .map(|rule| (rule.name.clone(), rule.effect)),
+        );
         let reported = request
             .matches
             .deciding()
@@ -141,13 +142,13 @@ impl Challenges {
         };
         let challenge = Challenge {
             work: requirement.work,
-            asker: Some(address.into()),
+            asker: Some(address),
             is_limited: request.limits.apply_to(address),
             skip,
             rules: subject
                 .matches
                 .iter()
-                .map(|rule| rule.name.clone())
+                .map(|(name, _)| name.clone())
                 .collect(),
             ..bare_challenge(site, now, kind, expected, input, hostname)
         };

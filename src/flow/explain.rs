@@ -39,7 +39,17 @@ pub struct Offer {
 impl Explainer {
     /// For a visitor with no receipt.
     pub async fn explain(&self, config: &Config, site: &Site, visitor: &Visitor) -> Explanation {
-        let console_rules = self.console_rules.in_force().await;
+        let location = config.rules.geoip.locate(visitor.address);
+        let console_rules = match self.console_rules.in_force().await {
+            Ok(rules) => rules,
+            Err(error) => {
+                return Explanation {
+                    location,
+                    rules: Vec::new(),
+                    outcome: Err(error.into()),
+                };
+            }
+        };
         let policy = config.policy(site, &console_rules);
         let request = policy.asking(visitor, Method::Puzzle);
         let admission = Admission {
@@ -79,7 +89,7 @@ impl Explainer {
             )
         };
         Explanation {
-            location: config.rules.geoip.locate(visitor.address),
+            location,
             rules: request.matches.named().map(describe).collect(),
             outcome: offer.await,
         }

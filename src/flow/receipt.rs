@@ -8,7 +8,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use super::record::{self, Challenge, ReceiptRecord, Skip};
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::policy::address::{Client, Network};
+use crate::policy::address::Network;
 use crate::policy::site::Site;
 use crate::store::{self, Store};
 
@@ -49,12 +49,7 @@ impl Receipts<'_> {
         challenge: &Challenge,
         answerer: IpAddr,
     ) -> store::Result<Option<Receipt>> {
-        let network = Some(
-            challenge
-                .asker
-                .map_or(answerer, Client::first_address)
-                .into(),
-        );
+        let network = Some(challenge.asker.unwrap_or(answerer).into());
         let record = match challenge.skip {
             None => ReceiptRecord {
                 deadline: self.now + self.site.remember.as_millis() as Millis,

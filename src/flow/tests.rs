@@ -308,6 +308,22 @@ async fn a_new_denial_or_block_reaches_open_challenges_and_the_whole_client() {
 }
 
 #[tokio::test]
+async fn an_address_that_is_exempt_from_a_block_may_answer_from_elsewhere() {
+    let rules = "[[rule]]\nranges = '2001:db8::7'\nthen = 'puzzle'\n[[rule]]\nranges = '2001:db8::/32'\nthen = 'block'";
+    for settings in [
+        "limits = { allow = '2001:db8::7', deny = '2001:db8::/32' }",
+        rules,
+    ] {
+        let test = TestFlow::new(settings, "work = 'off'");
+        let issued = test.ask(address("2001:db8::7"), Method::Puzzle).await;
+        assert_eq!(
+            test.refusal(test.solution(&issued.unwrap()).await).await,
+            None
+        );
+    }
+}
+
+#[tokio::test]
 async fn every_receipt_has_the_first_ones_deadline() {
     let (test, home) = (TestFlow::new("", "remember = 600"), address("192.0.2.1"));
     let first = test.pass_at_once(&test.issue(Method::Puzzle).await).await;

@@ -8,6 +8,7 @@ use super::id::VerificationId;
 use super::record::{self, PageContext, Pass};
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
+use crate::digest::Digest;
 use crate::policy::site::test_keys::{self, TestOutcome};
 use crate::policy::site::{Hostname, Secret, Site};
 use crate::policy::{PassMethod, Refusal};
@@ -23,6 +24,35 @@ pub struct VerifyInput<'a> {
     pub expected_action: &'a str,
     pub expected_hostname: &'a str,
     pub idempotency_key: Option<Uuid>,
+}
+
+impl VerifyInput<'_> {
+    /// What a retry must repeat. The expectations are part of it, or a retry that drops them would
+    /// redeem an id that was refused.
+    fn retry_key(&self) -> Option<Uuid> {
+        let key = self.idempotency_key?;
+        Some(
+            match [self.expected_action, self.expected_hostname].map(str::as_bytes) {
+                [[], []] => key,
+                [action, hostname] => {
+                    Uuid::from_bytes(Digest::of("retry", &[key.as_bytes(), action, hostname]).0)
+                }
+            },
+        )
+    }
+
+    fn check_expectations(&self, page: &PageContext) -> Result<(), VerifyFailure> {
+        let (action, hostname) = (self.expected_action, self.expected_hostname);
+        let has_hostname =
+            || Hostname::parse(hostname).is_ok_and(|name| name.matches(&page.hostname));
+        if !action.is_empty() && action != page.action {
+            Err(VerifyFailure::ActionMismatch)
+        } else if !hostname.is_empty() && !has_hostname() {
+            Err(VerifyFailure::HostnameMismatch)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// An id that was accepted.
@@ -74,7 +104,7 @@ impl From<StoreError> for VerifyFailure {
 }
 
 /// A pass, and the `age` of [`Event::Verified`].
-type Verdict = Result<(Pass, Option<Millis>), VerifyFailure>;
+type Redemption = Result<(Pass, Option<Millis>), VerifyFailure>;
 
 pub struct Verifier {
     pub(super) store: Arc<dyn Store>,
@@ -90,7 +120,7 @@ impl Verifier {
     ) -> Result<Redeemed, VerifyFailure> {
         let secret = Secret::new(input.secret);
         let mut subject = Subject::default();
-        let (verdict, sitekey) =
+        let (redemption, sitekey) =
             if let Some((site, outcome)) = config.sites.test_secret(input.secret) {
                 subject.site = Some(site);
                 // All test keys share one site, so the back end's key is the one that it sent, or else
@@ -99,10 +129,7 @@ impl Verifier {
                     "" => test_keys::sitekey_for(input.secret),
                     sent => sent,
                 };
-                (
-                    self.redeem_for_test(site, outcome, input.response).await,
-                    sitekey,
-                )
+                (self.redeem_for_test(site, outcome, input).await, sitekey)
             } else if let Some(site) = config.sites.by_secret(&secret) {
                 (subject.site, subject.secret) = (Some(site), Some(&secret));
                 (self.redeem(site, input).await, &site.key[..])
@@ -119,7 +146,7 @@ impl Verifier {
                 (Err(failure), "")
             };
         Ok(Redeemed {
-            pass: self.report(subject, verdict)?,
+            pass: self.report(subject, redemption)?,
             sitekey: sitekey.into(),
         })
     }
@@ -132,16 +159,20 @@ impl Verifier {
         id: &str,
     ) -> Result<Pass, VerifyFailure> {
         let mut subject = Subject::default();
-        let verdict = if let Some((site, outcome)) = config.sites.test_sitekey(sitekey) {
+        let input = VerifyInput {
+            response: id,
+            ..VerifyInput::default()
+        };
+        let redemption = if let Some((site, outcome)) = config.sites.test_sitekey(sitekey) {
             subject.site = Some(site);
-            self.redeem_for_test(site, outcome, id).await
+            self.redeem_for_test(site, outcome, &input).await
         } else if let Some(site) = config.sites.by_key(sitekey) {
             subject.site = Some(site);
-            self.spend(site, id, None).await
+            self.redeem(site, &input).await
         } else {
             Err(VerifyFailure::SitekeyMismatch)
         };
-        self.report(subject, verdict)
+        self.report(subject, redemption)
     }
 
     /// Whether [`verify`](Self::verify) would still accept this id. This writes nothing and counts
@@ -172,39 +203,30 @@ impl Verifier {
         Ok(is_live)
     }
 
-    async fn redeem(&self, site: &Site, input: &VerifyInput<'_>) -> Verdict {
+    async fn redeem(&self, site: &Site, input: &VerifyInput<'_>) -> Redemption {
         if !input.sitekey.is_empty() && input.sitekey != site.key {
             return Err(VerifyFailure::SitekeyMismatch);
         }
-        let (pass, age) = self
-            .spend(site, input.response, input.idempotency_key)
-            .await?;
-        let PageContext {
-            action, hostname, ..
-        } = &pass.context;
-        let has_hostname =
-            |expected| Hostname::parse(expected).is_ok_and(|name| name.matches(hostname));
-        if !input.expected_action.is_empty() && input.expected_action != action {
-            Err(VerifyFailure::ActionMismatch)
-        } else if !input.expected_hostname.is_empty() && !has_hostname(input.expected_hostname) {
-            Err(VerifyFailure::HostnameMismatch)
-        } else {
-            Ok((pass, age))
-        }
+        self.spend(site, input, input.retry_key()).await
     }
 
-    async fn redeem_for_test(&self, site: &Site, outcome: TestOutcome, id: &str) -> Verdict {
+    async fn redeem_for_test(
+        &self,
+        site: &Site,
+        outcome: TestOutcome,
+        input: &VerifyInput<'_>,
+    ) -> Redemption {
         match outcome {
-            _ if id.is_empty() => Err(VerifyFailure::MissingResponse),
+            _ if input.response.is_empty() => Err(VerifyFailure::MissingResponse),
             TestOutcome::Fail => Err(VerifyFailure::InvalidResponse),
             TestOutcome::AlreadySpent => Err(VerifyFailure::Spent),
-            // Any text passes. An id from a test challenge also reports its hostname and action, and
-            // can be reused.
-            TestOutcome::Pass => match self.spend(site, id, Some(Uuid::nil())).await {
+            // Any text passes. An id from a test challenge also has its hostname and action compared and
+            // reported, and can be reused.
+            TestOutcome::Pass => match self.spend(site, input, Some(Uuid::nil())).await {
                 Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => {
                     Ok((self.made_up_pass(), None))
                 }
-                verdict => verdict,
+                redemption => redemption,
             },
         }
     }
@@ -222,23 +244,30 @@ impl Verifier {
         }
     }
 
-    async fn spend(&self, site: &Site, id: &str, idempotency_key: Option<Uuid>) -> Verdict {
-        if id.is_empty() {
+    async fn spend(
+        &self,
+        site: &Site,
+        input: &VerifyInput<'_>,
+        retry_key: Option<Uuid>,
+    ) -> Redemption {
+        if input.response.is_empty() {
             return Err(VerifyFailure::MissingResponse);
         }
-        let id = VerificationId::parse(id, site.id).ok_or(VerifyFailure::InvalidResponse)?;
+        let id =
+            VerificationId::parse(input.response, site.id).ok_or(VerifyFailure::InvalidResponse)?;
         let spent = self
             .store
-            .take_id(id.key(), idempotency_key, self.clock.now())
+            .take_id(id.key(), retry_key, self.clock.now())
             .await?;
         let SpentId { taken, is_repeat } = spent.ok_or(VerifyFailure::Spent)?;
         let pass: Pass = record::decode(&taken.data)?;
+        input.check_expectations(&pass.context)?;
         let age = (!is_repeat).then(|| taken.writers_now.saturating_sub(pass.solved));
         Ok((pass, age))
     }
 
-    fn report(&self, mut subject: Subject, verdict: Verdict) -> Result<Pass, VerifyFailure> {
-        match &verdict {
+    fn report(&self, mut subject: Subject, redemption: Redemption) -> Result<Pass, VerifyFailure> {
+        match &redemption {
             Ok((pass, age)) => {
                 subject.method = Some(pass.method);
                 subject.action = Some(pass.context.action.clone());
@@ -250,9 +279,9 @@ impl Verifier {
                     self.telemetry.store_failed(error);
                 }
                 self.telemetry
-                    .reject(&subject, "verify", failure.codes()[0]);
+                    .refuse_for(&subject, "verify", failure.codes()[0]);
             }
         }
-        verdict.map(|(pass, _)| pass)
+        redemption.map(|(pass, _)| pass)
     }
 }

@@ -77,7 +77,7 @@ impl Api {
                 address,
                 ..Subject::default()
             };
-            let reference = self.telemetry.reject(&subject, step, error.code);
+            let reference = self.telemetry.refuse_for(&subject, step, error.code);
             error.with_reference(Some(reference))
         };
         let bytes = body::read(body).await;

@@ -21,7 +21,7 @@ impl Hooks for Telemetry {
             (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
         if let Some((method, dialect, failure)) = as_verify_request(first_bytes) {
-            self.reject(&Subject::default(), "verify", failure.codes()[0]);
+            self.refuse_for(&Subject::default(), "verify", failure.codes()[0]);
             return (uncached, rejection(&failure, dialect, &method)).into_response();
         }
         let error = match status {
@@ -35,13 +35,13 @@ impl Hooks for Telemetry {
                 "the headers are larger than 32 KiB, or more than 100",
             ),
         };
-        let reference = self.reject(&Subject::default(), "connection", error.code);
+        let reference = self.refuse_for(&Subject::default(), "connection", error.code);
         let error = error.with_reference(Some(reference));
         (uncached, [(ACCESS_CONTROL_ALLOW_ORIGIN, "*")], error).into_response()
     }
 
     fn closed_in_request(&self, reason: &'static str) {
-        self.reject(&Subject::default(), "connection", reason);
+        self.refuse_for(&Subject::default(), "connection", reason);
     }
 }
 

@@ -14,7 +14,7 @@ use super::address::{Span, Target};
 use super::{Conditions, Effect, Rule, RuleOrigin, RulesInForce};
 use crate::clock::{HOUR, Millis};
 use crate::site_id::SiteId;
-use crate::store::{Archive, Result};
+use crate::store::{Archive, Result, StoreError};
 
 const DOCUMENT: &str = "measures";
 /// "Under attack" needs no such bound, since a site has it at most once.
@@ -76,7 +76,8 @@ pub struct ConsoleRules {
     archive: Arc<Archive>,
     /// Requests renew this copy, so an idle replica sends no command for it.
     cached: ArcSwapOption<Cached>,
-    reading: Mutex<()>,
+    /// Held during a read. After one that failed, it holds when and why.
+    reading: Mutex<Option<(Instant, String)>>,
 }
 
 struct Cached {
@@ -93,29 +94,32 @@ impl ConsoleRules {
         }
     }
 
-    pub async fn in_force(&self) -> RulesInForce {
+    /// Fails if the rules cannot be read, since a visitor might then pass who is blocked.
+    pub async fn in_force(&self) -> Result<RulesInForce> {
         let arrived = Instant::now();
-        let fresh = || {
-            let cached = self.cached.load();
-            let fresh = cached
-                .as_ref()
-                .filter(|copy| arrived < copy.read_began + MAX_AGE);
-            fresh.map(|copy| Arc::clone(&copy.rules))
-        };
-        let rules = match fresh() {
-            Some(rules) => rules,
-            None => {
-                let _reading = self.reading.lock().await;
-                match fresh() {
-                    Some(rules) => rules,
-                    None => self.renew().await,
-                }
-            }
-        };
-        RulesInForce {
-            rules,
-            now: self.archive.now(),
+        if let Some(rules) = self.fresh_at(arrived) {
+            return Ok(rules);
         }
+        let mut failure = self.reading.lock().await;
+        match (self.fresh_at(arrived), &*failure) {
+            (Some(rules), _) => Ok(rules),
+            // Requests that waited for a read share its failure, or each would wait for a timeout in turn.
+            (None, Some((time, error))) if arrived < *time => Err(StoreError(error.clone())),
+            (None, _) => self.renew().await.inspect_err(|error| {
+                *failure = Some((Instant::now(), error.0.clone()));
+            }),
+        }
+    }
+
+    fn fresh_at(&self, time: Instant) -> Option<RulesInForce> {
+        let cached = self.cached.load();
+        let copy = cached
+            .as_ref()
+            .filter(|copy| time < copy.read_began + MAX_AGE)?;
+        Some(RulesInForce {
+            rules: Arc::clone(&copy.rules),
+            now: self.archive.now(),
+        })
     }
 
     /// The rules that have not ended, oldest first.
@@ -172,7 +176,8 @@ impl ConsoleRules {
         let changed = changed.await?;
         if changed.is_some() {
             let reading = self.reading.lock().await;
-            self.renew().await;
+            self.cached.store(None);
+            let _ = self.renew().await;
             drop(reading);
             if archive.is_shared() {
                 tokio::time::sleep(MAX_AGE).await;
@@ -181,31 +186,29 @@ impl ConsoleRules {
         Ok(changed)
     }
 
-    /// If the store fails, the rules that were last known stay in force.
-    async fn renew(&self) -> Arc<[Rule]> {
+    async fn renew(&self) -> Result<RulesInForce> {
         let read_began = Instant::now();
-        let known = self.cached.load_full().map(|copy| Arc::clone(&copy.rules));
-        let known = known.unwrap_or_default();
-        let rules = match self.read().await {
-            Ok(Some(records)) => records.into_iter().map(Rule::from).collect(),
-            Ok(None) => {
-                let is_live = |rule: &&Rule| Some(self.archive.now()) < rule.until;
-                if let lost @ 1.. = known.iter().filter(is_live).count() {
-                    tracing::error!(
-                        lost,
-                        "the store has lost the console's blocks and \"under attack\"; start them again"
-                    );
-                }
-                Arc::default()
-            }
-            Err(_) => known,
-        };
+        let (records, now) = (self.read().await?, self.archive.now());
+        if records.is_none()
+            && let Some(known) = &*self.cached.load()
+            && let lost @ 1.. = known
+                .rules
+                .iter()
+                .filter(|rule| Some(now) < rule.until)
+                .count()
+        {
+            tracing::error!(
+                lost,
+                "the store has lost the console's blocks and \"under attack\"; start them again"
+            );
+        }
+        let rules = Arc::from_iter(records.into_iter().flatten().map(Rule::from));
         let cached = Cached {
             rules: Arc::clone(&rules),
             read_began,
         };
         self.cached.store(Some(Arc::new(cached)));
-        rules
+        Ok(RulesInForce { rules, now })
     }
 
     /// `None` if the document is absent or damaged.
@@ -246,7 +249,7 @@ mod tests {
             site: &Site::new("a".into(), Site::DEFAULT_KIND),
             limits: &Limits::default(),
             config_rules: &Rules::default(),
-            console_rules: &rules.in_force().await,
+            console_rules: &rules.in_force().await.unwrap(),
         };
         let request = policy.answering(address.parse().unwrap(), &[]);
         request.matches.deciding().is_some()

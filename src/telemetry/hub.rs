@@ -57,8 +57,13 @@ impl Telemetry {
         Refused { refusal, reference }
     }
 
-    /// For a refusal that is no [`Refusal`]: a request that could not be read, or a verdict.
-    pub fn reject(&self, subject: &Subject, step: &'static str, reason: &'static str) -> Reference {
+    /// For a reason that is no [`Refusal`]: that of a verdict, or of a request that could not be read.
+    pub fn refuse_for(
+        &self,
+        subject: &Subject,
+        step: &'static str,
+        reason: &'static str,
+    ) -> Reference {
         let cause = Cause::new(subject, step, reason);
         let reference = cause.reference;
         self.report(subject, Event::Refused(cause));

@@ -104,8 +104,8 @@ impl Metrics {
     pub(super) fn count(&self, Outcome { subject, event }: &Outcome) {
         let site = || ("site", Cow::Owned(subject.site_label().to_owned()));
         let kind = || ("kind", subject.kind.clone());
-        for rule in &subject.matches {
-            let (name, effect) = (rule.name.clone().into(), rule.effect.name().into());
+        for (name, effect) in &subject.matches {
+            let (name, effect) = (name.clone().into(), effect.name().into());
             increment(
                 &self.rule_matches,
                 [site(), ("rule", name), ("then", effect)],

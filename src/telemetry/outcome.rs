@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Reference;
 use crate::clock::Millis;
 use crate::policy::site::{Secret, Site};
-use crate::policy::{PassMethod, Reason, Refusal, Requirement, Rule};
+use crate::policy::{Effect, PassMethod, Reason, Refusal, Requirement};
 use crate::site_id::SiteId;
 
 pub struct Outcome<'a> {
@@ -27,8 +27,8 @@ pub struct Subject<'a> {
     pub address: Option<IpAddr>,
     pub method: Option<PassMethod>,
     pub action: Option<String>,
-    /// The config's rules that matched a request for a challenge.
-    pub matches: Vec<&'a Rule>,
+    /// The name and effect of each of the config's rules that matched a request for a challenge.
+    pub matches: Vec<(String, Effect)>,
     /// The rule that decides, or else the first that matched.
     pub rule: Option<String>,
     /// For an answer to the first puzzle of a visit, that puzzle's age.

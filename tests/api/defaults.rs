@@ -20,7 +20,8 @@ async fn a_client_gets_70_puzzles_with_rising_work_and_then_45_an_hour() {
     assert_eq!([0, 5, 21, 69].map(|heat| work[heat]), [1.0, 1.0, 6.8, 7.0]);
     let refusal = app.post("/challenge", &json!({})).await;
     assert_eq!(refusal.error(), "429 rate-limited");
-    assert!(refusal.header("retry-after").parse::<u32>().unwrap() <= 80);
+    let seconds: u32 = refusal.header("retry-after").parse().unwrap();
+    assert!((41..=80).contains(&seconds), "{seconds}");
 }
 
 #[tokio::test]

@@ -30,6 +30,7 @@ async fn a_puzzle_or_the_no_puzzle_route_earns_five_passes_by_any_method() {
                 .pass(json!({ "method": method, "receipt": receipt }))
                 .await;
             assert_eq!(verdict["method"], "remembered");
+            assert_eq!(verdict["first_method"], first);
         }
         assert_eq!(receipt, Value::Null);
     }

@@ -131,10 +131,20 @@ async fn a_pass_for_another_action_or_hostname_is_refused_and_spent() {
         }
         let challenge = app.send(ask, r#"{"action":"signup"}"#).await.ok();
         let id = app.id_for(&challenge).await;
-        let reply = app
-            .send(post("/verify"), format!("{}&{fields}", form(&id)))
-            .await;
-        assert_eq!(reply.verdict(), expected, "{fields}");
+        let verify = async |body: String| {
+            let request = post("/verify").header("Idempotency-Key", KEY);
+            app.send(request, body).await.verdict()
+        };
+        for _ in 0..2 {
+            assert_eq!(
+                verify(format!("{}&{fields}", form(&id))).await,
+                expected,
+                "{fields}"
+            );
+        }
+        if expected != "success" {
+            assert_eq!(verify(form(&id)).await, "timeout-or-duplicate");
+        }
         assert_eq!(
             app.verify(SECRET, &id).await.verdict(),
             "timeout-or-duplicate"
@@ -167,5 +177,18 @@ async fn a_success_has_the_fields_of_its_paths_vendor_alone() {
                 json!({ "success": false, "error-codes": ["timeout-or-duplicate"] })
             );
         }
+    }
+}
+
+#[tokio::test]
+async fn a_test_id_is_compared_with_what_is_expected_too() {
+    let app = TestApp::with("test_keys = true").await;
+    let request = json!({ "sitekey": "00000000-0000-4000-8000-000000000001", "action": "signup" });
+    let answer = json!({ "token": app.challenge(request).await["token"] });
+    let id = &app.post("/answer", &answer).await.ok()["verification_id"];
+    for (action, expected) in [("login", "action-mismatch"), ("signup", "success")] {
+        let secret = "0x0000000000000000000000000000000000000001";
+        let fields = json!({ "secret": secret, "response": id, "expected_action": action });
+        assert_eq!(app.post("/verify", &fields).await.verdict(), expected);
     }
 }

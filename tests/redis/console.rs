@@ -93,6 +93,29 @@ fn a_replica_without_a_console_obeys_it() {
 }
 
 #[test]
+fn a_replica_that_cannot_read_the_blocks_lets_nobody_pass() {
+    let redis = Redis::start("");
+    let block = json!({ "network": "203.0.113.7", "seconds": 60 });
+    replica(&redis.url(), "")
+        .0
+        .console("POST blocks", &block)
+        .ok();
+    let keys: Vec<String> = redis.ask(&["KEYS", "*:measures"]);
+    let document: Vec<u8> = redis.ask(&["GET", &keys[0]]);
+    redis.ask::<()>(&["SETRANGE", &keys[0], "0", "\x7f"]);
+    let plain = Replica::ready(&redis.url(), "trusted_proxies = '127.0.0.1'");
+    assert_eq!(ask(&plain, "203.0.113.7").error(), "503 unavailable");
+    plain.0.wait_for("unknown format version", 1);
+    redis.ask::<()>(&[
+        "SETRANGE",
+        &keys[0],
+        "0",
+        &char::from(document[0]).to_string(),
+    ]);
+    assert_eq!(ask(&plain, "203.0.113.7").error(), "403 blocked");
+}
+
+#[test]
 fn replicas_share_them_on_a_cluster_too() {
     let redis = Cluster::of_one();
     let start = || replica(&redis.url(), "redis.cluster = true");

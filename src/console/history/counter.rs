@@ -14,7 +14,7 @@ use super::tally::Tally;
 use crate::clock::{MINUTE, Millis};
 use crate::policy::address::Location;
 use crate::policy::site::Secret;
-use crate::policy::{PassMethod, Rule};
+use crate::policy::{Effect, PassMethod};
 use crate::site_id::SiteId;
 use crate::store::Archive;
 use crate::sync::lock;
@@ -65,9 +65,9 @@ impl Counter {
         });
     }
 
-    pub fn count_matches(&self, site: SiteId, rules: &[&Rule]) {
-        for rule in rules {
-            let key = (rule.name.clone(), rule.effect.name().into());
+    pub fn count_matches(&self, site: SiteId, matches: &[(String, Effect)]) {
+        for (name, effect) in matches {
+            let key = (name.clone(), effect.name().into());
             self.record(Some(site), |batch, now| {
                 *batch.tally_at(now).figures.rules.entry(key).or_default() += 1;
             });

@@ -1,4 +1,4 @@
-//! The five counts that are kept for a site, a route, an action or a network.
+//! The five counts that are kept for a site, a method, an action or a network.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,5 +1,7 @@
 //! Lets in whoever has the token.
 
+use std::sync::LazyLock;
+
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::WWW_AUTHENTICATE;
@@ -9,8 +11,11 @@ use headers::authorization::Bearer;
 use headers::{Authorization, HeaderMapExt};
 
 use super::api::Shared;
+use crate::clock::OncePerHour;
 use crate::policy::site::Secret;
 use crate::web::ApiError;
+
+static WARNING: LazyLock<OncePerHour> = LazyLock::new(OncePerHour::default);
 
 pub(super) async fn require_token(
     State(console): Shared,
@@ -25,7 +30,12 @@ pub(super) async fn require_token(
     let (config, sent) = (console.config.get(), Secret::new(bearer.token().trim()));
     match &config.console_token {
         Some(token) if token.secret == sent => next.run(request).await,
-        _ => unauthorized("this is not the console's token"),
+        _ => {
+            if WARNING.is_due(console.history.now()) {
+                tracing::warn!("the console refused a wrong token; this is logged once an hour");
+            }
+            unauthorized("this is not the console's token")
+        }
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{delete, get, post};
+use axum::{Extension, Router};
 
+use super::rules::List;
 use super::{Console, access, events, explain, page, rules, setup, summary};
 
 pub fn routes(console: Arc<Console>) -> Router {
@@ -15,20 +16,20 @@ pub fn routes(console: Arc<Console>) -> Router {
         .route("/console/api/summary", get(summary::summary))
         .route("/console/api/events", get(events::events))
         .route("/console/api/explain", post(explain::explain))
-        .route(
-            "/console/api/blocks",
-            get(rules::blocks).post(rules::start_block),
-        )
-        .route("/console/api/blocks/{id}", delete(rules::end_block))
-        .route(
-            "/console/api/attacks",
-            get(rules::attacks).post(rules::start_attack),
-        )
-        .route("/console/api/attacks/{id}", delete(rules::end_attack))
+        .merge(rule_routes(List::Blocks))
+        .merge(rule_routes(List::Attacks))
         .route_layer(from_fn_with_state(
             Arc::clone(&console),
             access::require_token,
         ))
         .with_state(console)
         .merge(page::routes())
+}
+
+fn rule_routes(list: List) -> Router<Arc<Console>> {
+    let path = format!("/console/api/{}", list.name());
+    Router::new()
+        .route(&path, get(rules::list).post(rules::start))
+        .route(&format!("{path}/{{id}}"), delete(rules::end))
+        .layer(Extension(list))
 }

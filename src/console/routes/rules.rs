@@ -1,13 +1,13 @@
 //! `/console/api/blocks` and `/console/api/attacks`: list, start and end.
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
+use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Console, Result, Shared, find_site, read_json, site_key, unavailable};
+use super::api::{Result, Shared, find_site, read_json, site_key, unavailable};
 use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
 use crate::console::config_lines;
@@ -27,64 +27,56 @@ struct Request {
     site: Option<String>,
 }
 
-pub(super) async fn blocks(State(console): Shared) -> Result<Json<Value>> {
-    Ok(Json(json!({ "blocks": list(&console, is_block).await? })))
+/// The two lists of the console's rules, each of which has the same three routes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum List {
+    Blocks,
+    Attacks,
 }
 
-pub(super) async fn attacks(State(console): Shared) -> Result<Json<Value>> {
-    Ok(Json(json!({ "attacks": list(&console, is_attack).await? })))
-}
-
-pub(super) async fn start_block(State(console): Shared, body: Body) -> Result<Json<Value>> {
-    let (request, config): (Request, _) = (read_json(body).await?, console.config.get());
-    let network = request.network.as_deref().unwrap_or_default();
-    let target = Target::parse(network, &config.rules.geoip).map_err(ApiError::bad_request)?;
-    start(&console, Action::Block(target), &request).await
-}
-
-pub(super) async fn start_attack(State(console): Shared, body: Body) -> Result<Json<Value>> {
-    let request: Request = read_json(body).await?;
-    if request.network.is_some() {
-        return Err(ApiError::bad_request(
-            "\"under attack\" is for every network; leave out `network`",
-        ));
+impl List {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocks => "blocks",
+            Self::Attacks => "attacks",
+        }
     }
-    start(&console, Action::UnderAttack, &request).await
+
+    fn has(self, rule: &RuleRecord) -> bool {
+        rule.target().is_some() == (self == Self::Blocks)
+    }
 }
 
-pub(super) async fn end_block(
+pub(super) async fn list(
     State(console): Shared,
-    Path(id): Path<String>,
+    Extension(list): Extension<List>,
 ) -> Result<Json<Value>> {
-    end(&console, &id, is_block).await
-}
-
-pub(super) async fn end_attack(
-    State(console): Shared,
-    Path(id): Path<String>,
-) -> Result<Json<Value>> {
-    end(&console, &id, is_attack).await
-}
-
-fn is_block(rule: &RuleRecord) -> bool {
-    !is_attack(rule)
-}
-
-fn is_attack(rule: &RuleRecord) -> bool {
-    rule.action == Action::UnderAttack
-}
-
-async fn list(console: &Console, is_of_kind: fn(&RuleRecord) -> bool) -> Result<Vec<Value>> {
     let (config, rules) = (
         console.config.get(),
         console.rules.list().await.map_err(unavailable)?,
     );
-    let wanted = rules.iter().filter(|rule| is_of_kind(rule));
-    Ok(wanted.map(|rule| describe(&config, rule)).collect())
+    let wanted = rules.iter().filter(|rule| list.has(rule));
+    Ok(Json(
+        json!({ list.name(): Vec::from_iter(wanted.map(|rule| describe(&config, rule))) }),
+    ))
 }
 
-async fn start(console: &Console, action: Action, request: &Request) -> Result<Json<Value>> {
-    let config = console.config.get();
+pub(super) async fn start(
+    State(console): Shared,
+    Extension(list): Extension<List>,
+    body: Body,
+) -> Result<Json<Value>> {
+    let (request, config): (Request, _) = (read_json(body).await?, console.config.get());
+    let action = match (list, request.network.as_deref()) {
+        (List::Blocks, network) => {
+            Target::parse(network.unwrap_or_default(), &config.rules.geoip).map(Action::Block)
+        }
+        (List::Attacks, None) => Ok(Action::UnderAttack),
+        (List::Attacks, Some(_)) => {
+            Err("\"under attack\" is for every network; leave out `network`".into())
+        }
+    };
+    let action = action.map_err(ApiError::bad_request)?;
     let site = find_site(&config, request.site.as_deref())?;
     if site.is_none() && request.site.is_some() {
         return Err(ApiError::bad_request(
@@ -112,12 +104,12 @@ async fn start(console: &Console, action: Action, request: &Request) -> Result<J
     Ok(Json(describe(&config, &rule)))
 }
 
-async fn end(
-    console: &Console,
-    id: &str,
-    is_of_kind: fn(&RuleRecord) -> bool,
+pub(super) async fn end(
+    State(console): Shared,
+    Extension(list): Extension<List>,
+    Path(id): Path<String>,
 ) -> Result<Json<Value>> {
-    let matches = |rule: &RuleRecord| id_of(rule) == id && is_of_kind(rule);
+    let matches = |rule: &RuleRecord| id_of(rule) == id && list.has(rule);
     let rule = console.rules.end(matches).await.map_err(unavailable)?;
     let gone = || {
         ApiError::new(

@@ -20,9 +20,9 @@ pub fn challenge(version: u8, bytes: &[u8]) -> Result<Challenge> {
         kind_label,
         expected,
         work,
-        // These versions kept the asker only where limits applied.
-        is_limited: Option::<Client>::is_some(&asker),
-        asker,
+        // These versions kept the asker only where limits applied, and of IPv6 only the /64.
+        is_limited: Option::is_some(&asker),
+        asker: asker.map(Client::first_address),
         context,
         skip: skip.map(|skip| match skip {
             Skip::Calm(slot) => Skip::Calm(slot),

@@ -2,7 +2,7 @@ use std::fmt::Debug;
 
 use super::codec::Stored;
 use super::*;
-use crate::policy::address::{Client, Network};
+use crate::policy::address::Network;
 use crate::policy::{PassMethod, Slot, Work};
 use crate::site_id::SiteId;
 
@@ -69,7 +69,7 @@ fn version_1_stays_readable() {
             parts: 8,
             difficulty: 120,
         }),
-        asker: Some(Client::V4([192, 0, 2, 1])),
+        asker: Some([192, 0, 2, 1].into()),
         is_limited: true,
         ..challenge(Expected::Solution(*b"sixteen bytes..."))
     };
@@ -78,7 +78,7 @@ fn version_1_stays_readable() {
         b"\x01the site\xac\x02\x01k\x00sixteen bytes...\x01\xe8\x07\x08\x78\x01\x00\xc0\x00\x02\x01\x06a.test\x02up\x00",
     );
     let wait = Challenge {
-        asker: Some(Client::V6(*b"a prefix")),
+        asker: Some((*b"a prefix\0\0\0\0\0\0\0\0").into()),
         is_limited: true,
         ..challenge(Expected::Wait { seconds: 10 })
     };
@@ -141,7 +141,7 @@ fn version_3_never_changes() {
     };
     assert_written(&receipt, b"\x03\xac\x02\x05\x01\x00\xc0\x00\x02\x01\x01");
     let remembered = Challenge {
-        asker: Some(Client::V4([192, 0, 2, 1])),
+        asker: Some([192, 0, 2, 1].into()),
         skip: Some(Skip::Remembered(OLD_RECEIPT)),
         rules: vec!["tor".into()],
         is_later_try: true,

@@ -1,9 +1,11 @@
 //! The records, in the present version.
 
+use std::net::IpAddr;
+
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Millis;
-use crate::policy::address::{Client, Network};
+use crate::policy::address::Network;
 use crate::policy::{PassMethod, Slot, Work};
 use crate::site_id::SiteId;
 
@@ -17,7 +19,7 @@ pub struct Challenge {
     pub expected: Expected,
     pub work: Option<Work>,
     /// Who asked for the challenge. `None` for a test key.
-    pub asker: Option<Client>,
+    pub asker: Option<IpAddr>,
     /// Whether the answer counts towards the limits.
     pub is_limited: bool,
     pub context: PageContext,

@@ -52,7 +52,7 @@ pub async fn verify(
     let verdict = api.telemetry.metrics.timed("verify", async {
         let fields = Fields::read(request).await.inspect_err(|failure| {
             api.telemetry
-                .reject(&Subject::default(), "verify", failure.codes()[0]);
+                .refuse_for(&Subject::default(), "verify", failure.codes()[0]);
         })?;
         let input = VerifyInput {
             idempotency_key: key,

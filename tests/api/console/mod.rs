@@ -3,8 +3,8 @@
 mod access;
 mod events;
 mod figures;
-mod measures;
 mod process;
+mod rules;
 mod setup;
 
 use serde_json::{Value, json};
