@@ -16,6 +16,7 @@ mod policy;
 mod puzzle;
 mod render;
 mod scheduler;
+mod secret;
 mod server;
 mod site_id;
 mod store;

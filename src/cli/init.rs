@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Result;
 use super::new_site::{NewSite, SiteArgs};
-use crate::policy::site::Secret;
+use crate::secret::Secret;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::Result;
-use crate::policy::site::{Hostname, Secret, Vendor};
+use crate::policy::site::{Hostname, Vendor};
+use crate::secret::Secret;
 
 #[derive(clap::Args)]
 pub struct Args {

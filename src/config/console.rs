@@ -8,7 +8,8 @@ use super::leftover;
 use super::listen::socket_address;
 use super::reader::Reader;
 use super::secrets::read_password;
-use crate::policy::site::{DEFAULT_SITEKEY, Secret, Sites, is_guessable, test_keys};
+use crate::policy::site::{DEFAULT_SITEKEY, Sites, is_guessable, test_keys};
+use crate::secret::Secret;
 
 const TOKEN_LENGTH: std::ops::RangeInclusive<usize> = 20..=512;
 const ADVICE: &str = "`openssl rand -hex 20` makes a good one";

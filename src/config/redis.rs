@@ -9,7 +9,7 @@ use redis::{ConnectionAddr, IntoConnectionInfo};
 use super::reader::Reader;
 use super::secrets::{parse_secret, read_password, read_verbatim};
 use super::{leftover, tls};
-use crate::policy::site::Secret;
+use crate::secret::Secret;
 use crate::store::redis::{Address, Login, Sentinels, Server, Settings};
 
 const REDIS_PORT: u16 = 6379;

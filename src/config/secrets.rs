@@ -3,7 +3,8 @@
 use super::files::read_text;
 use super::leftover;
 use super::reader::Reader;
-use crate::policy::site::{Secret, parse_site_secret};
+use crate::policy::site::parse_site_secret;
+use crate::secret::Secret;
 
 /// A site's `secrets` and `secret_files`.
 pub fn read_secrets(table: &mut Reader) -> Vec<Secret> {

@@ -8,11 +8,10 @@ use super::files::open_pack;
 use super::hostnames;
 use super::reader::Reader;
 use super::secrets::read_secrets;
-use crate::policy::site::{
-    DEFAULT_SITEKEY, Hostname, Mode, Secret, Site, is_guessable, parse_sitekey,
-};
+use crate::policy::site::{DEFAULT_SITEKEY, Hostname, Mode, Site, is_guessable, parse_sitekey};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
+use crate::secret::Secret;
 
 /// Made once for each process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);

@@ -2,8 +2,8 @@ mod as_typed;
 mod keys;
 
 use super::*;
-use crate::policy::site::Secret;
 use crate::render::Distortion;
+use crate::secret::Secret;
 
 const SECRET: &str = "a secret of good length";
 const SITE: &str = "[[site]]\nkey = \"one\"\nsecrets = [\"a secret of good length\"]\nhostnames = [\"example.com\"]\n";

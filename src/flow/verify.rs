@@ -10,8 +10,9 @@ use crate::clock::{Clock, Millis};
 use crate::config::Config;
 use crate::digest::Digest;
 use crate::policy::site::test_keys::{self, TestOutcome};
-use crate::policy::site::{Hostname, Secret, Site};
+use crate::policy::site::{Hostname, Site};
 use crate::policy::{PassMethod, Refusal};
+use crate::secret::Secret;
 use crate::store::{SpentId, Store, StoreError};
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
 

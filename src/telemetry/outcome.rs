@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Reference;
 use crate::clock::Millis;
-use crate::policy::site::{Secret, Site};
+use crate::policy::site::Site;
 use crate::policy::{Effect, PassMethod, Reason, Refusal, Requirement};
+use crate::secret::Secret;
 use crate::site_id::SiteId;
 
 pub struct Outcome<'a> {

@@ -42,9 +42,8 @@ export async function call(method, path, body) {
   if (!response) throw new Error("The service does not answer.");
   if (response.ok && reply) return reply;
 
-  // Only wrong tokens are rate-limited.
-  if (response.status === 401 || reply?.error?.code === "rate-limited") {
-    onRejected(response.status === 401 ? "The service does not accept this token." : "Too many wrong tokens were tried. The right one still works.");
+  if (response.status === 401) {
+    onRejected("The service does not accept this token.");
     return never();
   }
   const message = reply?.error?.message ?? `The service, or a proxy before it, sent an unreadable reply with status ${response.status}.`;

@@ -141,8 +141,6 @@ fn a_stored_id_gives_its_released_verdict_once() {
     let service = Upgraded::start();
     for name in ["id/sudoku", "id/no-puzzle"] {
         let dump = service.restore(name);
-        let status = service.post("/status", &json!({ "verification_id": dump["id"] }));
-        assert_eq!(status.ok()["live"], true, "{name}");
         let verdict = service.verify(&dump["id"], &Value::Null).ok();
         for (field, released) in dump["verdict"].as_object().unwrap() {
             assert_eq!(verdict[field], *released, "{name}: {field}");

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Config, SECRET, SITE, load, problems};
-use crate::policy::site::Secret;
+use crate::secret::Secret;
 
 fn with_hostnames(entry: &str) -> String {
     SITE.replace("[\"example.com\"]", &toml::Value::from(entry).to_string())

@@ -1,7 +1,8 @@
 //! Secrets and console tokens that others could know.
 
 use super::{SECRET, SITE, load, problems};
-use crate::policy::site::{DEFAULT_SITEKEY, Secret};
+use crate::policy::site::DEFAULT_SITEKEY;
+use crate::secret::Secret;
 
 const KEY: &str = "6f1c0a52-7c1e-4b53-9a55-0d5b1f3f6e10";
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::merge::Merge;
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
-use crate::policy::site::Secret;
+use crate::secret::Secret;
 use crate::telemetry::ProxyFault;
 
 /// How long a site's status outlasts its latest request, and the use of a secret is remembered.

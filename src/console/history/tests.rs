@@ -357,7 +357,7 @@ async fn format_1_never_changes() {
     );
     history
         .counter
-        .note_secret(SITE, &crate::policy::site::Secret::new("a secret"));
+        .note_secret(SITE, &crate::secret::Secret::new("a secret"));
     history
         .counter
         .note_proxy(ProxyFault::Unlisted([10, 0, 0, 1].into()));

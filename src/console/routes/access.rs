@@ -12,7 +12,7 @@ use headers::{Authorization, HeaderMapExt};
 
 use super::api::Shared;
 use crate::clock::OncePerHour;
-use crate::policy::site::Secret;
+use crate::secret::Secret;
 use crate::web::ApiError;
 
 static WARNING: LazyLock<OncePerHour> = LazyLock::new(OncePerHour::default);

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use tower::ServiceExt;
 
 use crate::config::CurrentConfig;
-use crate::policy::site::Secret;
+use crate::secret::Secret;
 use crate::web::ApiError;
 use crate::web::body;
 use crate::web::pages::{self, Html};

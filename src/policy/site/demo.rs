@@ -4,10 +4,10 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use super::hostname::Hostname;
-use super::secret::Secret;
 use super::settings::{DEMO_KEY_PREFIX, Mode, Site};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
+use crate::secret::Secret;
 use crate::site_id::SiteId;
 
 /// Made once for each process, so that a sign-up under way survives a reload.

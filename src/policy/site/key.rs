@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use rand::distr::{Alphanumeric, SampleString};
 use uuid::Uuid;
 
-use super::secret::Secret;
 use super::settings::DEMO_KEY_PREFIX;
 use super::test_keys;
+use crate::secret::Secret;
 
 /// The key of the trial site, and of a site from variables that names none.
 pub const DEFAULT_SITEKEY: &str = "5d0c0ca9-7c4a-4000-8000-000000000288";

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::hostname::Hostname;
-use super::secret::Secret;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
+use crate::secret::Secret;
 use crate::site_id::SiteId;
 
 pub const DEMO_KEY_PREFIX: &str = "demo.";

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::secret::Secret;
 use super::settings::Site;
 use super::test_keys::TestOutcome;
 use super::{demo, test_keys};
+use crate::secret::Secret;
 use crate::site_id::SiteId;
 
 /// Configured sites are indexed, since there may be thousands. The others are few, and are scanned.
