@@ -94,7 +94,11 @@ fn png(file: &[u8]) -> Result<RgbaImage> {
         }
         rows_read += 1;
     }
-    Ok(pixels)
+    // Some programs put the EXIF chunk after the pixels. Damage there leaves the picture whole.
+    let _ = reader.finish();
+    let exif = reader.info().exif_metadata.as_deref();
+    let orientation = exif.and_then(Orientation::from_exif_chunk);
+    Ok(upright(pixels.into(), orientation))
 }
 
 /// The row is grey or RGB, with alpha.
@@ -141,7 +145,13 @@ fn webp(file: &[u8]) -> Result<RgbaImage> {
 }
 
 fn upright(mut pixels: DynamicImage, orientation: Option<Orientation>) -> RgbaImage {
-    pixels.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
+    use Orientation::{NoTransforms, Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let is_row = pixels.width() > pixels.height();
+    pixels.apply_orientation(match orientation {
+        // A sheet is a row, so a tag that would stand it on end is left over from before an edit.
+        Some(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH) if is_row => NoTransforms,
+        _ => orientation.unwrap_or(NoTransforms),
+    });
     pixels.into_rgba8()
 }
 

@@ -52,6 +52,37 @@ fn jpeg_and_webp_give_the_same_symbols_as_png() {
 }
 
 #[test]
+fn a_png_is_turned_as_its_exif_chunk_says_wherever_that_stands() {
+    let sheet = blocks(64, COLOURS, WHITE);
+    let (on_end, upside_down) = (
+        image::imageops::rotate270(&sheet),
+        image::imageops::rotate180(&sheet),
+    );
+    // The last tag is outdated, since its pixels are a row already.
+    for (pixels, tag) in [(&on_end, 6), (&upside_down, 3), (&sheet, 6)] {
+        let exif = [
+            b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0",
+            &[tag, 0, 0, 0, 0, 0, 0, 0][..],
+        ]
+        .concat();
+        for is_last in [false, true] {
+            let mut file = Vec::new();
+            let mut encoder = png::Encoder::new(&mut file, pixels.width(), pixels.height());
+            encoder.set_color(png::ColorType::Rgba);
+            let mut writer = encoder.write_header().unwrap();
+            for is_exif in [!is_last, is_last] {
+                match is_exif {
+                    true => writer.write_chunk(png::chunk::eXIf, &exif).unwrap(),
+                    false => writer.write_image_data(pixels).unwrap(),
+                }
+            }
+            writer.finish().unwrap();
+            assert_looks_like(&format!("tag {tag}, last: {is_last}"), &file, &sheet);
+        }
+    }
+}
+
+#[test]
 fn compression_noise_does_not_swap_ink_and_ground() {
     let clean = blocks(64, [WHITE; 4], BLACK);
     let noisy = RgbaImage::from_fn(256, 64, |x, y| {
