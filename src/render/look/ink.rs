@@ -24,6 +24,7 @@ pub struct InkPainter {
     /// No symbol has fine detail, so they may be outlined and made heavier.
     is_simple: bool,
     /// A codebook for each level, fitted to its first picture. The later ones are alike enough.
+    /// A codebook depends on that picture's pixels alone, so it tells nothing of a later answer.
     codebooks: [OnceLock<Box<Codebook>>; Distortion::ALL.len()],
 }
 

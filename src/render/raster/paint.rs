@@ -20,7 +20,7 @@ const BLOCKS: usize = SQUARE / BLOCK;
 /// The blocks along one side of the painted area, with a pose's offsets for them.
 struct Axis {
     blocks: Range<usize>,
-    /// From the first block on, the offsets at each one's pixels 0.5, 1.5 and 2.5.
+    /// For each of those blocks, the offset at its pixel 0.5. The next two fields have 1.5 and 2.5.
     first_half: [Position; BLOCKS],
     centre: [Position; BLOCKS],
     second_half: [Position; BLOCKS],

@@ -1,6 +1,7 @@
 //! Redis Cluster. The store uses three slots, and has a link to the master of each.
 //!
-//! The redis crate's cluster client resends a call whose connection broke, and hides a node's error.
+//! The redis crate's cluster client hides a node's own error, and takes no verifier for `tls`. Its
+//! one count of retries both follows redirections and resends a call whose connection broke.
 
 use std::collections::HashSet;
 

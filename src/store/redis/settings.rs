@@ -30,7 +30,7 @@ impl Settings {
             database: 0,
             tls: None,
             prefix: "sudoku-captcha:".into(),
-            // A request makes up to three calls, and should have its reply within 2 s.
+            // Most requests make up to three calls, and should have their reply within 2 s.
             timeout: Duration::from_millis(600),
             heartbeat_interval: Duration::from_secs(20),
             health_timeout: Duration::from_secs(2),
