@@ -16,6 +16,9 @@ const VENDOR_HOST = '(?:www\.)?(?:google\.com|recaptcha\.net)|(?:\w+\.)?hcaptcha
 const VENDOR_PATH = '/(?:recaptcha|1|turnstile/v0)/api\.js|(?:/recaptcha/api|/turnstile/v0)?/siteverify';
 const VENDOR_ORIGIN = '(?:https?:)?//(?:' . VENDOR_HOST . ')(?=' . VENDOR_PATH . ')';
 
+/** The error codes that say that the visitor has not passed, and not that the setup is wrong. */
+const VISITOR_CODES = ['missing-input-response', 'invalid-input-response', 'timeout-or-duplicate'];
+
 /** Moves a vendor's script or verify URL to the service. Any other URL stays as it is. */
 function rewrite_url($url)
 {
@@ -27,6 +30,43 @@ function rewrite_scripts($html)
 {
     $rewrite = fn ($script) => preg_replace('#' . VENDOR_ORIGIN . '#', SERVICE, $script[0]);
     return preg_replace_callback('#<script\b.*?</script>#is', $rewrite, $html) ?? $html;
+}
+
+/** Why a reply is neither a pass nor a refusal that the visitor caused. Null if it is one of those. */
+function fault_of($reply, $url)
+{
+    if (is_wp_error($reply)) {
+        // The URL's query may hold the secret.
+        return str_replace($url, SERVICE, $reply->get_error_message());
+    }
+    $status = wp_remote_retrieve_response_code($reply);
+    $verdict = json_decode(wp_remote_retrieve_body($reply), true);
+    if ($status !== 200 || !is_bool($verdict['success'] ?? null)) {
+        return "the reply, with status $status, is no verdict";
+    }
+    $codes = (array) ($verdict['error-codes'] ?? []);
+    $is_ordinary = $verdict['success'] || ($codes && !array_diff($codes, VISITOR_CODES));
+    return $is_ordinary ? null : 'the service answered ' . json_encode($codes);
+}
+
+/**
+ * Turns a fault into an ordinary refusal, and logs it. On a wrong secret or an unreadable reply some plugins let
+ * everybody in, and on a failed request they send the secret to the vendor with cURL.
+ */
+function fail_closed($reply, $url)
+{
+    $fault = fault_of($reply, $url);
+    if ($fault === null) {
+        return $reply;
+    }
+    error_log("sudoku-captcha: cannot verify: $fault");
+    return [
+        'response' => ['code' => 200, 'message' => 'OK'],
+        'headers' => ['content-type' => 'application/json'],
+        'body' => '{"success":false,"error-codes":["invalid-input-response"]}',
+        'cookies' => [],
+        'filename' => null,
+    ];
 }
 
 add_filter('script_loader_src', fn ($url) => rewrite_url($url));
@@ -42,7 +82,8 @@ add_filter('pre_http_request', function ($reply, $options, $url) {
         return $reply;
     }
     // The service may have a private address, which wp_safe_remote_post() would refuse.
-    return wp_remote_request($rewritten, ['reject_unsafe_urls' => false] + $options);
+    $reply = wp_remote_request($rewritten, ['reject_unsafe_urls' => false] + $options);
+    return strpos($url, '/siteverify') === false ? $reply : fail_closed($reply, $rewritten);
 }, 10, 3);
 
 // With a hint such as preconnect, the visitor's browser would still contact the vendor.

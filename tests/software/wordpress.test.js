@@ -45,6 +45,45 @@ for (const [name, vendor] of Object.entries(VENDORS)) {
   });
 }
 
+describe(`WordPress ${wordpress.version}, when verifying goes wrong`, () => {
+  const refusal = (code) => [200, { success: false, "error-codes": [code] }];
+
+  /** The status and verdict that a plugin gets, and PHP's log. `instead` is PHP code for what arrives in place of the service's reply. */
+  function ask(vendor, { secret = SECRET, response = "made-up", instead } = {}) {
+    const [status, body, log] = JSON.parse(wordpress.evaluate(`
+      ini_set('error_log', $log = tempnam(sys_get_temp_dir(), 'log'));
+      ${instead ? `add_filter('pre_http_request', fn ($reply, $_, $url) => str_starts_with($url, SudokuCaptcha\\SERVICE) ? ${instead} : $reply, 10, 3);` : ""}
+      $reply = wp_remote_post('${vendor.verify}?secret=${secret}', ['body' => ['response' => '${response}']]);
+      echo json_encode([wp_remote_retrieve_response_code($reply), wp_remote_retrieve_body($reply), file_get_contents($log)]);`));
+    return { reply: [status, JSON.parse(body)], log };
+  }
+
+  for (const [name, vendor] of Object.entries(VENDORS)) {
+    test(`${name}: a wrong secret becomes a refusal and is logged, and a visitor's own failure stays as it is`, () => {
+      const wrong = ask(vendor, { secret: `${SECRET}0` });
+      assert.deepEqual(wrong.reply, refusal("invalid-input-response"));
+      assert.match(wrong.log, /cannot verify: .*invalid-input-secret/);
+      assert.deepEqual(ask(vendor, { response: "" }), { reply: refusal("missing-input-response"), log: "" });
+    });
+  }
+
+  const reply = (status, body) => `['response' => ['code' => ${status}], 'body' => '${body}']`;
+  for (const [fault, instead, cause] of [
+    ["a failed request", "new WP_Error('http_request_failed', 'No route to ' . $url)", /No route to/],
+    ["a proxy's error page", reply(413, "<h1>Too large</h1>"), /status 413/],
+    ["a page that is no verdict", reply(200, "<h1>Welcome</h1>"), /no verdict/],
+    ["a failed store", reply(503, '{"success":false,"error-codes":["internal-error"]}'), /status 503/],
+    ["a refusal without a code", reply(200, '{"success":false}'), /answered \[\]/],
+  ]) {
+    test(`${fault} becomes a refusal, and is logged without the secret`, () => {
+      const { reply, log } = ask(VENDORS.reCAPTCHA, { instead });
+      assert.deepEqual(reply, refusal("invalid-input-response"));
+      assert.match(log, cause);
+      assert.ok(!log.includes(SECRET), log);
+    });
+  }
+});
+
 describe(`WordPress ${wordpress.version}, apart from the CAPTCHA`, () => {
   test("a post's scripts are rewritten, and its text is not", async () => {
     const { script } = VENDORS.reCAPTCHA;
