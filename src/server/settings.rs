@@ -16,7 +16,8 @@ pub struct Timeouts {
     pub body: Duration,
     /// For the client to take a reply.
     pub write: Duration,
-    /// For the next request.
+    /// For the next request. Longer than proxies keep an idle connection, or a request could meet a
+    /// closing one. Cloudflare keeps one for 900 s.
     pub idle: Duration,
     /// For the requests under way at shutdown. Docker kills a container after 10 s.
     pub shutdown: Duration,
@@ -32,7 +33,7 @@ impl Default for Settings {
                 head: Duration::from_secs(10),
                 body: Duration::from_secs(20),
                 write: Duration::from_secs(20),
-                idle: Duration::from_secs(75),
+                idle: Duration::from_secs(920),
                 shutdown: Duration::from_secs(8),
                 check_interval: Duration::from_secs(1),
             },

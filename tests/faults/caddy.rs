@@ -7,7 +7,9 @@ use std::process::{Child, Command};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use test_support::{Server, command, right_answer, wait_until};
+use test_support::{
+    CONSOLE_TOKEN, Connection, Server, command, right_answer, two_sites, wait_until,
+};
 
 const CADDYFILE: &str = include_str!("../../deploy/Caddyfile");
 const VISITOR: &str = "127.0.0.90";
@@ -163,30 +165,43 @@ fn each_visitor_has_a_limit_of_their_own_and_cannot_choose_another() {
     assert_eq!(ask("127.0.0.96", "203.0.113.1"), 200);
 }
 
+/// The block in the manual, which mounts the service under /captcha.
+fn under_a_sub_path(server: &Server, address: &'static str) -> Caddy {
+    let manual = include_str!("../../docs/reference/proxies.md");
+    let (_, block) = manual.split_once("```caddyfile").unwrap();
+    let (block, _) = block.split_once("```").unwrap();
+    let caddyfile = block.replace("127.0.0.1:8080", &server.address);
+    Caddy::start(&caddyfile, "example.com", address, "")
+}
+
 #[test]
 fn no_secret_is_logged_while_the_service_is_down() {
     let (mut server, secret) = start_service("");
-    let caddy = Caddy::start(
-        CADDYFILE,
-        "captcha.example.com",
-        "127.0.0.93",
-        &server.address,
-    );
+    let own_host = Caddy::start(CADDYFILE, "a.example.com", "127.0.0.93", &server.address);
+    let sub_path = under_a_sub_path(&server, "127.0.0.97");
     server.stop();
-    let path = format!("/siteverify?secret={secret}&response=a");
-    assert_eq!(caddy.curl(VISITOR, &path, &[]).0, 502);
-    wait_until("Caddy logs it", || caddy.log().contains("http.log.error"));
-    let log = caddy.log();
-    assert!(!log.contains(&secret) && !log.contains(VISITOR));
+    for (caddy, base) in [(own_host, ""), (sub_path, "/captcha")] {
+        let path = format!("{base}/siteverify?secret={secret}&response=a");
+        assert_eq!(caddy.curl(VISITOR, &path, &[]).0, 502);
+        wait_until("Caddy logs it", || caddy.log().contains("http.log.error"));
+        let log = caddy.log();
+        assert!(!log.contains(&secret) && !log.contains(VISITOR));
+    }
 }
 
 #[test]
 fn the_manuals_block_mounts_it_under_a_sub_path() {
     let (server, secret) = start_service("");
-    let manual = include_str!("../../docs/reference/proxies.md");
-    let (_, block) = manual.split_once("```caddyfile\n").unwrap();
-    let (block, _) = block.split_once("```").unwrap();
-    let caddyfile = format!("\n{{\n}}\n{block}").replace("127.0.0.1:8080", &server.address);
-    let caddy = Caddy::start(&caddyfile, "example.com", "127.0.0.94", "");
+    let caddy = under_a_sub_path(&server, "127.0.0.94");
     assert_visitor_is_verified(&caddy, "/captcha", &secret);
+}
+
+#[test]
+fn the_manuals_block_keeps_the_console_off_the_sites_origin() {
+    let server = Server::start(&two_sites(&format!("console_token = '{CONSOLE_TOKEN}'")));
+    assert_eq!(Connection::to(&server.address).get("/console").status, 200);
+    let caddy = under_a_sub_path(&server, "127.0.0.98");
+    for path in ["console", "/console", "%63onsole", "console/api/sites"] {
+        assert_eq!(caddy.curl(VISITOR, &format!("/captcha/{path}"), &[]).0, 404);
+    }
 }

@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 use serde_json::json;
 
 use crate::wait_until;
-use test_support::{Connection, SECRET, Server, right_answer, two_sites};
+use test_support::{CONSOLE_TOKEN, Connection, SECRET, Server, right_answer, two_sites};
 
 struct Nginx {
     address: String,
@@ -154,6 +154,17 @@ fn the_sites_own_rule_for_scripts_does_not_take_the_widget() {
         "/captcha//recaptcha//api.js",
     ] {
         assert_eq!(status(path), 200, "{path}");
+    }
+}
+
+#[test]
+fn the_console_stays_off_the_sites_origin() {
+    let server = Server::start(&two_sites(&format!("console_token = '{CONSOLE_TOKEN}'")));
+    assert_eq!(Connection::to(&server.address).get("/console").status, 200);
+    let nginx = Nginx::before(&server, "127.0.0.86", "");
+    for path in ["console", "/console", "%63onsole", "console/api/sites"] {
+        let reply = Connection::to(&nginx.address).get(&format!("/captcha/{path}"));
+        assert_eq!(reply.status, 404, "{path}");
     }
 }
 

@@ -67,7 +67,7 @@ fn the_top_level_keys_take_effect() {
     });
 }
 
-/// With the default of 75 s, the client would give up first.
+/// With the default, the client would give up first.
 #[test]
 fn idle_timeout_takes_effect() {
     let server = from_file();
@@ -120,7 +120,8 @@ fn the_file_reads_the_same_in_each_encoding() {
     let [plain, others @ ..] = ["", ".utf-8-bom", ".utf-16le", ".utf-16be"].map(|encoding| {
         let file = format!("every-key{encoding}.toml");
         let output = command(&folder).args(["check", "--config", &file]).output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
+        let printed = String::from_utf8(output.unwrap().stdout).unwrap();
+        printed.replace(&file, "")
     });
     assert!(plain.contains("*.xn--bcher-kva.example"), "{plain}");
     assert_eq!(others.each_ref(), [&plain; 3]);
