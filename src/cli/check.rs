@@ -1,85 +1,73 @@
 //! `sudoku-captcha check`
 
-use std::io::{self, Write};
-
-use super::{ConfigArg, Result};
+use super::common::{ConfigArg, Result, print, warn};
 use crate::config::{Config, Problems};
-use crate::policy::site::Mode;
+use crate::policy::Limits;
+use crate::policy::site::{Mode, Site};
 use crate::render::Pack;
 
 pub fn run(args: ConfigArg) -> Result {
     let source = args.source();
     let config = Config::load(&source)?;
-    for warning in &config.warnings {
-        if !config.refused.contains(warning) {
-            writeln!(io::stderr(), "warning: {warning}")?;
-        }
-    }
+    warn(&config.warnings[config.refused.len()..])?;
     if !config.refused.is_empty() {
         return Err(Problems(config.refused).into());
     }
-    let mut out = io::stdout().lock();
-    writeln!(
-        out,
-        "The config is good. The service would listen on {}.",
-        config.startup.listen
-    )?;
+    let listen = config.startup.listen;
+    let mut lines = vec![format!(
+        "The config is good. The service would listen on {listen}."
+    )];
     if config.is_trial {
-        writeln!(
-            out,
-            "It names no site, so the service would make one up for localhost."
-        )?;
-        if source.file.is_none() {
-            writeln!(out, "No file was read. Name yours with --config.")?;
-        }
+        lines.push("It names no site, so the service would make one up for localhost.".into());
     } else if config.proxies.trusted.is_empty() {
-        writeln!(
-            out,
-            "It has no trusted_proxies, so behind a proxy all visitors would share one rate limit."
-        )?;
+        let shared = "behind a proxy all visitors would share one rate limit";
+        lines.push(format!("It has no trusted_proxies, so {shared}."));
     }
+    lines.extend(source.file.map(|file| format!("file: {}", file.display())));
     for (name, list) in &config.rules.lists {
-        writeln!(out, "list {name}: {} ranges", list.spans().count())?;
-        let private = Vec::from_iter(list.private_overlaps().map(|network| network.to_string()));
+        lines.push(format!("list {name}: {} ranges", list.spans().count()));
+        let private = Vec::from_iter(list.private_overlaps().map(|range| range.to_string()));
         if !private.is_empty() {
-            writeln!(
-                out,
-                "  covers loopback or private addresses, in {}",
-                private.join(", ")
-            )?;
+            let private = private.join(", ");
+            lines.push(format!(
+                "  covers loopback or private addresses, in {private}"
+            ));
         }
     }
     for site in &config.sites.configured {
-        let hostnames: Vec<_> = site.hostnames.iter().map(ToString::to_string).collect();
-        writeln!(out, "site {}", site.key)?;
-        writeln!(out, "  hostnames: {}", hostnames.join(", "))?;
-        writeln!(out, "  secrets: {}", site.secrets.len())?;
-        writeln!(
-            out,
-            "  puzzle: {} of {}, distortion {}",
-            site.kind.name(),
-            site.symbols.join(", "),
-            site.distortion.name()
-        )?;
-        for (name, pack) in site.symbols.iter().zip(&site.packs) {
-            if !Pack::BUILT_IN.contains(&name.as_str()) {
-                writeln!(out, "  sheet {name}: {} squares", pack.squares())?;
-            }
-        }
-        match site.mode {
-            Mode::Puzzle => writeln!(out, "  mode: puzzle")?,
-            Mode::Managed => writeln!(
-                out,
-                "  mode: managed, with up to {} silent passes an hour",
-                site.silent_per_hour
-            )?,
-        }
-        if !site.remember.is_zero() {
-            writeln!(out, "  remember: {} s", site.remember.as_secs())?;
-        }
-        for rule in config.rules.of_site(site.id) {
-            writeln!(out, "  rule {}: {}", rule.name, rule.effect.name())?;
+        lines.extend(describe(site, &config));
+    }
+    print(&lines)
+}
+
+fn describe(site: &Site, config: &Config) -> Vec<String> {
+    let hostnames = Vec::from_iter(site.hostnames.iter().map(ToString::to_string));
+    let (kind, symbols, level) = (site.kind, site.symbols.join(", "), site.distortion);
+    let mut lines = vec![
+        format!("site {}", site.key),
+        format!("  hostnames: {}", hostnames.join(", ")),
+        format!("  secrets: {}", site.secrets.len()),
+        format!("  puzzle: {kind} of {symbols}, distortion {level}"),
+    ];
+    for (name, pack) in site.symbols.iter().zip(&site.packs) {
+        if !Pack::BUILT_IN.contains(&name.as_str()) {
+            lines.push(format!("  sheet {name}: {} squares", pack.squares()));
         }
     }
-    Ok(())
+    let quota = site.silent_per_hour;
+    lines.push(match site.mode {
+        Mode::Puzzle => "  mode: puzzle".into(),
+        Mode::Managed => format!("  mode: managed, with up to {quota} silent passes an hour"),
+    });
+    if !site.remember.is_zero() {
+        lines.push(format!("  remember: {} s", site.remember.as_secs()));
+    }
+    let denied = |limits: &Limits| limits.deny.when.ranges.clone().unwrap_or_default();
+    if !denied(config.limits_of(site)).covers(&denied(&config.limits)) {
+        lines.push("  deny: replaces that of [limits], and lifts part of it".into());
+    }
+    for rule in config.rules.of_site(site.id) {
+        lines.push(format!("  rule {}: {}", rule.name, rule.effect.name()));
+    }
+    lines
 }

@@ -1,9 +1,8 @@
 //! `sudoku-captcha explain`
 
-use std::io::{self, Write};
 use std::net::IpAddr;
 
-use super::{ConfigArg, Result};
+use super::common::{ConfigArg, Result, print, warn};
 use crate::app::App;
 use crate::config::{Config, Source};
 use crate::flow::with_browser_headers;
@@ -23,54 +22,38 @@ pub struct Args {
     config: ConfigArg,
 }
 
-pub fn run(args: Args) -> Result {
-    let source = args.config.clone().source();
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    Ok(write!(
-        io::stdout(),
-        "{}",
-        runtime.block_on(explain(&args, &source))?
-    )?)
-}
-
-async fn explain(args: &Args, source: &Source) -> Result<String> {
-    let (app, why_traffic_is_unknown) = start(source).await?;
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> Result {
+    let (app, why_traffic_is_unknown) = start(&args.config.source()).await?;
     let config = app.config.get();
-    for warning in &config.warnings {
-        writeln!(io::stderr(), "warning: {warning}")?;
-    }
-    if config.is_trial {
-        writeln!(
-            io::stderr(),
-            "warning: no site is configured, so this explains the trial's; name your file with --config"
-        )?;
-    }
+    warn(&config.warnings)?;
+    warn(
+        config
+            .is_trial
+            .then_some("no site is configured, so this explains the trial's"),
+    )?;
     let key = args.sitekey.as_deref().unwrap_or_default();
     let site = config.sites.requested(key);
     let site =
         site.ok_or_else(|| format!("no site has the key {key:?}; `check` lists the keys"))?;
-    let headers = with_browser_headers(args.header.clone(), site);
+    let headers = with_browser_headers(args.header, site);
     let mut lines = vec![format!("site {}, mode {}", site.key, site.mode.name())];
-    lines.extend(
-        headers
-            .iter()
-            .map(|(name, value)| format!("header {name}: {value}")),
-    );
+    for (name, value) in &headers {
+        lines.push(format!("header {name}: {value}"));
+    }
     let visitor = Visitor {
         address: args.address.to_canonical(),
         headers: Box::new(headers),
     };
     let explanation = app.flow.explainer.explain(&config, site, &visitor).await;
     lines.extend(explanation.describe(site, visitor.address));
-    lines.extend(match why_traffic_is_unknown {
-        Some(why) => Some(format!(
+    match why_traffic_is_unknown {
+        Some(why) => lines.push(format!(
             "This is for a newcomer on a quiet day, since {why}."
         )),
-        None => explanation.describe_heat(),
-    });
-    Ok(lines.join("\n") + "\n")
+        None => lines.extend(explanation.describe_heat()),
+    }
+    print(&lines)
 }
 
 /// The service, and why it does not know the recent traffic, if it does not.
@@ -83,10 +66,8 @@ async fn start(source: &Source) -> Result<(App, Option<&'static str>)> {
     };
     let app = App::start(load()?, 0)?;
     if app.config.get().startup.store.redis.is_none() {
-        return Ok((
-            app,
-            Some("only the running service knows the recent traffic"),
-        ));
+        let why = "only the running service knows the recent traffic";
+        return Ok((app, Some(why)));
     }
     if app.store.ping().await.is_ok() {
         return Ok((app, None));

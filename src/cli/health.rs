@@ -19,12 +19,9 @@ pub fn run(args: serve::Args) -> Result {
         stream.take(4096).read_to_string(&mut reply).map(|_| reply)
     };
     let reply = ask().map_err(|error| format!("no answer from {address}: {error}"))?;
-    match reply.split(' ').nth(1) {
+    let status_line = reply.lines().next().unwrap_or_default();
+    match status_line.split(' ').nth(1) {
         Some("200") => Ok(writeln!(io::stdout(), "ok")?),
-        _ => Err(format!(
-            "{address} answered {:?}",
-            reply.lines().next().unwrap_or_default()
-        )
-        .into()),
+        _ => Err(format!("{address} answered {status_line:?}").into()),
     }
 }

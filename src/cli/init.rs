@@ -4,14 +4,15 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::Result;
+use super::common::{Result, print};
 use super::new_site::{NewSite, SiteArgs};
+use crate::config::DEFAULT_FILE;
 use crate::secret::Secret;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The file to create, or - for standard output
-    #[arg(long, value_name = "FILE", default_value = "captcha.toml")]
+    #[arg(long, value_name = "FILE", default_value = DEFAULT_FILE)]
     out: PathBuf,
     #[command(flatten)]
     site: SiteArgs,
@@ -35,14 +36,12 @@ pub fn run(args: Args) -> Result {
         ),
         _ => format!("cannot write {out}: {cause}"),
     })?;
-    Ok(writeln!(
-        io::stdout(),
-        "Wrote {out}. It holds your back end's secret and the console's token.\n\
-         The site key for {} is {}.\n\
-         Start the service with: sudoku-captcha --config {out}",
-        site.hostnames.join(", "),
-        site.key
-    )?)
+    let (hostnames, key) = (site.hostnames.join(", "), site.key);
+    print(&[
+        format!("Wrote {out}. It holds your back end's secret and the console's token."),
+        format!("The site key for {hostnames} is {key}."),
+        format!("Start the service with: sudoku-captcha --config {out}"),
+    ])
 }
 
 /// Never replaces a file, whose secrets would be lost.

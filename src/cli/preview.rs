@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{ConfigArg, Result};
+use super::common::{ConfigArg, Result, print, warn};
 use crate::config::{Config, open_pack};
 use crate::policy::site::Site;
 use crate::puzzle::Kind;
@@ -56,7 +55,7 @@ struct Variant {
 }
 
 pub fn run(args: Args) -> Result {
-    let config = Config::load(&args.config.clone().source())?;
+    let config = Config::load(&args.config.source())?;
     let mut variants = Vec::new();
     for site in sites(&config, &args)? {
         variants.extend(variants_of(site, &args)?);
@@ -68,14 +67,12 @@ pub fn run(args: Args) -> Result {
     }
 
     let warnings = variants.iter().flat_map(|variant| variant.pack.warnings());
-    for warning in BTreeSet::from_iter(warnings) {
-        writeln!(io::stderr(), "warning: {warning}")?;
-    }
+    warn(BTreeSet::from_iter(warnings))?;
 
     let columns = args.columns.min(total as u32);
     let density = if args.full_size { 2 } else { 1 };
     let mut sheet = ContactSheet::new((total as u32).div_ceil(columns), columns, density);
-    let mut legend = String::new();
+    let mut lines = Vec::new();
     let rng = &mut rand::rng();
     for (variant, first) in variants.iter().zip((0..).step_by(args.count as usize)) {
         for place in first..first + args.count {
@@ -83,19 +80,17 @@ pub fn run(args: Args) -> Result {
             let picture = variant.pack.draw(&puzzle, variant.distortion, rng);
             sheet.add(place / columns, place % columns, &puzzle, &picture);
         }
-        legend += &format!(
-            "from row {}, column {}: {} of {}, distortion {}\n",
-            first / columns + 1,
-            first % columns + 1,
-            variant.kind,
-            variant.pack.name(),
-            variant.distortion
-        );
+        let (row, column) = (first / columns + 1, first % columns + 1);
+        let (kind, pack, level) = (variant.kind, variant.pack.name(), variant.distortion);
+        lines.push(format!(
+            "from row {row}, column {column}: {kind} of {pack}, distortion {level}"
+        ));
     }
     let out = args.out.display();
     fs::write(&args.out, sheet.to_png()?)
         .map_err(|cause| format!("cannot write {out}: {cause}"))?;
-    Ok(writeln!(io::stdout(), "{legend}Wrote {out}.")?)
+    lines.push(format!("Wrote {out}."));
+    print(&lines)
 }
 
 fn sites<'a>(config: &'a Config, args: &Args) -> Result<Vec<&'a Site>> {

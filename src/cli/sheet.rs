@@ -1,12 +1,12 @@
 //! `sudoku-captcha sheet`
 
 use std::fs;
-use std::io::{self, Cursor, Write};
+use std::io::Cursor;
 use std::path::PathBuf;
 
 use image::{ImageFormat, imageops};
 
-use super::Result;
+use super::common::{Result, print};
 use crate::config::read_up_to;
 use crate::puzzle::Kind;
 use crate::render::{self, MAX_SQUARES, Pack};
@@ -50,8 +50,6 @@ pub fn run(args: Args) -> Result {
     // What the service would refuse at start-up is refused here, before it is written.
     Pack::from_sheet(out.to_string(), &png)?;
     fs::write(&args.out, png).map_err(|cause| format!("cannot write {out}: {cause}"))?;
-    Ok(writeln!(
-        io::stdout(),
-        "Wrote {out} with {count} symbols. Name it in a site's `symbols`."
-    )?)
+    let next = "Name it in a site's `symbols`.";
+    print(&[format!("Wrote {out} with {count} symbols. {next}")])
 }

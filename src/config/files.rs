@@ -59,10 +59,8 @@ fn read_whole(path: &Path, max_mib: u64) -> Result<Vec<u8>, String> {
     let max_bytes = max_mib << 20;
     let bytes = read_up_to(path, max_bytes + 1).map_err(|error| cannot_read(path, error))?;
     if bytes.len() as u64 > max_bytes {
-        return Err(cannot_read(
-            path,
-            format!("it is larger than {max_mib} MiB"),
-        ));
+        let cause = format!("it is larger than {max_mib} MiB");
+        return Err(cannot_read(path, cause));
     }
     Ok(bytes)
 }

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
-use super::reader::Reader;
+use super::reader::{Reader, update};
 use crate::policy::address::{Proxies, Ranges};
 use crate::policy::{Limits, Rule, Work};
 
@@ -13,11 +13,9 @@ const WAIT: RangeInclusive<u32> = 0..=600;
 
 /// A key that the table lacks keeps its value in `limits`.
 pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
-    let sets_heat = ["calm_heat", "busy_heat", "max_heat"]
-        .iter()
-        .any(|key| table.has(key));
-    limits.enabled = table.boolean("enabled").unwrap_or(limits.enabled);
-    limits.allow = read_ranges(&mut table, "allow").unwrap_or(limits.allow);
+    let sets_heat = ["calm_heat", "busy_heat", "max_heat"].map(|key| table.has(key));
+    update(&mut limits.enabled, table.boolean("enabled"));
+    update(&mut limits.allow, read_ranges(&mut table, "allow"));
     let deny = read_ranges(&mut table, "deny").or(limits.deny.when.ranges.clone());
     limits.deny = Rule::deny(deny.unwrap_or_default(), limits.allow.clone()).into();
     for (key, count, range) in [
@@ -37,7 +35,7 @@ pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
             COUNT,
         ),
     ] {
-        *count = table.integer(key, range).unwrap_or(*count);
+        update(count, table.integer(key, range));
     }
     for (key, work) in [
         ("base_work", &mut limits.base_work),
@@ -46,22 +44,19 @@ pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
         ("surge_work", &mut limits.surge_work),
         ("no_puzzle_work", &mut limits.no_puzzle_work),
     ] {
-        *work = table.seconds(key, WORK).unwrap_or(*work);
+        update(work, table.seconds(key, WORK));
     }
     for (key, wait) in [
         ("no_puzzle_wait", &mut limits.no_puzzle_wait),
         ("no_puzzle_max_wait", &mut limits.no_puzzle_max_wait),
     ] {
-        *wait = table.whole_seconds(key, WAIT).unwrap_or(*wait);
+        update(wait, table.whole_seconds(key, WAIT));
     }
-    let Limits {
-        calm_heat,
-        busy_heat,
-        max_heat,
-        ..
-    } = limits;
-    if sets_heat && !(calm_heat < busy_heat && busy_heat < max_heat) {
-        table.report_problem::<()>("busy_heat", format!("is {busy_heat}, but must lie between calm_heat ({calm_heat}) and max_heat ({max_heat})"));
+    let (calm, busy, max) = (limits.calm_heat, limits.busy_heat, limits.max_heat);
+    if sets_heat.contains(&true) && !(calm < busy && busy < max) {
+        let problem =
+            format!("is {busy}, but must lie between calm_heat ({calm}) and max_heat ({max})");
+        table.report_problem::<()>("busy_heat", problem);
     }
     table.finish();
     limits
@@ -71,28 +66,24 @@ pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
 /// trusted by default. The library ignores `listen`, and cannot tell who reaches the application.
 pub fn read_proxies(top: &mut Reader, listen: SocketAddr) -> Proxies {
     let is_on_loopback = top.report.source.is_process && listen.ip().to_canonical().is_loopback();
-    let trusted = read_ranges(top, "trusted_proxies");
+    let trusted = read_ranges(top, "trusted_proxies").or(is_on_loopback.then(Ranges::loopback));
+    let header = top.text("client_ip_header", header_name);
     Proxies {
-        trusted: trusted
-            .or(is_on_loopback.then(Ranges::loopback))
-            .unwrap_or_default(),
-        header: top
-            .text("client_ip_header", header_name)
-            .unwrap_or(Proxies::default().header),
+        trusted: trusted.unwrap_or_default(),
+        header: header.unwrap_or("x-forwarded-for".into()),
     }
 }
 
-fn read_ranges(table: &mut Reader, key: &'static str) -> Option<Ranges> {
+pub fn read_ranges(table: &mut Reader, key: &'static str) -> Option<Ranges> {
     table.words(key, Ranges::parse).map(Ranges::from_iter)
 }
 
 pub fn header_name(text: &str) -> Result<String, String> {
-    let is_name = !text.is_empty()
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    let name = is_name.then(|| text.to_ascii_lowercase());
-    name.ok_or_else(|| {
-        format!("{text:?} is not a header's name; write one such as \"X-Forwarded-For\"")
-    })
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+    if text.is_empty() || !text.chars().all(is_plain) {
+        return Err(format!(
+            "{text:?} is not a header's name; write one such as \"X-Forwarded-For\""
+        ));
+    }
+    Ok(text.to_ascii_lowercase())
 }

@@ -26,6 +26,6 @@ pub use current::CurrentConfig;
 pub use files::{open_pack, read_up_to};
 pub use load::Config;
 pub use report::Problems;
-pub use source::Source;
+pub use source::{DEFAULT_FILE, Source};
 pub use startup::{LogFormat, Startup};
 pub use warnings::TEST_KEYS_WARNING;

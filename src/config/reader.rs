@@ -5,12 +5,14 @@
 mod values;
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use toml::{Table, Value};
 
-use super::report::{Reading, Report, Stray};
+use super::report::Report;
 use super::source::PREFIX;
+
+pub use values::update;
 
 /// Keys whose variable has a second name, such as `SUDOKU_CAPTCHA_SITEKEY` for `key`.
 const ALIASES: [(&str, &str); 3] = [
@@ -45,23 +47,17 @@ impl<'a> Reader<'a> {
 
     /// A table within this one. Only the tables at the top level, such as `[limits]`, have variables.
     pub fn table(&mut self, key: &'static str) -> Self {
-        self.known.push(key);
-        let table = match self.table.remove(key) {
+        let heading = self.heading(key);
+        let problem = format!("must be a table; write [{heading}] above its keys");
+        let table = match self.take(key) {
             Some(Value::Table(table)) => table,
-            Some(_) => self.report_problem(
-                key,
-                format!(
-                    "must be a table; write [{}] above its keys",
-                    self.heading(key)
-                ),
-            ),
+            Some(_) => self.report_problem(key, problem),
             None => Table::new(),
         };
         let prefix = format!("{PREFIX}{}_", key.to_uppercase());
         Self {
-            path: format!("{}{key}.", self.path),
             prefix: self.heading.is_empty().then_some(prefix),
-            ..self.child(key, table)
+            ..self.child(key, format!("{}{key}.", self.path), table)
         }
     }
 
@@ -69,7 +65,7 @@ impl<'a> Reader<'a> {
     pub fn tables(&mut self, key: &'static str) -> Vec<Self> {
         let mut tables = self.blocks(key);
         if tables.is_empty() {
-            tables.push(self.child(key, Table::new()));
+            tables.push(self.child(key, String::new(), Table::new()));
         }
         tables[0].prefix = Some(PREFIX.into());
         tables
@@ -77,22 +73,14 @@ impl<'a> Reader<'a> {
 
     /// An array of tables that only the file can give.
     pub fn blocks(&mut self, key: &'static str) -> Vec<Self> {
-        self.known.push(key);
-        let tables: Vec<Table> = match self.table.remove(key).map(Value::try_into) {
-            Some(Ok(tables)) => tables,
-            Some(Err(_)) => self.report_problem(
-                key,
-                format!(
-                    "write [[{}]], with two brackets, above each one",
-                    self.heading(key)
-                ),
-            ),
+        let heading = self.heading(key);
+        let problem = format!("write [[{heading}]], with two brackets, above each one");
+        let tables: Vec<Table> = match self.take(key).map(Value::try_into) {
+            Some(tables) => tables.unwrap_or_else(|_| self.report_problem(key, problem)),
             None => Vec::new(),
         };
-        let reader = |(number, table)| Self {
-            path: format!("{}{key} {number}, ", self.path),
-            ..self.child(key, table)
-        };
+        let path = |number| format!("{}{key} {number}, ", self.path);
+        let reader = |(number, table)| self.child(key, path(number), table);
         (1..).zip(tables).map(reader).collect()
     }
 
@@ -108,18 +96,26 @@ impl<'a> Reader<'a> {
         let entry = |(name, value): (&String, &Value)| {
             let text = value.as_str().ok_or("must be one value, in quotes".into());
             let parsed = text.and_then(|text| parse(name, text));
-            match &parsed {
-                Err(problem) => entries.add_stray(name, Reading::BadValue(problem.clone())),
-                Ok(_) if key == "header" => entries.add_stray(name, Reading::Header),
-                Ok(_) => {}
+            match (&parsed, self.report.layout.above(&entries.heading, name)) {
+                (Err(problem), None) => entries.report_problem(name, problem),
+                // The problem is left out, since it may quote a misplaced secret.
+                (Err(_), Some(advice)) => entries.report_problem(
+                    name,
+                    format!("has a value that will not do here. Perhaps it {advice}"),
+                ),
+                (Ok(_), Some(advice)) if key == "header" => {
+                    entries.warner(name)(format!("is read as a header's name. Perhaps it {advice}"))
+                }
+                (Ok(_), _) => {}
             }
             (name.clone(), parsed.ok())
         };
         entries.table.iter().map(entry).collect()
     }
 
-    pub fn child(&self, key: &str, table: Table) -> Self {
+    fn child(&self, key: &str, path: String, table: Table) -> Self {
         Self {
+            path,
             heading: self.heading(key),
             prefix: None,
             ..Self::top(table, self.report)
@@ -139,28 +135,22 @@ impl<'a> Reader<'a> {
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.table.contains_key(key) || self.has_variable(key)
-    }
-
-    fn has_variable(&self, key: &str) -> bool {
-        self.variable(key).is_some()
+        self.table.contains_key(key) || self.variable(key).is_some()
     }
 
     /// For two keys that give the same setting: a variable for either overrides both in the file.
     pub fn override_together(&mut self, keys: [&str; 2]) {
-        if keys.iter().any(|key| self.has_variable(key)) {
+        if keys.iter().any(|key| self.variable(key).is_some()) {
             self.table.retain(|key, _| !keys.contains(&key));
         }
     }
 
     /// Where a key's relative path starts: the config's folder or, for a variable, the working directory.
     pub fn folder(&self, key: &str) -> PathBuf {
-        if self.has_variable(key) {
-            Path::new("")
-        } else {
-            self.report.source.folder()
+        match self.variable(key) {
+            Some(_) => PathBuf::new(),
+            None => self.report.source.folder().into(),
         }
-        .into()
     }
 
     /// Reports a problem, and returns a default value so that the reading can go on.
@@ -171,40 +161,38 @@ impl<'a> Reader<'a> {
 
     /// Reports a setting that the service starts without. See `Config::refused`.
     pub fn report_refused(&self, key: &str, problem: impl Display) {
-        self.report.refuse(self.place(key), problem);
+        let problem = format!("{}: {problem}", self.place(key));
+        self.report.found.borrow_mut().refused.push(problem);
     }
 
     /// A function that warns of this key, and can be called while the key is being read.
     pub fn warner(&self, key: &str) -> impl Fn(String) + use<'a> {
         let (report, place) = (self.report, self.place(key));
-        move |warning| report.warn(&place, warning)
+        move |warning| report.warn(format!("{place}: {warning}"))
     }
 
     /// Reports the keys that nothing has read.
     pub fn finish(self) {
+        let mut found = self.report.found.borrow_mut();
         for key in self.table.keys() {
-            self.add_stray(key, Reading::Unknown);
+            let advice = self.report.layout.explain(&self.heading, key);
+            let problem = format!("{}{}: {advice}", self.path, key.escape_debug());
+            found.unknown.push(problem);
         }
-        self.report.add_known_keys(self.heading, self.known);
-    }
-
-    fn add_stray(&self, key: &str, reading: Reading) {
-        self.report.add_stray(Stray {
-            place: self.place_in_file(key),
-            heading: self.heading.clone(),
-            key: key.into(),
-            reading,
-        });
+        found.layout.keys.insert(self.heading, self.known);
     }
 
     /// The name of a key in messages: that of its variable, if one is set.
     fn place(&self, key: &str) -> String {
-        self.variable(key)
-            .map_or_else(|| self.place_in_file(key), |(name, _)| name)
+        match self.variable(key) {
+            Some((name, _)) => name,
+            None => format!("{}{}", self.path, key.escape_debug()),
+        }
     }
 
-    fn place_in_file(&self, key: &str) -> String {
-        format!("{}{}", self.path, key.escape_debug())
+    fn take(&mut self, key: &'static str) -> Option<Value> {
+        self.known.push(key);
+        self.table.remove(key)
     }
 
     fn read<T>(
@@ -212,34 +200,28 @@ impl<'a> Reader<'a> {
         key: &'static str,
         parse: impl FnOnce(Value) -> Result<T, String>,
     ) -> Option<T> {
-        self.known.push(key);
-        self.report.add_known_variables(self.variable_names(key));
-        let in_file = self.table.remove(key);
-        let value = self
-            .variable(key)
-            .map(|(_, text)| text.into())
-            .or(in_file)?;
-        parse(value).map_or_else(|problem| self.report_problem(key, problem), Some)
+        let (names, in_file) = (self.variable_names(key), self.take(key));
+        self.report
+            .found
+            .borrow_mut()
+            .layout
+            .variables
+            .extend(names);
+        let in_variable = self.variable(key).map(|(_, text)| text.into());
+        let parsed = parse(in_variable.or(in_file)?);
+        parsed.map_or_else(|problem| self.report_problem(key, problem), Some)
     }
 
     fn variable(&self, key: &str) -> Option<(String, &'a str)> {
         let variables = &self.report.source.variables;
-        self.variable_names(key)
-            .into_iter()
-            .find_map(|name| variables.get(&name).map(|value| (name, value.as_str())))
+        let mut names = self.variable_names(key).into_iter();
+        names.find_map(|name| variables.get(&name).map(|value| (name, value.as_str())))
     }
 
     fn variable_names(&self, key: &str) -> Vec<String> {
-        let Some(prefix) = &self.prefix else {
-            return Vec::new();
-        };
-        let aliases = ALIASES
-            .iter()
-            .filter(|(of, _)| *of == key)
-            .map(|(_, alias)| alias.to_string());
-        aliases
-            .chain([key.to_uppercase()])
-            .map(|name| format!("{prefix}{name}"))
-            .collect()
+        let aliases = ALIASES.iter().filter(|(of, _)| *of == key);
+        let names = aliases.map(|&(_, alias)| alias).chain([key]);
+        let full = |name: &str| Some(self.prefix.clone()? + &name.to_uppercase());
+        names.filter_map(full).collect()
     }
 }

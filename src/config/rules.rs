@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::files::{open_database, open_list};
-use super::limits::{WORK, header_name};
+use super::limits::{WORK, header_name, read_ranges};
 use super::reader::Reader;
 use super::unknown::suggestion;
 use crate::policy::address::{Asn, Country, GeoIp, Ranges};
@@ -21,26 +21,28 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn read(top: &mut Reader) -> Self {
+    /// `running` are the rules that a reload would replace.
+    pub fn read(top: &mut Reader, running: Option<&Rules>) -> Self {
         let (folder, problems) = (top.folder("geoip"), top.report.problem_count());
         let databases = top.list("geoip", |path| open_database(&folder.join(path)));
         let is_database_broken = top.report.problem_count() > problems;
-        let folder = top.report.source.folder();
-        let lists = top.entries("lists", |_, path| open_list(&folder.join(path)));
+        let report = top.report;
+        let lists = top.entries("lists", |name, path| {
+            let list = open_list(&report.source.folder().join(path))?;
+            let before = running.and_then(|rules| rules.lists.get(name));
+            if list.is_empty() && before.is_some_and(|before| !before.is_empty()) {
+                return Err("the list has become empty, as after a failed download. If you mean that, restart the service".into());
+            } else if list.is_empty() {
+                report.warn(format!("the list {name:?} has no address, so it matches nobody"));
+            }
+            Ok(list)
+        });
+        let or_empty = |(name, list): (_, Option<_>)| (name, list.unwrap_or_default());
         Self {
             geoip: GeoIp(databases.unwrap_or_default()),
-            lists: lists
-                .into_iter()
-                .map(|(name, list)| (name, list.unwrap_or_default()))
-                .collect(),
+            lists: lists.into_iter().map(or_empty).collect(),
             is_database_broken,
         }
-    }
-
-    /// A failed download often leaves an empty file.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let empty = self.lists.iter().filter(|(_, list)| list.is_empty());
-        empty.map(|(name, _)| format!("the list {name:?} has no address, so it matches nobody"))
     }
 
     fn list(&self, name: &str) -> Result<Ranges, String> {
@@ -52,48 +54,17 @@ impl Sources {
     }
 }
 
-/// A problem for each list that had addresses and now has none, as after a failed download.
-pub fn emptied_lists(old: &Rules, new: &Rules) -> Vec<String> {
-    let had_addresses = |name| {
-        old.lists
-            .get(name)
-            .is_some_and(|list: &Ranges| !list.is_empty())
-    };
-    let emptied = new
-        .lists
-        .iter()
-        .filter(|&(name, list)| list.is_empty() && had_addresses(name));
-    let problem = "the list has become empty, as after a failed download. If you mean that, restart the service";
-    emptied
-        .map(|(name, _)| format!("lists.{}: {problem}", name.escape_debug()))
-        .collect()
-}
-
-/// Makes a rule's keys known, so that a misplaced one gets advice in a config that has no rule.
-pub fn register_keys(top: &Reader, sources: &Sources) {
-    let mut table = top.child("rule", toml::toml! { then = "flag" });
-    table.text("name", parse_name);
-    read(&mut table, String::new(), sources);
-    table.finish();
-}
-
 /// The rules of a site, or of the top level. `shared` are the rules that will follow them.
 pub fn read_all(parent: &mut Reader, sources: &Sources, shared: &[Rule]) -> Vec<Rule> {
-    let unnamed = if parent.is_in_file() {
-        "site-rule"
-    } else {
-        "rule"
-    };
+    let prefix = if parent.is_in_file() { "site-" } else { "" };
     let mut names = HashSet::new();
     let mut rules = Vec::new();
     for (number, mut table) in (1..).zip(parent.blocks("rule")) {
         let name = table.text("name", parse_name);
-        let name = name.unwrap_or_else(|| format!("{unnamed}-{number}"));
+        let name = name.unwrap_or_else(|| format!("{prefix}rule-{number}"));
         if !names.insert(name.clone()) || shared.iter().any(|rule| rule.name == name) {
-            table.report_problem::<()>(
-                "name",
-                format!("another rule is named {name:?}; give each its own name"),
-            );
+            let problem = format!("another rule is named {name:?}; give each its own name");
+            table.report_problem::<()>("name", problem);
         }
         rules.push(read(&mut table, name, sources));
         table.finish();
@@ -107,26 +78,20 @@ fn read(table: &mut Reader, name: String, sources: &Sources) -> Rule {
         ("country", sources.geoip.has_country(), "countries"),
     ] {
         if table.has(key) && !is_known && !sources.is_database_broken {
-            table.report_problem::<()>(
-                key,
-                format!(
-                    "needs a MaxMind DB file of {what}; add one to geoip, at the top of the config"
-                ),
-            );
+            let fix = "add one to geoip, at the top of the config";
+            table.report_problem::<()>(key, format!("needs a MaxMind DB file of {what}; {fix}"));
         }
     }
     if !table.has("then") {
-        table.report_problem::<()>(
-            "then",
-            "is missing; set it to \"silent\", \"puzzle\", \"block\" or \"flag\"",
-        );
+        let problem = r#"is missing; set it to "silent", "puzzle", "block" or "flag""#;
+        table.report_problem::<()>("then", problem);
     }
     let headers = table.entries("header", parse_pattern).into_iter();
     let effects = Effect::IN_CONFIG.map(|effect| (effect.name(), effect));
     let levels = Distortion::ALL.map(|level| (level.name(), level));
     let when = Conditions {
         lists: table.list("list", |name| sources.list(name)),
-        ranges: table.words("ranges", Ranges::parse).map(Ranges::from_iter),
+        ranges: read_ranges(table, "ranges"),
         asns: table.words("asn", parse_asn).map(HashSet::from_iter),
         countries: table
             .words("country", parse_country)

@@ -6,12 +6,20 @@ use std::sync::{Arc, LazyLock};
 
 use super::files::open_pack;
 use super::hostnames;
-use super::reader::Reader;
+use super::reader::{Reader, update};
 use super::secrets::read_secrets;
-use crate::policy::site::{DEFAULT_SITEKEY, Hostname, Mode, Site, is_guessable, parse_sitekey};
+use crate::policy::site::{
+    DEFAULT_SITEKEY, Hostname, Mode, SECRET_ADVICE, Site, is_guessable, parse_sitekey,
+};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::secret::Secret;
+
+const KEY_FIX: &str = "`sudoku-captcha new-site HOSTNAME` makes one";
+const SECRETS_FIX: &str =
+    "set it, secret_files or SUDOKU_CAPTCHA_SECRET; `sudoku-captcha new-site HOSTNAME` makes one";
+const HOSTNAMES_FIX: &str =
+    "list the names of the pages that show the widget, there or in SUDOKU_CAPTCHA_HOSTNAMES";
 
 /// Made once for each process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
@@ -26,31 +34,22 @@ pub fn read_all(
     mut read_tables: impl FnMut(&mut Reader, &Site),
 ) -> (Vec<Arc<Site>>, bool) {
     let tables = top.tables("site");
-    let is_configured = |table: &Reader| {
-        table.is_in_file()
-            || ["secrets", "secret_files", "hostnames"]
-                .iter()
-                .any(|key| table.has(key))
-    };
-    let is_trial = !tables.iter().any(is_configured);
+    let is_set = ["secrets", "secret_files", "hostnames"].map(|key| tables[0].has(key));
+    let is_trial = !tables[0].is_in_file() && !is_set.contains(&true);
     let (mut sites, mut packs) = (Vec::new(), Packs::new());
     // For each key and each secret, the number of the first site that has it.
     let (mut keys, mut secrets) = (HashMap::new(), HashMap::new());
     for (number, mut table) in (1..).zip(tables) {
         let site = read(&mut table, is_trial, &mut packs);
+        let same =
+            |first, what| format!("site {first} has the same {what}; give each site its own");
         let first = *keys.entry(site.key.clone()).or_insert(number);
         if first != number && !site.key.is_empty() {
-            table.report_problem::<()>(
-                "key",
-                format!("site {first} has the same key; give each site its own"),
-            );
+            table.report_problem::<()>("key", same(first, "key"));
         }
         let first_with = |secret: &Secret| *secrets.entry(secret.clone()).or_insert(number);
-        for first in BTreeSet::from_iter(site.secrets.iter().map(first_with)).range(..number) {
-            table.report_problem::<()>(
-                "secrets",
-                format!("site {first} has the same secret; give each site its own"),
-            );
+        for &first in BTreeSet::from_iter(site.secrets.iter().map(first_with)).range(..number) {
+            table.report_problem::<()>("secrets", same(first, "secret"));
         }
         read_tables(&mut table, &site);
         sites.push((table, site));
@@ -66,89 +65,50 @@ pub fn read_all(
 
 /// Refuses a secret that is public, and warns of one that is weak.
 fn screen_secrets(table: &Reader, secrets: &mut [Secret], is_sitekey: impl Fn(&str) -> bool) {
-    let fix = "`openssl rand -hex 20` makes a good one, for this config and your back end";
     for (number, secret) in (1..).zip(secrets) {
+        let problem = |flaw| format!("secret {number} is {flaw}; {SECRET_ADVICE}");
         if is_sitekey(secret.expose()) {
-            table.report_refused(
-                "secrets",
-                format!(
-                    "secret {number} is a site key, which is public, so it verifies nothing; {fix}"
-                ),
-            );
+            let flaw = "a site key, which is public, so it verifies nothing";
+            table.report_refused("secrets", problem(flaw));
             // Replaced and not removed, since a site with no secret is taken for the test site.
             *secret = Secret::random();
         } else if is_guessable(secret.expose()) {
-            table.warner("secrets")(format!("secret {number} is easy to guess; {fix}"));
+            table.warner("secrets")(problem("easy to guess"));
         }
     }
 }
 
 fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
-    let key = if table.has("key") || table.is_in_file() {
-        required(
-            table,
-            "key",
-            "`sudoku-captcha new-site HOSTNAME` makes one",
-            |table| Vec::from_iter(table.text("key", parse_sitekey)),
-        )
-        .concat()
-    } else {
-        table
-            .text("key", parse_sitekey)
-            .unwrap_or(DEFAULT_SITEKEY.into())
-    };
-    let (secrets, hostnames) = if is_trial {
-        // Neither is set. Reading them still registers their variables, for "did you mean" hints.
-        let (mut secrets, mut hostnames) = (read_secrets(table), hostnames::read(table));
-        secrets.push(TRIAL_SECRET.clone());
-        hostnames
-            .extend(["localhost", "127.0.0.1", "[::1]"].map(|name| Hostname::Exact(name.into())));
-        (secrets, hostnames)
-    } else {
-        (
-            required(
-                table,
-                "secrets",
-                "set it, secret_files or SUDOKU_CAPTCHA_SECRET; `sudoku-captcha new-site HOSTNAME` makes one",
-                read_secrets,
-            ),
-            required(
-                table,
-                "hostnames",
-                "list the names of the pages that show the widget, there or in SUDOKU_CAPTCHA_HOSTNAMES",
-                hostnames::read,
-            ),
-        )
-    };
-    let kinds: Vec<_> = Kind::ALL.iter().map(|&kind| (kind.name(), kind)).collect();
+    let key = required(table, "key", KEY_FIX, |table| {
+        let default = (!table.is_in_file()).then(|| DEFAULT_SITEKEY.into());
+        Vec::from_iter(table.text("key", parse_sitekey).or(default))
+    });
+    let kinds = Vec::from_iter(Kind::ALL.iter().map(|&kind| (kind.name(), kind)));
     let kind = table.choice("puzzle", &kinds).unwrap_or(Site::DEFAULT_KIND);
-    let (symbols, packs) = read_packs(table, kind, packs).into_iter().unzip();
-    let levels = Distortion::ALL.map(|level| (level.name(), level));
-    let default = Site::new(key, kind);
-    Site {
-        secrets,
-        hostnames,
-        symbols,
-        packs,
-        blanks: read_blanks(table, kind).unwrap_or(default.blanks),
-        distortion: table
-            .choice("distortion", &levels)
-            .unwrap_or(default.distortion),
-        work: table
-            .choice("work", &[("off", false), ("adaptive", true)])
-            .unwrap_or(default.work),
-        offers_no_puzzle: table
-            .boolean("no_puzzle")
-            .unwrap_or(default.offers_no_puzzle),
-        mode: table
-            .choice("mode", &Mode::ALL.map(|mode| (mode.name(), mode)))
-            .unwrap_or(default.mode),
-        silent_per_hour: table
-            .integer("silent_per_hour", 0..=1_000_000)
-            .unwrap_or(default.silent_per_hour),
-        remember: table.duration("remember", 0).unwrap_or(default.remember),
-        ..default
+    let mut site = Site::new(key.concat(), kind);
+    if is_trial {
+        let loopback = ["localhost", "127.0.0.1", "[::1]"];
+        site.secrets = vec![TRIAL_SECRET.clone()];
+        site.hostnames = loopback.map(|name| Hostname::Exact(name.into())).into();
+    } else {
+        site.secrets = required(table, "secrets", SECRETS_FIX, read_secrets);
+        site.hostnames = required(table, "hostnames", HOSTNAMES_FIX, hostnames::read);
     }
+    (site.symbols, site.packs) = read_packs(table, kind, packs).into_iter().unzip();
+    let levels = Distortion::ALL.map(|level| (level.name(), level));
+    let modes = Mode::ALL.map(|mode| (mode.name(), mode));
+    let works = [("off", false), ("adaptive", true)];
+    update(&mut site.blanks, read_blanks(table, kind));
+    update(&mut site.distortion, table.choice("distortion", &levels));
+    update(&mut site.work, table.choice("work", &works));
+    update(&mut site.offers_no_puzzle, table.boolean("no_puzzle"));
+    update(&mut site.mode, table.choice("mode", &modes));
+    update(
+        &mut site.silent_per_hour,
+        table.integer("silent_per_hour", 0..=1_000_000),
+    );
+    update(&mut site.remember, table.duration("remember", 0));
+    site
 }
 
 /// Reports an empty result, unless the reading has already said why it is empty.
@@ -183,13 +143,10 @@ fn read_packs(table: &mut Reader, kind: Kind, packs: &mut Packs) -> Vec<(String,
         pack.check(kind).map_err(|error| error.to_string())?;
         Ok((name.to_owned(), pack))
     };
-    let fix = format!(
-        "name a sheet's path or one of {}",
-        Pack::BUILT_IN.join(", ")
-    );
+    let built_in = Pack::BUILT_IN.join(", ");
+    let fix = format!("name a sheet's path or one of {built_in}");
     required(table, "symbols", &fix, |table| {
-        table
-            .list("symbols", &mut open)
-            .unwrap_or_else(|| open(kind.spec().default_pack).into_iter().collect())
+        let named = table.list("symbols", &mut open);
+        named.unwrap_or_else(|| Vec::from_iter(open(kind.spec().default_pack)))
     })
 }

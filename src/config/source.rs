@@ -1,12 +1,15 @@
 //! Where a config comes from.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::files::read_text;
 
 pub const PREFIX: &str = "SUDOKU_CAPTCHA_";
 pub const CONFIG_VARIABLE: &str = "SUDOKU_CAPTCHA_CONFIG";
+/// Where `init` writes a config, and where the other commands look for one.
+pub const DEFAULT_FILE: &str = "captcha.toml";
 
 #[derive(Clone, Default)]
 pub struct Source {
@@ -21,21 +24,19 @@ pub struct Source {
 }
 
 impl Source {
-    /// This process's environment, and the file that the flag or else the environment names.
+    /// This process's environment, and the file that the flag or else the environment names, or else
+    /// the default file if it exists.
     pub fn of_process(file: Option<PathBuf>) -> Self {
+        let text = |text: OsString| text.to_string_lossy().trim().to_owned();
         let variables: BTreeMap<String, String> = std::env::vars_os()
-            .map(|(name, value)| {
-                (
-                    name.to_string_lossy().into(),
-                    value.to_string_lossy().trim().into(),
-                )
-            })
+            .map(|(name, value)| (text(name), text(value)))
+            .filter(|(name, _)| name.starts_with(PREFIX) || name == "PORT")
             // Compose files and hosting platforms pass on an unset variable as an empty one.
-            .filter(|(name, value): &(String, String)| {
-                (name.starts_with(PREFIX) || name == "PORT") && !value.is_empty()
-            })
+            .filter(|(_, value)| !value.is_empty())
             .collect();
-        let file = file.or_else(|| variables.get(CONFIG_VARIABLE).map(PathBuf::from));
+        let file = file
+            .or_else(|| variables.get(CONFIG_VARIABLE).map(PathBuf::from))
+            .or_else(|| Some(PathBuf::from(DEFAULT_FILE)).filter(|file| file.exists()));
         Self {
             file,
             variables,
@@ -46,10 +47,8 @@ impl Source {
 
     /// Where the file's relative paths start.
     pub fn folder(&self) -> &Path {
-        self.file
-            .as_deref()
-            .and_then(Path::parent)
-            .unwrap_or(Path::new(""))
+        let parent = self.file.as_deref().and_then(Path::parent);
+        parent.unwrap_or(Path::new(""))
     }
 
     pub(super) fn table(&self) -> Result<toml::Table, String> {
@@ -60,9 +59,8 @@ impl Source {
         let text = text.trim_start_matches('\u{feff}');
         // The parser's own report quotes the line, which may hold a secret.
         text.parse().map_err(|error: toml::de::Error| {
-            let before =
-                &text.as_bytes()[..error.span().map_or(0, |span| span.start.min(text.len()))];
-            let line = before.split(|&byte| byte == b'\n').count();
+            let start = error.span().map_or(0, |span| span.start);
+            let line = 1 + text.bytes().take(start).filter(|&b| b == b'\n').count();
             // These come with text from a web page, and look just like the right characters.
             let pasted = ['\u{a0}', '“', '”', '‘', '’'];
             let hint = match text.lines().nth(line - 1) {
@@ -71,10 +69,8 @@ impl Source {
                 }
                 _ => "",
             };
-            format!(
-                "{name}, line {line}: not valid TOML: {}{hint}",
-                error.message()
-            )
+            let cause = error.message();
+            format!("{name}, line {line}: not valid TOML: {cause}{hint}")
         })
     }
 }

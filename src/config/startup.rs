@@ -6,11 +6,9 @@ use std::path::PathBuf;
 use tracing::Level;
 
 use super::listen::{listen, socket_address};
-use super::reader::Reader;
+use super::reader::{Reader, update};
 use super::{console, redis};
 use crate::{server, store};
-
-const DEFAULT_MAX_PENDING: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LogFormat {
@@ -37,7 +35,7 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub(super) fn read(top: &mut Reader, is_trial: bool, has_console: bool) -> Self {
+    pub(super) fn read(top: &mut Reader, is_trial: bool) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let demo = top.boolean("demo").unwrap_or(is_trial);
         let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
@@ -47,59 +45,57 @@ impl Startup {
             ("info", Level::INFO),
             ("debug", Level::DEBUG),
         ];
-        let (listen, metrics_listen) = (listen(top), top.text("metrics_listen", socket_address));
-        let store = read_store(top);
+        let log_format = top.choice("log_format", &formats);
+        let (store, data_dir) = (read_store(top), read_data_dir(top));
+        if data_dir.is_some() && store.redis.is_some() {
+            top.warner("data_dir")(
+                "has no effect, since the console's history is kept in Redis".into(),
+            );
+        }
         Self {
-            listen,
-            metrics_listen,
-            console: console::read_settings(top, has_console),
-            data_dir: console::read_data_dir(top, store.redis.is_some()),
+            listen: listen(top),
+            metrics_listen: top.text("metrics_listen", socket_address),
             store,
-            max_pending: top
-                .integer("max_pending", 1..=1_000_000)
-                .unwrap_or(DEFAULT_MAX_PENDING),
+            console: console::read_settings(top, is_trial),
+            data_dir,
             server: read_server(top),
+            max_pending: top.integer("max_pending", 1..=1_000_000).unwrap_or(256),
             workers: top.integer("workers", 1..=1024).unwrap_or(cores),
             demo,
             play: top.boolean("play").unwrap_or(demo),
-            log_format: top
-                .choice("log_format", &formats)
-                .unwrap_or(LogFormat::Text),
+            log_format: log_format.unwrap_or(LogFormat::Text),
             log_level: top.choice("log_level", &levels).unwrap_or(Level::INFO),
         }
     }
 }
 
+fn read_data_dir(top: &mut Reader) -> Option<PathBuf> {
+    let folder = top.folder("data_dir");
+    top.text("data_dir", |path| match folder.join(path) {
+        _ if path.is_empty() => Err("is empty; name a folder".into()),
+        path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
+        path => Ok(path),
+    })
+}
+
 fn read_store(top: &mut Reader) -> store::Settings {
-    let default = store::Bounds::default();
-    let redis = redis::read(top);
-    let max_live = top
-        .integer("max_live", 1..=1_000_000_000)
-        .unwrap_or(default.max_live);
-    let bounds = store::Bounds {
-        max_live,
-        // An id stands for a solved challenge, so a small `max_live` must not evict ids.
-        max_ids: top
-            .integer("max_ids", 1..=1_000_000_000)
-            .unwrap_or(max_live.max(default.max_ids)),
-        max_buckets: top
-            .integer("max_meters", 100..=1_000_000_000)
-            .unwrap_or(default.max_buckets),
-    };
+    const MOST: usize = 1_000_000_000;
+    let (redis, mut bounds) = (redis::read(top), store::Bounds::default());
+    update(&mut bounds.max_live, top.integer("max_live", 1..=MOST));
+    // An id stands for a solved challenge, so a small `max_live` must not evict ids.
+    bounds.max_ids = bounds.max_ids.max(bounds.max_live);
+    update(&mut bounds.max_ids, top.integer("max_ids", 1..=MOST));
+    update(
+        &mut bounds.max_buckets,
+        top.integer("max_meters", 100..=MOST),
+    );
     store::Settings { redis, bounds }
 }
 
 fn read_server(top: &mut Reader) -> server::Settings {
-    let default = server::Settings::default();
-    server::Settings {
-        max_connections: top
-            .integer("max_connections", 1..=1_000_000)
-            .unwrap_or(default.max_connections),
-        timeouts: server::Timeouts {
-            idle: top
-                .duration("idle_timeout", 1)
-                .unwrap_or(default.timeouts.idle),
-            ..default.timeouts
-        },
-    }
+    let mut server = server::Settings::default();
+    let max_connections = top.integer("max_connections", 1..=1_000_000);
+    update(&mut server.max_connections, max_connections);
+    update(&mut server.timeouts.idle, top.duration("idle_timeout", 1));
+    server
 }

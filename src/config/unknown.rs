@@ -4,12 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::sync::LazyLock;
 
-use super::source::PREFIX;
+use super::source::{CONFIG_VARIABLE, PREFIX};
 use crate::policy::Pattern;
 
-/// The keys of each table, by its heading, such as `site.rule`. The top level's is empty.
 #[derive(Default)]
-pub struct Layout(pub BTreeMap<String, Vec<&'static str>>);
+pub struct Layout {
+    /// The keys of each table, by its heading, such as `site.rule`. The top level's is empty.
+    pub keys: BTreeMap<String, Vec<&'static str>>,
+    pub variables: BTreeSet<String>,
+}
 
 impl Layout {
     /// The problem with a key that its table does not have.
@@ -17,9 +20,9 @@ impl Layout {
         if let Some(advice) = self.misplaced(heading, key) {
             return advice;
         }
-        let here = self.0.get(heading).map_or(&[][..], Vec::as_slice);
+        let here = self.keys.get(heading).map_or(&[][..], Vec::as_slice);
         let elsewhere = || {
-            let meant = closest(key, self.0.values().flatten().copied())?;
+            let meant = closest(key, self.keys.values().flatten().copied())?;
             let advice = self.misplaced(heading, meant)?;
             Some(format!("; did you mean {meant}? That {advice}"))
         };
@@ -33,23 +36,19 @@ impl Layout {
     pub fn above(&self, heading: &str, key: &str) -> Option<String> {
         let parents = heading.rmatch_indices('.').map(|(dot, _)| &heading[..dot]);
         let parent = parents.chain([""]).find(|parent| self.has(parent, key))?;
+        let (home, here) = (brackets(parent), brackets(heading));
         Some(match parent {
             "" => format!(
-                "is a top-level key, but stands below {}; move it to the top of the file, above every heading",
-                brackets(heading)
+                "is a top-level key, but stands below {here}; move it to the top of the file, above every heading"
             ),
-            _ => format!(
-                "is a key of {}; move it up, above {}",
-                brackets(parent),
-                brackets(heading)
-            ),
+            _ => format!("is a key of {home}; move it up, above {here}"),
         })
     }
 
     /// Advice for a key that belongs to any other table.
     fn misplaced(&self, heading: &str, key: &str) -> Option<String> {
         // A key that both a site and a rule have is more often meant for the site.
-        let mut homes = iter::once("site").chain(self.0.keys().map(String::as_str));
+        let mut homes = iter::once("site").chain(self.keys.keys().map(String::as_str));
         let home = homes.find(|home| self.has(home, key))?;
         Some(self.above(heading, key).unwrap_or_else(|| match home {
             "limits" | "rule" if heading.starts_with("site") => format!(
@@ -62,7 +61,40 @@ impl Layout {
     }
 
     fn has(&self, heading: &str, key: &str) -> bool {
-        self.0.get(heading).is_some_and(|keys| keys.contains(&key))
+        self.keys
+            .get(heading)
+            .is_some_and(|keys| keys.contains(&key))
+    }
+
+    /// A warning for each variable that nothing reads, unless Kubernetes made it.
+    pub fn unknown_variables(&self, variables: &BTreeMap<String, String>) -> Vec<String> {
+        let is_known =
+            |name: &str| [CONFIG_VARIABLE, "PORT"].contains(&name) || self.variables.contains(name);
+        let unknown = variables
+            .iter()
+            .filter(|(name, value)| !is_known(name) && !is_service_link(name, value));
+        unknown
+            .map(|(name, _)| self.explain_variable(name))
+            .collect()
+    }
+
+    fn explain_variable(&self, name: &str) -> String {
+        let typed = name.strip_prefix(PREFIX).unwrap_or(name);
+        let known = self
+            .variables
+            .iter()
+            .map(String::as_str)
+            .chain([CONFIG_VARIABLE]);
+        let mut names = known.filter_map(|name| name.strip_prefix(PREFIX));
+        let lacks_table = |name: &&str| name.split_once('_').is_some_and(|(_, key)| key == typed);
+        let meant = match typed {
+            "PORT" | "HOST" => Some("LISTEN"),
+            "REDIS_URL" | "REDIS_HOST" | "REDIS_PORT" => Some("STORE"),
+            _ => closest(typed, names.clone()).or_else(|| names.find(lacks_table)),
+        };
+        let hint = meant.map(|meant| format!("; did you mean {PREFIX}{meant}?"));
+        let (name, hint) = (name.escape_debug(), hint.unwrap_or_default());
+        format!("the variable {name} is unknown and has no effect{hint}")
     }
 }
 
@@ -71,27 +103,6 @@ fn brackets(heading: &str) -> String {
         "site" | "rule" | "site.rule" => format!("[[{heading}]]"),
         _ => format!("[{heading}]"),
     }
-}
-
-/// The warning for a variable that is not among `known`, unless Kubernetes made it.
-pub fn variable_warning(name: &str, value: &str, known: &BTreeSet<String>) -> Option<String> {
-    if is_service_link(name, value) {
-        return None;
-    }
-    let typed = name.strip_prefix(PREFIX).unwrap_or(name);
-    let names = || known.iter().filter_map(|name| name.strip_prefix(PREFIX));
-    let lacks_table = |name: &&str| name.split_once('_').is_some_and(|(_, key)| key == typed);
-    let meant = match typed {
-        "PORT" | "HOST" => Some("LISTEN"),
-        "REDIS_URL" | "REDIS_HOST" | "REDIS_PORT" => Some("STORE"),
-        _ => closest(typed, names()).or_else(|| names().find(lacks_table)),
-    };
-    let hint = meant.map(|meant| format!("; did you mean {PREFIX}{meant}?"));
-    Some(format!(
-        "the variable {} is unknown and has no effect{}",
-        name.escape_debug(),
-        hint.unwrap_or_default()
-    ))
 }
 
 /// Kubernetes gives a pod variables for every Service, and those of `sudoku-captcha` or

@@ -172,15 +172,35 @@ fn a_new_site_admits_its_domains_with_and_without_www() {
 }
 
 #[test]
-fn check_says_when_it_read_no_file() {
+fn the_file_that_init_writes_is_read_unless_another_is_named() {
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join("captcha.toml"), "").unwrap();
-    assert!(
-        run(command(&folder).arg("check"))
-            .1
-            .contains("No file was read")
-    );
-    assert!(!check(&folder).contains("No file was read"));
+    let (good, report) = run(command(&folder).arg("check"));
+    assert!(good && report.contains("names no site"), "{report}");
+    fs::write(folder.path().join("captcha.toml"), "colour = 1").unwrap();
+    for line in ["check", "serve", "explain 192.0.2.1"] {
+        let (good, report) = run(command(&folder).args(line.split(' ')));
+        assert!(!good && report.contains("colour: unknown key"), "{report}");
+    }
+    fs::write(folder.path().join("other.toml"), two_sites("")).unwrap();
+    let variable = ("SUDOKU_CAPTCHA_CONFIG", "other.toml");
+    let (good, report) = run(command(&folder).arg("check").envs([variable]));
+    assert!(good && report.contains("file: other.toml"), "{report}");
+}
+
+#[test]
+fn check_says_when_a_sites_deny_lifts_the_general_one() {
+    let folder = TempDir::new().unwrap();
+    for (own, lifts) in [
+        ("burst = 5", false),
+        ("deny = ['10.0.0.0/8', '::1']", false),
+        ("deny = '10.1.0.0/17'", true),
+        ("deny = []", true),
+    ] {
+        let general = two_sites("limits.deny = '10.1.0.0/16'");
+        let config = format!("{general}\n[site.limits]\n{own}");
+        fs::write(folder.path().join("captcha.toml"), config).unwrap();
+        assert_eq!(check(&folder).contains("lifts part"), lifts, "{own}");
+    }
 }
 
 #[test]

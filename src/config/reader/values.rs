@@ -9,49 +9,57 @@ use toml::Value;
 
 use super::Reader;
 
+/// Replaces a default with the value that was read, if there is one.
+pub fn update<T>(setting: &mut T, value: Option<T>) {
+    if let Some(value) = value {
+        *setting = value;
+    }
+}
+
 /// Each method returns `None` if the key is absent, or if its value is bad, which it reports.
 impl Reader<'_> {
-    pub fn boolean(&mut self, key: &'static str) -> Option<bool> {
-        self.read(key, |value| {
-            match scalar(&value).unwrap_or_default().to_lowercase().as_str() {
-                "true" | "1" | "yes" | "on" => Ok(true),
-                "false" | "0" | "no" | "off" => Ok(false),
-                _ => Err("must be true or false".into()),
-            }
+    pub fn text<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Option<T> {
+        // A value is parsed as a variable would spell it, so that one parser serves both.
+        self.read(key, |value| match value {
+            Value::String(text) => parse(text.trim()),
+            Value::Integer(number) => parse(&number.to_string()),
+            Value::Float(number) => parse(&number.to_string()),
+            Value::Boolean(flag) => parse(&flag.to_string()),
+            _ => Err("must be one value, in quotes".into()),
         })
     }
 
-    pub fn integer<T: FromStr + PartialOrd + Display>(
-        &mut self,
-        key: &'static str,
-        range: RangeInclusive<T>,
-    ) -> Option<T> {
-        self.read(key, |value| {
-            let number = scalar(&value).and_then(|text| text.parse().ok());
-            number
-                .filter(|number| range.contains(number))
-                .ok_or_else(|| {
-                    format!(
-                        "must be a whole number from {} to {}",
-                        range.start(),
-                        range.end()
-                    )
-                })
+    pub fn boolean(&mut self, key: &'static str) -> Option<bool> {
+        self.text(key, |text| match text.to_lowercase().as_str() {
+            "true" | "1" | "yes" | "on" => Ok(true),
+            "false" | "0" | "no" | "off" => Ok(false),
+            _ => Err("must be true or false".into()),
+        })
+    }
+
+    pub fn integer<T>(&mut self, key: &'static str, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: FromStr + PartialOrd + Display,
+    {
+        let (least, most) = (range.start(), range.end());
+        self.text(key, |text| match text.parse() {
+            Ok(number) if range.contains(&number) => Ok(number),
+            _ => Err(format!("must be a whole number from {least} to {most}")),
         })
     }
 
     /// A number of seconds, or a duration such as `"5m"`.
     pub fn seconds(&mut self, key: &'static str, range: RangeInclusive<f64>) -> Option<f64> {
-        self.read(key, |value| seconds(&value, range, "a number", |_| true))
+        self.text(key, |text| seconds(text, range, false))
     }
 
     pub fn whole_seconds(&mut self, key: &'static str, range: RangeInclusive<u32>) -> Option<u32> {
         let range = f64::from(*range.start())..=f64::from(*range.end());
-        let is_whole = |seconds: f64| seconds.fract() == 0.0;
-        self.read(key, |value| {
-            seconds(&value, range, "a whole number", is_whole)
-        })
-        .map(|seconds| seconds as u32)
+        self.text(key, |text| Ok(seconds(text, range, true)? as u32))
     }
 
     /// Whole seconds, from `least` up to a day.
@@ -60,28 +68,14 @@ impl Reader<'_> {
         Some(Duration::from_secs(seconds.into()))
     }
 
-    pub fn text<T>(
-        &mut self,
-        key: &'static str,
-        parse: impl FnOnce(&str) -> Result<T, String>,
-    ) -> Option<T> {
-        self.read(key, |value| {
-            parse(&scalar(&value).ok_or("must be one value, in quotes")?)
-        })
-    }
-
     pub fn choice<T: Copy>(&mut self, key: &'static str, options: &[(&str, T)]) -> Option<T> {
         self.text(key, |text| {
-            let chosen = options
-                .iter()
-                .find(|(name, _)| name.eq_ignore_ascii_case(text));
-            let names: Vec<_> = options
-                .iter()
-                .map(|(name, _)| format!("{name:?}"))
-                .collect();
-            chosen
-                .map(|&(_, value)| value)
-                .ok_or_else(|| format!("{text:?} is not one of {}", names.join(", ")))
+            let is_chosen = |(name, _): &&(&str, T)| name.eq_ignore_ascii_case(text);
+            let names = Vec::from_iter(options.iter().map(|(name, _)| format!("{name:?}")));
+            match options.iter().find(is_chosen) {
+                Some(&(_, value)) => Ok(value),
+                None => Err(format!("{text:?} is not one of {}", names.join(", "))),
+            }
         })
     }
 
@@ -91,30 +85,22 @@ impl Reader<'_> {
         key: &'static str,
         mut parse: impl FnMut(&str) -> Result<T, String>,
     ) -> Option<Vec<T>> {
-        let commas = self.has_variable(key);
+        let is_variable = self.variable(key).is_some();
         let items = self.read(key, |value| match value {
             Value::Array(items) => Ok(items),
-            Value::String(text) if commas => Ok(text
-                .split(',')
-                .filter(|item| !item.trim().is_empty())
-                .map(Value::from)
-                .collect()),
+            Value::String(text) if is_variable => {
+                Ok(split(&text, &[',']).map(Value::from).collect())
+            }
             one => Ok(vec![one]),
         })?;
-        let parsed = items.iter().map(|item| {
-            parse(
-                item.as_str()
-                    .ok_or("must be a list of values in quotes")?
-                    .trim(),
-            )
+        let parsed = items.iter().filter_map(|item| {
+            let text = item.as_str().ok_or("must be a list of values in quotes");
+            let item = text
+                .map_err(String::from)
+                .and_then(|text| parse(text.trim()));
+            item.map_or_else(|problem| self.report_problem(key, problem), Some)
         });
-        Some(
-            parsed
-                .filter_map(|item| {
-                    item.map_or_else(|problem| self.report_problem(key, problem), Some)
-                })
-                .collect(),
-        )
+        Some(parsed.collect())
     }
 
     /// Like [`Self::list`], for items that never hold a comma or a line break. Those separate items,
@@ -130,12 +116,11 @@ impl Reader<'_> {
             None => &mut [],
         };
         for item in items.iter_mut().filter(|item| item.is_integer()) {
-            *item = scalar(item).unwrap_or_default().into();
+            *item = item.to_string().into();
         }
+        // No space separates, since `10.0.0.0 255.0.0.0` is not two addresses.
         let lists = self.list(key, |text| {
-            // No space separates, since `10.0.0.0 255.0.0.0` is not two addresses.
-            let words = text.split([',', '\n', '\r']).map(str::trim);
-            match Vec::from_iter(words.filter(|word| !word.is_empty()))[..] {
+            match Vec::from_iter(split(text, &[',', '\n', '\r']))[..] {
                 [] => parse(text).map(|item| vec![item]),
                 ref words => words.iter().map(|word| parse(word)).collect(),
             }
@@ -144,31 +129,22 @@ impl Reader<'_> {
     }
 }
 
-/// A single value as a variable would spell it, so that one parser serves both.
-fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.trim().into()),
-        Value::Integer(number) => Some(number.to_string()),
-        Value::Float(number) => Some(number.to_string()),
-        Value::Boolean(flag) => Some(flag.to_string()),
-        _ => None,
-    }
+fn split<'a>(text: &'a str, separators: &[char]) -> impl Iterator<Item = &'a str> {
+    let items = text.split(separators).map(str::trim);
+    items.filter(|item| !item.is_empty())
 }
 
-fn seconds(
-    value: &Value,
-    range: RangeInclusive<f64>,
-    what: &str,
-    fits: fn(f64) -> bool,
-) -> Result<f64, String> {
+fn seconds(text: &str, range: RangeInclusive<f64>, is_whole: bool) -> Result<f64, String> {
     // humantime reads `5M` as months, which no key allows.
-    let text = scalar(value).unwrap_or_default().to_lowercase();
-    let with_unit = || Some(humantime::parse_duration(&text).ok()?.as_secs_f64());
-    let seconds = text.parse().ok().or_else(with_unit);
+    let with_unit = humantime::parse_duration(&text.to_lowercase()).map(|time| time.as_secs_f64());
     let (least, most) = (range.start(), range.end());
-    seconds
-        .filter(|&seconds| range.contains(&seconds) && fits(seconds))
-        .ok_or_else(|| {
-            format!("must be {what} of seconds from {least} to {most}, or such a time with a unit, as in \"30s\" or \"1m\"")
-        })
+    let number = if is_whole { "whole number" } else { "number" };
+    match text.parse::<f64>().or(with_unit) {
+        Ok(seconds) if range.contains(&seconds) && (!is_whole || seconds.fract() == 0.0) => {
+            Ok(seconds)
+        }
+        _ => Err(format!(
+            "must be a {number} of seconds from {least} to {most}, or such a time with a unit, as in \"30s\" or \"1m\""
+        )),
+    }
 }

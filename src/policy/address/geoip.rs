@@ -3,6 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 
+use maxminddb::PathElement::Key;
 use maxminddb::{LookupResult, PathElement, Reader, WithinOptions};
 use serde::{Deserialize, Serialize};
 
@@ -10,21 +11,15 @@ use super::Network;
 
 /// Where the makers' records keep each value, in the order of preference.
 const ASN_PATHS: [&[PathElement]; 3] = [
-    &[PathElement::Key("autonomous_system_number")],
-    &[PathElement::Key("asn")],
-    &[
-        PathElement::Key("traits"),
-        PathElement::Key("autonomous_system_number"),
-    ],
+    &[Key("autonomous_system_number")],
+    &[Key("asn")],
+    &[Key("traits"), Key("autonomous_system_number")],
 ];
 const COUNTRY_PATHS: [&[PathElement]; 4] = [
-    &[PathElement::Key("country"), PathElement::Key("iso_code")],
-    &[PathElement::Key("country_code")],
-    &[PathElement::Key("country")],
-    &[
-        PathElement::Key("registered_country"),
-        PathElement::Key("iso_code"),
-    ],
+    &[Key("country"), Key("iso_code")],
+    &[Key("country_code")],
+    &[Key("country")],
+    &[Key("registered_country"), Key("iso_code")],
 ];
 
 /// This many of a database's networks are read to learn what it holds.
@@ -101,14 +96,9 @@ impl Database {
             format!("is not a MaxMind DB file ({error}); unpack it if it is an archive")
         })?;
         let any_record = |has: fn(&Record) -> bool| {
-            let networks = reader
-                .networks(WithinOptions::default())
-                .into_iter()
-                .flatten();
-            networks
-                .take(SAMPLED_NETWORKS)
-                .flatten()
-                .any(|record| has(&record))
+            let records = reader.networks(WithinOptions::default());
+            let sample = records.into_iter().flatten().take(SAMPLED_NETWORKS);
+            sample.flatten().any(|record| has(&record))
         };
         let has_asn = any_record(|record| Asn::of(record).is_some());
         let has_country = any_record(|record| Country::of(record).is_some());

@@ -17,15 +17,6 @@ pub struct Proxies {
     pub header: String,
 }
 
-impl Default for Proxies {
-    fn default() -> Self {
-        Self {
-            trusted: Ranges::default(),
-            header: "x-forwarded-for".into(),
-        }
-    }
-}
-
 /// A trusted proxy wrote something that is no address, and so counts as the client itself.
 #[derive(Debug, PartialEq)]
 pub struct Unreadable {

@@ -46,7 +46,7 @@ impl Span {
 }
 
 /// Sorted spans that do not overlap, for a binary search. Clones share them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ranges {
     v4: Arc<[(u32, u32)]>,
     v6: Arc<[(u128, u128)]>,
@@ -76,10 +76,8 @@ impl Ranges {
         if text.eq_ignore_ascii_case("private") {
             return Ok(Self::private());
         }
-        let range = text
-            .parse()
-            .ok()
-            .or_else(|| parse_address(text).map(IpNet::from));
+        let range = text.replace(['[', ']'], "").parse().ok();
+        let range = range.or_else(|| parse_address(text).map(IpNet::from));
         let range = range.ok_or_else(|| {
             format!("{text:?} is not an address, a range such as \"10.0.0.0/8\", or \"private\"")
         })?;
@@ -97,6 +95,11 @@ impl Ranges {
             Some(Span::V6(first, last)) => overlaps(&self.v6, first, last),
             None => false,
         }
+    }
+
+    /// Whether adding `other` would change nothing.
+    pub fn covers(&self, other: &Self) -> bool {
+        *self == self.spans().chain(other.spans()).collect()
     }
 
     pub fn spans(&self) -> impl Iterator<Item = Span> {
@@ -161,6 +164,12 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+
+    #[test]
+    fn a_range_in_brackets_is_not_taken_for_its_first_address() {
+        let ranges = Ranges::parse("[2001:db8::]/32").unwrap();
+        assert!(ranges.contains("2001:db8:1::1".parse().unwrap()));
+    }
 
     #[test]
     fn a_search_agrees_with_a_scan() {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use ipnet::{IpNet, Ipv4Net};
+use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use super::{Asn, Client, Country, GeoIp};
@@ -39,23 +39,19 @@ impl Target {
         }
     }
 
-    fn of_range(range: IpNet) -> Result<Self, String> {
+    fn of_range(mut range: IpNet) -> Result<Self, String> {
         // Visitors' IPv4-mapped addresses count as IPv4.
-        let mapped = match (
-            range.addr().to_canonical(),
-            range.prefix_len().checked_sub(96),
-        ) {
-            (IpAddr::V4(address), Some(length)) => Ipv4Net::new(address, length).ok(),
-            _ => None,
-        };
-        let range = mapped.map_or(range, IpNet::V4).trunc();
+        if let IpAddr::V4(address) = range.addr().to_canonical()
+            && let Some(length) = range.prefix_len().checked_sub(96)
+        {
+            range = IpNet::new_assert(address.into(), length);
+        }
+        range = range.trunc();
         // A block covers whole clients, so the console shows an IPv6 address as its /64.
         let client = Client::from(range.addr()).range();
-        let range = if client.contains(&range) {
-            client
-        } else {
-            range
-        };
+        if client.contains(&range) {
+            range = client;
+        }
         let shortest = match range {
             IpNet::V4(_) => SHORTEST_V4,
             IpNet::V6(_) => SHORTEST_V6,

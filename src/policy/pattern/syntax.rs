@@ -8,7 +8,9 @@
 
 use std::collections::BTreeMap;
 
-use regex_syntax::ast::{self, Ast, ClassSet, ClassSetItem, Flag, RepetitionKind, RepetitionRange};
+use regex_syntax::ast::{
+    self, Ast, ClassSet, ClassSetItem as Item, Flag, RepetitionKind, RepetitionRange,
+};
 use regex_syntax::hir::translate::TranslatorBuilder;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Dot, Hir, HirKind, Repetition};
 
@@ -63,10 +65,8 @@ fn alternatives(ast: &Ast, ignores_case: &mut bool) -> Result<Vec<Sequence>, &'s
                 RepetitionKind::Range(RepetitionRange::AtLeast(min)) => (min, None),
                 RepetitionKind::Range(RepetitionRange::Bounded(min, max)) => (min, Some(max)),
             };
-            let sub = Box::new(any_of(
-                alternatives(&repeated.ast, ignores_case)?,
-                SHARED_CHARS,
-            ));
+            let repeated = alternatives(&repeated.ast, ignores_case)?;
+            let sub = Box::new(any_of(repeated, SHARED_CHARS));
             Hir::repetition(Repetition {
                 min,
                 max,
@@ -77,11 +77,7 @@ fn alternatives(ast: &Ast, ignores_case: &mut bool) -> Result<Vec<Sequence>, &'s
         Ast::Empty(_) | Ast::Assertion(_) => in_ascii_mode(ast)?,
         Ast::Dot(_) => Hir::dot(Dot::AnyChar),
         Ast::Literal(literal) => class(range(literal.c, literal.c), *ignores_case, false),
-        Ast::ClassPerl(perl) => class(
-            members(&ClassSetItem::Perl((**perl).clone()))?,
-            false,
-            false,
-        ),
+        Ast::ClassPerl(perl) => class(members(&Item::Perl(*perl.clone()))?, false, false),
         Ast::ClassBracketed(bracketed) => match &bracketed.kind {
             ClassSet::Item(item) => class(members(item)?, *ignores_case, bracketed.negated),
             ClassSet::BinaryOp(_) => return Err(UNSUPPORTED),
@@ -115,10 +111,9 @@ fn class(mut members: ClassUnicode, ignores_case: bool, is_negated: bool) -> Hir
         let mut ascii = range('A', 'z');
         ascii.intersect(&members);
         for letter in ascii.iter().flat_map(|range| range.start()..=range.end()) {
-            let cases = [letter.to_ascii_uppercase(), letter.to_ascii_lowercase()];
-            members.union(&ClassUnicode::new(
-                cases.map(|c| ClassUnicodeRange::new(c, c)),
-            ));
+            for case in [letter.to_ascii_uppercase(), letter.to_ascii_lowercase()] {
+                members.push(ClassUnicodeRange::new(case, case));
+            }
         }
     }
     if is_negated {
@@ -127,27 +122,24 @@ fn class(mut members: ClassUnicode, ignores_case: bool, is_negated: bool) -> Hir
     Hir::class(Class::Unicode(members))
 }
 
-fn members(item: &ClassSetItem) -> Result<ClassUnicode, &'static str> {
+fn members(item: &Item) -> Result<ClassUnicode, &'static str> {
     match item {
-        ClassSetItem::Literal(literal) => Ok(range(literal.c, literal.c)),
-        ClassSetItem::Range(ends) => Ok(range(ends.start.c, ends.end.c)),
-        ClassSetItem::Perl(_) | ClassSetItem::Ascii(_) => named_class(item),
-        ClassSetItem::Union(union) => {
-            let each = union
-                .items
-                .iter()
-                .map(members)
-                .collect::<Result<Vec<_>, _>>()?;
-            Ok(ClassUnicode::new(
-                each.iter().flat_map(ClassUnicode::iter).copied(),
-            ))
+        Item::Literal(literal) => Ok(range(literal.c, literal.c)),
+        Item::Range(ends) => Ok(range(ends.start.c, ends.end.c)),
+        Item::Perl(_) | Item::Ascii(_) => named_class(item),
+        Item::Union(union) => {
+            let mut ranges = Vec::new();
+            for item in &union.items {
+                ranges.extend(members(item)?.iter());
+            }
+            Ok(ClassUnicode::new(ranges))
         }
         _ => Err(UNSUPPORTED),
     }
 }
 
 /// A class such as `\w` or `[:^alpha:]`.
-fn named_class(item: &ClassSetItem) -> Result<ClassUnicode, &'static str> {
+fn named_class(item: &Item) -> Result<ClassUnicode, &'static str> {
     let bracketed = Ast::class_bracketed(ast::ClassBracketed {
         span: *item.span(),
         negated: false,
@@ -157,12 +149,9 @@ fn named_class(item: &ClassSetItem) -> Result<ClassUnicode, &'static str> {
         return Err(UNSUPPORTED);
     };
     // A negated class ends at the last byte, which stands for the last character.
-    let end = |byte: u8| {
-        if byte == u8::MAX {
-            char::MAX
-        } else {
-            byte.into()
-        }
+    let end = |byte| match byte {
+        u8::MAX => char::MAX,
+        _ => byte.into(),
     };
     let ranges = bytes
         .iter()

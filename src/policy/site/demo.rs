@@ -25,14 +25,11 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
                 .into_iter()
                 .flat_map(|level| Mode::ALL.map(|mode| (level, mode)));
             sites.extend(variants.map(|(distortion, mode)| {
-                let mut key = format!(
-                    "{DEMO_KEY_PREFIX}{}.{name}.{}",
-                    kind.name(),
-                    distortion.name()
-                );
-                if mode == Mode::Managed {
-                    key.push_str(".managed");
-                }
+                let suffix = match mode {
+                    Mode::Puzzle => "",
+                    Mode::Managed => ".managed",
+                };
+                let key = format!("{DEMO_KEY_PREFIX}{kind}.{name}.{distortion}{suffix}");
                 Arc::new(Site {
                     id: SiteId::of(DEMO_KEY_PREFIX),
                     secrets: vec![Secret::new(&format!("{}{key}", SECRET.expose()))],

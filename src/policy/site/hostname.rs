@@ -106,12 +106,8 @@ fn host(authority: &str) -> Option<Host> {
     match url.host()?.to_owned() {
         Host::Domain(name) => {
             let name = name.strip_suffix('.').unwrap_or(&name);
-            let is_label = |label: &str| {
-                !label.is_empty()
-                    && label
-                        .bytes()
-                        .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-            };
+            let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
+            let is_label = |label: &str| !label.is_empty() && label.chars().all(is_plain);
             (name.len() <= 253 && name.split('.').all(is_label)).then(|| Host::Domain(name.into()))
         }
         address => Some(address),

@@ -1,7 +1,5 @@
 //! Makes and checks a site's key and secrets.
 
-use std::ops::RangeInclusive;
-
 use rand::distr::{Alphanumeric, SampleString};
 use uuid::Uuid;
 
@@ -12,8 +10,8 @@ use crate::secret::Secret;
 /// The key of the trial site, and of a site from variables that names none.
 pub const DEFAULT_SITEKEY: &str = "5d0c0ca9-7c4a-4000-8000-000000000288";
 
-const SECRET_LENGTH: RangeInclusive<usize> = 20..=512;
-const ADVICE: &str = "`sudoku-captcha new-site HOSTNAME` makes a good one";
+pub const SECRET_ADVICE: &str = "`openssl rand -hex 20` makes a good one";
+const KEY_ADVICE: &str = "`sudoku-captcha new-site HOSTNAME` makes a good one";
 
 /// Whose shape new keys have. reCAPTCHA's is the default, because one of its plugins silently guards
 /// nothing with any other, while the hCaptcha clients that want their own say so.
@@ -47,38 +45,28 @@ fn recaptcha_shaped() -> String {
 }
 
 pub fn parse_sitekey(text: &str) -> Result<String, String> {
-    let plain = text
-        .bytes()
-        .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-    if !plain || !(1..=100).contains(&text.len()) {
-        return Err(format!(
-            "a site key is 1 to 100 letters, digits, dots, dashes and underscores; {ADVICE}"
-        ));
-    }
-    if test_keys::of_sitekey(text).is_some() || text.starts_with(DEMO_KEY_PREFIX) {
-        return Err(format!(
-            "this key is reserved for tests or the demo; {ADVICE}"
-        ));
-    }
-    Ok(text.into())
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    let problem = if !text.chars().all(is_plain) || !(1..=100).contains(&text.len()) {
+        "a site key is 1 to 100 letters, digits, dots, dashes and underscores"
+    } else if test_keys::of_sitekey(text).is_some() || text.starts_with(DEMO_KEY_PREFIX) {
+        "this key is reserved for tests or the demo"
+    } else {
+        return Ok(text.into());
+    };
+    Err(format!("{problem}; {KEY_ADVICE}"))
 }
 
-/// The error never quotes the secret.
-pub fn parse_site_secret(text: &str) -> Result<Secret, String> {
+/// A secret that the operator chooses. The error never quotes it.
+pub fn parse_long_secret(text: &str) -> Result<Secret, String> {
     let length = text.chars().count();
-    if !SECRET_LENGTH.contains(&length) {
-        let (least, most) = SECRET_LENGTH.into_inner();
-        return Err(format!(
-            "a secret needs {least} to {most} characters, and this one has {length}; {ADVICE}"
-        ));
-    }
-    if text.contains(char::is_control) {
-        return Err("a secret must be one line of text".into());
-    }
-    if test_keys::of_secret(text).is_some() {
-        return Err(format!(
-            "this is a published test secret, which everybody knows; {ADVICE}"
-        ));
-    }
-    Ok(Secret::new(text))
+    let problem = if !(20..=512).contains(&length) {
+        &format!("a secret needs 20 to 512 characters, and this one has {length}")
+    } else if text.contains(char::is_control) {
+        "a secret must be one line of text"
+    } else if test_keys::of_secret(text).is_some() {
+        "this is a published test secret, which everybody knows"
+    } else {
+        return Ok(Secret::new(text));
+    };
+    Err(format!("{problem}; {SECRET_ADVICE}"))
 }

@@ -11,6 +11,6 @@ pub mod test_keys;
 
 pub use guessable::is_guessable;
 pub use hostname::{Hostname, OPAQUE, origin_hostname, split_scheme};
-pub use key::{DEFAULT_SITEKEY, Vendor, parse_site_secret, parse_sitekey};
+pub use key::{DEFAULT_SITEKEY, SECRET_ADVICE, Vendor, parse_long_secret, parse_sitekey};
 pub use settings::{Mode, Site};
 pub use sites::Sites;

@@ -84,16 +84,11 @@ fn explain_says_what_a_visitor_would_get_and_why() {
 }
 
 #[test]
-fn explain_warns_when_it_was_given_no_config() {
-    let folder = folder(&config("", ""), &[]);
-    for (flags, warns) in [(&[][..], true), (&["--config", "captcha.toml"], false)] {
-        let mut explain = command(&folder);
-        let output = explain.args(["explain", "192.0.2.1"]).args(flags).output();
+fn explain_warns_when_it_finds_no_site() {
+    for (text, warns) in [(String::new(), true), (config("", ""), false)] {
+        let folder = folder(&text, &[]);
+        let output = command(&folder).args(["explain", "192.0.2.1"]).output();
         let printed = String::from_utf8(output.unwrap().stderr).unwrap();
-        assert_eq!(
-            printed.contains("no site is configured"),
-            warns,
-            "{printed}"
-        );
+        assert_eq!(printed.contains("no site is configured"), warns);
     }
 }

@@ -51,10 +51,8 @@ pub fn parse<'a>(header: Line<'a>, rest: impl Iterator<Item = Line<'a>>) -> Resu
         }
     }
     if spans.is_empty() {
-        return Err(problem_in(
-            header,
-            "is not an address, and no address follows it",
-        ));
+        let problem = "is not an address, and no address follows it";
+        return Err(problem_in(header, problem));
     }
     lengths.check().map(|()| spans.into_iter().collect())
 }
@@ -72,10 +70,11 @@ fn parse_row<'a>(
     if later_lines.any(|line| line.split(['|', '\t', ';', ',', '"']).any(is_entry)) {
         return Err("has a quote that is not closed");
     }
-    let is_named = |column, word| {
-        names
-            .get(column)
-            .is_some_and(|name| name.to_lowercase().contains::<&str>(word))
+    let name = |column| names.get(column).unwrap_or_default().to_lowercase();
+    let are_ends = |left, right| {
+        let fits =
+            |&[start, end]: &[&str; 2]| name(left).contains(start) && name(right).contains(end);
+        END_NAMES.iter().any(fits)
     };
     match Vec::from_iter(row.iter().enumerate().filter(|(_, field)| is_entry(field)))[..] {
         [] => Err(
@@ -85,13 +84,7 @@ fn parse_row<'a>(
             lengths.note(line, only, row.iter());
             parse_span(only)
         }
-        [(left, first), (right, last)]
-            if END_NAMES
-                .iter()
-                .any(|&[start, end]| is_named(left, start) && is_named(right, end)) =>
-        {
-            parse_ends(first, last)
-        }
+        [(left, first), (right, last)] if are_ends(left, right) => parse_ends(first, last),
         _ => Err("has addresses in several columns; keep one, or name two of them start and end"),
     }
 }

@@ -15,10 +15,8 @@ pub const SECOND_ADDRESS: &str = "has a second address or a mask; write one entr
 pub type Line<'a> = (u64, &'a str);
 
 pub fn quote(text: &str) -> String {
-    format!(
-        "{:?}",
-        String::from_iter(text.trim().chars().take(QUOTED_CHARS))
-    )
+    let start = String::from_iter(text.trim().chars().take(QUOTED_CHARS));
+    format!("{start:?}")
 }
 
 pub fn problem_in((number, text): Line, problem: &str) -> String {
@@ -76,18 +74,15 @@ pub struct LengthColumn<'a> {
 impl<'a> LengthColumn<'a> {
     pub fn note<'f>(&mut self, line: Line<'a>, entry: &str, fields: impl Iterator<Item = &'f str>) {
         let Ok(address) = entry.parse() else { return };
-        let mut numbers = fields
-            .filter_map(|field| field.trim_start_matches('/').parse::<u64>().ok())
-            .peekable();
-        let has_number = numbers.peek().is_some();
-        let networks =
-            numbers.filter_map(|number| IpNet::new(address, number.try_into().ok()?).ok());
+        let number = |field: &str| field.trim_start_matches('/').parse::<u64>().ok();
+        let numbers = Vec::from_iter(fields.filter_map(number));
+        let network = |&number: &u64| IpNet::new(address, number.try_into().ok()?).ok();
+        let networks = numbers.iter().filter_map(network);
         let networks = Vec::from_iter(networks.filter(|&network| !is_huge(network)));
-        self.is_ruled_out |= has_number && networks.is_empty();
-        if networks
-            .iter()
-            .any(|network| network.network() == address && network.broadcast() != address)
-        {
+        self.is_ruled_out |= !numbers.is_empty() && networks.is_empty();
+        let starts_here =
+            |range: &IpNet| range.network() == address && range.broadcast() != address;
+        if networks.iter().any(starts_here) {
             self.suspect.get_or_insert(line);
         }
     }

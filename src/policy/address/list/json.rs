@@ -36,12 +36,11 @@ pub fn parse(text: &str) -> Result<Ranges, String> {
     }
     let mut spans = Vec::new();
     for document in Deserializer::from_str(text).into_iter() {
-        let document = document.map_err(|error| match error.is_eof() {
-            true => format!(
-                "line {}: the JSON is cut short; download the list again",
-                error.line()
-            ),
-            false => format!("not valid JSON: {error}"),
+        let document = document.map_err(|error| match error.line() {
+            line if error.is_eof() => {
+                format!("line {line}: the JSON is cut short; download the list again")
+            }
+            _ => format!("not valid JSON: {error}"),
         })?;
         collect(&document, &mut spans)?;
     }
@@ -59,20 +58,15 @@ fn collect(value: &Value, spans: &mut Vec<Span>) -> Result<(), String> {
         // Spamhaus ends its lists with such a record.
         _ if value["type"] == "metadata" => Ok(()),
         _ => {
-            let known = Vec::from_iter(
-                KEYS.iter()
-                    .map(|&key| &value[key])
-                    .filter(|inner| !inner.is_null()),
-            );
+            let inner = KEYS.iter().map(|&key| &value[key]);
+            let known = Vec::from_iter(inner.filter(|inner| !inner.is_null()));
             if known.is_empty() {
                 let (value, keys) = (quote(&value.to_string()), KEYS.join(", "));
                 return Err(format!(
                     "the value {value} is no range in quotes, and has none of the keys {keys}"
                 ));
             }
-            known
-                .into_iter()
-                .try_for_each(|inner| collect(inner, spans))
+            known.iter().try_for_each(|inner| collect(inner, spans))
         }
     }
 }

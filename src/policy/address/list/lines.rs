@@ -21,12 +21,8 @@ pub fn parse<'a>(lines: impl Iterator<Item = Line<'a>>) -> Result<Ranges, String
 }
 
 fn parse_line<'a>(line: Line<'a>, lengths: &mut LengthColumn<'a>) -> Result<Span, &'static str> {
-    let text = line
-        .1
-        .split('#')
-        .next()
-        .unwrap_or_default()
-        .trim_start_matches(is_separator);
+    let (text, _comment) = line.1.split_once('#').unwrap_or((line.1, ""));
+    let text = text.trim_start_matches(is_separator);
     let words = |text| str::split(text, is_separator).filter(|word| !word.is_empty());
     let (entry, remark) = text.split_once(';').unwrap_or((text, ""));
     let words: Vec<_> = words(entry).chain([";"]).chain(words(remark)).collect();
