@@ -152,7 +152,10 @@ impl Documents for RedisStore {
         let (mut keys, mut arguments) = (Vec::new(), vec![expected.unwrap_or_default().to_vec()]);
         for document in documents {
             keys.push(self.link.key("d", &document.name));
-            let life = document.expires.saturating_sub(now).max(1);
+            let life = match document.expires {
+                Millis::MAX => 0,
+                expires => expires.saturating_sub(now).max(1),
+            };
             (document.data, life).write_redis_args(&mut arguments);
         }
         self.link.run("write_documents", keys, arguments).await

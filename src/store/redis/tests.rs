@@ -11,7 +11,7 @@ use crate::clock::{HOUR, MINUTE, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
 use crate::store::live::conformance::{self, BOUNDS, in_minutes, increment, key, record};
-use crate::store::{Hold, Increment, Overflow, Record, Result, Store};
+use crate::store::{Document, Documents, Hold, Increment, Overflow, Record, Result, Store};
 
 fn address(port: u16) -> Address {
     let host = "127.0.0.1".into();
@@ -139,6 +139,25 @@ async fn values_are_written_as_the_docs_say() {
     for name in names {
         let life: Millis = redis.ask(&["PTTL", &name]);
         assert!((0x8_0000..=0x10_0000).contains(&life), "{name}: {life}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn a_document_may_have_no_expiry() {
+    let redis = Redis::start("");
+    let store = open(&redis);
+    let mut expected = None;
+    for (expires, lives) in [(HOUR, 1..=HOUR as i64), (Millis::MAX, -1..=-1)] {
+        let (name, data) = ("a".into(), vec![1]);
+        let document = Document {
+            name,
+            data,
+            expires,
+        };
+        assert!(store.write_if(expected, vec![document], 0).await.unwrap());
+        assert!(lives.contains(&redis.ask(&["PTTL", "sudoku-captcha:v1:d:a"])));
+        expected = Some(&[1]);
     }
 }
 

@@ -94,10 +94,11 @@ impl Redis {
         self.ask::<redis::InfoDict>(&["INFO"]).get(name).unwrap()
     }
 
-    /// Makes every key expire this much sooner, as if the time had passed.
+    /// Makes every key that expires do so this much sooner, as if the time had passed.
     pub fn age(&self, millis: u64) {
         let script = "for _, key in ipairs(redis.call('KEYS', '*')) do
-            redis.call('PEXPIRE', key, redis.call('PTTL', key) - ARGV[1])
+            local life = redis.call('PTTL', key)
+            if life >= 0 then redis.call('PEXPIRE', key, life - ARGV[1]) end
         end";
         self.ask::<()>(&["EVAL", script, "0", &millis.to_string()]);
     }
