@@ -1,5 +1,7 @@
 //! `sudoku-captcha check`
 
+use std::path;
+
 use super::common::{ConfigArg, Result, print, warn};
 use crate::config::{Config, Problems};
 use crate::policy::Limits;
@@ -24,6 +26,9 @@ pub fn run(args: ConfigArg) -> Result {
         lines.push(format!("It has no trusted_proxies, so {shared}."));
     }
     lines.extend(source.file.map(|file| format!("file: {}", file.display())));
+    if let Some(folder) = &config.startup.data_dir {
+        lines.push(format!("data_dir: {}", path::absolute(folder)?.display()));
+    }
     for (name, list) in &config.rules.lists {
         lines.push(format!("list {name}: {} ranges", list.spans().count()));
         let private = Vec::from_iter(list.private_overlaps().map(|range| range.to_string()));

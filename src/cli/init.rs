@@ -23,6 +23,7 @@ pub fn run(args: Args) -> Result {
     let config = format!(
         include_str!("templates/starter.txt"),
         console_token = Secret::random().expose(),
+        service_key = Secret::random().expose(),
         site = site.block()
     );
     if args.out == Path::new("-") {

@@ -3,13 +3,10 @@
 use std::net::SocketAddr;
 use std::sync::LazyLock;
 
-use super::leftover;
 use super::listen::socket_address;
 use super::reader::Reader;
-use super::secrets::read_secret;
-use crate::policy::site::{
-    DEFAULT_SITEKEY, SECRET_ADVICE, Site, Sites, is_guessable, parse_long_secret,
-};
+use super::secrets::{flaw_of, read_secret};
+use crate::policy::site::{SECRET_ADVICE, Site, Sites, parse_long_secret};
 use crate::secret::Secret;
 
 const KEY: &str = "console_token";
@@ -50,12 +47,7 @@ pub fn read_token(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<Tok
         let problem = format!("is also a secret of the site {key}; {SECRET_ADVICE}");
         return top.report_problem(KEY, problem);
     }
-    let text = secret.expose();
-    let flaw = if sites.by_key(text).is_some() || text == DEFAULT_SITEKEY {
-        "is a site key, which is public"
-    } else if is_guessable(text) || leftover::is_unexpanded(text) {
-        "is easy to guess"
-    } else {
+    let Some(flaw) = flaw_of(&secret, sites) else {
         return Some(Token { secret, is_made_up });
     };
     let problem = format!("the token {flaw}, so the console stays shut; {SECRET_ADVICE}");

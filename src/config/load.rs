@@ -84,9 +84,10 @@ impl Config {
             site_limits.insert(site.id, limits::read(block.table("limits"), limits.clone()));
             by_site.insert(site.id, rules::read_all(block, &sources, &shared));
         });
-        let startup = Startup::read(&mut top, is_trial);
+        let has_demo = top.boolean("demo").unwrap_or(is_trial);
         let has_test_keys = top.boolean("test_keys").unwrap_or(false);
-        let sites = Sites::new(sites, startup.demo, has_test_keys);
+        let sites = Sites::new(sites, has_demo, has_test_keys);
+        let startup = Startup::read(&mut top, is_trial, &sites);
         // A reload cannot change where the service listens.
         let listen = running.map_or(startup.listen, |config| config.startup.listen);
         let config = Self {

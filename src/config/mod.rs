@@ -4,6 +4,7 @@ mod console;
 mod current;
 mod files;
 mod hostnames;
+mod kept;
 mod leftover;
 mod limits;
 mod listen;

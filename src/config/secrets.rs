@@ -3,7 +3,7 @@
 use super::files::read_text;
 use super::leftover;
 use super::reader::Reader;
-use crate::policy::site::parse_long_secret;
+use crate::policy::site::{DEFAULT_SITEKEY, Sites, is_guessable, parse_long_secret};
 use crate::secret::Secret;
 
 type Parse<T> = fn(&str) -> Result<T, String>;
@@ -42,6 +42,16 @@ pub fn parse_secret(text: &str) -> Result<Secret, String> {
         "" => Err("is empty".into()),
         _ if text.contains(char::is_control) => Err("must be one line of text".into()),
         _ => Ok(Secret::new(text)),
+    }
+}
+
+/// Why anybody could know this secret, if they could.
+pub fn flaw_of(secret: &Secret, sites: &Sites) -> Option<&'static str> {
+    let text = secret.expose();
+    if sites.by_key(text).is_some() || text == DEFAULT_SITEKEY {
+        Some("is a site key, which is public")
+    } else {
+        (is_guessable(text) || leftover::is_unexpanded(text)).then_some("is easy to guess")
     }
 }
 

@@ -8,6 +8,10 @@ use super::files::read_text;
 
 pub const PREFIX: &str = "SUDOKU_CAPTCHA_";
 pub const CONFIG_VARIABLE: &str = "SUDOKU_CAPTCHA_CONFIG";
+/// systemd and the container image set this. systemd may list several folders.
+pub const STATE_VARIABLE: &str = "STATE_DIRECTORY";
+/// The variables without our prefix that are read.
+const PLATFORM_VARIABLES: [&str; 2] = ["PORT", STATE_VARIABLE];
 /// Where `init` writes a config, and where the other commands look for one.
 pub const DEFAULT_FILE: &str = "captcha.toml";
 
@@ -30,7 +34,9 @@ impl Source {
         let text = |text: OsString| text.to_string_lossy().trim().to_owned();
         let variables: BTreeMap<String, String> = std::env::vars_os()
             .map(|(name, value)| (text(name), text(value)))
-            .filter(|(name, _)| name.starts_with(PREFIX) || name == "PORT")
+            .filter(|(name, _)| {
+                name.starts_with(PREFIX) || PLATFORM_VARIABLES.contains(&name.as_str())
+            })
             // Compose files and hosting platforms pass on an unset variable as an empty one.
             .filter(|(_, value)| !value.is_empty())
             .collect();

@@ -7,7 +7,9 @@ use tracing::Level;
 
 use super::listen::{listen, socket_address};
 use super::reader::{Reader, update};
-use super::{console, redis};
+use super::{console, kept, redis};
+use crate::policy::site::Sites;
+use crate::secret::Secret;
 use crate::{server, store};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +25,10 @@ pub struct Startup {
     pub store: store::Settings,
     /// `None` if the console is off.
     pub console: Option<console::Settings>,
+    /// Set with Redis too, which takes over the folder's data. `None` keeps nothing on disk.
     pub data_dir: Option<PathBuf>,
+    /// `None` if the service must make one and keep it.
+    pub service_key: Option<Secret>,
     pub server: server::Settings,
     /// How many challenges may wait to be drawn.
     pub max_pending: usize,
@@ -35,9 +40,9 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub(super) fn read(top: &mut Reader, is_trial: bool) -> Self {
+    pub(super) fn read(top: &mut Reader, is_trial: bool, sites: &Sites) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let demo = top.boolean("demo").unwrap_or(is_trial);
+        let demo = !sites.demo.is_empty();
         let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
         let levels = [
             ("error", Level::ERROR),
@@ -46,18 +51,13 @@ impl Startup {
             ("debug", Level::DEBUG),
         ];
         let log_format = top.choice("log_format", &formats);
-        let (store, data_dir) = (read_store(top), read_data_dir(top));
-        if data_dir.is_some() && store.redis.is_some() {
-            top.warner("data_dir")(
-                "has no effect, since the console's history is kept in Redis".into(),
-            );
-        }
         Self {
             listen: listen(top),
             metrics_listen: top.text("metrics_listen", socket_address),
-            store,
+            store: read_store(top),
             console: console::read_settings(top, is_trial),
-            data_dir,
+            data_dir: kept::read_data_dir(top, is_trial),
+            service_key: kept::read_service_key(top, sites),
             server: read_server(top),
             max_pending: top.integer("max_pending", 1..=1_000_000).unwrap_or(256),
             workers: top.integer("workers", 1..=1024).unwrap_or(cores),
@@ -67,15 +67,6 @@ impl Startup {
             log_level: top.choice("log_level", &levels).unwrap_or(Level::INFO),
         }
     }
-}
-
-fn read_data_dir(top: &mut Reader) -> Option<PathBuf> {
-    let folder = top.folder("data_dir");
-    top.text("data_dir", |path| match folder.join(path) {
-        _ if path.is_empty() => Err("is empty; name a folder".into()),
-        path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
-        path => Ok(path),
-    })
 }
 
 fn read_store(top: &mut Reader) -> store::Settings {

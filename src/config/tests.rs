@@ -1,4 +1,5 @@
 mod as_typed;
+mod kept;
 mod keys;
 
 use super::*;
@@ -10,7 +11,7 @@ const SITE: &str = "[[site]]\nkey = \"one\"\nsecrets = [\"a secret of good lengt
 
 pub fn source(text: &str, variables: &[(&str, &str)]) -> Source {
     let full = |name: &str| {
-        if name == "PORT" {
+        if ["PORT", "STATE_DIRECTORY"].contains(&name) {
             name.into()
         } else {
             format!("SUDOKU_CAPTCHA_{name}")

@@ -68,11 +68,10 @@ impl Layout {
 
     /// A warning for each variable that nothing reads, unless Kubernetes made it.
     pub fn unknown_variables(&self, variables: &BTreeMap<String, String>) -> Vec<String> {
-        let is_known =
-            |name: &str| [CONFIG_VARIABLE, "PORT"].contains(&name) || self.variables.contains(name);
-        let unknown = variables
-            .iter()
-            .filter(|(name, value)| !is_known(name) && !is_service_link(name, value));
+        let is_known = |name: &str| name == CONFIG_VARIABLE || self.variables.contains(name);
+        let unknown = variables.iter().filter(|(name, value)| {
+            name.starts_with(PREFIX) && !is_known(name) && !is_service_link(name, value)
+        });
         unknown
             .map(|(name, _)| self.explain_variable(name))
             .collect()

@@ -5,7 +5,9 @@ mod files;
 mod mistakes;
 
 use std::fs;
+use std::sync::Arc;
 
+use axum::Extension;
 use serde_json::{Value, json};
 use sudoku_captcha::Captcha;
 use tempfile::TempDir;
@@ -25,10 +27,11 @@ fn folder(config: &str, files: &[(&str, &[u8])]) -> TempDir {
 }
 
 async fn start(config: &str, files: &[(&str, &[u8])]) -> Result<TestApp, String> {
-    let captcha = Captcha::from_file(folder(config, files).path().join("captcha.toml")).await;
-    captcha
-        .map(|captcha| TestApp(captcha.router()))
-        .map_err(|error| error.to_string())
+    let folder = Arc::new(folder(config, files));
+    let captcha = Captcha::from_file(folder.path().join("captcha.toml")).await;
+    let router = captcha.map_err(|error| error.to_string())?.router();
+    // The service keeps its data in the folder, so the folder must last as long as the router.
+    Ok(TestApp(router.layer(Extension(folder))))
 }
 
 async fn rules(visitor: Visitor) -> Value {

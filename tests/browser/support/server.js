@@ -30,6 +30,7 @@ export async function startServer({ site, limits, rules = [], moreSites = [], en
 
   const child = spawn(BINARY, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
   const kill = () => child.kill("SIGKILL");
+  child.once("close", () => rmSync(folder, { recursive: true }));
   process.once("exit", kill);
   let log = "";
   const url = await new Promise((resolve, reject) => {
@@ -40,7 +41,7 @@ export async function startServer({ site, limits, rules = [], moreSites = [], en
     });
     child.on("error", (error) => reject(new Error(`${error.message}; run "cargo build" first`)));
     child.on("close", () => reject(new Error(`The server did not start:\n${log}`)));
-  }).finally(() => rmSync(folder, { recursive: true }));
+  }).finally(() => rmSync(file));
 
   return {
     url,
