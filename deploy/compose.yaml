@@ -1,5 +1,5 @@
-# A whole deployment: Caddy for TLS, the service, and Valkey. It needs Docker Engine 28 or later, the
-# hostname in .env and the config in config/captcha.toml. docs/guides/getting-started.md has the commands.
+# A whole deployment: Caddy for TLS, and the service. It needs Docker Engine 28 or later, the hostname
+# in .env and the config in config/captcha.toml. docs/guides/getting-started.md has the commands.
 name: sudoku-captcha
 
 services:
@@ -19,8 +19,10 @@ services:
     image: sudoku-captcha
     build: ..
     pull_policy: never
-    # A folder, because a container would keep the old file when an editor replaces it.
-    volumes: ["./config:/etc/sudoku-captcha:ro"]
+    volumes:
+      # A folder, because a container would keep the old file when an editor replaces it.
+      - ./config:/etc/sudoku-captcha:ro
+      - captcha-data:/data # blocks, figures, and what is live at a restart
     # These override the same keys in captcha.toml.
     environment:
       SUDOKU_CAPTCHA_CONFIG: /etc/sudoku-captcha/captcha.toml
@@ -28,34 +30,20 @@ services:
       SUDOKU_CAPTCHA_CONSOLE_LISTEN: ":8081"
       # Caddy connects from Docker's network. Nobody else can, since port 8080 is published on loopback.
       SUDOKU_CAPTCHA_TRUSTED_PROXIES: private
-      SUDOKU_CAPTCHA_STORE: redis://valkey
-      # With one site, these fit Valkey's maxmemory. docs/reference/redis.md has the rule.
-      SUDOKU_CAPTCHA_MAX_LIVE: "100000"
-      SUDOKU_CAPTCHA_MAX_IDS: "50000"
-      SUDOKU_CAPTCHA_MAX_METERS: "200000"
     # For back ends on this machine, and for the console. Docker before 28 opens them to the local network.
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
-    networks: [default, store]
-    depends_on: [valkey]
+    # The service takes up to 10 s to finish its requests and save its data.
+    stop_grace_period: 15s
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    restart: unless-stopped
-
-  valkey:
-    image: docker.io/valkey/valkey:8-alpine
-    # Nothing is saved: an old snapshot would bring spent ids back.
-    command: [valkey-server, --maxmemory, 384mb, --save, "", --protected-mode, "no"]
-    networks: [store]
-    read_only: true
     restart: unless-stopped
 
 networks:
   default:
     # Otherwise Docker relays IPv6 visitors from its own address, and they share one rate limit.
     enable_ipv6: true
-  store:
-    internal: true
 
 volumes:
   caddy-data:
+  captcha-data:

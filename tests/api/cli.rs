@@ -226,7 +226,11 @@ fn init_writes_a_private_config_that_new_site_can_add_to() {
     let config: toml::Table = written.parse().unwrap();
     let site = &config["site"][0];
     assert!(printed.contains(site["key"].as_str().unwrap()));
-    for secret in [&site["secrets"][0], &config["console_token"]] {
+    for secret in [
+        &site["secrets"][0],
+        &config["console_token"],
+        &config["service_key"],
+    ] {
         assert!(!printed.contains(secret.as_str().unwrap()));
     }
     #[cfg(unix)]
@@ -263,19 +267,40 @@ fn each_key_that_init_comments_out_is_good_where_it_stands() {
 fn the_compose_files_variables_go_with_what_init_writes() {
     let folder = TempDir::new().unwrap();
     run(command(&folder).args(["init", "example.com"]));
-    let variables = include_str!("../../deploy/compose.yaml")
-        .lines()
-        .filter_map(|line| line.trim().split_once(": "))
-        .filter(|(name, _)| name.starts_with("SUDOKU_CAPTCHA_"))
-        .map(|(name, value)| (name, value.trim_matches('"')));
-    let mut check = command(&folder);
-    let (good, report) = run(check
-        .args(["check", "--config", "captcha.toml"])
-        .envs(variables));
-    assert!(
-        good && report.contains("listen on [::]:8080") && !report.contains("warning"),
-        "{report}"
-    );
+    let alone = include_str!("../../deploy/compose.yaml");
+    let replicas = include_str!("../../deploy/compose.replicas.yaml");
+    for files in [alone.into(), [alone, replicas].concat()] {
+        let variables = files
+            .lines()
+            .filter_map(|line| line.trim().split_once(": "))
+            .filter(|(name, _)| name.starts_with("SUDOKU_CAPTCHA_"))
+            .map(|(name, value)| (name, value.trim_matches('"')));
+        let mut check = command(&folder);
+        check.args(["check", "--config", "captcha.toml"]);
+        let (good, report) = run(check.envs(variables));
+        assert!(
+            good && report.contains("listen on [::]:8080") && !report.contains("warning"),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn check_names_the_data_folder_and_does_not_make_it() {
+    let folder = TempDir::new().unwrap();
+    run(command(&folder).args(["init", "example.com"]));
+    let beside = folder
+        .path()
+        .canonicalize()
+        .unwrap()
+        .join("sudoku-captcha-data");
+    assert!(check(&folder).contains(&format!("data_dir: {}\n", beside.display())));
+    let (_, report) = run(command(&folder)
+        .arg("check")
+        .env("STATE_DIRECTORY", "/a:/b"));
+    assert!(report.contains("data_dir: /a\n") && !report.contains("warning"));
+    assert!(run(command(&folder).args(["explain", "192.0.2.1"])).0);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::net::TcpListener;
 use std::process::{Child, Command};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -163,6 +164,20 @@ fn each_visitor_has_a_limit_of_their_own_and_cannot_choose_another() {
     assert_eq!(ask("127.0.0.95", "203.0.113.1"), 200);
     assert_eq!(ask("127.0.0.95", "203.0.113.2"), 429);
     assert_eq!(ask("127.0.0.96", "203.0.113.1"), 200);
+}
+
+#[test]
+fn a_request_waits_for_a_restart() {
+    let mut server = Server::launch(&[], "127.0.0.100:0", &two_sites(""));
+    let caddy = Caddy::start(CADDYFILE, "a.example.com", "127.0.0.99", &server.address);
+    server.stop();
+    std::thread::scope(|scope| {
+        let request = scope.spawn(|| caddy.curl(VISITOR, "/widget.js", &[]));
+        // The request must find the port closed.
+        std::thread::sleep(Duration::from_millis(500));
+        let _server = Server::launch(&[], &server.address, &two_sites(""));
+        assert_eq!(request.join().unwrap().0, 200);
+    });
 }
 
 /// The block in the manual, which mounts the service under /captcha.
