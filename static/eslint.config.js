@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/target/", "**/.venv/", "static/dist/"] },
+  { ignores: ["**/target/", "**/.venv/", "static/dist/", "npm/cjs/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

@@ -21,12 +21,14 @@ export async function verify(options) {
   // A misspelt `hostname` would otherwise switch its check off.
   if (Object.keys(unknown).length) return invalid("The options are endpoint, secret, response, hostname, action, timeout and retries.");
 
+  // Some form libraries send the field twice, and some body parsers make an array of that.
+  const [id, ...others] = new Set([response].flat());
   // What cannot be an id is never sent. A proxy might refuse it, and so let a visitor feign an outage.
-  if (response == null || response === "") return failure("missing-input-response");
-  if (!isString(response) || !ID.test(response)) return failure("invalid-input-response");
+  if (!others.length && (id == null || id === "")) return failure("missing-input-response");
+  if (others.length || !isString(id) || !ID.test(id)) return failure("invalid-input-response");
 
   const request = {
-    body: new URLSearchParams({ secret, response }),
+    body: new URLSearchParams({ secret, response: id }),
     // With one key for all tries, a retry succeeds even if a try whose reply was lost has spent the id.
     headers: { "Idempotency-Key": crypto.randomUUID() },
   };
@@ -49,9 +51,13 @@ const isBetween = (value, min, max) => Number.isInteger(value) && value >= min &
 
 /** @param {string | undefined} endpoint */
 function verifyUrl(endpoint) {
-  if (!isString(endpoint) || !URL.canParse(endpoint)) return;
-  const { protocol, username, password, search, origin, pathname } = new URL(endpoint);
-  if (/^https?:$/.test(protocol) && !username && !password && !search) return `${origin}${pathname.replace(/\/+$/, "")}/verify`;
+  if (!isString(endpoint)) return;
+  try {
+    const { protocol, username, password, search, origin, pathname } = new URL(endpoint);
+    if (/^https?:$/.test(protocol) && !username && !password && !search) return `${origin}${pathname.replace(/\/+$/, "")}/verify`;
+  } catch {
+    // The endpoint is no URL. Not every edge platform has URL.canParse().
+  }
 }
 
 /**

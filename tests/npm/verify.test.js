@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { inspect } from "node:util";
+import { runInNewContext } from "node:vm";
+import { bundle } from "../browser/frameworks/bundle.js";
 import { SECRET, form, setUp, solve } from "../browser/support/index.js";
-import { createProject } from "./support/install.js";
+import { createProject, installPackage, runCommonJs } from "./support/install.js";
 import { answer, faultyProxy } from "./support/proxy.js";
 
 const { server, site, visit } = await setUp({ test_keys: true, rules: [{ name: "local", ranges: "127.0.0.0/8", then: "flag" }] });
@@ -68,11 +70,32 @@ test("it checks the hostname and the action", async () => {
 test("what cannot be an id is rejected without a request", async () => {
   const { endpoint, requests } = proxy();
   const id = await newId();
-  for (const response of [undefined, null, ""]) assert.equal(await outcome({ endpoint, response }), "rejected missing-input-response");
-  for (const response of [[id], { toString: () => id }, new Blob([id]), 1, true, `${id}&idempotency_key=x`, `${id}\n`, "\ud800", "x".repeat(20_000)]) {
+  for (const response of [undefined, null, "", [], ["", ""]]) assert.equal(await outcome({ endpoint, response }), "rejected missing-input-response");
+  for (const response of [[id, "other"], ["", id], [[id]], { toString: () => id }, new Blob([id]), 1, true, `${id}&idempotency_key=x`, `${id}\n`, "\ud800", "x".repeat(20_000)]) {
     assert.equal(await outcome({ endpoint, response }), "rejected invalid-input-response");
   }
   assert.deepEqual(requests, []);
+});
+
+test("a field that was sent twice counts as one", async () => {
+  const id = await newId();
+  assert.equal(await outcome({ response: [id, id] }), "success");
+  assert.equal(await outcome({ response: [id] }), "rejected timeout-or-duplicate");
+});
+
+test("require() gives the same function, also on a Node that cannot require an ES module", async () => {
+  const options = JSON.stringify({ endpoint: server.url, secret: SECRET, response: await newId() });
+  const source = `require("sudoku-captcha/server").verify(${options}).then(({ success }) => console.log(success))`;
+  assert.equal(runCommonJs(createProject().folder, source), "true");
+});
+
+test("a bundle for an edge platform needs only the web's globals, and the fetch options that all of them have", async () => {
+  const code = await bundle('export * from "sudoku-captcha/server";', installPackage(), { conditions: ["workerd"], format: "iife", globalName: "edge" });
+  const used = [];
+  const spy = (url, options) => (used.push(...Object.keys(options), options.redirect), fetch(url, options));
+  const edge = runInNewContext(`${code}; edge`, { AbortSignal, URL, URLSearchParams, crypto, setTimeout, fetch: spy });
+  assert.equal((await edge.verify({ endpoint: server.url, secret: SECRET, response: await newId() })).success, true);
+  assert.deepEqual(used.sort(), ["body", "headers", "manual", "method", "redirect", "signal"]);
 });
 
 test("a made-up id is the visitor's failure, a wrong secret is the site's, and neither is retried", async () => {

@@ -52,3 +52,9 @@ export function createProject(peers, ...folders) {
     },
   };
 }
+
+/** Runs CommonJS source in `folder` as Node did before 20.19, and returns what it printed. */
+export function runCommonJs(folder, source) {
+  const flags = process.features.require_module ? ["--no-experimental-require-module"] : [];
+  return execFileSync(process.execPath, [...flags, "--input-type=commonjs", "--eval", source], { cwd: folder, encoding: "utf8" }).trim();
+}

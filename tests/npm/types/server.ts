@@ -1,4 +1,6 @@
 import { verify } from "sudoku-captcha/server";
+// @ts-expect-error An ES module gets no default export.
+import server from "sudoku-captcha/server";
 
 declare const env: Record<string, string | undefined>;
 const result = await verify({ endpoint: env.URL, secret: env.SECRET, response: new FormData().get("id"), hostname: ["example.com"] });
