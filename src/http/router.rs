@@ -48,7 +48,7 @@ pub fn routes(api: Api) -> Router {
     let routes = routes.with_state(Arc::clone(&api));
     let mut pages = match startup.demo {
         true => demo::routes(config, routes.clone()),
-        false => demo::setup::routes(startup.play),
+        false => demo::setup::routes(config),
     };
     if startup.play {
         pages = pages.merge(play::routes(api, startup.demo));

@@ -58,14 +58,17 @@ function apply(options) {
   else showCode("config-snippet", configSnippet(options));
 }
 
+const saveOptions = () => history.replaceState(null, "", `?${new URLSearchParams(readOptions())}`);
+
 form.onchange = () => {
-  const options = readOptions();
-  history.replaceState(null, "", `?${new URLSearchParams(options)}`);
-  apply(options);
+  saveOptions();
+  apply(readOptions());
 };
 
 enableCopyButtons();
 nameLanguages();
 restoreOptions();
+// The page that follows a trial tells from the query that its reader has just made a site.
+if (trialSecrets) saveOptions();
 apply(readOptions());
 byId("captcha").replaceChildren(widget);

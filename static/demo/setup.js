@@ -3,8 +3,8 @@
 import { byId, enableCopyButtons, showCode } from "./code.js";
 import { htmlSnippet, verifySnippet } from "./snippets.js";
 
-const { theme = "auto", lang = "auto" } = byId("steps").dataset;
+const { theme = "auto", lang = "auto", mode, sitekey } = byId("steps").dataset;
 
-showCode("html-snippet", htmlSnippet({ theme, lang }));
+showCode("html-snippet", htmlSnippet({ theme, lang, mode }, sitekey));
 showCode("verify-snippet", verifySnippet());
 enableCopyButtons();

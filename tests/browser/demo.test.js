@@ -210,6 +210,27 @@ test("the steps lead from a trial to a real site, with the chosen options all th
   await pasteAndRedeem({ SECRET: secret });
 });
 
+for (const times of [1, 2]) {
+  test(`after "Make a real site" is used ${times === 1 ? "once" : "twice"}, the tag is the newest site's, and keeps auto`, async (t) => {
+    const terminal = openTerminal(t);
+    const probe = await startServer();
+    await probe.stop();
+    const trial = await terminal.serve(`sudoku-captcha --listen ${new URL(probe.url).host}`);
+    const { page } = await open(t, "", { url: trial.url });
+    assert.match(page.url(), /puzzle=sudoku&/, "also a reader who changes no option is known to come from the trial");
+    if (times === 2) await terminal.run(await snippet(page, "new-site"));
+    for (const name of ["6×6", "managed"]) await page.getByRole("radio", { name }).check();
+    await terminal.run(await snippet(page, "new-site"));
+    await trial.stop();
+    await terminal.serve(await snippet(page, "start"));
+    await page.reload();
+
+    const { widget } = await visit(t, form(await snippet(page, "html")), { script: "" });
+    await start(widget);
+    assert.deepEqual([await widget.getAttribute("auto"), await widget.locator("[data-value]").count()], ["", 6]);
+  });
+}
+
 test("with a configured site, the snippets work as they are copied", async (t) => {
   const { page } = await open(t, "", { url: mounted, permissions: ["clipboard-read", "clipboard-write"] });
   await pauseClock(page);
@@ -224,6 +245,14 @@ test("with a configured site, the snippets work as they are copied", async (t) =
   const env = { PATH: process.env.PATH, SECRET, ID: await solve(widget) };
   const { stdout } = await promisify(exec)(await snippet(page, "verify"), { env });
   assert.equal(JSON.parse(stdout).success, true);
+});
+
+test("the page in the demo's place names no site that the steps cannot have made", async (t) => {
+  const real = await startServer({ moreSites: [{ key: "intranet", secrets: [`${SECRET}0`], hostnames: ["shop.test"], mode: "managed" }] });
+  t.after(real.stop);
+  const { page } = await open(t, "?puzzle=sudoku", { url: real.url });
+  assert.match(await snippet(page, "html"), /<sudoku-captcha>/);
+  assert.doesNotMatch(await page.content(), /intranet/);
 });
 
 test("options that the page does not offer are ignored", async (t) => {

@@ -1,7 +1,7 @@
 //! While the demo is off, a browser that looks for it gets the remaining steps of the setup.
 //!
-//! The page shows nothing of the sites. Its status stays 404, and other clients get the error
-//! envelope.
+//! The page shows nothing of the sites, except the public key and the mode of one that the demo's
+//! steps have made. Its status stays 404, and other clients get the error envelope.
 
 use axum::Router;
 use axum::extract::{OriginalUri, State};
@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, Response};
 use minijinja::context;
 use negotiator::preferred_media_types;
 
+use crate::config::{Config, CurrentConfig};
 use crate::http::assets::LANGUAGES;
 use crate::web::ApiError;
 use crate::web::pages::{self, File, Html, SNIPPETS, embed};
@@ -18,15 +19,15 @@ use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 const OWN: &[File] = embed!("demo": "demo.css", "setup.js");
 
 /// The page is a fallback, so that an application which merges the router can have its own `/`.
-pub fn routes(has_play: bool) -> Router {
+pub fn routes(config: CurrentConfig) -> Router {
     Router::new()
         .fallback(not_found)
-        .with_state(has_play)
+        .with_state(config)
         .merge(pages::files("setup", &[OWN, SNIPPETS].concat()))
 }
 
 async fn not_found(
-    State(has_play): State<bool>,
+    State(config): State<CurrentConfig>,
     OriginalUri(original): OriginalUri,
     uri: Uri,
     headers: HeaderMap,
@@ -36,7 +37,7 @@ async fn not_found(
     }
     match pages::redirect_if_nested(&original) {
         Some(redirect) if uri.path() == "/" => redirect.into_response(),
-        _ => (StatusCode::NOT_FOUND, page(has_play, &uri)).into_response(),
+        _ => (StatusCode::NOT_FOUND, page(&config.get(), &uri)).into_response(),
     }
 }
 
@@ -47,16 +48,24 @@ fn prefers_html(headers: &HeaderMap) -> bool {
 }
 
 /// The demo keeps its options in the query, so the tag still has them after a reload.
-fn page(has_play: bool, uri: &Uri) -> Html {
+fn page(config: &Config, uri: &Uri) -> Html {
+    let field = |name| pages::field(uri.query().unwrap_or_default().as_bytes(), name);
     let option = |name, offered: &[&str]| {
-        pages::field(uri.query().unwrap_or_default().as_bytes(), name)
+        field(name)
             .filter(|value| offered.contains(&value.as_str()))
             .unwrap_or("auto".into())
     };
+    // The demo's steps append a site for localhost, so the newest one is the config's last.
+    let sites = &config.sites.configured;
+    let made = sites
+        .last()
+        .filter(|site| field("puzzle").is_some() && site.allows("localhost"));
     let values = context! {
-        has_play,
+        has_play => config.startup.play,
         theme => option("theme", &["light", "dark"]),
         lang => option("lang", LANGUAGES),
+        mode => made.map_or("", |site| site.mode.name()),
+        sitekey => made.filter(|_| sites.len() > 1).map_or("", |site| &site.key),
     };
     Html::render("setup.html", values)
 }
