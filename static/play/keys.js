@@ -1,4 +1,5 @@
 // Reads a key press in any keyboard layout: by its character where that will do, and else by its place.
+// The widget reads its digits with this file too.
 
 const DIGIT = /^\p{Nd}$/u;
 
@@ -14,9 +15,16 @@ export function digitOf({ key, code }) {
     while (DIGIT.test(String.fromCodePoint(zero - 1))) zero--;
     return (point - zero) % 10;
   }
-  // In French, Czech or Thai the top row gives other characters.
-  return /^Digit\d$/.test(code) ? Number(code.at(-1)) : undefined;
+  // In French, Czech or Thai the top row gives other characters. Without Num Lock, the number pad gives named keys such
+  // as "ArrowLeft", which keep their meaning.
+  return (key.length > 1 ? /^Digit\d/ : /^(Digit|Numpad)\d/).test(code) ? Number(code.at(-1)) : undefined;
 }
+
+/**
+ * Some layouts have their digits on AltGr, which Windows reports as Ctrl and Alt.
+ * @param {KeyboardEvent} event
+ */
+export const hasAltGr = (event) => event.getModifierState("AltGraph");
 
 /**
  * The lower-case Latin letter on a key. In other scripts, the one that a US keyboard has there.

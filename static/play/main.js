@@ -2,7 +2,7 @@
 
 import { Board } from "./board.js";
 import { Game } from "./game.js";
-import { digitOf, letterOf } from "./keys.js";
+import { digitOf, hasAltGr, letterOf } from "./keys.js";
 import { fetchPuzzle } from "./puzzle.js";
 import { load, save } from "./storage.js";
 import { Timeline } from "./timeline.js";
@@ -170,7 +170,7 @@ function update() {
  */
 function play(kind, value = 0) {
   if (!board) return;
-  state.timeline.play([kind, board.game.selected, value]);
+  state.timeline.game?.play([kind, board.game.selected, value]);
   update();
 }
 
@@ -180,15 +180,28 @@ const erase = () => play("fill", 0);
 
 /** While a new game is on its way, that is what is undone. */
 function undo() {
-  if (!state.timeline.game) return;
+  const { game } = state.timeline;
+  if (!game) return;
   if (request) request = undefined;
   else state.timeline.undo();
-  update();
+  updateAfter(game, "Earlier game. Redo returns to the newer one.");
 }
 
 function redo() {
+  const { game } = state.timeline;
   state.timeline.redo();
+  updateAfter(game, "Newer game. Undo returns to the earlier one.");
+}
+
+/**
+ * Draws the game, and gives `notice` if it is no longer `previous`. A finished game says that it is finished instead.
+ * @param {Game | undefined} previous
+ * @param {string} notice
+ */
+function updateAfter(previous, notice) {
   update();
+  const { game } = state.timeline;
+  if (game !== previous && !game?.over) setStatus(notice);
 }
 
 function toggleNotes() {
@@ -203,7 +216,7 @@ function toggleNotes() {
  */
 function commandFor(event) {
   const letter = letterOf(event);
-  if (event.ctrlKey || event.metaKey) {
+  if ((event.ctrlKey || event.metaKey) && !hasAltGr(event)) {
     if (letter === "z") return event.shiftKey ? redo : undo;
     return letter === "y" && event.ctrlKey ? redo : undefined;
   }
@@ -223,7 +236,7 @@ function saveTime() {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.altKey) return;
+  if (event.altKey && !hasAltGr(event)) return;
   const command = commandFor(event);
   command?.();
   if (command || (!event.metaKey && board?.hasFocus && board.navigate(event))) event.preventDefault();

@@ -1,4 +1,5 @@
 // The games of this tab, in order. Undo and redo go through a game's moves, and then on to its neighbour.
+// Only MAX_GAMES ever drops a game, so that one Undo too many loses nothing.
 
 import { Game } from "./game.js";
 import { inRange } from "./puzzle.js";
@@ -49,19 +50,15 @@ export class Timeline {
     else if (this.canRedo) this.#index++;
   }
 
-  /** @param {import("./game.js").Move} move */
-  play(move) {
-    if (this.game?.play(move)) this.#games.length = this.#index + 1;
-  }
-
   /**
-   * Makes a game the current one, whether it is new or already here.
+   * Makes a game the current one, whether it is new or already here. The game that it replaces comes just before it.
    * @param {Game} game
    */
   open(game) {
-    if (game === this.game) return;
-    this.game?.clearRedo();
-    const earlier = this.#games.slice(0, this.#index + 1).filter((other) => other !== game);
+    const replaced = this.game;
+    if (game === replaced) return;
+    replaced?.clearRedo();
+    const earlier = this.#games.filter((other) => other !== game && other !== replaced).concat(replaced ?? []);
     if (earlier.length >= MAX_GAMES) {
       // Untouched and solved games go first, so that they do not push out a half-done one.
       const spare = earlier.slice(0, -1).findIndex((other) => other.untouched || other.solved);

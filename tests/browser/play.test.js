@@ -238,8 +238,28 @@ test("Undo brings back a replaced game with its time, even after a reload, and R
     assert.deepEqual(await snapshot(page), replacement);
     await button(page, "Undo").click();
   }
-  await page.keyboard.press("2");
-  assert.ok(await button(page, "Redo").isDisabled());
+});
+
+test("one Undo too many says that the game has changed, and nothing done there loses the newer one", async (t) => {
+  const { page } = await open(t, "?size=4");
+  const newer = await playALittle(page, await loadPuzzle(page, () => button(page, "New game").click()));
+  await page.keyboard.type("uuu");
+  assert.equal(await status(page), "Earlier game. Redo returns to the newer one.");
+  await page.keyboard.type("2");
+  await page.reload();
+  await button(page, "Redo").click();
+  assert.equal(await status(page), "Newer game. Undo returns to the earlier one.");
+  await page.keyboard.type("rr");
+  assert.deepEqual(await snapshot(page), newer);
+
+  // A third game comes after the one that it replaces, and the other lies before that.
+  await page.keyboard.type("uuu");
+  const earlier = await snapshot(page);
+  await loadPuzzle(page, () => button(page, "New game").click());
+  await page.keyboard.type("u");
+  assert.deepEqual(await snapshot(page), earlier);
+  await page.keyboard.type("uurr");
+  assert.deepEqual(await snapshot(page), newer);
 });
 
 test("a double click on New game takes one Undo", async (t) => {
@@ -364,6 +384,7 @@ const LAYOUTS = {
   French: [["&", "Digit1"], ["2", "Digit2", SHIFT], ["à", "Digit0"], ["n", "KeyN"], ["z", "KeyW", CTRL], ["Z", "KeyW", CTRL | SHIFT]],
   Czech: [["+", "Digit1"], ["ě", "Digit2"], ["é", "Digit0"], ["n", "KeyN"], ["z", "KeyY", CTRL], ["y", "KeyZ", CTRL]],
   Arabic: [["١", "Digit1"], ["٢", "Numpad2"], ["٠", "Digit0"], ["ى", "KeyN"], ["ع", "KeyU"], ["غ", "KeyY", CTRL]],
+  Persian: [["۱", "Numpad1"], ["۲", "Numpad2"], ["۰", "Numpad0"], ["د", "KeyN"], ["ع", "KeyU"], ["ق", "KeyR"]],
   Thai: [["๑", "Digit2", SHIFT], ["/", "Digit2"], ["๐", "KeyQ", SHIFT], ["ื", "KeyN"], ["ผ", "KeyZ", CTRL], ["(", "KeyZ", CTRL | SHIFT]],
   Dvorak: [["1", "Digit1"], ["2", "Digit2"], ["0", "Digit0"], ["n", "KeyL"], ["u", "KeyF"], ["r", "KeyO"]],
   "numeric pad": [["1", "Numpad1"], ["2", "Numpad2"], ["0", "Numpad0"], ["N", "KeyN"], ["U", "KeyU"], ["R", "KeyR"]],
@@ -381,6 +402,18 @@ for (const [name, [one, two, erase, notes, undo, redo]] of Object.entries(LAYOUT
     assert.deepEqual(shown, ["1", "2", "1", "2", "", "", "1", "1 2"]);
   });
 }
+
+test("a digit on AltGr fills a cell, and the number pad without Num Lock moves", async (t) => {
+  const { page, puzzle } = await open(t, "?size=4");
+  const first = cell(page, blanksOf(puzzle)[0]);
+  // The driver cannot press AltGr.
+  await first.evaluate((element) => {
+    element.dispatchEvent(new KeyboardEvent("keydown", { key: "3", code: "Digit3", ctrlKey: true, altKey: true, modifierAltGraph: true, bubbles: true }));
+  });
+  await page.keyboard.press("Numpad2");
+  assert.equal(await first.textContent(), "3");
+  assert.equal(await cell(page, blanksOf(puzzle)[0] + 4).getAttribute("aria-selected"), "true");
+});
 
 for (const screen of SCREENS) {
   test(`the page is accessible and fits: ${screen.colorScheme}, ${screen.viewport.width} px`, async (t) => {
