@@ -71,6 +71,7 @@ export function createCard(root, flow, host) {
   const card = create("div", { part: "card", tabindex: -1 }, row, panel);
   // Outside the card, which may be hidden: a live region is announced only if it was shown before its text changed.
   const status = create("div", { role: "status" });
+  const portrait = matchMedia("(orientation:portrait)");
 
   example.onclick = () => showExample(false);
   card.onkeydown = (event) => {
@@ -117,6 +118,12 @@ export function createCard(root, flow, host) {
     if (reveal) card.scrollIntoView({ block: "nearest" });
   }
 
+  /** A phone that is turned lays the page out anew, which moves the controls off the screen. */
+  function onTurn() {
+    host.redraw();
+    if (root.activeElement) card.scrollIntoView({ block: "nearest" });
+  }
+
   /** @param {CardOptions} options */
   function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, hasOwnRule, disabled, helpUrl }) {
     const { state, puzzle, busy, attempt, method } = flow;
@@ -142,7 +149,13 @@ export function createCard(root, flow, host) {
     }
     const hadNoPuzzle = !shownPuzzle;
     // Beside a puzzle, "New puzzle" is a small icon, far from the symbols and Verify. Otherwise it is the way on.
-    if (hadNoPuzzle !== !puzzle) (puzzle ? start : back).after(refresh);
+    if (hadNoPuzzle !== !puzzle) {
+      (puzzle ? start : back).after(refresh);
+      // A reference takes the label's place, which leaves the room above the board to the message and the question.
+      (puzzle ? start : notice).after(reference);
+      // The listener would keep a removed widget in memory, so only an open puzzle has one.
+      portrait.onchange = puzzle ? onTurn : null;
+    }
     shownPuzzle = puzzle;
 
     setAttributes(card, {
@@ -165,6 +178,7 @@ export function createCard(root, flow, host) {
     setText(notice, !warning && message);
     setText(reference, !warning && message && flow.ref && translate("reference", { ref: flow.ref }));
     setText(tip, !warning && !message && step?.startsWith("ask") && translate("pick"));
+    setAttributes(start, { class: puzzle && !reference.hidden && "bare" });
     setAttributes(notice, { class: (failed || state === "solving" || messageKey === "required") && "problem" });
     setAttributes(progress, { hidden: !waiting, value: progressShare, "aria-label": translate("checking") });
 
@@ -172,7 +186,7 @@ export function createCard(root, flow, host) {
     setAttributes(boardSlot, { hidden: !puzzle, inert: busy || !example.hidden, "aria-label": translate("board") });
     setAttributes(pickerSlot, { hidden: !puzzle?.picker, inert: busy });
     setText(submitButton, puzzle && translate("submit"));
-    setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && "primary" });
+    setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && !warning && "primary" });
 
     setText(back, method === "work" && (failed || waiting) && translate("back"));
     setAttributes(back, { class: failed && "primary" });
@@ -191,8 +205,9 @@ export function createCard(root, flow, host) {
     panel.hidden = !message && !puzzle;
     // These read the styles that were set above.
     puzzle?.render(translate);
-    if (puzzle && !fitText(texts)) {
-      reference.hidden = true;
+    // If two texts do not fit, the one that the visitor needs less just now gives way.
+    if (puzzle && !fitText(texts) && (warning || message)) {
+      (exampleOpen ? (warning ? hint : notice) : instruction).hidden = true;
       fitText(texts);
     }
 

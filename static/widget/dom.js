@@ -74,13 +74,16 @@ export const TICK = "m5 13 5 5 9-11";
 export const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
 /**
- * Shrinks a box's text until it fits, so that the box can keep its height in every language.
+ * Shrinks a box's text until it fits, so that the box can keep its height in every language. The smallest size
+ * is 12 px, where the usual one is 14. If that does not fit, the box grows.
  * @param {HTMLElement} box Its children take their size from `--text-scale`.
  * @returns {true | undefined} Whether it fits.
  */
 export function fitText(box) {
-  for (let percent = 100; percent >= 76; percent -= 4) {
+  box.style.height = "";
+  for (let percent = 100; percent >= 86; percent -= 7) {
     box.style.setProperty("--text-scale", `${percent}%`);
     if (box.scrollHeight <= box.clientHeight) return true;
   }
+  box.style.height = "auto";
 }

@@ -160,3 +160,14 @@ test("a default puzzle needs only the script and its language", async (t) => {
   await solve(widget);
   assert.deepEqual(responses.map((response) => new URL(response.url()).pathname), ["/widget.js", "/widget/el.json", "/challenge", "/answer"]);
 });
+
+for (const [device, hasTouch] of [["a mouse outlines the symbol under it", false], ["a tap leaves no outline on its symbol", true]]) {
+  test(device, async (t) => {
+    const { widget } = await visit(t, form(), { hasTouch, isMobile: hasTouch });
+    await start(widget);
+    // A tap leaves the pointer on the symbol, as a click does.
+    await widget.locator('[data-value="2"]').click();
+    const outlined = await part(widget, "choice").evaluateAll((all) => all.map((each) => getComputedStyle(each).boxShadow !== "none"));
+    assert.deepEqual(outlined, [false, !hasTouch, false, false]);
+  });
+}

@@ -44,6 +44,12 @@ const placesOf = (widget) =>
     all.map((each) => [each.part, ...Object.values(each.getBoundingClientRect().toJSON()).map(Math.round)].join(" ")),
   );
 
+async function turn(page, width, height) {
+  await page.setViewportSize({ width, height });
+  await page.waitForFunction((width) => innerWidth === width, width);
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+}
+
 for (const viewport of VIEWPORTS) {
   for (const [place, open] of Object.entries(PLACES)) {
     test(`${place} at ${viewport.width}×${viewport.height}, all is in view and nothing moves`, async (t) => {
@@ -96,3 +102,31 @@ for (const puzzle of ["sudoku6", "match"]) {
     }
   });
 }
+
+for (const [place, open] of Object.entries(PLACES)) {
+  test(`${place}, all stays in view when the phone is turned and turned back`, async (t) => {
+    const { page, widget } = await open(t, { viewport: { width: 360, height: 640 }, hasTouch: true });
+    await widget.locator('[data-value="1"]').tap();
+    for (const [width, height] of [[640, 360], [360, 640]]) {
+      await turn(page, width, height);
+      assert.deepEqual(await outOfView(widget), [], `${width}`);
+    }
+  });
+}
+
+test("turning the phone does not bring back a visitor who has gone on to another field", async (t) => {
+  const body = `${form()}<div style="height: 2000px"></div><input id="far">`;
+  const { page, widget } = await visit(t, body, { viewport: { width: 360, height: 640 } });
+  await start(widget);
+  await page.click("#far");
+  await turn(page, 640, 360);
+  assert.ok((await widget.boundingBox()).y < -1000);
+});
+
+test("a site's own long wording makes room for itself", async (t) => {
+  const strings = JSON.stringify({ sudoku: "Fill every blank with care. ".repeat(12) });
+  const { widget } = await visit(t, form(`<sudoku-captcha strings='${strings}'></sudoku-captcha>`));
+  await start(widget);
+  const [row, text, board] = await Promise.all(["start", "instruction", "board"].map((name) => part(widget, name).boundingBox()));
+  assert.ok(row.y + row.height <= text.y && text.y + text.height <= board.y);
+});

@@ -93,3 +93,13 @@ test("a full board of wrong entries that do not clash is not called right", asyn
   await page.keyboard.type("11");
   assert.equal(await widget.locator(".texts").innerText(), "Press Verify to check your answers.");
 });
+
+test("a full board with a clash gets the rule, and points to Verify only once that is mended", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: (page) => changeChallenges(page, () => ({ blanks: [0, 1] })) });
+  const advice = async () => [await widget.locator(".texts > :visible").allTextContents(), await part(widget, "submit").getAttribute("class")];
+  await start(widget);
+  await page.keyboard.type("11");
+  assert.deepEqual(await advice(), [[RULE, "Two of your entries clash."], null]);
+  await page.keyboard.type("2");
+  assert.deepEqual(await advice(), [["Press Verify to check your answers."], "primary"]);
+});

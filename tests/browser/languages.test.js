@@ -52,9 +52,9 @@ test("a site's own wording of the rule stands in for the questions, unless it ha
   assert.equal(await part(widget, "instruction").textContent(), "Our question");
 });
 
-/** For each translation in turn, the texts that spill out of the card or are cut off. */
-const misfits = (widget) =>
-  widget.evaluate(async (element, tags) => {
+/** For each translation in turn, the texts that spill out of the card, are cut off or are under 12 px, and the `needed` parts that are hidden. */
+const misfits = (widget, needed = []) =>
+  widget.evaluate(async (element, [tags, needed]) => {
     const found = [];
     for (const tag of tags) {
       element.setAttribute("lang", tag);
@@ -66,11 +66,13 @@ const misfits = (widget) =>
       const room = card.getBoundingClientRect();
       const isCut = (each) => each.scrollWidth > each.clientWidth + 1 || (each.matches(".texts") && each.scrollHeight > each.clientHeight + 1);
       const spills = ({ left, right, top, bottom, width }) => width && (left < room.left || right > room.right || top < room.top || bottom > room.bottom);
-      const texts = [...card.querySelectorAll("button, p, a, .texts")].filter((each) => isCut(each) || spills(each.getBoundingClientRect()));
+      const isTiny = (each) => parseFloat(getComputedStyle(each).fontSize) < 12;
+      const texts = [...card.querySelectorAll("button, p, a, .texts")].filter((each) => isCut(each) || isTiny(each) || spills(each.getBoundingClientRect()));
+      found.push(...needed.filter((name) => card.querySelector(`[part=${name}]`).hidden).map((name) => `${tag}: no ${name}`));
       found.push(...texts.map((each) => `${tag}: ${each.textContent}`), ...(room.height > innerHeight ? [`${tag}: ${room.height} px tall`] : []));
     }
     return found;
-  }, Object.keys(translations));
+  }, [Object.keys(translations), needed]);
 
 for (const [width, height] of [[320, 568], [640, 360]]) {
   test(`every translation is served, and its longest messages fit ${width}×${height}`, async (t) => {
@@ -81,13 +83,28 @@ for (const [width, height] of [[320, 568], [640, 360]]) {
     await widget.evaluate((element) => element.setAttribute("lang", "en"));
     await answerWrongly(widget);
     await answerWrongly(widget);
-    assert.deepEqual(await misfits(widget), []);
+    assert.deepEqual(await misfits(widget, ["message", "reference", "instruction"]), []);
     await part(widget, "example-toggle").click();
     await part(widget, "example").waitFor();
     assert.deepEqual(await misfits(widget), []);
+    await part(widget, "example-toggle").click();
+    await widget.locator("[aria-current]").click();
+    await page.keyboard.type("111111");
+    assert.deepEqual(await misfits(widget, ["hint"]), []);
     await refuseChallenge(page, 429, REF);
     await part(widget, "no-puzzle").click();
     await waitForState(widget, "error");
     assert.deepEqual(await misfits(widget), []);
   });
 }
+
+test("marks above and below Arabic letters are not clipped", async (t) => {
+  const marked = "أُكِّد أَنَّك إِنْسَانٍ";
+  const strings = JSON.stringify({ start: marked, sudoku: `${marked} `.repeat(8) });
+  const { widget } = await visit(t, form(`<sudoku-captcha strings='${strings}'></sudoku-captcha>`), { lang: "ar", deviceScaleFactor: 2 });
+  await widget.locator("[part=card][lang=ar]").waitFor();
+  await start(widget);
+  const shown = await widget.screenshot();
+  await widget.locator(".label, .texts").evaluateAll((boxes) => boxes.forEach((box) => (box.style.overflow = "visible")));
+  assert.ok(shown.equals(await widget.screenshot()), "the card looks the same without clipping");
+});

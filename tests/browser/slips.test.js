@@ -98,14 +98,6 @@ test("the second half of a double click on Verify does not press what has moved 
   }
 });
 
-test("a stray tap on a symbol leaves a full board as it is", async (t) => {
-  const { page, widget } = await visit(t);
-  await start(widget);
-  await page.keyboard.type("111111");
-  await widget.locator('[data-value="2"]').click();
-  assert.deepEqual(Object.values(await entriesOf(widget)), Array(6).fill(1));
-});
-
 test("Escape closes the example before the puzzle", async (t) => {
   const { page, widget } = await visit(t);
   await start(widget);

@@ -159,12 +159,83 @@ test("the digit keys work in every keyboard layout", async (t) => {
     ["Persian", "۴", "Digit4", 4],
     ["Programmer Dvorak", "3", "Digit4", 3],
     ["number pad", "2", "Numpad2", 2],
+    ["Persian number pad", "۳", "Numpad3", 3],
+    ["Arabic number pad", "٤", "Numpad4", 4],
+    ["Thai with Shift", "๑", "Digit2", 1],
+    ["Bengali, on an on-screen keyboard", "২", "", 2],
+    ["Chinese numerals on the number pad", "三", "Numpad3", 3],
+    ["a dead key", "Dead", "Digit2", 2],
     ["number pad without Num Lock", "End", "Numpad1", undefined],
+    ["a function key", "F2", "F2", undefined],
   ]) {
     await keyboard.send("Input.dispatchKeyEvent", { type: "keyDown", key, code });
     assert.equal((await entriesOf(widget))[0], value, layout);
     await page.keyboard.press("Backspace");
   }
+});
+
+test("without Num Lock the number pad's arrows move, and a digit that is held down fills one blank", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: withBlanks([0, 6, 9]) });
+  await start(widget);
+  await page.keyboard.press("Numpad2");
+  assert.deepEqual([await entriesOf(widget), await currentCell(widget)], [{}, 9]);
+  for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down("3");
+  assert.deepEqual(await entriesOf(widget), { 9: 3 });
+});
+
+test("after the last blank, another symbol replaces the latest entry", async (t) => {
+  const { page, widget } = await visit(t, form(), { hasTouch: true, before: withBlanks([9, 0, 14]) });
+  await start(widget);
+  for (const value of [1, 2, 3, 4]) await widget.locator(`[data-value="${value}"]`).tap();
+  assert.deepEqual(await entriesOf(widget), { 9: 1, 0: 2, 14: 4 });
+  await page.keyboard.press("3");
+  assert.deepEqual(await entriesOf(widget), { 9: 1, 0: 2, 14: 3 });
+});
+
+/** Clicks or taps a control once for each of `times`, which are in milliseconds and count as one series of clicks. */
+async function pressAt(page, control, times, pointer = "mouse") {
+  const { x, y } = await control.boundingBox();
+  const point = { x: x + 20, y: y + 20 };
+  const session = await page.context().newCDPSession(page);
+  const first = Date.now() - times.at(-1);
+  for (const [index, time] of times.entries()) {
+    const timestamp = (first + time) / 1000;
+    if (pointer === "mouse") {
+      for (const type of ["mousePressed", "mouseReleased"]) await session.send("Input.dispatchMouseEvent", { type, ...point, button: "left", clickCount: index + 1, timestamp });
+    } else {
+      await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [point], timestamp });
+      await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], timestamp });
+    }
+  }
+}
+
+// Cell 1 is in the row of cell 0, and cell 6 shares nothing with it.
+for (const [act, pointer, times, next, expected] of [
+  ["a double click on a symbol fills one blank", "mouse", [0, 150], 6, { 0: 2 }],
+  ["a slow double click does not make a clash", "mouse", [0, 450], 1, { 0: 2 }],
+  ["a double tap does not make a clash", "touch", [0, 150], 1, { 0: 2 }],
+  ["a quick visitor can click the same symbol twice", "mouse", [0, 350], 6, { 0: 2, 6: 2 }],
+  ["a click that was taken for a slip can be repeated", "mouse", [0, 200, 400], 6, { 0: 2, 6: 2 }],
+  ["a quick visitor can tap the same symbol twice", "touch", [0, 150], 6, { 0: 2, 6: 2 }],
+]) {
+  test(act, async (t) => {
+    const { page, widget } = await visit(t, form(), { hasTouch: pointer === "touch", before: withBlanks([0, next, 11, 13]) });
+    await start(widget);
+    await pressAt(page, widget.locator('[data-value="2"]'), times, pointer);
+    // The keys still go to the board.
+    await page.keyboard.press("4");
+    assert.deepEqual(await entriesOf(widget), { ...expected, [next in expected ? 11 : next]: 4 });
+  });
+}
+
+test("match: a double click picks a tile, and a later click drops it", async (t) => {
+  const { page, widget } = await visit(t, form(), { config: { site: { puzzle: "match" } } });
+  await start(widget);
+  const tile = widget.locator('[data-cell="3"]');
+  await pressAt(page, tile, [0, 150]);
+  assert.equal(await tile.getAttribute("aria-pressed"), "true");
+  await tile.click();
+  assert.equal(await tile.getAttribute("aria-pressed"), "false");
 });
 
 test("Enter and the arrows alone solve it, through the picker", async (t) => {

@@ -1,6 +1,7 @@
 /** @import { Puzzle, PuzzleHost } from "../puzzle/kinds.js" */
 import { TICK, button, create, icon, setAttributes, times } from "../dom.js";
 import { followArrow } from "../puzzle/arrows.js";
+import { isSecondHalf } from "../puzzle/double-click.js";
 import { createBoard, grid } from "../puzzle/picture.js";
 import DIAGRAM_STYLE from "../puzzle/diagram.css";
 import MATCH_STYLE from "./match.css";
@@ -20,6 +21,7 @@ export async function match({ rows, columns, image, monochrome }, host) {
   /** @type {Set<number>} */
   const picked = new Set();
   let selected = 0;
+  let lastClickTime = 0;
 
   /** @param {number} tile */
   function select(tile) {
@@ -29,7 +31,9 @@ export async function match({ rows, columns, image, monochrome }, host) {
   }
 
   const tiles = times(rows * columns, (tile) =>
-    button({ "data-cell": tile, part: "cell" }, () => {
+    button({ "data-cell": tile, part: "cell" }, (click) => {
+      if (tile === selected && isSecondHalf(click, lastClickTime)) return;
+      lastClickTime = click.timeStamp;
       if (!picked.delete(tile)) picked.add(tile);
       select(tile);
     }, icon(TICK)),

@@ -1,7 +1,9 @@
 /** @import { StringKey } from "../language.js" */
 /** @import { Puzzle, PuzzleHost } from "./kinds.js" */
 import { button, create, icon, setAttributes, times } from "../dom.js";
+import { digitOf, hasAltGr } from "../../play/keys.js";
 import { followArrow } from "./arrows.js";
+import { isSecondHalf } from "./double-click.js";
 import { createBoard, createCanvas, decodePng, paintSymbol } from "./picture.js";
 
 /**
@@ -18,6 +20,8 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
   let selected = blanks[0];
   /** Whether the visitor chose the selected cell, and did not just fill the last one. */
   let isEditing = false;
+  /** The cell that the latest click on a symbol filled, and when. */
+  let lastClick = { cell: selected, time: 0 };
 
   /** @type {(cell: number) => number} */
   const rowOf = (cell) => Math.floor(cell / size);
@@ -38,6 +42,7 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
   /** @type {(cell: number) => boolean} */
   const clashes = (cell) => [...entries].some(([other, value]) => value === entries.get(cell) && arePeers(cell, other));
   const nextBlank = () => blanks.find((cell) => !entries.has(cell));
+  const hasClash = () => blanks.some(clashes);
   const isFull = () => entries.size === blanks.length;
   const isDone = () => isFull() && !isEditing;
   /** The house in which the selected cell is the only one missing, if there is one. */
@@ -51,10 +56,11 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
     cells[cell].focus();
   }
 
-  /** @param {number} value */
+  /**
+   * On a full board the latest entry stays selected, so another symbol replaces it.
+   * @param {number} value
+   */
   function enter(value) {
-    // A full board has no current cell, so a stray press must not change one.
-    if (isDone()) return;
     entries.delete(selected);
     entries.set(selected, value);
     select(nextBlank() ?? selected, false);
@@ -88,7 +94,12 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
     return canvas;
   }
   const choices = times(size, (index) =>
-    button({ "data-value": index + 1, part: "choice" }, ({ detail }) => {
+    button({ "data-value": index + 1, part: "choice" }, (click) => {
+      const { detail, timeStamp } = click;
+      // However slow a double click or tap is, its second half cannot be meant for a blank where it would clash.
+      const isSlip = isSecondHalf(click, lastClick.time) || (detail > 1 && arePeers(selected, lastClick.cell));
+      if (isSlip && entries.get(lastClick.cell) === index + 1) return cells[selected].focus();
+      lastClick = { cell: selected, time: timeStamp };
       enter(index + 1);
       if (!detail && isFull()) host.focusSubmit();
     }, symbol(index + 1)),
@@ -100,20 +111,19 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
 
   board.onkeydown = picker.onkeydown = (event) => {
     const { key, target } = event;
-    // Some layouts have their digits on AltGr, which Windows reports as Ctrl and Alt.
-    if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+    if ((event.ctrlKey || event.metaKey || event.altKey) && !hasAltGr(event)) return;
     const keys = [...choices, eraser];
     const inPicker = event.currentTarget === picker;
     const destination = inPicker
       ? followArrow(key, keys.indexOf(/** @type {any} */ (target)), [...keys.keys()], keys.length)
       : followArrow(key, selected, [...blanks].sort((a, b) => a - b), size);
-    // Layouts such as the French and the Arabic type other characters with their digit keys.
-    const value = Number(key) || Number(event.code.split("Digit")[1]);
+    // A key that is held down must not fill one blank after another.
+    const value = !event.repeat && digitOf(event);
 
     if (destination !== undefined) {
       if (inPicker) keys[destination].focus();
       else select(destination);
-    } else if (value > 0 && value <= size) enter(value);
+    } else if (value && value <= size) enter(value);
     else if (key === "Backspace" || key === "Delete") erase(key === "Backspace");
     else if (key === "Escape" && inPicker) select(selected, isEditing);
     else if (key === "Enter" && !inPicker && isFull()) host.submit();
@@ -123,7 +133,7 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
 
   return {
     rule: "sudoku",
-    step: () => (isDone() ? "full" : guide()?.question),
+    step: () => (isDone() && !hasClash() ? "full" : guide()?.question),
     unfinished: "fillAll",
     monochrome,
     board,
@@ -166,6 +176,6 @@ export async function sudoku({ size, box: [boxRows, boxColumns], blanks, image, 
       cells[selected].focus();
     },
     solution: () => (isFull() ? Object.fromEntries(entries) : undefined),
-    warning: () => blanks.some(clashes) && "clash",
+    warning: () => hasClash() && "clash",
   };
 }
