@@ -5,73 +5,135 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use axum::Router;
+use tokio::time::timeout;
 
 use crate::clock::Clock;
 use crate::config::{Config, CurrentConfig, Problems};
 use crate::console::{self, Console, ConsoleObserver, History};
-use crate::flow::{self, Drawing, Flow};
-use crate::policy::ConsoleRules;
-use crate::store::{self, Archive, LocalDocuments, Store};
+use crate::flow::{self, Drawing, Flow, Stores};
+use crate::policy::{ConsoleRules, ServiceKey};
+use crate::store::{self, Formats, Storage, Store};
 use crate::telemetry::{Observer, Telemetry};
 use crate::{http, web};
 
-const SWEEP_INTERVAL: Duration = Duration::from_secs(2);
+/// How often data is saved, and what has expired is freed.
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(3);
+/// The longest that stopping waits for the durable store.
+const LAST_SAVE_TIMEOUT: Duration = Duration::from_secs(2);
+
+const FORMATS: Formats = Formats {
+    record_version: flow::record::VERSION,
+    merge: |name, stored, added| {
+        ConsoleRules::merge_documents(name, stored, added)
+            .or_else(|| console::merge_documents(name, stored, added))
+    },
+};
 
 pub struct App {
     pub config: CurrentConfig,
     pub flow: Arc<Flow>,
-    pub store: Arc<dyn Store>,
+    pub storage: Arc<Storage>,
     pub telemetry: Arc<Telemetry>,
+    stores: Stores,
     /// `None` if the console is off.
     console: Option<Arc<Console>>,
 }
 
 impl App {
-    /// Opens the stores, and tends them for as long as any router or part lives. `max_connections` is
-    /// what the server really has room for.
-    pub fn start(config: Config, max_connections: usize) -> io::Result<Self> {
+    /// Reads no stored data yet; [`start`](Self::start) does. `max_connections` is what the server really
+    /// has room for.
+    pub fn new(config: Config, max_connections: usize) -> io::Result<Arc<Self>> {
         let (startup, clock) = (config.startup.clone(), Clock::system());
         let config = CurrentConfig::new(config);
-        let store = store::open(&startup.store, flow::record::VERSION);
-        let documents = Arc::clone(&store).shared_documents().unwrap_or_else(|| {
-            Arc::new(LocalDocuments::open(
-                startup.data_dir.as_deref(),
-                clock.now(),
-            ))
-        });
-        let archive = Arc::new(Archive::new(documents, clock.clone()));
-        let rules = Arc::new(ConsoleRules::new(Arc::clone(&archive)));
-
+        let storage = Arc::new(Storage::open(
+            &startup.store,
+            startup.data_dir.clone(),
+            FORMATS,
+            clock.clone(),
+        ));
+        let archive = || Arc::clone(&storage.archive);
+        let stores = Stores {
+            live: Arc::clone(&storage.live),
+            console_rules: Arc::new(ConsoleRules::new(archive())),
+            service_key: Arc::new(ServiceKey::new(startup.service_key.as_ref(), archive())),
+        };
         let history = startup
             .console
             .is_some()
-            .then(|| Arc::new(History::new(archive)));
+            .then(|| Arc::new(History::new(archive())));
         let observer = history.clone().map(|history| -> Arc<dyn Observer> {
             let config = config.clone();
             Arc::new(ConsoleObserver { history, config })
         });
         let telemetry = Arc::new(Telemetry::new(clock.clone(), observer));
         let drawing = Drawing::new(&startup, max_connections, flow::paint)?;
-        let flow = Flow::new(&store, &rules, &telemetry, &clock, drawing, startup.workers)?;
-
-        tokio::spawn(sweep(Arc::downgrade(&store), clock));
+        let flow = Flow::new(&stores, &telemetry, &clock, drawing, startup.workers)?;
         let console = history.map(|history| {
-            tokio::spawn(flush(Arc::downgrade(&history)));
             Arc::new(Console {
                 config: config.clone(),
                 history,
-                rules,
+                rules: Arc::clone(&stores.console_rules),
                 explainer: flow.explainer.clone(),
-                store: Arc::clone(&store),
+                storage: Arc::clone(&storage),
             })
         });
-        Ok(Self {
+        Ok(Arc::new(Self {
             config,
             flow: Arc::new(flow),
-            store,
+            storage,
             telemetry,
+            stores,
             console,
-        })
+        }))
+    }
+
+    /// Reads what the last process left, and from then on saves every few seconds. Await this before
+    /// the first request, and after [`Storage::wait_for_folder`].
+    pub async fn start(self: &Arc<Self>) {
+        // The first save reads the file. It goes first, so that the stored key is found and none is made.
+        let _ = self.storage.archive.save().await;
+        self.tend().await;
+        tokio::spawn(keep_tending(Arc::downgrade(self)));
+        let (store, clock) = (Arc::downgrade(&self.storage.live), Clock::system());
+        tokio::spawn(keep_sweeping(store, clock));
+    }
+
+    /// Saves all for the next process. Call it once no request is left.
+    pub async fn stop(&self) {
+        let (live, durable) = tokio::join!(
+            self.storage.hand_over(),
+            timeout(LAST_SAVE_TIMEOUT, self.save())
+        );
+        if let Err(error) = live {
+            tracing::error!(%error, "open puzzles, ids and limits were not saved");
+        }
+        let too_slow = |_| Err(store::StoreError("the store is too slow".into()));
+        if let Err(error) = durable.unwrap_or_else(too_slow) {
+            tracing::error!(%error, "the latest blocks and figures were not saved");
+        }
+    }
+
+    async fn tend(&self) {
+        let taken_over = self.storage.take_over().await;
+        let saved = self.save().await;
+        self.storage.archive.note_saving(&saved.and(taken_over));
+    }
+
+    /// Each part is tried, even if another fails.
+    async fn save(&self) -> store::Result<()> {
+        let key = self.stores.service_key.save().await;
+        let rules = self.stores.console_rules.save().await;
+        let history = match &self.console {
+            Some(console) => console.history.send().await,
+            None => Ok(()),
+        };
+        self.storage
+            .archive
+            .save()
+            .await
+            .and(rules)
+            .and(history)
+            .and(key)
     }
 
     /// All that `listen` serves, which includes the console unless it has an address of its own.
@@ -79,7 +141,7 @@ impl App {
         let routes = http::routes(http::Api {
             config: self.config.clone(),
             flow: Arc::clone(&self.flow),
-            store: Arc::clone(&self.store),
+            store: Arc::clone(&self.storage.live),
             telemetry: Arc::clone(&self.telemetry),
         });
         let is_apart = self
@@ -118,31 +180,23 @@ impl App {
             console.history.note_load(problems.map(Problems::places));
         }
     }
+}
 
-    /// Call this once no request is left.
-    pub async fn stop(&self) {
-        if let Some(console) = &self.console {
-            console.history.flush_briefly().await;
-        }
+async fn keep_tending(app: Weak<App>) {
+    loop {
+        tokio::time::sleep(UPKEEP_INTERVAL).await;
+        let Some(app) = app.upgrade() else { return };
+        app.tend().await;
     }
 }
 
-async fn sweep(store: Weak<dyn Store>, clock: Clock) {
+/// A task of its own, so that a disk that hangs does not let memory grow.
+async fn keep_sweeping(store: Weak<dyn Store>, clock: Clock) {
     loop {
-        tokio::time::sleep(SWEEP_INTERVAL).await;
+        tokio::time::sleep(UPKEEP_INTERVAL).await;
         let Some(store) = store.upgrade() else { return };
         let now = clock.now();
         // This fails only when the runtime is shutting down.
         let _ = tokio::task::spawn_blocking(move || store.sweep(now)).await;
-    }
-}
-
-async fn flush(history: Weak<History>) {
-    loop {
-        tokio::time::sleep(console::FLUSH_INTERVAL).await;
-        let Some(history) = history.upgrade() else {
-            return;
-        };
-        history.flush().await;
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use axum::Router;
+use axum::{Extension, Router};
 
 use crate::app::App;
 use crate::config::{Config, Source};
@@ -40,29 +40,35 @@ pub struct Captcha(Arc<App>);
 
 impl Captcha {
     /// Starts from the text of a config. The environment is not read, and the keys about listening
-    /// and logging have no effect. Needs a Tokio runtime.
+    /// and logging have no effect. Nothing is kept across restarts unless it sets `data_dir` or uses
+    /// Redis. Needs a Tokio runtime.
     pub async fn from_toml(config: &str) -> Result<Self, StartError> {
         Self::start(Source {
             text: config.into(),
             ..Source::default()
         })
+        .await
     }
 
-    /// Like [`from_toml`](Self::from_toml). Paths in the file start from its folder.
+    /// Like [`from_toml`](Self::from_toml). Paths in the file start from its folder, and so does the
+    /// default `data_dir`. If another service is using that, this waits up to 15 s for it to stop.
     pub async fn from_file(path: impl AsRef<Path>) -> Result<Self, StartError> {
         Self::start(Source {
             file: Some(path.as_ref().into()),
             ..Source::default()
         })
+        .await
     }
 
-    fn start(source: Source) -> Result<Self, StartError> {
+    async fn start(source: Source) -> Result<Self, StartError> {
         let config = Config::load(&source).map_err(|problems| StartError(problems.to_string()))?;
         config.log_warnings();
         let max_connections = config.startup.server.max_connections;
-        App::start(config, max_connections)
-            .map(|app| Self(Arc::new(app)))
-            .map_err(|error| StartError(error.to_string()))
+        let app =
+            App::new(config, max_connections).map_err(|error| StartError(error.to_string()))?;
+        app.storage.wait_for_folder().await;
+        app.start().await;
+        Ok(Self(app))
     }
 
     /// All routes, for [`Router::nest`].
@@ -70,7 +76,17 @@ impl Captcha {
     /// Serve the application with `into_make_service_with_connect_info::<SocketAddr>()`. Without the
     /// peer's address, all visitors share one rate limit.
     pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
-        self.0.router().with_state(())
+        // The layer keeps the service alive, and saving, for as long as the router is.
+        self.0
+            .router()
+            .layer(Extension(Arc::clone(&self.0)))
+            .with_state(())
+    }
+
+    /// Saves open puzzles, ids, receipts and limits in `data_dir`, for the next start. Call it once your
+    /// server has finished its last request. Without this call they are lost, as in a crash.
+    pub async fn stop(&self) {
+        self.0.stop().await;
     }
 
     /// Redeems an id that the widget with this site key put into a form. It succeeds once.

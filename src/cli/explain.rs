@@ -1,6 +1,7 @@
 //! `sudoku-captcha explain`
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use super::common::{ConfigArg, Result, print, warn};
 use crate::app::App;
@@ -57,24 +58,24 @@ pub async fn run(args: Args) -> Result {
 }
 
 /// The service, and why it does not know the recent traffic, if it does not.
-async fn start(source: &Source) -> Result<(App, Option<&'static str>)> {
+async fn start(source: &Source) -> Result<(Arc<App>, Option<&'static str>)> {
     let load = || {
         let mut config = Config::load(source)?;
         // The console and its file belong to the running service.
         (config.startup.console, config.startup.data_dir) = (None, None);
         Result::Ok(config)
     };
-    let app = App::start(load()?, 0)?;
+    let app = App::new(load()?, 0)?;
     if app.config.get().startup.store.redis.is_none() {
         let why = "only the running service knows the recent traffic";
         return Ok((app, Some(why)));
     }
-    if app.store.ping().await.is_ok() {
+    if app.storage.live.ping().await.is_ok() {
         return Ok((app, None));
     }
     let mut config = load()?;
     config.startup.store.redis = None;
-    Ok((App::start(config, 0)?, Some("Redis does not answer")))
+    Ok((App::new(config, 0)?, Some("Redis does not answer")))
 }
 
 fn parse_header(text: &str) -> std::result::Result<(String, String), &'static str> {

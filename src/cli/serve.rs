@@ -90,7 +90,12 @@ async fn serve(
         .transpose()?;
     config.log_warnings();
     let max_connections = server::raise_file_limit(startup.server.max_connections);
-    let app = App::start(config, max_connections)?;
+    let app = App::new(config, max_connections)?;
+    // The listeners are bound, so visitors who come meanwhile wait in their backlog.
+    tokio::select! {
+        () = app.storage.wait_for_folder() => app.start().await,
+        () = termination.received() => return Ok(()),
+    }
 
     let (stop, stopped) = watch::channel(());
     let mut servers = JoinSet::new();
@@ -107,7 +112,7 @@ async fn serve(
         info!("metrics are at http://{}/metrics", listener.local_addr()?);
         start(
             listener,
-            http::metrics_routes(Arc::clone(&app.telemetry), Arc::clone(&app.store)),
+            http::metrics_routes(Arc::clone(&app.telemetry), Arc::clone(&app.storage.live)),
             METRICS_CONNECTIONS,
         );
     }

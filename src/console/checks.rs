@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::history::{Counts, Figures, History, Scope, Window};
 use crate::config::{Config, TEST_KEYS_WARNING};
 use crate::policy::site::{Hostname, Site};
-use crate::store::{self, Store};
+use crate::store::{self, Storage};
 use crate::telemetry::ProxyFault;
 
 /// The check `unverified-passes` fails at this many passes in the last day or hour, if none was
@@ -63,29 +63,34 @@ impl Check {
 pub async fn all(
     config: &Config,
     history: &History,
-    store: &dyn Store,
+    storage: &Storage,
     site: Option<&Site>,
 ) -> Vec<Check> {
-    let mut checks = of_config(config);
-    checks.extend(history.reload_fault().await.as_deref().map(failed_reload));
     let traffic = of_traffic(config, history, site).await;
-    let store_fault = store.ping().await.err();
-    let history_fault = match traffic {
-        Ok(found) => {
-            checks.extend(found);
-            history.write_fault().map(|fault| fault.to_string())
-        }
-        Err(error) => Some(error.0),
-    };
-    if let Some(error) = store_fault {
+    let mut checks = Vec::new();
+    if let Err(error) = storage.live.ping().await {
         let problem = format!("The store fails, so nobody can pass. {error}.");
         let fix = "Mend that cause. The service reconnects by itself.";
         checks.push(Check::new("store", Level::Error, problem, fix));
-    } else if let Some(fault) = history_fault {
-        let problem = format!("The console's history is not being saved: {fault}.");
-        let fix = "Mend that cause: free some space, correct the rights, or move a damaged file away. Visitors are not affected.";
-        checks.push(Check::new("history", Level::Warning, problem, fix));
+    } else if let Some(fault) = storage
+        .archive
+        .fault()
+        .or(traffic.as_ref().err().map(ToString::to_string))
+    {
+        let problem = format!(
+            "Data is not being saved, so a restart would lose new blocks, figures and open puzzles: {fault}."
+        );
+        let fix = "Free some space, correct the folder's rights, or give each service its own data_dir. All is then saved within seconds, and visitors are not affected meanwhile.";
+        checks.push(Check::new("not-saved", Level::Error, problem, fix));
     }
+    if let Some(damage) = storage.archive.damage() {
+        let problem = format!("Stored data was lost: {damage}.");
+        let fix = "Look whether any block is missing, and start it again. This check clears at the next restart.";
+        checks.push(Check::new("damaged-data", Level::Error, problem, fix));
+    }
+    checks.extend(of_config(config));
+    checks.extend(history.reload_fault().await.as_deref().map(failed_reload));
+    checks.extend(traffic.unwrap_or_default());
     checks.sort_by_key(|check| check.level);
     checks
 }

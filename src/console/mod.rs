@@ -8,6 +8,6 @@ mod observer;
 mod reasons;
 mod routes;
 
-pub use history::{FLUSH_INTERVAL, History};
+pub use history::{History, merge_documents};
 pub use observer::ConsoleObserver;
 pub use routes::{Console, routes};

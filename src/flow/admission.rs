@@ -2,9 +2,9 @@
 
 use std::net::IpAddr;
 
-use super::Drawing;
 use super::receipt::Receipts;
 use super::record::Skip;
+use super::{Drawing, Stores};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::policy::site::Mode;
@@ -13,7 +13,7 @@ use crate::policy::{
     Standing, decide,
 };
 use crate::scheduler::Turn;
-use crate::store::{self, Store};
+use crate::store;
 
 /// One request for a challenge, against the store.
 pub struct Admission<'a> {
@@ -21,7 +21,7 @@ pub struct Admission<'a> {
     pub address: IpAddr,
     /// The key of the receipt that came with the request.
     pub receipt: Option<Digest>,
-    pub store: &'a dyn Store,
+    pub stores: &'a Stores,
     pub now: Millis,
 }
 
@@ -36,7 +36,7 @@ pub struct Admitted {
 impl Admission<'_> {
     /// Reads the store, and changes nothing.
     pub async fn standing(&self) -> store::Result<Standing> {
-        let (pressure, retry_after) = self.limiter().read(self.address).await?;
+        let (pressure, retry_after) = self.limiter().await?.read(self.address).await?;
         let has_receipt = match self.receipt {
             Some(key) => self.receipts().is_good(key, self.address).await?,
             None => false,
@@ -89,9 +89,10 @@ impl Admission<'_> {
                 PassMethod::Puzzle => Some(drawing.turn(self.request.site, self.address).await?),
                 _ => None,
             };
+            let limiter = self.limiter().await?;
             let counted = match reason {
-                Reason::Calm => self.limiter().count_if_calm(self.address).await?,
-                _ => self.limiter().count(self.address, method).await?,
+                Reason::Calm => limiter.count_if_calm(self.address).await?,
+                _ => limiter.count(self.address, method).await?,
             };
             match counted {
                 Counted::Within(pressure) => {
@@ -118,19 +119,15 @@ impl Admission<'_> {
         }
     }
 
-    fn limiter(&self) -> Limiter<'_> {
-        Limiter {
-            limits: self.request.limits,
-            store: self.store,
-            site: self.request.site.id,
-            now: self.now,
-        }
+    async fn limiter(&self) -> store::Result<Limiter<'_>> {
+        let Request { site, limits, .. } = self.request;
+        self.stores.limiter(site, limits, self.now).await
     }
 
     fn quota(&self) -> SilentQuota<'_> {
         SilentQuota {
             site: self.request.site,
-            store: self.store,
+            store: &*self.stores.live,
             now: self.now,
         }
     }
@@ -138,7 +135,7 @@ impl Admission<'_> {
     fn receipts(&self) -> Receipts<'_> {
         Receipts {
             site: self.request.site,
-            store: self.store,
+            store: &*self.stores.live,
             now: self.now,
         }
     }

@@ -4,18 +4,18 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Receipt;
 use super::id::VerificationId;
 use super::receipt::Receipts;
 use super::record::{self, Challenge, Expected, Pass, Skip};
 use super::token::{Token, TokenIssuer};
+use super::{Receipt, Stores};
 use crate::clock::{Clock, Millis, SECOND};
 use crate::config::Config;
 use crate::policy::site::Site;
-use crate::policy::{ConsoleRules, Limiter, Policy, Refusal, SilentQuota, Standing, decide};
+use crate::policy::{Policy, Refusal, SilentQuota, Standing, decide};
 use crate::puzzle::Answer;
 use crate::scheduler::{FairQueue, ThreadPool};
-use crate::store::{self, Store};
+use crate::store;
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
 
 pub struct AnswerInput {
@@ -34,8 +34,7 @@ pub struct IssuedId {
 }
 
 pub struct Answers {
-    pub(super) store: Arc<dyn Store>,
-    pub(super) console_rules: Arc<ConsoleRules>,
+    pub(super) stores: Stores,
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) clock: Clock,
     pub(super) tokens: Arc<TokenIssuer>,
@@ -79,7 +78,7 @@ impl Answers {
         if input.solution.is_none() && input.work.is_none() && config.sites.test.is_none() {
             return Err(Refusal::EmptyAnswer);
         }
-        let console_rules = self.console_rules.in_force().await?;
+        let console_rules = self.stores.console_rules.in_force().await?;
         let now = self.clock.now();
         let token = Token::parse(&input.token).ok_or(Refusal::UnknownToken)?;
         let challenge = self.take_challenge(token, now).await?;
@@ -91,34 +90,32 @@ impl Answers {
         subject.rule = challenge.rules.first().cloned();
 
         let policy = config.policy(site, &console_rules);
-        refuse_if_blocked(policy, &challenge, address)?;
+        let asker = challenge.asker.map(|asker| asker.open(token.pad()));
+        refuse_if_blocked(policy, &challenge, address, asker)?;
         let took = now.saturating_sub(challenge.issued);
         let was_puzzle = matches!(challenge.expected, Expected::Solution(_));
         subject.first_try = (was_puzzle && !challenge.is_later_try).then_some(took);
 
         let compared = self.compare(&challenge, token, input, address, took).await;
-        let limiter = Limiter {
-            limits: policy.limits,
-            store: &*self.store,
-            site: site.id,
-            now,
-        };
-        match (challenge.asker.filter(|_| challenge.is_limited), &compared) {
+        let limiter = self.stores.limiter(site, policy.limits, now).await?;
+        match (asker.filter(|_| challenge.is_limited), &compared) {
             (None, _) | (_, Err(Refusal::Panicked)) => {}
             (Some(_), Ok(())) => limiter.count_pass(challenge.method()).await?,
             (Some(asker), Err(_)) => limiter.count_wrong_answer(asker.into()).await?,
         }
         compared?;
-        let id = self.issue_id(config, site, challenge, address, now).await?;
+        let id = self
+            .issue_id(config, site, challenge, asker.unwrap_or(address), now)
+            .await?;
         Ok((id, Event::Passed { took, was_puzzle }))
     }
 
     async fn take_challenge(&self, token: Token, now: Millis) -> Result<Challenge, Refusal> {
-        let taken = self.store.take_challenge(token.key(), now).await?;
+        let taken = self.stores.live.take_challenge(token.key(), now).await?;
         let challenge = record::decode_taken(taken, now)?;
         if challenge.is_none()
             && self.tokens.should_warn_of_replicas(token, now)
-            && self.store.counts().is_some()
+            && self.stores.live.counts().is_some()
         {
             tracing::warn!(
                 "tokens from another instance keep arriving, and fail here because the store is this process's memory. \
@@ -172,15 +169,15 @@ impl Answers {
         config: &Config,
         site: &Site,
         challenge: Challenge,
-        address: IpAddr,
+        asker: IpAddr,
         now: Millis,
     ) -> store::Result<IssuedId> {
-        let store = &*self.store;
+        let store = &*self.stores.live;
         if let Some(Skip::Calm(slot)) = challenge.skip {
             SilentQuota { site, store, now }.count_pass(slot).await?;
         }
         let receipt = Receipts { site, store, now }
-            .issue(&challenge, address)
+            .issue(&challenge, asker)
             .await?;
         let (id, expires_in) = (VerificationId::new(site.id), config.verification_ttl);
         let pass = Pass {
@@ -209,11 +206,12 @@ fn refuse_if_blocked(
     policy: Policy,
     challenge: &Challenge,
     address: IpAddr,
+    asker: Option<IpAddr>,
 ) -> Result<(), Refusal> {
     if policy.site.is_test() {
         return Ok(());
     }
-    let asker = challenge.asker.filter(|&asker| asker != address);
+    let asker = asker.filter(|&asker| asker != address);
     for address in [address].into_iter().chain(asker) {
         decide(
             &policy.answering(address, &challenge.rules),

@@ -3,18 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Stores;
 use super::admission::{Admission, Admitted};
-use super::record::{self, Challenge, Expected, PageContext};
+use super::record::{self, Asker, Challenge, Expected, PageContext};
 use super::token::{Token, TokenIssuer};
 use super::{Drawing, Receipt, Task};
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
 use crate::policy::site::test_keys::{self, TestOutcome};
 use crate::policy::site::{Site, origin_hostname};
-use crate::policy::{
-    ConsoleRules, Method, PassMethod, Reason, Refusal, Requirement, Visitor, Work,
-};
-use crate::store::Store;
+use crate::policy::{Method, PassMethod, Reason, Refusal, Requirement, Visitor, Work};
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
 
 /// A challenge lives 6 s longer for each second of work after the first. A slow phone needs about
@@ -44,8 +42,7 @@ pub struct Issued {
 }
 
 pub struct Challenges {
-    pub(super) store: Arc<dyn Store>,
-    pub(super) console_rules: Arc<ConsoleRules>,
+    pub(super) stores: Stores,
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) clock: Clock,
     pub(super) tokens: Arc<TokenIssuer>,
@@ -95,7 +92,7 @@ impl Challenges {
         let site = site.ok_or(Refusal::UnknownSitekey)?;
         (subject.site, subject.kind) = (Some(site), kind_label(site, input.method.into()).into());
 
-        let console_rules = self.console_rules.in_force().await?;
+        let console_rules = self.stores.console_rules.in_force().await?;
         let policy = config.policy(site, &console_rules);
         let hostname = policy.hostname_of(&input.visitor)?;
         let request = policy.asking(&input.visitor, input.method);
@@ -115,7 +112,7 @@ impl Challenges {
             request: &request,
             address,
             receipt: input.receipt.map(|receipt| receipt.key(site, &hostname)),
-            store: &*self.store,
+            stores: &self.stores,
             now,
         };
         let silent_life = lifetime(config, Some(Work::lasting(request.limits.base_work)), 0);
@@ -140,9 +137,10 @@ impl Challenges {
                 (Task::Work { wait: seconds }, Expected::Wait { seconds })
             }
         };
+        let token = self.tokens.issue(now);
         let challenge = Challenge {
             work: requirement.work,
-            asker: Some(address),
+            asker: Some(Asker::seal(address, token.pad())),
             is_limited: request.limits.apply_to(address),
             skip,
             rules: subject
@@ -152,7 +150,7 @@ impl Challenges {
                 .collect(),
             ..bare_challenge(site, now, kind, expected, input, hostname)
         };
-        let issued = self.save(config, site, &challenge, task).await?;
+        let issued = self.save(config, site, token, &challenge, task).await?;
         Ok(Issued {
             decided: Some((reason, requirement)),
             ..issued
@@ -181,25 +179,29 @@ impl Challenges {
         };
         let (now, hostname) = (self.clock.now(), hostname.unwrap_or_default());
         let challenge = bare_challenge(site, now, KIND, expected, input, hostname);
-        self.save(config, site, &challenge, Task::Test).await
+        self.save(config, site, self.tokens.issue(now), &challenge, Task::Test)
+            .await
     }
 
     async fn save(
         &self,
         config: &Config,
         site: &Site,
+        token: Token,
         challenge: &Challenge,
         task: Task,
     ) -> Result<Issued, Refusal> {
         let now = challenge.issued;
-        let token = self.tokens.issue(now);
         let wait = match challenge.expected {
             Expected::Wait { seconds } => seconds,
             _ => 0,
         };
         let expires_in = lifetime(config, challenge.work, wait);
         let record = record::encode(challenge, site.id, now + expires_in.as_millis() as Millis)?;
-        self.store.put_challenge(token.key(), record, now).await?;
+        self.stores
+            .live
+            .put_challenge(token.key(), record, now)
+            .await?;
         Ok(Issued {
             token,
             expires_in,

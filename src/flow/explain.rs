@@ -1,23 +1,21 @@
 //! What a visitor would get now, and why, in words. Explaining changes nothing and counts against nobody.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 
+use super::Stores;
 use super::admission::Admission;
 use crate::clock::Clock;
 use crate::config::Config;
 use crate::policy::address::Location;
 use crate::policy::site::{OPAQUE, Site};
 use crate::policy::{
-    ConsoleRules, Decision, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule,
-    RuleOrigin, Visitor, decide,
+    Decision, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule, RuleOrigin,
+    Visitor, decide,
 };
-use crate::store::Store;
 
 #[derive(Clone)]
 pub struct Explainer {
-    pub(super) store: Arc<dyn Store>,
-    pub(super) console_rules: Arc<ConsoleRules>,
+    pub(super) stores: Stores,
     pub(super) clock: Clock,
 }
 
@@ -40,7 +38,7 @@ impl Explainer {
     /// For a visitor with no receipt.
     pub async fn explain(&self, config: &Config, site: &Site, visitor: &Visitor) -> Explanation {
         let location = config.rules.geoip.locate(visitor.address);
-        let console_rules = match self.console_rules.in_force().await {
+        let console_rules = match self.stores.console_rules.in_force().await {
             Ok(rules) => rules,
             Err(error) => {
                 return Explanation {
@@ -56,7 +54,7 @@ impl Explainer {
             request: &request,
             address: visitor.address,
             receipt: None,
-            store: &*self.store,
+            stores: &self.stores,
             now: self.clock.now(),
         };
         let offer = async {

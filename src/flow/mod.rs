@@ -14,6 +14,7 @@ pub mod record;
 mod simulation;
 mod steps;
 
+mod stores;
 mod task;
 #[cfg(test)]
 mod test_flow;
@@ -28,5 +29,6 @@ pub use drawing::{Drawing, paint};
 pub use explain::{Explainer, with_browser_headers};
 pub use receipt::Receipt;
 pub use steps::Flow;
+pub use stores::Stores;
 pub use task::{DrawnPuzzle, Task};
 pub use verify::{Redeemed, Verifier, VerifyFailure, VerifyInput};

@@ -42,14 +42,14 @@ pub struct Receipts<'a> {
 }
 
 impl Receipts<'_> {
-    /// The receipt that passing this challenge earns, if any. It belongs to the network that asked for
-    /// the challenge, whose limits paid for it, or else to that of `answerer`.
+    /// The receipt that passing this challenge earns, if any. The receipt belongs to the network that
+    /// asked for the challenge, whose limits paid for it.
     pub async fn issue(
         &self,
         challenge: &Challenge,
-        answerer: IpAddr,
+        asker: IpAddr,
     ) -> store::Result<Option<Receipt>> {
-        let network = Some(challenge.asker.unwrap_or(answerer).into());
+        let network = Some(asker.into());
         let record = match challenge.skip {
             None => ReceiptRecord {
                 deadline: self.now + self.site.remember.as_millis() as Millis,

@@ -4,11 +4,9 @@ use std::io;
 use std::sync::Arc;
 
 use super::token::TokenIssuer;
-use super::{Answers, Challenges, Drawing, Explainer, Verifier};
+use super::{Answers, Challenges, Drawing, Explainer, Stores, Verifier};
 use crate::clock::Clock;
-use crate::policy::ConsoleRules;
 use crate::scheduler::{FairQueue, ThreadPool};
-use crate::store::Store;
 use crate::telemetry::Telemetry;
 
 pub struct Flow {
@@ -20,8 +18,7 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(
-        store: &Arc<dyn Store>,
-        console_rules: &Arc<ConsoleRules>,
+        stores: &Stores,
         telemetry: &Arc<Telemetry>,
         clock: &Clock,
         drawing: Drawing,
@@ -30,16 +27,14 @@ impl Flow {
         let tokens = Arc::new(TokenIssuer::new(clock.now()));
         Ok(Self {
             challenges: Challenges {
-                store: Arc::clone(store),
-                console_rules: Arc::clone(console_rules),
+                stores: stores.clone(),
                 telemetry: Arc::clone(telemetry),
                 clock: clock.clone(),
                 tokens: Arc::clone(&tokens),
                 drawing,
             },
             answers: Answers {
-                store: Arc::clone(store),
-                console_rules: Arc::clone(console_rules),
+                stores: stores.clone(),
                 telemetry: Arc::clone(telemetry),
                 clock: clock.clone(),
                 tokens,
@@ -49,13 +44,12 @@ impl Flow {
                 threads: ThreadPool::new("check", workers)?,
             },
             verifier: Verifier {
-                store: Arc::clone(store),
+                store: Arc::clone(&stores.live),
                 telemetry: Arc::clone(telemetry),
                 clock: clock.clone(),
             },
             explainer: Explainer {
-                store: Arc::clone(store),
-                console_rules: Arc::clone(console_rules),
+                stores: stores.clone(),
                 clock: clock.clone(),
             },
         })

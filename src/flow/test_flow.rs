@@ -10,7 +10,7 @@ use super::record::{Challenge, Expected, Pass};
 use super::*;
 use crate::clock::{Clock, Millis, SECOND};
 use crate::config::{Config, CurrentConfig, Source};
-use crate::policy::{ConsoleRules, Limits, Method, Refusal, Visitor};
+use crate::policy::{ConsoleRules, Limits, Method, Refusal, ServiceKey, Visitor};
 use crate::puzzle::Answer;
 use crate::scheduler::Turn;
 use crate::store::{Archive, LocalDocuments, MemoryStore, Store};
@@ -78,12 +78,17 @@ impl TestFlow {
         let (time, startup) = (Arc::clone(&now), &config.startup);
         let clock = Clock::new(move || time.load(Relaxed));
         let store: Arc<dyn Store> = Arc::new(MemoryStore::new(Default::default()));
-        let archive = Archive::new(Arc::new(LocalDocuments::open(None, 0)), clock.clone());
-        let rules = Arc::new(ConsoleRules::new(Arc::new(archive)));
+        let archive = Archive::new(Arc::new(LocalDocuments::default()), clock.clone());
+        let archive = Arc::new(archive);
+        let stores = Stores {
+            live: Arc::clone(&store),
+            console_rules: Arc::new(ConsoleRules::new(Arc::clone(&archive))),
+            service_key: Arc::new(ServiceKey::new(None, archive)),
+        };
         let telemetry = Arc::new(Telemetry::new(clock.clone(), None));
         let drawing = Drawing::new(startup, startup.server.max_connections, painter).unwrap();
         Self {
-            flow: Flow::new(&store, &rules, &telemetry, &clock, drawing, startup.workers).unwrap(),
+            flow: Flow::new(&stores, &telemetry, &clock, drawing, startup.workers).unwrap(),
             config: CurrentConfig::new(config),
             store,
             now,

@@ -26,6 +26,12 @@ impl Token {
         Digest::of("token", &[self.0.as_bytes()])
     }
 
+    /// Seals the asker's address in the challenge's record. The store has only the token's
+    /// [key](Self::key), from which this cannot be worked out.
+    pub fn pad(self) -> Digest {
+        Digest::of("pad", &[self.0.as_bytes()])
+    }
+
     /// The seed of the proof of work, which cannot be known before the token or used with another.
     pub fn seed(self) -> String {
         Digest::of("seed", &[self.0.as_bytes()]).to_string()

@@ -1,83 +1,33 @@
 //! The rules that an operator starts in the console: blocks, and "under attack".
 //!
 //! These rules are one document in the durable store. Every replica enforces them, even one that has
-//! no console of its own.
+//! no console of its own. Each keeps a copy, which it merges with the document at every read.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
-use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
+use tokio::time::{sleep, timeout};
 
-use super::address::{Span, Target};
-use super::{Conditions, Effect, Rule, RuleOrigin, RulesInForce};
-use crate::clock::{HOUR, Millis};
+use super::rule_set::{Action, MAX_DURATION, RuleRecord, RuleSet};
+use super::{Rule, RulesInForce};
+use crate::clock::Millis;
 use crate::site_id::SiteId;
-use crate::store::{Archive, Result, StoreError};
+use crate::store::{Archive, Found, Result, StoreError, Versioned};
 
 const DOCUMENT: &str = "measures";
-/// "Under attack" needs no such bound, since a site has it at most once.
-pub const MAX_BLOCKS: usize = 1000;
-pub const MAX_DURATION: Millis = 30 * 24 * HOUR;
 /// No request is judged by a copy of the rules that is older than this.
 const MAX_AGE: Duration = Duration::from_secs(1);
-
-/// A rule of the console, as it is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RuleRecord {
-    pub id: u64,
-    pub action: Action,
-    /// `None` for all sites.
-    pub site: Option<SiteId>,
-    pub until: Millis,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Action {
-    Block(Target),
-    UnderAttack,
-}
-
-impl RuleRecord {
-    /// `None` unless the rule is a block.
-    pub fn target(&self) -> Option<Target> {
-        match self.action {
-            Action::Block(target) => Some(target),
-            Action::UnderAttack => None,
-        }
-    }
-}
-
-impl From<RuleRecord> for Rule {
-    fn from(record: RuleRecord) -> Self {
-        let mut when = Conditions {
-            site: record.site,
-            ..Conditions::default()
-        };
-        match record.target() {
-            Some(Target::Range(range)) => when.ranges = Some(Span::of(range).into_iter().collect()),
-            Some(Target::Asn(asn)) => when.asns = Some([asn].into()),
-            Some(Target::Country(country)) => when.countries = Some([country].into()),
-            None => {}
-        }
-        let (name, effect) = match record.action {
-            Action::Block(_) => ("console block", Effect::Block),
-            Action::UnderAttack => ("under attack", Effect::UnderAttack),
-        };
-        Self {
-            until: Some(record.until),
-            ..Self::new(name.into(), RuleOrigin::Console, when, effect)
-        }
-    }
-}
+/// How long a change waits for a slow disk before the operator is told that it is not saved.
+const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct ConsoleRules {
     archive: Arc<Archive>,
-    /// Requests renew this copy, so an idle replica sends no command for it.
+    /// What requests are judged by. Requests renew it, so an idle replica sends no command for it.
     cached: ArcSwapOption<Cached>,
-    /// Held during a read. After one that failed, it holds when and why.
-    reading: Mutex<Option<(Instant, String)>>,
+    /// Locked during each call to the store.
+    copy: Mutex<OwnCopy>,
 }
 
 struct Cached {
@@ -85,13 +35,33 @@ struct Cached {
     read_began: Instant,
 }
 
+#[derive(Default)]
+struct OwnCopy {
+    set: RuleSet,
+    /// Whether `set` has something that the document lacks.
+    is_ahead: bool,
+    /// When and why the latest read failed.
+    failure: Option<(Instant, String)>,
+}
+
+/// A change that is in force on this replica, whether or not it could be saved.
+pub struct Changed {
+    pub rule: RuleRecord,
+    pub saved: Result<()>,
+}
+
 impl ConsoleRules {
     pub fn new(archive: Arc<Archive>) -> Self {
         Self {
             archive,
             cached: ArcSwapOption::empty(),
-            reading: Mutex::default(),
+            copy: Mutex::default(),
         }
+    }
+
+    /// Merges two copies of the rules' document. `None` for a document of another name.
+    pub fn merge_documents(name: &str, stored: &[u8], added: &[u8]) -> Option<Vec<u8>> {
+        (name == DOCUMENT).then(|| RuleSet::merge_bytes(stored, added, RuleSet::merge))?
     }
 
     /// Fails if the rules cannot be read, since a visitor might then pass who is blocked.
@@ -100,15 +70,85 @@ impl ConsoleRules {
         if let Some(rules) = self.fresh_at(arrived) {
             return Ok(rules);
         }
-        let mut failure = self.reading.lock().await;
-        match (self.fresh_at(arrived), &*failure) {
+        let mut copy = self.copy.lock().await;
+        match (self.fresh_at(arrived), &copy.failure) {
             (Some(rules), _) => Ok(rules),
             // Requests that waited for a read share its failure, or each would wait for a timeout in turn.
             (None, Some((time, error))) if arrived < *time => Err(StoreError(error.clone())),
-            (None, _) => self.renew().await.inspect_err(|error| {
-                *failure = Some((Instant::now(), error.0.clone()));
-            }),
+            (None, _) => self.read(&mut copy).await,
         }
+    }
+
+    /// The rules that have not ended, oldest first.
+    pub async fn list(&self) -> Result<Vec<RuleRecord>> {
+        let mut copy = self.copy.lock().await;
+        self.read(&mut copy).await?;
+        Ok(copy.set.rules.clone())
+    }
+
+    /// Replaces a rule with the same action and site. `None` if there would be too many blocks.
+    pub async fn start(
+        &self,
+        action: Action,
+        site: Option<SiteId>,
+        duration: Millis,
+    ) -> Result<Option<Changed>> {
+        self.change(|set, now| {
+            let rule = RuleRecord {
+                id: rand::random(),
+                action,
+                site,
+                until: now + duration,
+            };
+            set.start(rule, now)
+        })
+        .await
+    }
+
+    /// Ends the first rule that matches.
+    pub async fn end(&self, matches: impl Fn(&RuleRecord) -> bool) -> Result<Option<Changed>> {
+        self.change(|set, now| set.end(matches, now)).await
+    }
+
+    /// Writes what the store lacks: a change that could not be saved, or rules that it has lost.
+    pub async fn save(&self) -> Result<()> {
+        let mut copy = self.copy.lock().await;
+        if !copy.is_ahead && !copy.set.rules.is_empty() {
+            self.read(&mut copy).await?;
+        }
+        match copy.is_ahead {
+            true => self.write(&mut copy).await,
+            false => Ok(()),
+        }
+    }
+
+    /// Returns once the change is saved and holds on every replica, or once that has failed.
+    async fn change(
+        &self,
+        edit: impl FnOnce(&mut RuleSet, Millis) -> Option<RuleRecord>,
+    ) -> Result<Option<Changed>> {
+        let mut copy = self.copy.lock().await;
+        // If this read fails, the change is made to the rules that were last known.
+        let read = self.read(&mut copy).await;
+        let Some(rule) = edit(&mut copy.set, self.archive.now()) else {
+            return read.map(|_| None);
+        };
+        copy.is_ahead = true;
+        self.cached.store(None);
+        let mut saved = self.write(&mut copy).await;
+        drop(copy);
+        if saved.is_ok() {
+            let too_slow = |_| Err(StoreError("the disk is too slow".into()));
+            saved = timeout(SAVE_TIMEOUT, self.archive.save())
+                .await
+                .unwrap_or_else(too_slow);
+        }
+        match saved {
+            Err(_) => self.archive.note_saving(&saved),
+            Ok(()) if self.archive.is_shared() => sleep(MAX_AGE).await,
+            Ok(()) => {}
+        }
+        Ok(Some(Changed { rule, saved }))
     }
 
     fn fresh_at(&self, time: Instant) -> Option<RulesInForce> {
@@ -122,103 +162,52 @@ impl ConsoleRules {
         })
     }
 
-    /// The rules that have not ended, oldest first.
-    pub async fn list(&self) -> Result<Vec<RuleRecord>> {
-        Ok(self.read().await?.unwrap_or_default())
-    }
-
-    /// Replaces a rule with the same action and site. `None` if there would be more than [`MAX_BLOCKS`].
-    pub async fn start(
-        &self,
-        action: Action,
-        site: Option<SiteId>,
-        duration: Millis,
-    ) -> Result<Option<RuleRecord>> {
-        let id = rand::random();
-        self.change(|records| {
-            records.retain(|other| (other.action, other.site) != (action, site));
-            let until = self.archive.now() + duration;
-            let record = RuleRecord {
-                id,
-                action,
-                site,
-                until,
-            };
-            records.push(record);
-            (records.iter().filter_map(RuleRecord::target).count() <= MAX_BLOCKS).then_some(record)
-        })
-        .await
-    }
-
-    /// Ends the first rule that matches, and returns it.
-    pub async fn end(&self, matches: impl Fn(&RuleRecord) -> bool) -> Result<Option<RuleRecord>> {
-        self.change(|records| Some(records.remove(records.iter().position(&matches)?)))
-            .await
-    }
-
-    /// Returns once the change holds on every replica. `edit` returns `None` to change nothing.
-    async fn change(
-        &self,
-        edit: impl Fn(&mut Vec<RuleRecord>) -> Option<RuleRecord>,
-    ) -> Result<Option<RuleRecord>> {
-        let archive = &self.archive;
-        let changed = archive.update(vec![DOCUMENT.into()], |found| {
-            let (mut records, now): (Vec<RuleRecord>, _) =
-                (archive.decode(&found[0])?, archive.now());
-            records.retain(|record| now < record.until);
-            let Some(changed) = edit(&mut records) else {
-                return Ok((Vec::new(), None));
-            };
-            // Even an empty list is stored, so that a replica can tell an undone block from a lost one.
-            let document = found[0].replace(&records, now + MAX_DURATION)?;
-            Ok((vec![document], Some(changed)))
-        });
-        let changed = changed.await?;
-        if changed.is_some() {
-            let reading = self.reading.lock().await;
-            self.cached.store(None);
-            let _ = self.renew().await;
-            drop(reading);
-            if archive.is_shared() {
-                tokio::time::sleep(MAX_AGE).await;
-            }
-        }
-        Ok(changed)
-    }
-
-    async fn renew(&self) -> Result<RulesInForce> {
+    async fn read(&self, copy: &mut OwnCopy) -> Result<RulesInForce> {
         let read_began = Instant::now();
-        let (records, now) = (self.read().await?, self.archive.now());
-        if records.is_none()
-            && let Some(known) = &*self.cached.load()
-            && let lost @ 1.. = known
-                .rules
-                .iter()
-                .filter(|rule| Some(now) < rule.until)
-                .count()
-        {
-            tracing::error!(
-                lost,
-                "the store has lost the console's blocks and \"under attack\"; start them again"
+        let found = self.archive.read(vec![DOCUMENT.into()]).await;
+        let merged = found.and_then(|found| self.merged(&found[0], &copy.set));
+        let (set, is_ahead) =
+            merged.inspect_err(|error| copy.failure = Some((Instant::now(), error.0.clone())))?;
+        if is_ahead && !copy.is_ahead {
+            tracing::warn!(
+                "the store has lost changes to the console's blocks or \"under attack\"; putting them back"
             );
         }
-        let rules = Arc::from_iter(records.into_iter().flatten().map(Rule::from));
+        (copy.set, copy.is_ahead) = (set, is_ahead);
+        let rules = Arc::from_iter(copy.set.rules.iter().map(|&rule| Rule::from(rule)));
         let cached = Cached {
             rules: Arc::clone(&rules),
             read_began,
         };
         self.cached.store(Some(Arc::new(cached)));
-        Ok(RulesInForce { rules, now })
+        Ok(RulesInForce {
+            rules,
+            now: self.archive.now(),
+        })
     }
 
-    /// `None` if the document is absent or damaged.
-    async fn read(&self) -> Result<Option<Vec<RuleRecord>>> {
-        let found = &self.archive.read(vec![DOCUMENT.into()]).await?[0];
-        let mut records: Option<Vec<RuleRecord>> = self.archive.decode_if_intact(found)?;
-        if let Some(records) = &mut records {
-            records.retain(|record| self.archive.now() < record.until);
-        }
-        Ok(records)
+    async fn write(&self, copy: &mut OwnCopy) -> Result<()> {
+        let own = &copy.set;
+        let written = self.archive.update(vec![DOCUMENT.into()], |found| {
+            let (set, _) = self.merged(&found[0], own)?;
+            Ok((
+                vec![found[0].replace(&set, self.archive.now() + MAX_DURATION)],
+                set,
+            ))
+        });
+        (copy.set, copy.is_ahead) = (written.await?, false);
+        Ok(())
+    }
+
+    /// The stored rules with ours, and whether ours added anything.
+    fn merged(&self, found: &Found, own: &RuleSet) -> Result<(RuleSet, bool)> {
+        let (mut stored, now): (RuleSet, _) = (self.archive.decode(found)?, self.archive.now());
+        stored.forget_old(now);
+        let mut merged = stored.clone();
+        merged.merge(own.clone());
+        merged.forget_old(now);
+        let is_ahead = merged != stored;
+        Ok((merged, is_ahead))
     }
 }
 
@@ -228,7 +217,7 @@ mod tests {
 
     use super::*;
     use crate::clock::{Clock, MINUTE};
-    use crate::policy::address::GeoIp;
+    use crate::policy::address::{GeoIp, Target};
     use crate::policy::site::Site;
     use crate::policy::{Limits, Policy, Rules};
     use crate::store::LocalDocuments;
@@ -239,7 +228,7 @@ mod tests {
 
     fn rules_at(now: &Arc<AtomicU64>) -> ConsoleRules {
         let now = Arc::clone(now);
-        let documents = Arc::new(LocalDocuments::open(None, 0));
+        let documents = Arc::new(LocalDocuments::default());
         let archive = Archive::new(documents, Clock::new(move || now.load(Relaxed)));
         ConsoleRules::new(Arc::new(archive))
     }
@@ -256,18 +245,11 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_rule_ends_by_itself_and_blocks_are_bounded() {
+    async fn a_rule_ends_by_itself() {
         let now = Arc::default();
         let rules = rules_at(&now);
-        let start = async |action| rules.start(action, None, MINUTE).await.unwrap();
-        let record = start(block("10.0.0.1")).await.unwrap();
-        let fill = |records: &mut Vec<RuleRecord>| {
-            records.resize(MAX_BLOCKS, record);
-            Some(record)
-        };
-        rules.change(fill).await.unwrap();
-        assert_eq!(start(block("10.0.0.2")).await, None);
-        assert!(start(Action::UnderAttack).await.is_some());
+        let started = rules.start(block("10.0.0.1"), None, MINUTE).await;
+        started.unwrap().unwrap().saved.unwrap();
         now.store(MINUTE - 1, Relaxed);
         assert!(is_blocked(&rules, "10.0.0.1").await);
         now.store(MINUTE, Relaxed);

@@ -7,7 +7,7 @@ use std::net::IpAddr;
 
 use super::address::Client;
 use super::pressure::SURGE_RANGE;
-use super::{Limits, PassMethod, Pressure};
+use super::{HashKey, Limits, PassMethod, Pressure};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
@@ -25,6 +25,7 @@ pub enum Counted {
 pub struct Limiter<'a> {
     pub limits: &'a Limits,
     pub store: &'a dyn Store,
+    pub key: HashKey,
     pub site: SiteId,
     pub now: Millis,
 }
@@ -215,9 +216,13 @@ impl Limiter<'_> {
 
     fn event(&self, bucket: Bucket, owner: &[u8]) -> Increment {
         let amount = HOUR.div_ceil(bucket.drain_per_hour);
+        // A level counted at another rate would be misread, so the rate is part of the name.
+        let parts = [&self.site.0, owner, &amount.to_be_bytes()];
         Increment {
-            // A level counted at another rate would be misread, so the rate is part of the key.
-            bucket: Digest::of(bucket.name, &[&self.site.0, owner, &amount.to_be_bytes()]),
+            bucket: match bucket.owner {
+                BucketOwner::Client => self.key.digest(bucket.name, &parts),
+                BucketOwner::Site => Digest::of(bucket.name, &parts),
+            },
             amount,
             capacity: amount * bucket.size,
             overflow: bucket.overflow,

@@ -3,11 +3,14 @@
 
 mod durable;
 mod error;
+mod folder;
 mod live;
-mod open;
 pub mod redis;
+mod storage;
 
-pub use durable::{Archive, Document, Documents, Found, LocalDocuments, Snapshot};
+#[cfg(test)]
+pub use durable::LocalDocuments;
+pub use durable::{Archive, Document, Documents, Found, Snapshot, Versioned};
 pub use error::{Result, StoreError};
 pub use live::*;
-pub use open::{Settings, open};
+pub use storage::{Formats, Settings, Storage};

@@ -137,6 +137,6 @@ function trouble(failure, { loadedAt, isSummaryStale }) {
 /** @param {Summary} summary */
 function since(summary) {
   const counting = `Counting since ${dateAndTime(summary.since)}`;
-  if (directory.history === "memory") return [`${counting}. A restart loses the counts, unless you set `, code("data_dir"), "."];
+  if (directory.history === "memory") return [`${counting}. A restart loses the counts and blocks, unless you set `, code("data_dir"), "."];
   return Date.parse(summary.since) > Date.parse(summary.from) ? [`${counting}.`] : [];
 }

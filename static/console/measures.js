@@ -35,6 +35,9 @@ let kind = "blocks";
 let opening = 0;
 let toastTimer = 0;
 
+/** @param {unknown} error */
+const codeOf = (error) => (error instanceof Error && "code" in error ? error.code : undefined);
+
 /** @param {string} text */
 function toast(text) {
   render("toast", html("p", {}, text));
@@ -74,7 +77,11 @@ async function start() {
     if (own === opening) dialog.close();
     toast(`${titleOf(measure)} on ${scopeOf(measure)}.`);
   } catch (error) {
-    if (own === opening && dialog.open) render("action-error", messageOf(error));
+    if (codeOf(error) === "not-saved") {
+      // The change holds all the same, so there is nothing to try again.
+      if (own === opening) dialog.close();
+      toast(messageOf(error));
+    } else if (own === opening && dialog.open) render("action-error", messageOf(error));
     else toast(`It may not have started. ${messageOf(error)}`);
   }
 }
@@ -86,8 +93,8 @@ async function undo(path) {
     const measure = await call("DELETE", path);
     toast(`${measure.network ? `The block of ${networkName(measure.network)}` : "“Under attack”"} on ${scopeOf(measure)} has ended.`);
   } catch (error) {
-    const hadEnded = error instanceof Error && "code" in error && error.code === "not-found";
-    toast(hadEnded ? "It had already ended." : `It was not undone. ${messageOf(error)}`);
+    if (codeOf(error) === "not-saved") toast(messageOf(error));
+    else toast(codeOf(error) === "not-found" ? "It had already ended." : `It was not undone. ${messageOf(error)}`);
   }
 }
 

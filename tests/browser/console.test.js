@@ -70,7 +70,7 @@ test("the figures are exactly those of the traffic, for each site and window", a
   ]);
   const refusals = (await rowsOf(page, "Refusals")).map((row) => row.replace(/^[A-Z]\w* .+?\. \|/, "In words |"));
   assert.deepEqual(refusals.sort(), ["In words | answer · wrong-solution | 2", "In words | challenge · blocked | 2"]);
-  assert.match(await page.locator("#since").innerText(), /^Counting since Mar 10, 12:00\. A restart loses the counts/);
+  assert.match(await page.locator("#since").innerText(), /^Counting since Mar 10, 12:00\./);
 
   await page.getByText("As a table").click();
   assert.deepEqual(await rowsOf(page, "The last hour, by the minute"), ["12:30 | 3 | 2 | 8", "12:00 | 2 | 2 | 6"]);
@@ -171,6 +171,21 @@ test("a block holds for its time and scope, and one press undoes it", async (t) 
   server.clock.advance(61);
   await refresh(page);
   assert.equal(await active.innerText(), "");
+});
+
+test("a block that cannot be saved holds, and the page says that a restart will end it", async (t) => {
+  const server = await startConsole(t, { data_dir: "/dev/null/data" });
+  const bot = client(server, "203.0.113.9");
+  await bot.challenge({});
+  const page = await open(t, server);
+  assert.match(await page.locator("#checks .notice").first().innerText(), /Data is not being saved.*\/dev\/null\/data/s);
+
+  await page.getByRole("button", { name: "Block 203.0.113.0/24" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Block" }).click();
+  await page.locator("#toast").getByText("A block has started, but that is not saved, so a restart will end it").waitFor();
+  await page.locator("#active").getByText("203.0.113.0/24 is blocked").waitFor();
+  assert.equal(await page.getByRole("dialog").count(), 0);
+  assert.equal(await codeOf(bot.challenge({})), "blocked");
 });
 
 test("a double click on Undo ends one block, not also the one that takes its place", async (t) => {

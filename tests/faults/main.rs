@@ -8,6 +8,7 @@ mod log;
 mod nginx;
 mod play;
 mod proxies;
+mod restarts;
 mod sheets;
 mod starting;
 mod stopping;

@@ -69,7 +69,7 @@ fn replicas_share_figures_events_and_blocks() {
         keys.len() > 8
             && keys
                 .iter()
-                .all(|key| redis.ask::<i64>(&["PTTL", key]) != -1)
+                .all(|key| (redis.ask::<i64>(&["PTTL", key]) == -1) == key.ends_with("service-key"))
     );
 }
 
@@ -191,34 +191,106 @@ fn an_outage_shows_as_a_check_and_its_refusals_are_found_afterwards() {
 }
 
 #[test]
-fn blocks_that_redis_loses_are_logged_and_undone_ones_are_not() {
-    let redis = Redis::start("");
-    let replica = replica(&redis.url(), "limits.enabled = false");
+fn a_replica_puts_back_the_blocks_that_redis_loses_and_not_the_undone_ones() {
+    let mut redis = Redis::start("");
+    let knowing = replica(&redis.url(), "");
     let block = |network| {
         let request = json!({ "network": network, "seconds": 600 });
-        replica.0.console("POST blocks", &request).ok()
+        knowing.0.console("POST blocks", &request)
     };
     let end = format!(
         "DELETE blocks/{}",
-        block("192.0.2.1")["id"].as_str().unwrap()
+        block("192.0.2.1").ok()["id"].as_str().unwrap()
     );
-    replica.0.console(&end, &json!(null)).ok();
-    block("192.0.2.2");
-    block("192.0.2.3");
-    redis.ask::<()>(&["FLUSHALL"]);
-    wait_until("the block is gone", || {
-        ask(&replica, "192.0.2.2").status == 200
-    });
-    let log = replica.0.wait_for("lost=2", 1);
-    assert_eq!(log.matches("has lost the console's blocks").count(), 1);
+    redis.ask::<()>(&["SAVE"]);
+    knowing.0.console(&end, &json!(null)).ok();
+    block("192.0.2.2").ok();
+    redis.kill();
+    assert_eq!(block("192.0.2.3").error(), "503 not-saved");
+    redis.restart();
 
-    block("192.0.2.4");
-    let keys: Vec<String> = redis.ask(&["KEYS", "*:measures"]);
-    redis.ask::<()>(&["SET", &keys[0], "\x01\x07"]);
-    wait_until("the damaged block is gone", || {
-        ask(&replica, "192.0.2.4").status == 200
+    let newcomer = replica(&redis.url(), "");
+    wait_until("the blocks are back", || {
+        let blocks = newcomer.0.read_console("blocks");
+        let networks = blocks["blocks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|block| &block["network"]);
+        networks.eq([&json!("192.0.2.2/32"), &json!("192.0.2.3/32")])
     });
-    replica.0.wait_for("lost=1", 1);
+
+    let keys: Vec<String> = redis.ask(&["KEYS", "*:measures"]);
+    redis.ask::<()>(&["SET", &keys[0], "\x02\x07"]);
+    let copy = format!("{}:damaged", keys[0]);
+    wait_until("the damaged document is set aside", || {
+        redis.ask(&["EXISTS", &copy])
+    });
+    assert_eq!(redis.ask::<String>(&["GET", &copy]), "\x02\x07");
+    assert_eq!(ask(&newcomer, "192.0.2.2").status, 403);
+    let reports = |replica: &Replica| replica.0.failed_checks().contains(&"damaged-data".into());
+    assert!(reports(&knowing) || reports(&newcomer));
+}
+
+#[test]
+fn a_move_to_redis_takes_blocks_and_figures_along_once() {
+    let redis = Redis::start("");
+    let block = |replica: &Replica, network| {
+        let request = json!({ "network": network, "seconds": 600 });
+        replica.0.console("POST blocks", &request).ok()
+    };
+    let (mut alone, shared) = (replica("memory", ""), replica(&redis.url(), ""));
+    for (replica, network) in [(&alone, "10.0.0.1"), (&shared, "10.0.0.2")] {
+        ask(replica, "192.0.2.1").ok();
+        block(replica, network);
+        funnel(replica);
+    }
+    alone.0.stop();
+    let data_dir = format!(
+        "data_dir = {:?}",
+        alone.0.folder.path().join("sudoku-captcha-data")
+    );
+    for _ in 0..2 {
+        let moved = replica(&redis.url(), &data_dir);
+        assert_eq!(funnel(&moved)[0], 2);
+        assert_eq!(
+            [
+                ask(&moved, "10.0.0.1").status,
+                ask(&moved, "10.0.0.2").status
+            ],
+            [403; 2]
+        );
+        assert!(moved.0.failed_checks().is_empty());
+    }
+}
+
+#[test]
+fn replicas_agree_on_a_key_and_redis_holds_no_address() {
+    let redis = Redis::start("");
+    let replicas = [(); 2].map(|()| replica(&redis.url(), "limits.no_puzzle_burst = 1"));
+    assert_eq!(
+        replicas
+            .each_ref()
+            .map(|replica| ask(replica, "198.51.100.77").status),
+        [200, 429]
+    );
+    let names = |redis: &Redis, pattern| redis.ask::<Vec<String>>(&["KEYS", pattern]);
+    for key in names(&redis, "*:c:*") {
+        let value: Vec<u8> = redis.ask(&["GET", &key]);
+        assert!(!value.windows(4).any(|bytes| bytes == [198, 51, 100, 77]));
+    }
+    // Another service has another key, so a bucket's name cannot be worked out from the address.
+    let other = Redis::start("");
+    ask(
+        &replica(&other.url(), "limits.no_puzzle_burst = 1"),
+        "198.51.100.77",
+    )
+    .ok();
+    let (ours, theirs) = (names(&redis, "*:m:*"), names(&other, "*:m:*"));
+    assert!(
+        ours.len() == 4 && ours.iter().all(|name| !theirs.contains(name)),
+        "{ours:?}"
+    );
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::tally::Tally;
 use super::window::Window;
 use crate::clock::Millis;
 use crate::site_id::SiteId;
-use crate::store::{Archive, Document, Found, Result};
+use crate::store::{Archive, Document, Found, Result, Versioned};
 
 /// A [`Head`] remembers the latest batch of at most this many processes.
 const MAX_WRITERS: usize = 64;
@@ -93,6 +93,33 @@ impl Head {
     }
 }
 
+impl Versioned for Head {}
+impl Versioned for Tally {}
+impl Versioned for Events {}
+
+/// Adds up two copies of one of the history's documents, each of which has counted other requests.
+/// `None` for a document of another name.
+pub fn merge_documents(name: &str, stored: &[u8], added: &[u8]) -> Option<Vec<u8>> {
+    match name
+        .split(':')
+        .nth(1)
+        .filter(|_| !name.ends_with(":damaged"))?
+    {
+        "head" => Head::merge_bytes(stored, added, |head, added| {
+            head.since.merge_from(&added.since);
+            head.status.merge_from(&added.status);
+        }),
+        "events" => Events::merge_bytes(stored, added, |events, added| {
+            events.merge_from(&added);
+            events.trim();
+        }),
+        _ => Tally::merge_bytes(stored, added, |tally, added| {
+            tally.merge_from(&added);
+            tally.trim();
+        }),
+    }
+}
+
 /// A window of one scope.
 pub struct Summary {
     pub now: Millis,
@@ -117,19 +144,19 @@ pub async fn write_batch(
             return Ok((Vec::new(), ()));
         }
         head.add(id, batch, now);
-        let mut documents = vec![found[0].replace(&head, now + STATUS_LIFE)?];
+        let mut documents = vec![found[0].replace(&head, now + STATUS_LIFE)];
         let (found_tallies, found_events) = found[1..].split_at(tallies.len());
         for (found, (&(window, period), added)) in found_tallies.iter().zip(&tallies) {
             let mut tally: Tally = archive.decode(found)?;
             tally.merge_from(added);
             tally.trim();
-            documents.push(found.replace(&tally, window.expiry(period))?);
+            documents.push(found.replace(&tally, window.expiry(period)));
         }
         for (found, (&hour, added)) in found_events.iter().zip(&batch.events) {
             let mut events: Events = archive.decode(found)?;
             events.merge_from(added);
             events.trim();
-            documents.push(found.replace(&events, Window::Day.expiry(hour))?);
+            documents.push(found.replace(&events, Window::Day.expiry(hour)));
         }
         Ok((documents, ()))
     };

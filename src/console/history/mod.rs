@@ -21,9 +21,9 @@ mod window;
 
 pub use counter::Dimensions;
 pub use counts::Counts;
-pub use documents::{Scope, Summary};
+pub use documents::{Scope, Summary, merge_documents};
 pub use events::Event;
-pub use recorder::{FLUSH_INTERVAL, History};
+pub use recorder::History;
 pub use tally::Figures;
 pub use top::Row;
 pub use window::Window;

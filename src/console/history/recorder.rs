@@ -13,13 +13,12 @@ use super::documents::{self, Head};
 use super::merge::Merge;
 use super::outbox::Outbox;
 use super::{Counts, Event, Scope, Summary, Window};
-use crate::clock::{Millis, OncePerHour};
+use crate::clock::Millis;
 use crate::site_id::SiteId;
 use crate::store::{Archive, Result};
 use crate::telemetry::Reference;
 
-pub const FLUSH_INTERVAL: Duration = Duration::from_secs(3);
-/// The longest that a reply or a shutdown waits for the history to be written.
+/// The longest that a reply waits for the history to be written.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How much is kept of the description of a failed reload. The log has all of it.
 const MAX_FAULT_CHARS: usize = 500;
@@ -28,9 +27,6 @@ pub struct History {
     pub counter: Counter,
     archive: Arc<Archive>,
     pub(super) outbox: Mutex<Outbox>,
-    /// Why the latest flush failed.
-    write_fault: ArcSwapOption<String>,
-    write_warning: OncePerHour,
     /// The config keys at which this process's latest reload failed.
     reload_fault: ArcSwapOption<String>,
 }
@@ -41,8 +37,6 @@ impl History {
             counter: Counter::new(Arc::clone(&archive)),
             archive,
             outbox: Mutex::new(Outbox::new(rand::random())),
-            write_fault: ArcSwapOption::empty(),
-            write_warning: OncePerHour::default(),
             reload_fault: ArcSwapOption::empty(),
         }
     }
@@ -52,36 +46,17 @@ impl History {
         self.archive.now()
     }
 
-    /// Writes what was counted. What cannot be written is kept for the next call.
-    pub async fn flush(&self) {
-        let sent = self.send().await;
-        let fault = sent.and(self.archive.save().await).err();
-        if let Some(error) = &fault
-            && self.write_warning.is_due(self.now())
-        {
-            tracing::error!(%error, "the console's history is not being saved");
-        }
-        self.write_fault.store(fault.map(|error| Arc::new(error.0)));
-    }
-
-    pub async fn flush_briefly(&self) {
-        let _ = timeout(WRITE_TIMEOUT, self.flush()).await;
-    }
-
     /// Lets the reads that follow see all that this process has counted, unless the history cannot
     /// be written.
     pub async fn catch_up(&self) {
         let _ = timeout(WRITE_TIMEOUT, self.send()).await;
     }
 
-    async fn send(&self) -> Result<()> {
+    /// Writes what was counted. What cannot be written is kept for the next call.
+    pub async fn send(&self) -> Result<()> {
         let mut outbox = self.outbox.lock().await;
         outbox.add(self.counter.take());
         outbox.send(&self.archive).await
-    }
-
-    pub fn write_fault(&self) -> Option<Arc<String>> {
-        self.write_fault.load_full()
     }
 
     /// The config was read, at start or for a reload. If that failed, `fault` names the keys with

@@ -8,12 +8,10 @@ use async_trait::async_trait;
 use super::outbox::Outbox;
 use super::*;
 use crate::clock::{Clock, HOUR, MINUTE, Millis, SECOND};
-use crate::policy::address::{Asn, Country, Location, Network, Target};
-use crate::policy::{Action, PassMethod, RuleRecord};
+use crate::policy::PassMethod;
+use crate::policy::address::{Asn, Country, Location, Network};
 use crate::site_id::SiteId;
-use crate::store::{
-    Archive, Document, Documents, Found, LocalDocuments, Result, Snapshot, StoreError,
-};
+use crate::store::{Archive, Document, Documents, LocalDocuments, Result, Snapshot, StoreError};
 use crate::telemetry::{Cause, ProxyFault, Reference};
 
 const SITE: SiteId = SiteId(*b"the site");
@@ -88,7 +86,7 @@ impl Test {
     fn new() -> Self {
         let now = Arc::new(AtomicU64::new(START));
         let documents = Arc::new(Watched {
-            inner: LocalDocuments::open(None, START),
+            inner: LocalDocuments::default(),
             written: Default::default(),
             loses_replies: false.into(),
         });
@@ -195,8 +193,7 @@ async fn a_write_whose_reply_was_lost_counts_once() {
         test.history
             .counter
             .count_challenge(&subject([192, 0, 2]), true);
-        test.history.flush().await;
-        assert_eq!(test.history.write_fault().is_some(), loses_reply);
+        assert_eq!(test.history.send().await.is_err(), loses_reply);
     }
     assert_eq!(test.total(Window::Hour).await.challenges, 5);
     let all = test
@@ -223,13 +220,8 @@ async fn a_document_of_a_later_format_is_left_alone() {
     test.history
         .counter
         .count_challenge(&subject([192, 0, 2]), true);
-    test.history.flush().await;
-    assert!(
-        test.history
-            .write_fault()
-            .unwrap()
-            .contains("newer release")
-    );
+    let error = test.history.send().await.unwrap_err();
+    assert!(error.0.contains("newer release"));
     assert_eq!(test.total(Window::Hour).await.challenges, 1);
     let written = test.documents.written.lock().unwrap();
     assert!(
@@ -240,7 +232,7 @@ async fn a_document_of_a_later_format_is_left_alone() {
 }
 
 #[tokio::test]
-async fn a_damaged_document_is_replaced() {
+async fn a_damaged_document_is_reported_and_set_aside() {
     let test = Test::new();
     let damaged = Document {
         name: "all:head".into(),
@@ -255,8 +247,10 @@ async fn a_damaged_document_is_replaced() {
     test.history
         .counter
         .count_challenge(&subject([192, 0, 2]), true);
-    test.history.flush().await;
-    assert_eq!(test.history.write_fault(), None);
+    test.history.send().await.unwrap();
+    assert!(test.archive.damage().unwrap().contains("all:head"));
+    let copy = documents.read(&["all:head:damaged".into()], START).await;
+    assert_eq!(copy.unwrap().data, [Some(vec![1, 7])]);
     assert_eq!(
         test.history.head(Scope::All).await.unwrap().since.0,
         Some(START)
@@ -278,7 +272,7 @@ async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_firs
         (&later, START),
     ] {
         replica.counter.count_challenge(&subject([192, 0, 2]), true);
-        replica.flush().await;
+        replica.send().await.unwrap();
         for scope in [Scope::All, Scope::Site(SITE)] {
             assert_eq!(replica.head(scope).await.unwrap().since.0, Some(since));
         }
@@ -313,7 +307,7 @@ async fn the_worst_flood_fills_under_5_mb() {
             .counter
             .count_pass(&flood, Millis::from(number) * 100, true);
     }
-    test.history.flush().await;
+    test.history.send().await.unwrap();
     let written = test.documents.written.lock().unwrap();
     let largest = |kind: &str| {
         let of_kind = written
@@ -363,28 +357,7 @@ async fn format_1_never_changes() {
         .note_proxy(ProxyFault::Unlisted([10, 0, 0, 1].into()));
     history.note_load(Some("a problem".into()));
     *history.outbox.lock().await = Outbox::new(1);
-    history.flush().await;
-    let targets = [
-        Target::Range("192.0.2.0/24".parse().unwrap()),
-        Target::Asn(Asn::parse("1").unwrap()),
-        Target::Country(Country::parse("NZ").unwrap()),
-    ];
-    let kinds = targets
-        .map(Action::Block)
-        .into_iter()
-        .chain([Action::UnderAttack]);
-    let rules = Vec::from_iter(kinds.map(|action| RuleRecord {
-        id: 1,
-        action,
-        site: Some(SITE),
-        until: START + 1,
-    }));
-    let store = |found: &[Found]| Ok((vec![found[0].replace(&rules, START + 1)?], ()));
-    test.archive
-        .update(vec!["measures".into()], store)
-        .await
-        .unwrap();
-
+    history.send().await.unwrap();
     let written = test.documents.written.lock().unwrap();
     let line =
         |document: &Document| format!("{} {}\n", document.name, document.data.escape_ascii());
@@ -395,36 +368,4 @@ async fn format_1_never_changes() {
         "{}",
         lines.concat()
     );
-}
-
-#[tokio::test]
-async fn the_file_forgets_what_has_expired_and_ignores_a_half_made_one() {
-    let (folder, now) = (
-        tempfile::tempdir().unwrap(),
-        Arc::new(AtomicU64::new(START)),
-    );
-    std::fs::write(folder.path().join("console.new"), "half made").unwrap();
-    let open = || {
-        let documents = LocalDocuments::open(Some(folder.path()), now.load(Relaxed));
-        History::new(Arc::new(Archive::new(Arc::new(documents), clock(&now))))
-    };
-    let day = async |history: History| {
-        history
-            .summary(Scope::All, Window::Day)
-            .await
-            .unwrap()
-            .tally
-            .figures
-            .total
-    };
-    let history = open();
-    history.counter.count_challenge(&subject([192, 0, 2]), true);
-    history.flush().await;
-    drop(history);
-    assert_eq!(day(open()).await.challenges, 1);
-
-    now.store(START + 24 * HOUR, Relaxed);
-    open().flush().await;
-    now.store(START, Relaxed);
-    assert_eq!(day(open()).await.challenges, 0);
 }

@@ -13,7 +13,7 @@ use crate::flow::Explainer;
 use crate::policy::ConsoleRules;
 use crate::policy::site::Site;
 use crate::site_id::SiteId;
-use crate::store::{Store, StoreError};
+use crate::store::{Storage, StoreError};
 use crate::web::{ApiError, body, json, pages};
 
 pub struct Console {
@@ -21,8 +21,8 @@ pub struct Console {
     pub history: Arc<History>,
     pub rules: Arc<ConsoleRules>,
     pub explainer: Explainer,
-    /// Only to learn whether it works.
-    pub store: Arc<dyn Store>,
+    /// Only to learn whether the stores work.
+    pub storage: Arc<Storage>,
 }
 
 pub type Shared = State<Arc<Console>>;

@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::console::config_lines;
 use crate::policy::address::Target;
 use crate::policy::site::Site;
-use crate::policy::{Action, MAX_BLOCKS, MAX_DURATION, RuleRecord};
+use crate::policy::{Action, Changed, MAX_BLOCKS, MAX_DURATION, RuleRecord};
 use crate::web::ApiError;
 
 const MAX_SECONDS: u64 = MAX_DURATION / SECOND;
@@ -96,12 +96,10 @@ pub(super) async fn start(
     let started = console
         .rules
         .start(action, site.map(|site| site.id), request.seconds * SECOND);
-    let rule = started.await.map_err(unavailable)?.ok_or_else(|| {
+    let changed = started.await.map_err(unavailable)?.ok_or_else(|| {
         ApiError::bad_request(format!("{MAX_BLOCKS} blocks are in force, which is the most; move some into a list in the config"))
     })?;
-    console.history.flush_briefly().await;
-    log(&config, &rule, "started");
-    Ok(Json(describe(&config, &rule)))
+    confirm(&config, changed, "started", "a restart will end it")
 }
 
 pub(super) async fn end(
@@ -110,7 +108,7 @@ pub(super) async fn end(
     Path(id): Path<String>,
 ) -> Result<Json<Value>> {
     let matches = |rule: &RuleRecord| id_of(rule) == id && list.has(rule);
-    let rule = console.rules.end(matches).await.map_err(unavailable)?;
+    let changed = console.rules.end(matches).await.map_err(unavailable)?;
     let gone = || {
         ApiError::new(
             StatusCode::NOT_FOUND,
@@ -118,26 +116,41 @@ pub(super) async fn end(
             "it has ended already, or the id is wrong",
         )
     };
-    let (config, rule) = (console.config.get(), rule.ok_or_else(gone)?);
-    console.history.flush_briefly().await;
-    log(&config, &rule, "ended");
-    Ok(Json(describe(&config, &rule)))
+    confirm(
+        &console.config.get(),
+        changed.ok_or_else(gone)?,
+        "ended",
+        "a restart will bring it back",
+    )
 }
 
 fn id_of(rule: &RuleRecord) -> String {
     format!("{:016x}", rule.id)
 }
 
-fn log(config: &Config, rule: &RuleRecord, verb: &str) {
+/// Logs a change, and tells the operator whether it is saved.
+fn confirm(
+    config: &Config,
+    Changed { rule, saved }: Changed,
+    verb: &str,
+    if_unsaved: &str,
+) -> Result<Json<Value>> {
     let site = rule.site.map(|site| site_key(config, site));
     let what = rule.target().map_or("\"under attack\"", |_| "a block");
     tracing::warn!(
-        id = id_of(rule),
+        id = id_of(&rule),
         network = rule.target().map(|target| target.to_string()),
         site,
         until = rfc3339(rule.until),
         "the console {verb} {what}"
     );
+    saved
+        .map(|()| Json(describe(config, &rule)))
+        .map_err(|cause| {
+            let message =
+                format!("{what} has {verb}, but that is not saved, so {if_unsaved}: {cause}");
+            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "not-saved", message)
+        })
 }
 
 fn describe(config: &Config, rule: &RuleRecord) -> Value {

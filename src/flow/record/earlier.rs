@@ -3,7 +3,7 @@
 use postcard::{Result, from_bytes, take_from_bytes};
 use serde::de::DeserializeOwned;
 
-use super::types::{Challenge, Pass, ReceiptRecord, Skip};
+use super::types::{Asker, Challenge, Pass, ReceiptRecord, Skip};
 use crate::clock::Millis;
 use crate::policy::address::Client;
 
@@ -22,7 +22,7 @@ pub fn challenge(version: u8, bytes: &[u8]) -> Result<Challenge> {
         work,
         // These versions kept the asker only where limits applied, and of IPv6 only the /64.
         is_limited: Option::is_some(&asker),
-        asker: asker.map(Client::first_address),
+        asker: asker.map(|client: Client| Asker::Plain(client.first_address())),
         context,
         skip: skip.map(|skip| match skip {
             Skip::Calm(slot) => Skip::Calm(slot),

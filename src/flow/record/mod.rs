@@ -10,4 +10,4 @@ mod tests;
 mod types;
 
 pub use codec::{VERSION, decode, decode_taken, encode};
-pub use types::{Challenge, Expected, PageContext, Pass, ReceiptRecord, Skip};
+pub use types::{Asker, Challenge, Expected, PageContext, Pass, ReceiptRecord, Skip};

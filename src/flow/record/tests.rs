@@ -69,7 +69,7 @@ fn version_1_stays_readable() {
             parts: 8,
             difficulty: 120,
         }),
-        asker: Some([192, 0, 2, 1].into()),
+        asker: Some(Asker::Plain([192, 0, 2, 1].into())),
         is_limited: true,
         ..challenge(Expected::Solution(*b"sixteen bytes..."))
     };
@@ -78,7 +78,7 @@ fn version_1_stays_readable() {
         b"\x01the site\xac\x02\x01k\x00sixteen bytes...\x01\xe8\x07\x08\x78\x01\x00\xc0\x00\x02\x01\x06a.test\x02up\x00",
     );
     let wait = Challenge {
-        asker: Some((*b"a prefix\0\0\0\0\0\0\0\0").into()),
+        asker: Some(Asker::Plain((*b"a prefix\0\0\0\0\0\0\0\0").into())),
         is_limited: true,
         ..challenge(Expected::Wait { seconds: 10 })
     };
@@ -141,7 +141,7 @@ fn version_3_never_changes() {
     };
     assert_written(&receipt, b"\x03\xac\x02\x05\x01\x00\xc0\x00\x02\x01\x01");
     let remembered = Challenge {
-        asker: Some([192, 0, 2, 1].into()),
+        asker: Some(Asker::Sealed(*b"sixteen bytes...")),
         skip: Some(Skip::Remembered(OLD_RECEIPT)),
         rules: vec!["tor".into()],
         is_later_try: true,
@@ -149,7 +149,7 @@ fn version_3_never_changes() {
     };
     assert_written(
         &remembered,
-        b"\x03the site\xac\x02\x01k\x01\x00\x00\x01\x00\xc0\x00\x02\x01\x00\x06a.test\x02up\x00\x01\x02\xac\x02\x05\x00\x00\x01\x03tor\x01",
+        b"\x03the site\xac\x02\x01k\x01\x00\x00\x01\x00sixteen bytes...\x00\x06a.test\x02up\x00\x01\x02\xac\x02\x05\x00\x00\x01\x03tor\x01",
     );
     let pass = Pass {
         first_method: Some(PassMethod::Work),

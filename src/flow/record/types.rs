@@ -1,10 +1,11 @@
 //! The records, in the present version.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Millis;
+use crate::digest::Digest;
 use crate::policy::address::Network;
 use crate::policy::{PassMethod, Slot, Work};
 use crate::site_id::SiteId;
@@ -19,7 +20,7 @@ pub struct Challenge {
     pub expected: Expected,
     pub work: Option<Work>,
     /// Who asked for the challenge. `None` for a test key.
-    pub asker: Option<IpAddr>,
+    pub asker: Option<Asker>,
     /// Whether the answer counts towards the limits.
     pub is_limited: bool,
     pub context: PageContext,
@@ -39,6 +40,36 @@ impl Challenge {
             (None, _) => PassMethod::Puzzle,
         }
     }
+}
+
+/// The address that asked for a challenge.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Asker {
+    /// XORed with a pad that only the challenge's token gives, so no reader of the store learns it.
+    Sealed([u8; 16]),
+    /// As versions 1 and 2 stored it.
+    Plain(IpAddr),
+}
+
+impl Asker {
+    pub fn seal(address: IpAddr, pad: Digest) -> Self {
+        let address = match address {
+            IpAddr::V4(v4) => v4.to_ipv6_mapped(),
+            IpAddr::V6(v6) => v6,
+        };
+        Self::Sealed(xor(address.octets(), pad))
+    }
+
+    pub fn open(self, pad: Digest) -> IpAddr {
+        match self {
+            Self::Sealed(bytes) => Ipv6Addr::from(xor(bytes, pad)).to_canonical(),
+            Self::Plain(address) => address,
+        }
+    }
+}
+
+fn xor(bytes: [u8; 16], pad: Digest) -> [u8; 16] {
+    std::array::from_fn(|index| bytes[index] ^ pad.0[index])
 }
 
 /// Why a challenge is silent.

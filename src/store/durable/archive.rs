@@ -1,47 +1,47 @@
 //! Typed documents, and the clock that all replicas share.
-//!
-//! A document is a version byte and then postcard. Postcard has no field names, so any change to a
-//! stored type needs a new version and a reader for the old one.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::{Document, Documents};
-use crate::clock::{Clock, Millis, OncePerHour};
+use super::codec::Unreadable;
+use super::{Document, Documents, MergeDocuments, Versioned};
+use crate::clock::{Clock, HOUR, Millis, OncePerHour};
 use crate::store::{Result, StoreError};
+use crate::sync::lock;
 
-const VERSION: u8 = 1;
 /// A smaller difference between two clocks may be only the time that a reply took.
 const LEAST_SKEW: u64 = 1500;
 /// How many times a change is tried while other replicas' writes keep coming first.
 const ATTEMPTS: u32 = 8;
+/// How long the copy of a damaged document is kept.
+const COPY_LIFE: Millis = 30 * 24 * HOUR;
 
 pub struct Archive {
     documents: Arc<dyn Documents>,
     clock: Clock,
     /// How far the shared clock was ahead of this process's at the latest read.
     skew: AtomicI64,
+    damage: Mutex<Option<String>>,
     damage_warning: OncePerHour,
+    fault: Mutex<Option<String>>,
+    fault_warning: OncePerHour,
 }
 
 /// A document as it was read, which may be absent.
 pub struct Found {
-    pub name: String,
+    name: String,
     data: Option<Vec<u8>>,
+    is_damaged: AtomicBool,
 }
 
 impl Found {
-    pub fn replace(&self, value: &impl Serialize, expires: Millis) -> Result<Document> {
-        let data = postcard::to_extend(value, vec![VERSION]);
-        Ok(Document {
+    pub fn replace(&self, value: &impl Versioned, expires: Millis) -> Document {
+        Document {
             name: self.name.clone(),
-            data: data.map_err(|error| StoreError(error.to_string()))?,
+            data: value.to_bytes(),
             expires,
-        })
+        }
     }
 }
 
@@ -51,7 +51,10 @@ impl Archive {
             documents,
             clock,
             skew: AtomicI64::new(0),
+            damage: Mutex::default(),
             damage_warning: OncePerHour::default(),
+            fault: Mutex::default(),
+            fault_warning: OncePerHour::default(),
         }
     }
 
@@ -72,29 +75,35 @@ impl Archive {
         let skew = snapshot.now.wrapping_sub(own).cast_signed();
         let is_real = skew.unsigned_abs() >= LEAST_SKEW;
         self.skew.store(if is_real { skew } else { 0 }, Relaxed);
-        let found = names.into_iter().zip(snapshot.data);
-        Ok(found.map(|(name, data)| Found { name, data }).collect())
+        let found = names
+            .into_iter()
+            .zip(snapshot.data)
+            .map(|(name, data)| Found {
+                name,
+                data,
+                is_damaged: false.into(),
+            });
+        Ok(found.collect())
     }
 
-    /// A damaged document counts as empty, so that the next write replaces it.
-    pub fn decode<T: DeserializeOwned + Default>(&self, found: &Found) -> Result<T> {
-        Ok(self.decode_if_intact(found)?.unwrap_or_default())
-    }
-
-    /// `None` if the document is absent or damaged.
-    pub fn decode_if_intact<T: DeserializeOwned>(&self, found: &Found) -> Result<Option<T>> {
+    /// A damaged document is reported, and counts as absent. The update that replaces it keeps a copy.
+    pub fn decode<T: Versioned>(&self, found: &Found) -> Result<T> {
         let name = &found.name;
-        match found.data.as_deref() {
-            None => Ok(None),
-            Some([VERSION, rest @ ..]) => {
-                let value = postcard::from_bytes(rest).ok();
-                if value.is_none() && self.damage_warning.is_due(self.now()) {
-                    tracing::warn!("the console's document {name} is damaged, and counts as empty");
+        match found.data.as_deref().map(T::from_bytes).transpose() {
+            Ok(value) => Ok(value.unwrap_or_default()),
+            Err(Unreadable::Damaged) => {
+                found.is_damaged.store(true, Relaxed);
+                let damage = format!(
+                    "the document {name} is damaged, and is set aside as {name}:damaged when it is next written"
+                );
+                if self.damage_warning.is_due(self.now()) {
+                    tracing::error!("{damage}");
                 }
-                Ok(value)
+                *lock(&self.damage) = Some(damage);
+                Ok(T::default())
             }
-            Some(_) => Err(StoreError(format!(
-                "the console's document {name} has an unknown format version; is a newer release using it?"
+            Err(Unreadable::LaterVersion) => Err(StoreError(format!(
+                "the document {name} has an unknown format version; is a newer release using it?"
             ))),
         }
     }
@@ -109,13 +118,21 @@ impl Archive {
     ) -> Result<T> {
         for attempt in 1..=ATTEMPTS {
             let found = self.read(names.clone()).await?;
-            let (documents, outcome) = change(&found)?;
+            let (mut documents, outcome) = change(&found)?;
+            if documents.is_empty() {
+                return Ok(outcome);
+            }
+            let damaged = found.iter().filter(|found| found.is_damaged.load(Relaxed));
+            documents.extend(damaged.map(|found| Document {
+                name: format!("{}:damaged", found.name),
+                data: found.data.clone().unwrap_or_default(),
+                expires: self.now() + COPY_LIFE,
+            }));
             let expected = found.first().and_then(|first| first.data.as_deref());
-            if documents.is_empty()
-                || self
-                    .documents
-                    .write_if(expected, documents, self.now())
-                    .await?
+            if self
+                .documents
+                .write_if(expected, documents, self.now())
+                .await?
             {
                 return Ok(outcome);
             }
@@ -127,7 +144,47 @@ impl Archive {
         ))
     }
 
+    /// Adds a document from another store to the one of its name.
+    pub async fn add(&self, added: &Document, merge: MergeDocuments) -> Result<()> {
+        let combine = |found: &[Found]| {
+            let data = match &found[0].data {
+                Some(stored) => merge(&added.name, stored, &added.data),
+                None => Some(added.data.clone()),
+            };
+            let document = data.map(|data| Document {
+                data,
+                ..added.clone()
+            });
+            Ok((Vec::from_iter(document), ()))
+        };
+        self.update(vec![added.name.clone()], combine).await
+    }
+
+    /// Returns once all that was written would outlast a crash of this process.
     pub async fn save(&self) -> Result<()> {
         self.documents.save(self.now()).await
+    }
+
+    /// Records how the latest attempt to save went, and logs a failure.
+    pub fn note_saving(&self, result: &Result<()>) {
+        let fault = result.as_ref().err().map(|error| error.0.clone());
+        let before = std::mem::replace(&mut *lock(&self.fault), fault.clone());
+        match fault {
+            Some(error) if self.fault_warning.is_due(self.now()) || before.is_none() => {
+                tracing::error!(%error, "data is not being saved, and a restart would lose it");
+            }
+            None if before.is_some() => tracing::info!("data is being saved again"),
+            _ => {}
+        }
+    }
+
+    /// Why the latest attempt to save failed, if it did.
+    pub fn fault(&self) -> Option<String> {
+        lock(&self.fault).clone()
+    }
+
+    /// Damaged data that this process has met, and what became of it.
+    pub fn damage(&self) -> Option<String> {
+        self.documents.damage().or(lock(&self.damage).clone())
     }
 }

@@ -10,6 +10,7 @@ pub struct Document {
     pub name: String,
     /// The first byte is the version of its format.
     pub data: Vec<u8>,
+    /// `Millis::MAX` for never.
     pub expires: Millis,
 }
 
@@ -42,5 +43,10 @@ pub trait Documents: Send + Sync {
     /// Frees what has expired and makes the rest durable, where that does not happen by itself.
     async fn save(&self, _now: Millis) -> Result<()> {
         Ok(())
+    }
+
+    /// A damaged file that was found, and what became of it.
+    fn damage(&self) -> Option<String> {
+        None
     }
 }

@@ -1,15 +1,18 @@
-//! The file in `data_dir`: a redb database, whose transactions survive a kill.
+//! The documents' file in `data_dir`: a redb database, whose transactions survive a kill.
 
-use std::error::Error;
-use std::fs::{self, DirBuilder};
-use std::path::{Path, PathBuf};
+use std::fs::{self, TryLockError};
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
 
-use redb::{Builder, Database, ReadableDatabase, ReadableTable, TableDefinition};
+use redb::{Builder, Database, Error, ReadableDatabase, ReadableTable, TableDefinition};
 
 use super::Document;
-use crate::clock::Millis;
+use crate::clock::{Millis, SECOND};
+use crate::store::Result;
+use crate::store::folder::DataFolder;
 
 const NAME: &str = "console.redb";
+const DRAFT: &str = "console.new";
 const VERSION: u8 = 1;
 const FORMAT: TableDefinition<&str, u8> = TableDefinition::new("format");
 /// A name, and its document's expiry and data.
@@ -17,126 +20,175 @@ const DOCUMENTS: TableDefinition<&str, (Millis, &[u8])> = TableDefinition::new("
 /// Small, because the documents are read only once.
 const CACHE_BYTES: usize = 1 << 20;
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type RedbResult<T> = std::result::Result<T, Error>;
 
 pub struct File {
-    path: PathBuf,
-    /// `None` until the first write, and after an error, since redb must then be reopened.
+    folder: Arc<DataFolder>,
+    /// `None` until the file is opened for writing, and after an error, since redb must then be reopened.
     database: Option<Database>,
+    /// What was done with a file that was damaged.
+    pub damage: Option<String>,
 }
 
 impl File {
-    /// The file, and its documents that are still live. One that does not exist is made when it is
-    /// first written.
-    pub fn load(folder: &Path, now: Millis) -> std::result::Result<(Self, Vec<Document>), String> {
-        let mut file = Self {
-            path: folder.join(NAME),
+    pub fn new(folder: Arc<DataFolder>) -> Self {
+        Self {
+            folder,
             database: None,
-        };
-        match file.read(now) {
-            Ok(documents) => Ok((file, documents)),
-            Err(error) => Err(format!(
-                "cannot open {}: {}. It is left as it is, and nothing is saved until a restart",
-                file.path.display(),
-                error.to_string().trim_end_matches('.')
-            )),
+            damage: None,
         }
     }
 
-    /// Whether the file was never made, or has been moved away or deleted. The next write makes an empty one.
+    /// Whether the file was never made, or has been moved away or deleted. The next write makes one.
     pub fn is_missing(&self) -> bool {
-        !self.path.exists()
+        !self.folder.file(NAME).exists()
     }
 
-    /// All of the changes or none. A name with no document is removed.
-    pub fn write(
-        &mut self,
-        changes: &[(String, Option<Document>)],
-        now: Millis,
-    ) -> std::result::Result<(), String> {
-        if changes.is_empty() {
-            return Ok(());
+    /// The documents that are still live. A damaged file is set aside, and counts as having none.
+    pub fn read(&mut self, now: Millis) -> Result<Vec<Document>> {
+        let path = self.folder.file(NAME);
+        // The blocks in a folder that cannot be written still hold.
+        if let Err(TryLockError::Error(_)) = self.folder.claim()
+            && let Ok(database) = builder().open_read_only(&path)
+            && let Ok(documents) = documents_in(&database, now)
+        {
+            return Ok(documents);
         }
-        self.commit(changes, now)
-            .map_err(|error| format!("cannot write {}: {error}", self.path.display()))
-    }
-
-    fn read(&mut self, now: Millis) -> Result<Vec<Document>> {
+        self.folder.claim_or_explain()?;
         if self.is_missing() {
             return Ok(Vec::new());
         }
-        let database = self.database.insert(open(&self.path)?);
-        let (mut documents, table) = (Vec::new(), database.begin_read()?.open_table(DOCUMENTS)?);
-        for entry in table.iter()? {
-            let (name, value) = entry?;
-            let (expires, data) = value.value();
-            // An expired one keeps only its name, by which the first sweep removes it.
-            let data = if now < expires { data } else { &[] };
-            documents.push(Document {
-                name: name.value().into(),
-                data: data.into(),
-                expires,
-            });
+        let read = self
+            .open()
+            .and_then(|database| documents_in(self.database.insert(database), now));
+        match read {
+            Err(error) if is_damage(&error) => {
+                self.database = None;
+                let aside = self
+                    .folder
+                    .file(&format!("{NAME}.damaged-{}", now / SECOND));
+                fs::rename(&path, &aside)
+                    .map_err(|error| self.folder.cannot("set aside", NAME, error))?;
+                let damage = format!(
+                    "{} was damaged ({error}), and has been set aside as {}",
+                    path.display(),
+                    aside.display()
+                );
+                tracing::error!("{damage}; its blocks and figures are gone");
+                self.damage = Some(damage);
+                Ok(Vec::new())
+            }
+            read => read.map_err(|error| self.folder.cannot("open", NAME, error)),
         }
-        Ok(documents)
     }
 
-    fn commit(&mut self, changes: &[(String, Option<Document>)], now: Millis) -> Result<()> {
-        let (database, is_reopened) = match self.database.take().filter(|_| !self.is_missing()) {
-            Some(database) => (database, false),
-            None => (self.open_or_create()?, true),
+    /// All of the changes or none. A name with no document is removed.
+    pub fn write(&mut self, changes: &[(String, Option<Document>)]) -> Result<()> {
+        self.folder.claim_or_explain()?;
+        let written = self.commit(changes);
+        written.map_err(|error| self.folder.cannot("write", NAME, error))
+    }
+
+    /// For a file whose documents are now in another store.
+    pub fn retire(mut self) -> Result<()> {
+        self.database = None;
+        let renamed = fs::rename(
+            self.folder.file(NAME),
+            self.folder.file(&format!("{NAME}.moved")),
+        );
+        let synced = renamed.and_then(|()| self.folder.sync());
+        synced.map_err(|error| self.folder.cannot("rename", NAME, error))
+    }
+
+    fn commit(&mut self, changes: &[(String, Option<Document>)]) -> RedbResult<()> {
+        if self.is_missing() {
+            self.database = None;
+            self.create()?;
+        }
+        let database = match self.database.take() {
+            Some(database) => database,
+            None => self.open()?,
         };
-        let transaction = database.begin_write()?;
-        let mut table = transaction.open_table(DOCUMENTS)?;
-        if is_reopened {
-            table.retain(|_, (expires, _)| now < expires)?;
+        if !changes.is_empty() {
+            let transaction = database.begin_write()?;
+            let mut table = transaction.open_table(DOCUMENTS)?;
+            for (name, document) in changes {
+                match document {
+                    Some(kept) => table.insert(&name[..], (kept.expires, &kept.data[..]))?,
+                    None => table.remove(&name[..])?,
+                };
+            }
+            drop(table);
+            transaction.commit()?;
         }
-        for (name, document) in changes {
-            match document {
-                Some(kept) => table.insert(&name[..], (kept.expires, &kept.data[..]))?,
-                None => table.remove(&name[..])?,
-            };
-        }
-        drop(table);
-        transaction.commit()?;
         self.database = Some(database);
         Ok(())
     }
 
-    fn open_or_create(&self) -> Result<Database> {
-        if self.is_missing() {
-            create(&self.path)?;
-        }
-        open(&self.path)
+    fn open(&self) -> RedbResult<Database> {
+        let path = self.folder.file(NAME);
+        // An earlier release left the file readable by all. Only its owner can change that.
+        #[cfg(unix)]
+        let _ = fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        // Without the check, redb may panic on a damaged file.
+        let database = builder().set_check_integrity_on_open(true).open(path)?;
+        check_version(&database)?;
+        Ok(database)
+    }
+
+    /// The file is made under another name, so that a kill or a full disk leaves no half-made one.
+    fn create(&self) -> RedbResult<()> {
+        self.folder.open_to_append(DRAFT)?.set_len(0)?;
+        let database = builder().create(self.folder.file(DRAFT))?;
+        let transaction = database.begin_write()?;
+        transaction.open_table(FORMAT)?.insert("version", VERSION)?;
+        transaction.open_table(DOCUMENTS)?;
+        transaction.commit()?;
+        database.close()?;
+        fs::rename(self.folder.file(DRAFT), self.folder.file(NAME))?;
+        Ok(self.folder.sync()?)
     }
 }
 
-fn open(path: &Path) -> Result<Database> {
-    // Without the check, redb may panic on a damaged file.
-    let database = builder().set_check_integrity_on_open(true).open(path)?;
+fn check_version(database: &impl ReadableDatabase) -> RedbResult<()> {
     let format = database.begin_read()?.open_table(FORMAT)?;
-    let version = format.get("version")?.map(|version| version.value());
-    match version {
-        Some(VERSION) => Ok(database),
-        _ => Err("it has an unknown format version; is it from a newer release?".into()),
+    match format.get("version")?.map(|version| version.value()) {
+        Some(VERSION) => Ok(()),
+        _ => Err(io::Error::other(
+            "it has an unknown format version, and is left as it is; is it from a newer release?",
+        )
+        .into()),
     }
 }
 
-/// Made under another name, so that a kill or a full disk leaves no half-made file to be opened.
-fn create(path: &Path) -> Result<()> {
-    let mut folder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(path.with_file_name(""))?;
-    let draft = path.with_extension("new");
-    fs::write(&draft, [])?;
-    let database = builder().create(&draft)?;
-    let transaction = database.begin_write()?;
-    transaction.open_table(FORMAT)?.insert("version", VERSION)?;
-    transaction.open_table(DOCUMENTS)?;
-    transaction.commit()?;
-    database.close()?;
-    Ok(fs::rename(draft, path)?)
+/// An expired document keeps only its name, by which the next sweep removes it from the file.
+fn documents_in(database: &impl ReadableDatabase, now: Millis) -> RedbResult<Vec<Document>> {
+    check_version(database)?;
+    let table = database.begin_read()?.open_table(DOCUMENTS)?;
+    let documents = table.iter()?.map(|entry| {
+        let (name, value) = entry?;
+        let (expires, data) = value.value();
+        Ok(Document {
+            name: name.value().into(),
+            data: if now < expires {
+                data.into()
+            } else {
+                Vec::new()
+            },
+            expires,
+        })
+    });
+    documents.collect()
+}
+
+fn is_damage(error: &Error) -> bool {
+    match error {
+        Error::Io(error) => matches!(
+            error.kind(),
+            ErrorKind::InvalidData | ErrorKind::UnexpectedEof
+        ),
+        other => matches!(other, Error::Corrupted(_) | Error::TableDoesNotExist(_)),
+    }
 }
 
 fn builder() -> Builder {

@@ -1,23 +1,26 @@
-//! The documents of a single process. They live in memory, and a file only backs them up, so that a
-//! full or slow disk fails no read or write.
+//! The documents of a single process. They live in memory, so that a full or slow disk fails no read,
+//! and `save` writes them to a file.
 
 use std::collections::{HashMap, HashSet};
 use std::mem;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 
 use super::file::File;
-use super::{Document, Documents, Snapshot};
+use super::{Document, Documents, MergeDocuments, Snapshot};
 use crate::clock::{MINUTE, Millis};
-use crate::store::{Result, StoreError};
+use crate::store::Result;
+use crate::store::error::blocking;
+use crate::store::folder::DataFolder;
 use crate::sync::lock;
 
+/// The default has no file.
+#[derive(Default)]
 pub struct LocalDocuments {
     memory: Arc<Mutex<Memory>>,
-    /// A file that could not be read is never written, since that would replace its history.
-    file: Option<std::result::Result<Arc<Mutex<File>>, String>>,
+    backup: Option<Arc<Mutex<Backup>>>,
+    damage: Arc<Mutex<Option<String>>>,
 }
 
 #[derive(Default)]
@@ -28,19 +31,24 @@ struct Memory {
     swept_minute: Millis,
 }
 
+struct Backup {
+    file: File,
+    /// The file is not written before it has been read, since that would replace what it holds.
+    was_read: bool,
+    merge: MergeDocuments,
+}
+
 impl LocalDocuments {
-    /// Reads the file in `folder`, if any. Its faults are reported by `save`.
-    pub fn open(folder: Option<&Path>, now: Millis) -> Self {
-        let mut memory = Memory::default();
-        let file = folder.map(|folder| {
-            let (file, documents) = File::load(folder, now)?;
-            let named = |document: Document| (document.name.clone(), document);
-            memory.documents.extend(documents.into_iter().map(named));
-            Ok(Arc::new(Mutex::new(file)))
-        });
+    /// The first `save` that can reads the folder's file. What was written until then is merged with it.
+    pub fn in_folder(folder: Arc<DataFolder>, merge: MergeDocuments) -> Self {
+        let backup = Backup {
+            file: File::new(folder),
+            was_read: false,
+            merge,
+        };
         Self {
-            memory: Arc::new(Mutex::new(memory)),
-            file,
+            backup: Some(Arc::new(Mutex::new(backup))),
+            ..Self::default()
         }
     }
 }
@@ -51,6 +59,23 @@ impl Memory {
         (now < document.expires).then_some(&document.data[..])
     }
 
+    fn add_stored(&mut self, stored: Vec<Document>, merge: MergeDocuments, now: Millis) {
+        for mut document in stored {
+            match self.documents.get(&document.name) {
+                Some(_) if document.expires <= now => continue,
+                Some(own) => {
+                    // A stored document that cannot be merged stays, to be reported when it is next read.
+                    let merged = merge(&document.name, &document.data, &own.data);
+                    document.data = merged.unwrap_or(document.data);
+                    document.expires = document.expires.max(own.expires);
+                }
+                None => {}
+            }
+            self.documents.insert(document.name.clone(), document);
+        }
+        self.swept_minute = 0;
+    }
+
     fn sweep(&mut self, now: Millis) {
         if mem::replace(&mut self.swept_minute, now / MINUTE) != now / MINUTE {
             let expired = self.documents.extract_if(|_, kept| kept.expires <= now);
@@ -58,16 +83,32 @@ impl Memory {
         }
     }
 
-    fn mark_all_changed(&mut self) {
-        self.changed.extend(self.documents.keys().cloned());
-    }
-
-    fn take_changes(&mut self) -> Vec<(String, Option<Document>)> {
+    fn take_changes(&mut self, of_all: bool) -> Vec<(String, Option<Document>)> {
+        if of_all {
+            self.changed.extend(self.documents.keys().cloned());
+        }
         let change = |name: String| {
             let document = self.documents.get(&name).cloned();
             (name, document)
         };
         self.changed.drain().map(change).collect()
+    }
+}
+
+impl Backup {
+    fn save(&mut self, memory: &Mutex<Memory>, now: Millis) -> Result<()> {
+        if !self.was_read {
+            let stored = self.file.read(now)?;
+            lock(memory).add_stored(stored, self.merge, now);
+            self.was_read = true;
+        }
+        lock(memory).sweep(now);
+        let changes = lock(memory).take_changes(self.file.is_missing());
+        self.file.write(&changes).inspect_err(|_| {
+            lock(memory)
+                .changed
+                .extend(changes.into_iter().map(|(name, _)| name));
+        })
     }
 }
 
@@ -107,29 +148,32 @@ impl Documents for LocalDocuments {
     }
 
     async fn save(&self, now: Millis) -> Result<()> {
-        let (memory, file) = (Arc::clone(&self.memory), self.file.clone());
+        let (memory, backup, damage) = (
+            Arc::clone(&self.memory),
+            self.backup.clone(),
+            Arc::clone(&self.damage),
+        );
         let save = move || {
-            lock(&memory).sweep(now);
-            let Some(Ok(file)) = &file else {
-                lock(&memory).changed.clear();
-                return file.transpose().map(drop);
-            };
-            // Locked first, so that changes reach the file in the order in which they were taken.
-            let mut file = lock(file);
-            if file.is_missing() {
-                lock(&memory).mark_all_changed();
+            // The backup is locked first, so that changes reach the file in the order in which they were taken.
+            let saved = backup.as_deref().map(lock).map(|mut backup| {
+                let saved = backup.save(&memory, now);
+                lock(&damage).clone_from(&backup.file.damage);
+                saved
+            });
+            // Without a file to write, expired documents leave no change behind.
+            if saved.as_ref().is_none_or(Result::is_err) {
+                let memory = &mut *lock(&memory);
+                memory.sweep(now);
+                memory
+                    .changed
+                    .retain(|name| memory.documents.contains_key(name));
             }
-            let changes = lock(&memory).take_changes();
-            file.write(&changes, now).inspect_err(|_| {
-                // The file drops expired documents itself when it is reopened.
-                let written = changes.into_iter().filter_map(|(_, document)| document);
-                let names = written.map(|document| document.name);
-                lock(&memory).changed.extend(names);
-            })
+            saved.unwrap_or(Ok(()))
         };
-        let saved = tokio::task::spawn_blocking(save).await;
-        saved
-            .unwrap_or_else(|error| Err(error.to_string()))
-            .map_err(StoreError)
+        blocking(save).await
+    }
+
+    fn damage(&self) -> Option<String> {
+        lock(&self.damage).clone()
     }
 }

@@ -4,6 +4,7 @@
 #[cfg(test)]
 pub(super) mod conformance;
 mod memory;
+pub(super) mod snapshot;
 mod store;
 mod types;
 

@@ -1,14 +1,12 @@
 //! The interface that the memory store and Redis share.
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 use uuid::Uuid;
 
 use super::types::{FillOutcome, Hold, Increment, Record, SpentId, StoreCounts, Taken};
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::store::{Documents, Result};
+use crate::store::Result;
 
 /// Each method is one atomic step, however many tasks or replicas call it at once. `now` is
 /// the caller's time, which need not be another replica's.
@@ -56,11 +54,6 @@ pub trait Store: Send + Sync {
 
     /// `None` for a store that other replicas share.
     fn counts(&self) -> Option<StoreCounts> {
-        None
-    }
-
-    /// `None` for a store that only this process uses.
-    fn shared_documents(self: Arc<Self>) -> Option<Arc<dyn Documents>> {
         None
     }
 }

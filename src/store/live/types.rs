@@ -26,11 +26,13 @@ impl Default for Bounds {
     }
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Record {
     /// The site whose `max_live` this counts against.
     pub site: SiteId,
     pub expires: Millis,
     /// The first byte is the version of the data's format.
+    #[serde(with = "serde_bytes")]
     pub data: Box<[u8]>,
 }
 

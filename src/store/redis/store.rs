@@ -129,10 +129,6 @@ impl Store for RedisStore {
         try_join3(challenges.ready(), ids.ready(), self.link.ready()).await?;
         Ok(())
     }
-
-    fn shared_documents(self: Arc<Self>) -> Option<Arc<dyn Documents>> {
-        Some(self)
-    }
 }
 
 #[async_trait]

@@ -3,6 +3,7 @@
 mod access;
 mod events;
 mod figures;
+mod kept;
 mod process;
 mod rules;
 mod setup;

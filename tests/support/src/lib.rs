@@ -8,6 +8,7 @@ mod process;
 mod proxy;
 mod redis;
 mod reply;
+pub mod restarts;
 mod server;
 mod sites;
 mod solver;

@@ -28,6 +28,14 @@ pub struct Server {
     pub child: Child,
 }
 
+fn spawn(line: &[&str], listen: &str, folder: &TempDir) -> Child {
+    let log = std::fs::File::create(folder.path().join("log")).unwrap();
+    let mut command = Command::new(line[0]);
+    command.env_clear().current_dir(folder).args(&line[1..]);
+    command.args(["--config", "captcha.toml", "--listen", listen]);
+    command.stderr(log).spawn().unwrap()
+}
+
 impl Server {
     pub fn start(config: &str) -> Self {
         Self::launch(&[], "127.0.0.1:0", config)
@@ -42,22 +50,36 @@ impl Server {
     pub fn run(line: &[&str], listen: &str, config: &str) -> Self {
         let folder = TempDir::new().unwrap();
         std::fs::write(folder.path().join("captcha.toml"), config).unwrap();
-        let log = std::fs::File::create(folder.path().join("log")).unwrap();
-        let child = Command::new(line[0])
-            .env_clear()
-            .current_dir(&folder)
-            .args(&line[1..])
-            .args(["--config", "captcha.toml", "--listen", listen])
-            .stderr(log)
-            .spawn()
-            .unwrap();
         let mut server = Self {
+            child: spawn(line, listen, &folder),
             folder,
             address: String::new(),
-            child,
         };
         server.address = server.address_after("listening on http://");
         server
+    }
+
+    /// Starts another process with the same folder and address, and a new log. The last must have ended.
+    pub fn start_again(&mut self) {
+        self.spawn_again().wait().unwrap();
+        self.wait_for("listening on http://", 1);
+    }
+
+    /// Like `start_again`, without waiting for it to listen. Returns the last process.
+    pub fn spawn_again(&mut self) -> Child {
+        let child = spawn(&[&binary()], &self.address, &self.folder);
+        std::mem::replace(&mut self.child, child)
+    }
+
+    /// Stops the server cleanly, and starts it again.
+    pub fn restart(&mut self) {
+        self.stop();
+        self.start_again();
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 
     /// The address that the log names after these words.
@@ -151,8 +173,7 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.kill();
         if std::thread::panicking() {
             eprintln!("the server's log:\n{}", self.log());
         }

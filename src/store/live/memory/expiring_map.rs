@@ -29,7 +29,7 @@ struct SiteQueue {
     live: AtomicUsize,
 }
 
-impl<Extra: Default> ExpiringMap<Extra> {
+impl<Extra> ExpiringMap<Extra> {
     pub fn new(max_per_site: usize) -> Self {
         Self {
             records: DashMap::new(),
@@ -38,7 +38,7 @@ impl<Extra: Default> ExpiringMap<Extra> {
         }
     }
 
-    pub fn put(&self, key: Digest, record: Record) {
+    pub fn put(&self, key: Digest, record: Record, extra: Extra) {
         let site = self.site_queue(record.site);
         let mut queue = lock(&site.queue);
         while site.live.load(Relaxed) >= self.max_per_site {
@@ -52,7 +52,7 @@ impl<Extra: Default> ExpiringMap<Extra> {
             queue.retain(|key| self.records.contains_key(key));
         }
         site.live.fetch_add(1, Relaxed);
-        self.records.insert(key, (record, Extra::default()));
+        self.records.insert(key, (record, extra));
         queue.push_back(key);
     }
 
@@ -86,6 +86,25 @@ impl<Extra: Default> ExpiringMap<Extra> {
         if self.records.capacity() > 8 * self.records.len() + SWEEP_BATCH {
             self.records.shrink_to_fit();
         }
+    }
+
+    /// Takes out the live records, each site's oldest first.
+    pub fn drain<E>(
+        &self,
+        now: Millis,
+        mut each: impl FnMut(Digest, Record, Extra) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let sites: Vec<_> = self.sites.iter().map(|site| Arc::clone(&site)).collect();
+        for site in sites {
+            let keys = std::mem::take(&mut *lock(&site.queue));
+            for (key, (record, extra)) in keys.iter().filter_map(|key| self.records.remove(key)) {
+                site.live.fetch_sub(1, Relaxed);
+                if now < record.expires {
+                    each(key, record, extra)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn len(&self) -> usize {

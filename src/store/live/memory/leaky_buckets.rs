@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::entry::{BucketClass, Entry};
 use crate::clock::{Millis, SECOND};
 use crate::digest::Digest;
 use crate::store::{BucketOwner, FillOutcome, Increment, Overflow};
@@ -70,6 +71,35 @@ impl LeakyBuckets {
                 table.shrink_to(2 * table.len());
             }
         }
+    }
+
+    pub fn drain(&mut self, now: Millis) -> impl Iterator<Item = Entry> {
+        let tables = [
+            (BucketClass::Site, &mut self.sites),
+            (BucketClass::Kept, &mut self.kept),
+            (BucketClass::Droppable, &mut self.droppable),
+        ];
+        tables.into_iter().flat_map(move |(class, table)| {
+            let live = table.drain().filter(move |&(_, empty_at)| now < empty_at);
+            live.map(move |(bucket, empty_at)| Entry::Bucket(bucket, class, empty_at))
+        })
+    }
+
+    /// If the bucket has been filled here too, the higher level counts.
+    pub fn restore(&mut self, bucket: Digest, class: BucketClass, empty_at: Millis) {
+        let own = [&mut self.sites, &mut self.kept, &mut self.droppable]
+            .map(|table| table.remove(&bucket));
+        let has_room = self.kept.len() + self.droppable.len() < self.max;
+        let table = match class {
+            BucketClass::Site => &mut self.sites,
+            _ if !has_room => return,
+            BucketClass::Kept if self.kept.len() < self.max / 2 => &mut self.kept,
+            _ => &mut self.droppable,
+        };
+        table.insert(
+            bucket,
+            own.into_iter().flatten().fold(empty_at, Millis::max),
+        );
     }
 
     pub fn len(&self) -> usize {

@@ -1,9 +1,11 @@
 //! The default store: this process's memory.
 
+mod entry;
 mod expiring_map;
 mod leaky_buckets;
 mod quotas;
 
+use std::io;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
@@ -15,6 +17,7 @@ use crate::store::{
     Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken,
 };
 use crate::sync::lock;
+pub use entry::Entry;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
 use quotas::Quotas;
@@ -38,12 +41,44 @@ impl MemoryStore {
             quotas: Mutex::default(),
         }
     }
+
+    /// Takes out every live entry. Challenges come last, since a lost one costs its visitor the least.
+    pub fn drain(
+        &self,
+        now: Millis,
+        mut each: impl FnMut(Entry) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.ids.drain(now, |key, record, spent_by| {
+            each(Entry::Id(key, record, spent_by))
+        })?;
+        self.receipts
+            .drain(now, |key, record, ()| each(Entry::Receipt(key, record)))?;
+        lock(&self.buckets).drain(now).try_for_each(&mut each)?;
+        lock(&self.quotas).drain().try_for_each(&mut each)?;
+        self.challenges
+            .drain(now, |key, record, ()| each(Entry::Challenge(key, record)))
+    }
+
+    /// Adds an entry that was drained from another store.
+    pub fn restore(&self, entry: Entry, now: Millis) {
+        match entry {
+            Entry::Id(_, record, _) | Entry::Receipt(_, record) | Entry::Challenge(_, record)
+                if record.expires <= now => {}
+            Entry::Id(key, record, spent_by) => self.ids.put(key, record, spent_by),
+            Entry::Receipt(key, record) => self.receipts.put(key, record, ()),
+            Entry::Challenge(key, record) => self.challenges.put(key, record, ()),
+            Entry::Bucket(bucket, class, empty_at) => {
+                lock(&self.buckets).restore(bucket, class, empty_at)
+            }
+            Entry::Quota(quota, slots) => lock(&self.quotas).restore(quota, slots),
+        }
+    }
 }
 
 #[async_trait]
 impl Store for MemoryStore {
     async fn put_challenge(&self, key: Digest, record: Record, _now: Millis) -> Result<()> {
-        self.challenges.put(key, record);
+        self.challenges.put(key, record, ());
         Ok(())
     }
 
@@ -52,7 +87,7 @@ impl Store for MemoryStore {
     }
 
     async fn put_id(&self, key: Digest, record: Record, _now: Millis) -> Result<()> {
-        self.ids.put(key, record);
+        self.ids.put(key, record, None);
         Ok(())
     }
 
@@ -79,7 +114,7 @@ impl Store for MemoryStore {
     }
 
     async fn put_receipt(&self, key: Digest, record: Record, _now: Millis) -> Result<()> {
-        self.receipts.put(key, record);
+        self.receipts.put(key, record, ());
         Ok(())
     }
 

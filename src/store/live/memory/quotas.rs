@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::entry::Entry;
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::store::Hold;
@@ -22,6 +23,19 @@ impl Quotas {
             *slots.entry(hold.until).or_default() += 1;
         }
         held
+    }
+
+    pub fn drain(&mut self) -> impl Iterator<Item = Entry> {
+        self.0
+            .drain()
+            .map(|(quota, slots)| Entry::Quota(quota, slots))
+    }
+
+    pub fn restore(&mut self, quota: Digest, slots: BTreeMap<Millis, u32>) {
+        let own = self.0.entry(quota).or_default();
+        for (freed_at, count) in slots {
+            *own.entry(freed_at).or_default() += count;
+        }
     }
 
     pub fn sweep(&mut self, now: Millis) {

@@ -1,0 +1,220 @@
+//! The console's rules, as they are stored.
+//!
+//! Two copies of a set can always be merged, in any order, because an ended rule leaves a mark. So a
+//! replica can put back what the store has lost, and save later what it could not save at once.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::address::{Span, Target};
+use super::{Conditions, Effect, Rule, RuleOrigin};
+use crate::clock::{HOUR, Millis};
+use crate::site_id::SiteId;
+use crate::store::Versioned;
+
+/// "Under attack" needs no such bound, since a site has it at most once.
+pub const MAX_BLOCKS: usize = 1000;
+pub const MAX_DURATION: Millis = 30 * 24 * HOUR;
+const MAX_MARKS: usize = 2000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RuleSet {
+    /// Oldest first.
+    pub rules: Vec<RuleRecord>,
+    /// When each rule was ended before its time, and its id.
+    ended: BTreeSet<(Millis, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuleRecord {
+    pub id: u64,
+    pub action: Action,
+    /// `None` for all sites.
+    pub site: Option<SiteId>,
+    pub until: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    Block(Target),
+    UnderAttack,
+}
+
+impl RuleRecord {
+    /// `None` unless the rule is a block.
+    pub fn target(&self) -> Option<Target> {
+        match self.action {
+            Action::Block(target) => Some(target),
+            Action::UnderAttack => None,
+        }
+    }
+}
+
+impl From<RuleRecord> for Rule {
+    fn from(record: RuleRecord) -> Self {
+        let mut when = Conditions {
+            site: record.site,
+            ..Conditions::default()
+        };
+        match record.target() {
+            Some(Target::Range(range)) => when.ranges = Some(Span::of(range).into_iter().collect()),
+            Some(Target::Asn(asn)) => when.asns = Some([asn].into()),
+            Some(Target::Country(country)) => when.countries = Some([country].into()),
+            None => {}
+        }
+        let (name, effect) = match record.action {
+            Action::Block(_) => ("console block", Effect::Block),
+            Action::UnderAttack => ("under attack", Effect::UnderAttack),
+        };
+        Self {
+            until: Some(record.until),
+            ..Self::new(name.into(), RuleOrigin::Console, when, effect)
+        }
+    }
+}
+
+impl RuleSet {
+    /// Replaces a rule with the same action and site. `None` if there would be more than [`MAX_BLOCKS`].
+    pub fn start(&mut self, rule: RuleRecord, now: Millis) -> Option<RuleRecord> {
+        self.end(
+            |other| (other.action, other.site) == (rule.action, rule.site),
+            now,
+        );
+        let blocks = self.rules.iter().filter_map(RuleRecord::target).count();
+        (rule.target().is_none() || blocks < MAX_BLOCKS).then(|| {
+            self.rules.push(rule);
+            rule
+        })
+    }
+
+    /// Ends the first rule that matches, and returns it.
+    pub fn end(
+        &mut self,
+        matches: impl Fn(&RuleRecord) -> bool,
+        now: Millis,
+    ) -> Option<RuleRecord> {
+        let rule = self.rules.remove(self.rules.iter().position(matches)?);
+        self.ended.insert((now, rule.id));
+        Some(rule)
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.ended.extend(other.ended);
+        let mut seen = BTreeSet::from_iter(self.ended.iter().map(|&(_, id)| id));
+        self.rules.extend(other.rules);
+        self.rules.retain(|rule| seen.insert(rule.id));
+    }
+
+    pub fn forget_old(&mut self, now: Millis) {
+        self.rules.retain(|rule| now < rule.until);
+        self.ended.retain(|&(time, _)| now < time + MAX_DURATION);
+        while self.ended.len() > MAX_MARKS {
+            self.ended.pop_first();
+        }
+    }
+}
+
+impl Versioned for RuleSet {
+    const VERSION: u8 = 2;
+
+    /// Version 1 is the rules alone.
+    fn read_earlier(version: u8, bytes: &[u8]) -> Option<Self> {
+        Some(Self {
+            rules: postcard::from_bytes(bytes).ok().filter(|_| version == 1)?,
+            ended: BTreeSet::new(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::address::{Asn, Country};
+
+    fn rule(id: u64, action: Action) -> RuleRecord {
+        RuleRecord {
+            id,
+            action,
+            site: Some(SiteId(*b"the site")),
+            until: 300,
+        }
+    }
+
+    fn block(id: u64) -> RuleRecord {
+        let address = std::net::IpAddr::from((id as u32).to_be_bytes());
+        rule(id, Action::Block(Target::Range(address.into())))
+    }
+
+    #[test]
+    fn copies_agree_whichever_is_merged_into_which() {
+        let mut old = RuleSet::default();
+        for id in 1..=3 {
+            old.start(block(id), 0);
+        }
+        let (mut one, mut other) = (old.clone(), old.clone());
+        one.end(|rule| rule.id == 1, 0);
+        one.start(RuleRecord { id: 4, ..block(2) }, 0);
+        other.start(block(5), 0);
+        for copies in [
+            [&old, &one, &other],
+            [&other, &one, &old],
+            [&one, &old, &other],
+        ] {
+            let mut merged = RuleSet::default();
+            copies
+                .into_iter()
+                .for_each(|copy| merged.merge(copy.clone()));
+            let mut ids = Vec::from_iter(merged.rules.iter().map(|rule| rule.id));
+            ids.sort();
+            assert_eq!(ids, [3, 4, 5]);
+        }
+    }
+
+    #[test]
+    fn blocks_and_marks_are_bounded() {
+        let mut set = RuleSet {
+            rules: (0..MAX_BLOCKS as u64).map(block).collect(),
+            ended: (0..5000).map(|id| (id, id + 5000)).collect(),
+        };
+        assert_eq!(set.start(block(2000), 0), None);
+        assert!(
+            set.start(
+                RuleRecord {
+                    id: 2001,
+                    ..block(7)
+                },
+                0
+            )
+            .is_some()
+        );
+        assert!(set.start(rule(2002, Action::UnderAttack), 0).is_some());
+        set.forget_old(299);
+        assert_eq!(
+            [set.rules.len(), set.ended.len()],
+            [MAX_BLOCKS + 1, MAX_MARKS]
+        );
+        set.forget_old(5000 + MAX_DURATION);
+        assert_eq!(set, RuleSet::default());
+    }
+
+    /// What is stored must open in every later version.
+    #[test]
+    fn versions_1_and_2_stay_readable() {
+        let rules = b"\x04\x01\x00\x00\x00\xc0\x00\x02\x00\x18\x01the site\xac\x02\x01\x00\x01\x01\x01the site\xac\x02\
+            \x01\x00\x02NZ\x01the site\xac\x02\x01\x01\x01the site\xac\x02";
+        let actions = [
+            Action::Block(Target::Range("192.0.2.0/24".parse().unwrap())),
+            Action::Block(Target::Asn(Asn::parse("1").unwrap())),
+            Action::Block(Target::Country(Country::parse("NZ").unwrap())),
+            Action::UnderAttack,
+        ];
+        let mut set = RuleSet::from_bytes(&[b"\x01", &rules[..]].concat()).unwrap();
+        assert_eq!(set.rules, actions.map(|action| rule(1, action)));
+        set.ended.insert((300, 9));
+        assert_eq!(
+            set.to_bytes(),
+            [b"\x02", &rules[..], b"\x01\xac\x02\x09"].concat()
+        );
+    }
+}

@@ -1,0 +1,52 @@
+//! A document's bytes: a version byte, then postcard.
+//!
+//! Postcard has no field names, so any change to a stored type needs a new version and a reader for the
+//! old one.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// The type of a document. Its default is what an absent document holds.
+pub trait Versioned: Serialize + DeserializeOwned + Default {
+    const VERSION: u8 = 1;
+
+    fn read_earlier(_version: u8, _bytes: &[u8]) -> Option<Self> {
+        None
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let bytes = postcard::to_extend(self, vec![Self::VERSION]);
+        bytes.expect("a stored type has no sequence of unknown length")
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, Unreadable> {
+        let value = match *bytes {
+            [version, ..] if version > Self::VERSION => return Err(Unreadable::LaterVersion),
+            [version, ref rest @ ..] if version == Self::VERSION => postcard::from_bytes(rest).ok(),
+            [version, ref rest @ ..] => Self::read_earlier(version, rest),
+            [] => None,
+        };
+        value.ok_or(Unreadable::Damaged)
+    }
+
+    /// For a [`MergeDocuments`].
+    fn merge_bytes(
+        stored: &[u8],
+        added: &[u8],
+        merge: impl FnOnce(&mut Self, Self),
+    ) -> Option<Vec<u8>> {
+        let mut stored = Self::from_bytes(stored).ok()?;
+        merge(&mut stored, Self::from_bytes(added).ok()?);
+        Some(stored.to_bytes())
+    }
+}
+
+#[derive(Debug)]
+pub enum Unreadable {
+    Damaged,
+    LaterVersion,
+}
+
+/// Combines two documents of this name: the one that a store holds, and one that was kept elsewhere.
+/// `None` leaves the first as it is.
+pub type MergeDocuments = fn(name: &str, stored: &[u8], added: &[u8]) -> Option<Vec<u8>>;

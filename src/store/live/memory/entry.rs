@@ -1,0 +1,31 @@
+//! One thing that the memory store holds, in the form in which a snapshot stores it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::clock::Millis;
+use crate::digest::Digest;
+use crate::store::Record;
+
+#[derive(Serialize, Deserialize)]
+pub enum Entry {
+    /// With the idempotency key that spent it, if one has.
+    Id(Digest, Record, Option<Uuid>),
+    Receipt(Digest, Record),
+    /// With the time at which it will be empty.
+    Bucket(Digest, BucketClass, Millis),
+    /// With the number of slots that are freed at each time.
+    Quota(Digest, BTreeMap<Millis, u32>),
+    Challenge(Digest, Record),
+}
+
+/// Whether a bucket may be dropped to make room.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum BucketClass {
+    Site,
+    /// A client's bucket that has been full.
+    Kept,
+    Droppable,
+}

@@ -1,0 +1,185 @@
+//! Opens both stores, and carries their data from one process to the next.
+
+use std::collections::HashSet;
+use std::fs::{self, TryLockError};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep};
+
+use super::Result;
+use super::durable::{Archive, File, LocalDocuments, MergeDocuments};
+use super::error::blocking;
+use super::folder::DataFolder;
+use super::live::{Bounds, MemoryStore, Store, snapshot};
+use super::redis::{self, RedisStore};
+use crate::clock::Clock;
+
+/// Longer than a process takes to stop.
+const LOCK_WAIT: Duration = Duration::from_secs(15);
+const LOCK_RETRY: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    /// `None` for the memory store.
+    pub redis: Option<redis::Settings>,
+    pub bounds: Bounds,
+}
+
+/// What the stores must know of the data that they are given.
+#[derive(Clone, Copy)]
+pub struct Formats {
+    /// A record of a later version was written by a newer replica. Reading it fails, and leaves it
+    /// for a replica that knows the format.
+    pub record_version: u8,
+    pub merge: MergeDocuments,
+}
+
+pub struct Storage {
+    pub live: Arc<dyn Store>,
+    pub archive: Arc<Archive>,
+    /// The memory store and its folder, if it has one.
+    local: Option<(Arc<MemoryStore>, Arc<DataFolder>)>,
+    /// What an earlier process left in the folder, until it has been taken over.
+    leftover: Mutex<Option<Leftover>>,
+    clock: Clock,
+}
+
+enum Leftover {
+    /// The live entries that the memory store saved when it stopped.
+    Snapshot(Arc<MemoryStore>, Arc<DataFolder>),
+    /// The documents from before a move to Redis.
+    Documents {
+        path: PathBuf,
+        merge: MergeDocuments,
+        /// The names that Redis has already, which a second attempt must not add again.
+        moved: HashSet<String>,
+    },
+}
+
+impl Storage {
+    /// Needs a Tokio runtime, and reads nothing yet. A Redis that is down is no error here: calls
+    /// fail until it is up.
+    pub fn open(
+        settings: &Settings,
+        data_dir: Option<PathBuf>,
+        formats: Formats,
+        clock: Clock,
+    ) -> Self {
+        let archive = |documents| Arc::new(Archive::new(documents, clock.clone()));
+        if let Some(redis) = &settings.redis {
+            let redis = Arc::new(RedisStore::open(
+                redis,
+                settings.bounds,
+                formats.record_version,
+            ));
+            return Self {
+                archive: archive(redis.clone()),
+                live: redis,
+                local: None,
+                leftover: Mutex::new(data_dir.map(|path| Leftover::Documents {
+                    path,
+                    merge: formats.merge,
+                    moved: HashSet::new(),
+                })),
+                clock,
+            };
+        }
+        let memory = Arc::new(MemoryStore::new(settings.bounds));
+        let folder = data_dir.map(|path| Arc::new(DataFolder::new(path)));
+        let documents = folder
+            .clone()
+            .map(|folder| LocalDocuments::in_folder(folder, formats.merge));
+        let local = folder.map(|folder| (Arc::clone(&memory), folder));
+        Self {
+            archive: archive(Arc::new(documents.unwrap_or_default())),
+            live: memory,
+            leftover: Mutex::new(
+                local
+                    .clone()
+                    .map(|(memory, folder)| Leftover::Snapshot(memory, folder)),
+            ),
+            local,
+            clock,
+        }
+    }
+
+    /// Gives a process that is stopping the time to save its data and let go of the folder.
+    pub async fn wait_for_folder(&self) {
+        let Some((_, folder)) = &self.local else {
+            return;
+        };
+        let is_in_use = || matches!(folder.claim(), Err(TryLockError::WouldBlock));
+        if is_in_use() {
+            tracing::info!(
+                "waiting for another process to let go of {}",
+                folder.file("").display()
+            );
+        }
+        let deadline = Instant::now() + LOCK_WAIT;
+        while is_in_use() && Instant::now() < deadline {
+            sleep(LOCK_RETRY).await;
+        }
+    }
+
+    /// Takes over what an earlier process left in the folder. Call it again until it succeeds.
+    pub async fn take_over(&self) -> Result<()> {
+        let (mut leftover, now) = (self.leftover.lock().await, self.clock.now());
+        match &mut *leftover {
+            Some(Leftover::Snapshot(memory, folder)) => {
+                let (memory, folder) = (Arc::clone(memory), Arc::clone(folder));
+                blocking(move || snapshot::consume(&memory, &folder, now)).await?;
+            }
+            Some(Leftover::Documents { path, merge, moved }) => {
+                self.move_documents(path.clone(), *merge, moved).await?
+            }
+            None => {}
+        }
+        *leftover = None;
+        Ok(())
+    }
+
+    /// Moves the memory store's entries into the folder, for the next process.
+    pub async fn hand_over(&self) -> Result<()> {
+        let (Some((memory, folder)), now) = (self.local.clone(), self.clock.now()) else {
+            return Ok(());
+        };
+        // From now on this process must not consume a snapshot, which might be its own.
+        *self.leftover.lock().await = None;
+        blocking(move || snapshot::save(&memory, &folder, now)).await
+    }
+
+    async fn move_documents(
+        &self,
+        path: PathBuf,
+        merge: MergeDocuments,
+        moved: &mut HashSet<String>,
+    ) -> Result<()> {
+        let (folder, now) = (Arc::new(DataFolder::new(path)), self.clock.now());
+        let mut file = File::new(Arc::clone(&folder));
+        if file.is_missing() {
+            return Ok(());
+        }
+        self.live.ping().await?;
+        folder.claim_or_explain()?;
+        let (file, documents) = blocking(move || file.read(now).map(|read| (file, read))).await?;
+        for document in documents
+            .into_iter()
+            .filter(|document| now < document.expires)
+        {
+            if !moved.contains(&document.name) {
+                self.archive.add(&document, merge).await?;
+                moved.insert(document.name);
+            }
+        }
+        let _ = fs::remove_file(folder.file(snapshot::NAME));
+        file.retire()?;
+        tracing::info!(
+            "moved the blocks and figures of {} to Redis",
+            folder.file("").display()
+        );
+        Ok(())
+    }
+}
