@@ -156,7 +156,7 @@ fn redis_holds_nothing_to_redeem_and_nothing_for_ever() {
     let mut held = Vec::new();
     for key in &keys {
         assert!(
-            redis.ask::<i64>(&["PTTL", key]) != -1,
+            redis.ask::<i64>(&["PTTL", key]) != -1 || key.ends_with(":d:service-key"),
             "{key} never expires"
         );
         if key.contains("s:") {

@@ -187,26 +187,12 @@ fn each_receipt_is_traded_once_and_has_its_passes_left() {
     assert_eq!(trade(&spent, &spent["receipt"]).status, 409);
 }
 
+/// Those buckets were named without the service's key.
 #[test]
-fn the_buckets_limit_and_heat_their_clients_and_no_others() {
+fn the_clients_buckets_start_afresh() {
     let redis = restore("records.json");
     let server = start(&redis, &config(""));
-    let ask = |client, method| {
-        let body = json!({ "sitekey": "limited", "method": method });
-        challenge(&server, client, body)
-    };
-    for (limited, other, method) in [
-        ("192.0.2.1", "192.0.2.2", "puzzle"),
-        ("2001:db8:1:1::2", "2001:db8:1:2::1", "puzzle"),
-        ("2001:db8:2:9::1", "2001:db8:3::1", "puzzle"),
-        ("198.51.100.1", "198.51.100.2", "work"),
-    ] {
-        let statuses = [limited, other].map(|client| ask(client, method).status);
-        assert_eq!(statuses, [429, 200], "{limited}");
-    }
-    let [heated, newcomer] = ["203.0.113.1", "198.18.5.1"]
-        .map(|client| ask(client, "puzzle").ok()["work"]["difficulty"].as_u64());
-    assert!(heated.unwrap() > 10 * newcomer.unwrap());
+    challenge(&server, "192.0.2.1", json!({ "sitekey": "limited" })).ok();
 }
 
 #[test]

@@ -14,7 +14,6 @@ const DAY: u64 = 86_400_000;
 
 /// The two clients of the recording.
 const IPV4: &str = "192.0.2.1";
-const IPV6: &str = "2001:db8:1:1::1";
 
 fn start_ready(settings: &str) -> Server {
     let server = Server::start(&format!("{settings}\n{CONFIG}"));
@@ -176,56 +175,15 @@ fn a_stored_deadline_still_counts() {
         service.verify(id, &Value::Null).verdict(),
         "timeout-or-duplicate"
     );
-    service.restore_aged("meter/ipv4", DAY);
+    service.restore_aged("meter/passes", DAY);
     assert_eq!(service.work_for(IPV4, "sudoku"), 0.0);
 }
 
 #[test]
-fn a_full_meter_limits_its_client_and_no_other() {
+fn a_sites_stored_passes_raise_the_work() {
     let service = Upgraded::start();
-    for (name, method, limited, seconds, other) in [
-        ("meter/ipv4", "puzzle", IPV4, 3600, "192.0.2.2"),
-        (
-            "meter/ipv6",
-            "puzzle",
-            "2001:db8:1:1::2",
-            3600,
-            "2001:db8:1:2::1",
-        ),
-        (
-            "meter/ipv6-network",
-            "puzzle",
-            "2001:db8:1:9::1",
-            1800,
-            "2001:db8:2::1",
-        ),
-        ("meter/no-puzzle", "work", IPV4, 3600, "192.0.2.2"),
-    ] {
-        service.restore(name);
-        let refusal = service.challenge(limited, json!({ "method": method }));
-        assert_eq!(refusal.error(), "429 rate-limited", "{name}");
-        let wait: u32 = refusal.header("retry-after").parse().unwrap();
-        assert!(
-            (seconds / 2 + 1..=seconds).contains(&wait),
-            "{name}: {wait} s"
-        );
-        service.challenge(other, json!({ "method": method })).ok();
-    }
-}
-
-#[test]
-fn stored_heat_and_passes_raise_the_work() {
-    let service = Upgraded::start();
-    for (name, client, seconds) in [
-        ("meter/ipv4-once", IPV4, 2.0),
-        ("meter/ipv4-once", "192.0.2.2", 0.0),
-        ("meter/ipv6-once", IPV6, 2.0),
-        ("meter/ipv6-once", "2001:db8:1:2::1", 1.0),
-        ("meter/passes", "192.0.2.2", 3.0),
-    ] {
-        service.restore(name);
-        assert_eq!(service.work_for(client, "sudoku"), seconds, "{name}");
-    }
+    service.restore("meter/passes");
+    assert_eq!(service.work_for("192.0.2.2", "sudoku"), 3.0);
     let challenge = service.challenge("192.0.2.3", json!({ "method": "work" }));
     assert_eq!(challenge.ok()["wait"], 33);
 }
