@@ -63,18 +63,23 @@ function createController(props, flush = (report) => report()) {
     if (before && state === "expired") props().onExpired?.();
     if (value && value !== before && value === element?.value) props().onVerified?.(value);
   }
+  async function execute() {
+    const resetsBefore = resets;
+    if (!(0, import_loader.isDefined)()) {
+      placeholder?.ask();
+      await load();
+    }
+    if (!element || resets !== resetsBefore) throw new DOMException("The widget was closed.", "AbortError");
+    return element.execute();
+  }
   const handle = {
     get element() {
       return element && (0, import_loader.isDefined)() ? element : null;
     },
-    async execute() {
-      const resetsBefore = resets;
-      if (!(0, import_loader.isDefined)()) {
-        placeholder?.ask();
-        await load();
-      }
-      if (!element || resets !== resetsBefore) throw new DOMException("The widget was closed.", "AbortError");
-      return element.execute();
+    execute() {
+      const execution = execute();
+      if (!(0, import_loader.isDefined)()) placeholder?.ignoreRepeats(execution);
+      return execution;
     },
     reset() {
       resets++;

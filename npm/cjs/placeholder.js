@@ -23,6 +23,14 @@ __export(stdin_exports, {
 });
 module.exports = __toCommonJS(stdin_exports);
 const ENGLISH = { loading: "Loading\u2026", unavailable: "The verification service is not responding.", retry: "Try again" };
+const controlOf = ({ target }) => (
+  /** @type {Element} */
+  target.closest?.("a,button,input[type=submit],input[type=button],[role=button]") ?? void 0
+);
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
 function createPlaceholder(element, props, load) {
   const box = Object.assign(document.createElement("div"), { className: "sudoku-captcha-placeholder" });
   const message = document.createElement("div");
@@ -36,9 +44,11 @@ function createPlaceholder(element, props, load) {
     element.getRootNode()
   );
   root.addEventListener("submit", hold, true);
+  root.addEventListener("click", notePress, true);
   window.addEventListener("online", load);
   let held;
   let isNeeded = false;
+  let pressed;
   const text = (key) => props().strings?.[key] ?? ENGLISH[key];
   function ask() {
     isNeeded = true;
@@ -49,20 +59,35 @@ function createPlaceholder(element, props, load) {
     const { form, optional, disabled, open } = props();
     const isExempt = optional || disabled || open === "manual" || element.closest("fieldset:disabled") || event.submitter?.hasAttribute("formnovalidate");
     if (isExempt || event.target !== (form ? root.getElementById(form) : element.closest("form"))) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    swallow(event);
     held = event;
     ask();
     if (!box.getClientRects().length) event.submitter?.after(box);
   }
+  function notePress(click) {
+    pressed = controlOf(click);
+  }
   function remove() {
     box.remove();
     root.removeEventListener("submit", hold, true);
+    root.removeEventListener("click", notePress, true);
     window.removeEventListener("online", load);
   }
   return {
     ask,
     remove,
+    /**
+     * Ignores the control that was just pressed until `execution` settles. The widget does so itself, but only for a
+     * press that it has seen, and a second call would send the form again with the same id.
+     * @param {Promise<unknown>} execution
+     */
+    ignoreRepeats(execution) {
+      const control = pressed;
+      const ignore = (click) => control && controlOf(click) === control && swallow(click);
+      const stop = () => root.removeEventListener("click", ignore, true);
+      root.addEventListener("click", ignore, true);
+      execution.then(stop, stop);
+    },
     showFailure() {
       if (props().open && !isNeeded) return;
       message.textContent = text("unavailable");

@@ -62,19 +62,25 @@ export function createController(props, flush = (report) => report()) {
     if (value && value !== before && value === element?.value) props().onVerified?.(value);
   }
 
+  async function execute() {
+    const resetsBefore = resets;
+    if (!isDefined()) {
+      placeholder?.ask();
+      await load();
+    }
+    if (!element || resets !== resetsBefore) throw new DOMException("The widget was closed.", "AbortError");
+    return element.execute();
+  }
+
   /** @type {SudokuCaptchaHandle} */
   const handle = {
     get element() {
       return element && isDefined() ? element : null;
     },
-    async execute() {
-      const resetsBefore = resets;
-      if (!isDefined()) {
-        placeholder?.ask();
-        await load();
-      }
-      if (!element || resets !== resetsBefore) throw new DOMException("The widget was closed.", "AbortError");
-      return element.execute();
+    execute() {
+      const execution = execute();
+      if (!isDefined()) placeholder?.ignoreRepeats(execution);
+      return execution;
     },
     reset() {
       resets++;

@@ -3,6 +3,15 @@
 /** The translations come from the service, so without it there are only these and the site's own `strings`. */
 const ENGLISH = { loading: "Loading…", unavailable: "The verification service is not responding.", retry: "Try again" };
 
+/** @param {Event} click Enter in a field also clicks the form's button. */
+const controlOf = ({ target }) => /** @type {Element} */ (target).closest?.("a,button,input[type=submit],input[type=button],[role=button]") ?? undefined;
+
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 /**
  * Stands in for the widget until its script has run: it keeps the widget's space, holds its form, and explains a
  * failure to load. It is added after hydration, inside an element that the framework takes to be empty.
@@ -21,12 +30,15 @@ export function createPlaceholder(element, props, load) {
 
   const root = /** @type {Document} */ (element.getRootNode());
   root.addEventListener("submit", hold, true);
+  root.addEventListener("click", notePress, true);
   window.addEventListener("online", load);
 
   /** @type {SubmitEvent | undefined} The submit that waits for the script. */
   let held;
   /** A widget with `open` shows nothing until it is needed, and neither does this. */
   let isNeeded = false;
+  /** @type {Element | undefined} What the visitor pressed last. */
+  let pressed;
 
   /** @param {keyof typeof ENGLISH} key */
   const text = (key) => props().strings?.[key] ?? ENGLISH[key];
@@ -43,23 +55,42 @@ export function createPlaceholder(element, props, load) {
     const { form, optional, disabled, open } = props();
     const isExempt = optional || disabled || open === "manual" || element.closest("fieldset:disabled") || event.submitter?.hasAttribute("formnovalidate");
     if (isExempt || event.target !== (form ? root.getElementById(form) : element.closest("form"))) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    swallow(event);
     held = event;
     ask();
     // In a closed dialog or a hidden tab the message could not be seen, so it moves to the button.
     if (!box.getClientRects().length) event.submitter?.after(box);
   }
 
+  /** @param {Event} click */
+  function notePress(click) {
+    pressed = controlOf(click);
+  }
+
   function remove() {
     box.remove();
     root.removeEventListener("submit", hold, true);
+    root.removeEventListener("click", notePress, true);
     window.removeEventListener("online", load);
   }
 
   return {
     ask,
     remove,
+
+    /**
+     * Ignores the control that was just pressed until `execution` settles. The widget does so itself, but only for a
+     * press that it has seen, and a second call would send the form again with the same id.
+     * @param {Promise<unknown>} execution
+     */
+    ignoreRepeats(execution) {
+      const control = pressed;
+      /** @param {Event} click */
+      const ignore = (click) => control && controlOf(click) === control && swallow(click);
+      const stop = () => root.removeEventListener("click", ignore, true);
+      root.addEventListener("click", ignore, true);
+      execution.then(stop, stop);
+    },
 
     showFailure() {
       if (props().open && !isNeeded) return;

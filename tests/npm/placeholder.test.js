@@ -106,6 +106,21 @@ describeComponents(browser, [PEERS.newest], (open) => {
     assert.equal((await widget.boundingBox()).height, height);
   });
 
+  test("a button that awaits execute() gets one id, however often it is pressed before and after the script arrives", async (t) => {
+    const { page, widget, clear } = await openWith(holdScript, t, { open: "manual" });
+    await page.evaluate(() => {
+      window.ids = [];
+      const onclick = async () => window.ids.push(await window.captcha.execute());
+      document.body.append(Object.assign(document.createElement("button"), { textContent: "Join", onclick }));
+    });
+    await page.getByText("Join").dblclick();
+    clear();
+    await part(widget, "board").waitFor();
+    await page.getByText("Join").click();
+    const id = await solve(widget);
+    assert.deepEqual(await page.evaluate(() => window.ids), [id]);
+  });
+
   test("a script that comes from elsewhere ends the failure", async (t) => {
     const { page, clear } = await openWith(blockScript, t);
     await page.getByText(FAILED).waitFor();
