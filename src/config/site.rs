@@ -9,7 +9,7 @@ use super::hostnames;
 use super::reader::{Reader, update};
 use super::secrets::read_secrets;
 use crate::policy::site::{
-    DEFAULT_SITEKEY, Hostname, Mode, SECRET_ADVICE, Site, is_guessable, parse_sitekey,
+    DEFAULT_SITEKEY, Hostname, LOCAL_NAMES, Mode, SECRET_ADVICE, Site, is_guessable, parse_sitekey,
 };
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
@@ -87,9 +87,8 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
     let kind = table.choice("puzzle", &kinds).unwrap_or(Site::DEFAULT_KIND);
     let mut site = Site::new(key.concat(), kind);
     if is_trial {
-        let loopback = ["localhost", "127.0.0.1", "[::1]"];
         site.secrets = vec![TRIAL_SECRET.clone()];
-        site.hostnames = loopback.map(|name| Hostname::Exact(name.into())).into();
+        site.hostnames = LOCAL_NAMES.map(|name| Hostname::Exact(name.into())).into();
     } else {
         site.secrets = required(table, "secrets", SECRETS_FIX, read_secrets);
         site.hostnames = required(table, "hostnames", HOSTNAMES_FIX, hostnames::read);

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::config::{Config, CurrentConfig};
 use crate::flow::Flow;
 use crate::policy::address::{Ranges, Unreadable};
+use crate::policy::site::is_local_origin;
 use crate::store::Store;
 use crate::telemetry::{ProxyFault, Subject, Telemetry};
 use crate::web::{ApiError, body, json};
@@ -44,12 +45,14 @@ impl Api {
             return Ipv4Addr::UNSPECIFIED.into();
         };
         let peer = peer.ip().to_canonical();
+        // A script or a browser on the proxy's own machine may ask the service directly.
+        let origin = headers.get(ORIGIN).map(HeaderValue::as_bytes);
+        let is_from_afar = || origin.is_some_and(|origin| !is_local_origin(origin));
         match (
             proxies.trusted.contains(peer),
             headers.contains_key(&proxies.header),
         ) {
-            // A request without an `Origin` may come from a script on the proxy's own machine.
-            (true, false) if headers.contains_key(ORIGIN) => report(ProxyFault::NoHeader(peer)),
+            (true, false) if is_from_afar() => report(ProxyFault::NoHeader(peer)),
             (false, true) if PRIVATE.contains(peer) => report(ProxyFault::Unlisted(peer)),
             _ => {}
         }

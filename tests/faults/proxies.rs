@@ -58,6 +58,15 @@ fn an_unreadable_header_is_pointed_out_once_and_not_quoted() {
 }
 
 #[test]
+fn a_browser_on_this_machine_is_not_taken_for_a_proxy_that_sends_no_header() {
+    let mut trial = Server::start("");
+    for host in ["localhost", "127.0.0.1", "[::1]"] {
+        assert_eq!(ask(&trial, &format!("Origin: http://{host}:8080")), 200);
+    }
+    assert!(!trial.stop().contains("sends no"));
+}
+
+#[test]
 fn a_proxy_on_this_machine_is_trusted_unless_the_list_is_empty() {
     for (settings, second_visitor) in [("", 200), ("trusted_proxies = []", 429)] {
         let server = Server::start(&two_sites(&format!(

@@ -7,6 +7,8 @@ use url::{Host, Url};
 
 /// The `Origin` that browsers send for a page without a hostname, such as a file or a sandboxed frame.
 pub const OPAQUE: &str = "null";
+/// The names under which a machine reaches itself.
+pub const LOCAL_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hostname {
@@ -97,6 +99,12 @@ pub fn origin_hostname(origin: &str) -> Option<String> {
     host(authority)
         .filter(|_| is_authority)
         .map(|host| host.to_string())
+}
+
+/// Whether an `Origin` header names a page on the browser's own machine.
+pub fn is_local_origin(origin: &[u8]) -> bool {
+    let name = str::from_utf8(origin).ok().and_then(origin_hostname);
+    name.is_some_and(|name| LOCAL_NAMES.contains(&name.as_str()))
 }
 
 fn host(authority: &str) -> Option<Host> {

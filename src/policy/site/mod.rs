@@ -10,7 +10,7 @@ mod sites;
 pub mod test_keys;
 
 pub use guessable::is_guessable;
-pub use hostname::{Hostname, OPAQUE, origin_hostname, split_scheme};
+pub use hostname::{Hostname, LOCAL_NAMES, OPAQUE, is_local_origin, origin_hostname, split_scheme};
 pub use key::{DEFAULT_SITEKEY, SECRET_ADVICE, Vendor, parse_long_secret, parse_sitekey};
 pub use settings::{Mode, Site};
 pub use sites::Sites;
