@@ -14,7 +14,7 @@ const DAY: u64 = 86_400_000;
 
 /// The two clients of the recording.
 const IPV4: &str = "192.0.2.1";
-const IPV6: const IPV4: &str = "192.0.2.1";str = "2001:db8:1:1::1";
+const IPV6: &str = "2001:db8:1:1::1";
 
 fn start_ready(settings: &str) -> Server {
     let server = Server::start(&format!("{settings}\n{CONFIG}"));
