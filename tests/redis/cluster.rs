@@ -1,8 +1,9 @@
 //! Three masters. The conformance suite runs on them in src/store/redis.
 
-use test_support::{Cluster, Fault, FaultyProxy, Redis, free_port, wait_until};
+use test_support::{Cluster, Fault, FaultyProxy, Redis, free_port};
 
 use crate::certificates::Certificates;
+use crate::lost_writes::{Held, cut_off, remembering};
 use crate::replica::{NO_LIMITS, Replica, documented_user, verification};
 
 const CLUSTER: &str = "redis.cluster = true";
@@ -12,19 +13,16 @@ fn count(redis: &Redis, pattern: &str) -> usize {
 }
 
 #[test]
-fn a_standby_takes_over_from_the_killed_master_that_the_url_names() {
+fn a_lagging_standby_takes_over_from_the_killed_master_that_the_url_names() {
     let mut cluster = Cluster::start();
     let standby = cluster.add_standby(&cluster.masters[0]);
-    let replica = Replica::ready(&cluster.masters[0].url(), CLUSTER);
-    let (answer, live, spent) = (replica.solved_puzzle(), replica.id(), replica.id());
-    assert_eq!(replica.verdict(&spent), "success");
-    for (master, entry) in cluster.masters.iter().zip(["*:i:*", "*:c:*", "*:m:*"]) {
+    let replica = remembering(&cluster.masters[0].url(), CLUSTER);
+    let (held, answer, live) = (Held::from(&replica), replica.solved_puzzle(), replica.id());
+    for (master, entry) in cluster.masters.iter().zip(["*:i:*", "*:c:*"]) {
         assert!(count(master, entry) > 0, "{entry}");
     }
-    let offset = cluster.masters[0].figure("master_repl_offset");
-    wait_until("the standby has it all", || {
-        standby.figure("master_repl_offset") >= offset
-    });
+    cut_off(&standby, &cluster.masters[0]);
+    held.spend(&replica);
 
     // Held back, so that the outage can be seen.
     standby.ask::<()>(&["CONFIG", "SET", "cluster-replica-no-failover", "yes"]);
@@ -34,8 +32,8 @@ fn a_standby_takes_over_from_the_killed_master_that_the_url_names() {
     standby.ask::<()>(&["CONFIG", "SET", "cluster-replica-no-failover", "no"]);
     replica.until_ready();
 
-    assert_eq!(replica.verdict(&spent), "timeout-or-duplicate");
-    assert_eq!(replica.verdict(&live), "success");
+    held.assert_void(&replica, &standby);
+    // Challenges are on another master, which has lost nothing.
     assert_eq!(replica.verdict(&replica.id_for(&answer)), "success");
 
     let others = format!(
@@ -46,19 +44,19 @@ fn a_standby_takes_over_from_the_killed_master_that_the_url_names() {
 }
 
 #[test]
-fn ids_follow_their_slot_to_another_master() {
+fn the_service_follows_a_slot_to_another_master() {
     let cluster = Cluster::start();
     let replica = Replica::ready(
         &cluster.masters[1].url(),
         &format!("{CLUSTER}\nredis.timeout = 30"),
     );
-    let (during, after) = (replica.id(), replica.id());
+    let (id, answer) = (replica.id(), replica.solved_puzzle());
     let finish = cluster.move_slot("{ids}", 0, 2);
-    assert_eq!(replica.verdict(&during), "success");
+    replica.assert_unavailable("/verify", &verification(&id));
     finish();
-    assert_eq!(replica.verdict(&after), "success");
     replica.until_ready();
-    assert_eq!(replica.verdict(&during), "timeout-or-duplicate");
+    assert_eq!(replica.verdict(&id), "timeout-or-duplicate");
+    assert_eq!(replica.verdict(&replica.id_for(&answer)), "success");
     replica.assert_serves();
 }
 
@@ -143,7 +141,7 @@ fn a_cluster_that_is_taken_for_one_server_is_not_ready() {
 fn the_user_in_the_docs_serves_a_cluster_too() {
     let node = Cluster::of_one();
     let user = documented_user().replacen("user", "ACL SETUSER", 1);
-    let line = format!("{user} +cluster|slots +asking");
+    let line = format!("{user} +cluster|slots");
     node.ask::<()>(&line.split(' ').collect::<Vec<_>>());
     node.ask::<()>(&["ACL", "SETUSER", "default", "off"]);
     let mut replica = Replica::ready(&node.url().replace("//", "//captcha:PASSWORD@"), CLUSTER);

@@ -1,8 +1,9 @@
 //! A master, its standby and three sentinels.
 
 use crate::certificates::Certificates;
+use crate::lost_writes::{Held, cut_off, remembering};
 use crate::replica::Replica;
-use test_support::{Fault, FaultyProxy, Redis, wait_until};
+use test_support::{Redis, wait_until};
 
 const URL: &str = "redis://captcha";
 
@@ -43,46 +44,34 @@ impl Group {
             sentinels,
         }
     }
+}
 
-    fn replica(&self) -> Replica {
-        let addresses = self
-            .sentinels
-            .each_ref()
-            .map(|one| format!("127.0.0.1:{}", one.port));
-        Replica::ready(URL, &format!("redis.sentinels = {addresses:?}"))
-    }
-
-    fn until_copied(&self) {
-        let keys = |redis: &Redis| {
-            let mut keys: Vec<String> = redis.ask(&["KEYS", "*"]);
-            keys.sort();
-            keys
-        };
-        wait_until("the standby has it all", || {
-            keys(&self.master) == keys(&self.standby)
-        });
-    }
+fn replica(sentinels: &[Redis]) -> Replica {
+    let addresses = Vec::from_iter(
+        sentinels
+            .iter()
+            .map(|one| format!("127.0.0.1:{}", one.port)),
+    );
+    remembering(URL, &format!("redis.sentinels = {addresses:?}"))
 }
 
 #[test]
-fn the_standby_takes_over_from_a_killed_master() {
+fn a_lagging_standby_takes_over_from_a_killed_master_and_revives_nothing() {
     let mut group = Group::start();
-    let replica = group.replica();
-    let (answer, live, spent) = (replica.solved_puzzle(), replica.id(), replica.id());
-    assert_eq!(replica.verdict(&spent), "success");
-    group.until_copied();
+    let [replica, _other] = [(); 2].map(|()| replica(&group.sentinels));
+    let (held, live) = (Held::from(&replica), replica.id());
+    let answer = replica.solved_puzzle();
+    cut_off(&group.standby, &group.master);
+    held.spend(&replica);
 
     group.master.kill();
     replica.assert_down(&answer, &live);
     replica.until_ready();
-
-    assert_eq!(replica.verdict(&spent), "timeout-or-duplicate");
-    assert_eq!(replica.verdict(&live), "success");
-    assert_eq!(replica.verdict(&replica.id_for(&answer)), "success");
+    held.assert_void(&replica, &group.standby);
 
     // A sentinel that hangs holds up no new replica, and a running one needs none.
     group.sentinels[0].signal("STOP");
-    group.replica().assert_serves();
+    self::replica(&group.sentinels).assert_serves();
     group.sentinels.iter_mut().for_each(Redis::kill);
     replica.assert_serves();
 }
@@ -90,7 +79,7 @@ fn the_standby_takes_over_from_a_killed_master() {
 #[test]
 fn a_deposed_master_is_left_while_it_still_takes_writes() {
     let group = Group::start();
-    let replica = group.replica();
+    let replica = replica(&group.sentinels);
     // So that the sentinels can neither demote it nor close its connections.
     group
         .master
@@ -125,39 +114,26 @@ fn sentinel_of(master: &Redis, epoch: u32) -> Redis {
 }
 
 #[test]
-fn an_epoch_lower_than_one_already_seen_is_not_followed() {
-    let (old, mut new) = (Redis::start(""), Redis::start(""));
-    let (mut stale, mut current) = (sentinel_of(&old, 1), sentinel_of(&new, 2));
-    let addresses = [&stale, &current].map(|one| format!("127.0.0.1:{}", one.port));
-    stale.kill();
-    let replica = Replica::ready(URL, &format!("redis.sentinels = {addresses:?}"));
-    current.kill();
-    stale.restart();
-    new.kill();
-    replica.0.wait_for("had epoch 2", 1);
-    assert_eq!(replica.status("/readyz"), 503);
-
-    new.restart();
-    current.restart();
-    replica.until_ready();
-    replica.assert_serves();
-    assert_eq!(old.ask::<u64>(&["DBSIZE"]), 0);
-}
-
-#[test]
-fn a_sentinel_is_polled_only_if_it_allows_no_subscription() {
-    let master = Redis::start("");
-    let sentinel = sentinel_of(&master, 0);
-    let [quiet, refusing] = [(); 2].map(|()| FaultyProxy::to(sentinel.port));
-    refusing.inject("PSUBSCRIBE", Fault::Refuse);
-    let addresses = [&quiet, &refusing].map(|one| format!("127.0.0.1:{}", one.port));
-    let _replica = Replica::ready(URL, &format!("redis.sentinels = {addresses:?}"));
-    let mut polls = 0;
-    wait_until("one has been asked five times", || {
-        polls += refusing.take_command_count();
-        polls >= 5
+fn a_lower_epoch_is_followed_only_once_the_master_has_failed() {
+    let (other, mut master) = (Redis::start(""), Redis::start(""));
+    let mut sentinels = [sentinel_of(&other, 1), sentinel_of(&master, 2)];
+    sentinels[0].kill();
+    let replica = replica(&sentinels);
+    sentinels[1].kill();
+    sentinels[0].restart();
+    wait_until("the service has asked a few times", || {
+        let clients: String = sentinels[0].ask(&["CLIENT", "LIST"]);
+        clients
+            .lines()
+            .any(|client| client.contains("cmd=sentinel") && !client.contains("age=0 "))
     });
-    assert_eq!(quiet.take_command_count(), 1);
+    replica.assert_serves();
+    assert_eq!(other.ask::<u64>(&["DBSIZE"]), 0);
+
+    // To the service, this looks like sentinels that were set up anew.
+    master.kill();
+    replica.0.wait_for("connected to Redis", 2);
+    replica.assert_serves();
 }
 
 #[test]

@@ -137,17 +137,3 @@ fn a_server_that_turns_read_only_is_not_ready() {
     replica.until_ready();
     replica.assert_serves();
 }
-
-#[test]
-fn a_set_up_that_could_fill_up_or_revive_ids_is_pointed_out() {
-    let careless = Redis::start("maxmemory 256mb\nsave 3600 1");
-    let log = Replica::ready(&careless.url(), "")
-        .0
-        .wait_for("saves snapshots", 1);
-    assert!(log.contains("could take 1263 MB"), "{log}");
-
-    let advised = Redis::start("");
-    let mut replica = Replica::ready(&advised.url(), "");
-    replica.assert_serves();
-    assert!(!replica.0.stop().contains("WARN"));
-}

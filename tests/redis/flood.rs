@@ -86,6 +86,36 @@ fn in_8_mb_100_flows_a_site_survive_2000_requests_between_their_steps() {
 }
 
 #[test]
+fn with_default_bounds_a_flood_fills_no_redis_and_spares_the_other_site() {
+    for policy in ["noeviction", "volatile-lru"] {
+        let redis = Redis::start(&format!("maxmemory 2mb\nmaxmemory-policy {policy}"));
+        let replica = Replica::ready(
+            &redis.url(),
+            "trusted_proxies = ['127.0.0.1']\nredis.timeout = 60",
+        );
+        let (mut crowd, other) = (Crowd::at(&replica), json!({ "sitekey": "other" }));
+        let (id, earlier) = (replica.id(), right_answer(&crowd.challenge(&other).ok()));
+        let limited = Ipv4Addr::new(192, 0, 2, 1).into();
+        let ask_as_limited = |crowd: &mut Crowd| {
+            crowd
+                .challenge_again(limited, &json!({ "method": "work" }))
+                .status
+        };
+        while ask_as_limited(&mut crowd) == 200 {}
+
+        // These would take more than is free. Each must get its challenge.
+        crowd.flood(1500);
+        let later = [(); 20].map(|()| right_answer(&crowd.challenge(&other).ok()));
+        for answer in later.iter().chain([&earlier]) {
+            replica.id_for(answer);
+        }
+        assert_eq!(replica.verdict(&id), "success");
+        assert_eq!(ask_as_limited(&mut crowd), 429);
+        assert_eq!(redis.figure("evicted_keys"), 0, "{policy}");
+    }
+}
+
+#[test]
 fn a_flood_pushes_out_only_its_own_sites_oldest_challenges() {
     let redis = Redis::start("");
     // One pass then gives the no-puzzle route a wait, for up to an hour.

@@ -8,6 +8,7 @@ mod console;
 mod failover;
 mod faults;
 mod flood;
+mod lost_writes;
 mod pending;
 mod readiness;
 mod replica;

@@ -37,9 +37,11 @@ fn a_master_that_waits_for_a_standby_is_not_ready() {
 
 #[test]
 fn each_missing_right_is_named() {
-    // `+select` is needed only for a database other than 0.
+    // `+select` is needed only for a database other than 0, and the service can do without `+info`.
+    let optional = ["+select", "+info"];
     let words = documented_user().split(' ');
-    let rights = Vec::from_iter(words.filter(|&word| word.starts_with('+') && word != "+select"));
+    let rights =
+        Vec::from_iter(words.filter(|&word| word.starts_with('+') && !optional.contains(&word)));
     assert_eq!(rights.len(), 14);
     for missing in rights {
         let (_redis, url) = without(missing);
@@ -70,6 +72,6 @@ fn a_probe_costs_no_command() {
     let replica = Replica::ready(&redis.url(), "");
     let before = redis.figure("total_commands_processed");
     assert!((0..200).all(|_| replica.status("/readyz") == 200));
-    // The rest are this test's own, the advice at start, and perhaps a heartbeat.
+    // The rest are this test's own, and perhaps a heartbeat.
     assert!(redis.figure("total_commands_processed") - before < 20);
 }

@@ -142,7 +142,7 @@ fn check_finds_what_would_keep_tls_from_working() {
 }
 
 #[test]
-fn redis_holds_nothing_to_redeem_and_nothing_for_ever() {
+fn redis_holds_nothing_to_redeem_and_no_entry_for_ever() {
     let redis = Redis::start("");
     let replica = Replica::ready(&redis.url(), "");
     let (answer, live, spent) = (replica.solved_puzzle(), replica.id(), replica.id());
@@ -150,11 +150,12 @@ fn redis_holds_nothing_to_redeem_and_nothing_for_ever() {
     let key = &retry.to_string();
     assert_eq!(replica.verify_with_key(&spent, key).verdict(), "success");
 
-    let keys: Vec<String> = redis.ask(&["KEYS", "*"]);
+    let keys: Vec<String> = redis.ask(&["KEYS", "*:v1:?:*"]);
+    let indexes: Vec<String> = redis.ask(&["KEYS", "*:v1:?s:*"]);
     let count = |entry| keys.iter().filter(|key| key.contains(entry)).count();
     assert_eq!([count(":c:"), count(":i:")], [1, 2]);
     let mut held = Vec::new();
-    for key in &keys {
+    for key in keys.iter().chain(&indexes) {
         assert!(
             redis.ask::<i64>(&["PTTL", key]) != -1 || key.ends_with(":d:service-key"),
             "{key} never expires"

@@ -138,6 +138,47 @@ fn each_id_is_live_and_gives_its_verdict_once() {
 }
 
 #[test]
+fn an_id_outlives_restarts_of_the_service_and_none_of_redis() {
+    for is_saved_before_the_upgrade in [true, false] {
+        let mut redis = restore("records.json");
+        if !is_saved_before_the_upgrade {
+            drop(start(&redis, &config("")));
+        }
+        redis.ask::<()>(&["SAVE"]);
+        let held = &held("id/", 5)[0];
+        assert_verifies_once(&start(&redis, &config("")), held, &held["id"]);
+        for _ in 0..2 {
+            redis.kill();
+            redis.restart();
+            assert!(redis.ask::<Vec<String>>(&["KEYS", "*:i:*"]).len() >= 5);
+            // The second replica finds a Redis that the first has used.
+            for server in [(); 2].map(|()| start(&redis, &config(""))) {
+                let status = server.post("/status", &json!({ "verification_id": held["id"] }));
+                assert_eq!(status["live"], false);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_standby_that_missed_the_upgrade_revives_no_id() {
+    let master = restore("records.json");
+    master.ask::<()>(&["CONFIG", "SET", "repl-diskless-sync-delay", "0"]);
+    let standby = Redis::start(&format!("replicaof 127.0.0.1 {}", master.port));
+    wait_until("the standby has the records", || {
+        standby.try_ask::<u64>(&["DBSIZE"]).unwrap_or(0) > 0
+    });
+    master.ask::<()>(&["SET", "replicated", "1"]);
+    crate::lost_writes::cut_off(&standby, &master);
+    let held = &held("id/", 5)[0];
+    assert_verifies_once(&start(&master, &config("")), held, &held["id"]);
+    standby.ask::<()>(&["REPLICAOF", "NO", "ONE"]);
+    let status =
+        start(&standby, &config("")).post("/status", &json!({ "verification_id": held["id"] }));
+    assert_eq!(status["live"], false);
+}
+
+#[test]
 fn a_spent_id_passes_only_with_its_idempotency_key() {
     let redis = restore("records.json");
     let server = start(&redis, &config(""));

@@ -5,10 +5,9 @@
 
 use std::collections::HashSet;
 
-use redis::{FromRedisValue, RedisError, RedisResult, ScriptInvocation, Value, cmd, pipe};
+use redis::{FromRedisValue, RedisError, RedisResult, Value, cmd};
 
 use super::connection::{Connection, LinkResult, with_health_timeout};
-use super::script::SCRIPT;
 use super::settings::{Address, Settings};
 
 pub struct Cluster {
@@ -54,7 +53,8 @@ impl Cluster {
         let ranges: Vec<Vec<Value>> = cmd("CLUSTER").arg("SLOTS").query_async(redis).await?;
         let members = ranges.iter().flat_map(|range| range.iter().skip(2));
         self.announced = members.filter_map(|one| member(one, node)).collect();
-        match cmd("GET").arg(key).exec_async(redis).await {
+        // Not a GET, which `generation` would take for the sign of an earlier client.
+        match cmd("PTTL").arg(key).exec_async(redis).await {
             Err(error) if error.code() == Some("MOVED") => {
                 Ok(redirection(&error, node).ok_or(error)?)
             }
@@ -74,7 +74,7 @@ fn member(fields: &Value, sender: &Address) -> Option<Address> {
     Some(announced(&host, port, sender))
 }
 
-/// The node that a `MOVED` or an `ASK` from `sender` names.
+/// The node that a `MOVED` from `sender` names.
 fn redirection(error: &RedisError, sender: &Address) -> Option<Address> {
     let (host, port) = error.redirect_node()?.0.rsplit_once(':')?;
     Some(announced(host, port.parse().ok()?, sender))
@@ -84,21 +84,4 @@ fn redirection(error: &RedisError, sender: &Address) -> Option<Address> {
 fn announced(host: &str, port: u16, sender: &Address) -> Address {
     let host = if host.is_empty() { &sender.host } else { host }.into();
     Address { host, port }
-}
-
-/// Runs a call at the node that the `ASK` in `error` names. That happens only while a slot is being
-/// moved, so the connection is not kept.
-pub async fn follow_ask<T: FromRedisValue>(
-    settings: &Settings,
-    sender: &Address,
-    error: RedisError,
-    call: &ScriptInvocation<'_>,
-) -> RedisResult<T> {
-    let node = redirection(&error, sender).ok_or(error)?;
-    let mut connection = Connection::to_node(settings, &node).await?;
-    let mut commands = pipe();
-    commands.load_script(&SCRIPT).ignore();
-    commands.cmd("ASKING").ignore().invoke_script(call);
-    let (reply,) = commands.query_async(&mut connection.commands).await?;
-    Ok(reply)
 }

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use redis::aio::{MultiplexedConnection, PubSub, PubSubStream};
+use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, ErrorKind, RedisConnectionInfo, RedisError, RedisResult};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -50,21 +50,6 @@ impl Connection {
 
     pub async fn closed(&mut self) {
         self.reader.join_next().await;
-    }
-}
-
-/// The messages of every channel, until the server hangs up. `None` if it allows no subscription.
-pub async fn subscribe_to_all(
-    settings: &Settings,
-    address: &Address,
-    login: &Login,
-) -> RedisResult<Option<PubSubStream>> {
-    let stream = dial(settings, address).await?;
-    let mut subscriber = PubSub::new(&handshake(login, 0), stream).await?;
-    match subscriber.psubscribe("*").await {
-        Ok(()) => Ok(Some(subscriber.into_on_message())),
-        Err(error) if error.code().is_some() => Ok(None),
-        Err(error) => Err(error),
     }
 }
 
@@ -123,7 +108,7 @@ pub fn describe(settings: &Settings, error: &RedisError) -> String {
     }
     match error.code() {
         Some("OOM") => {
-            format!("it is full; raise maxmemory, or lower max_live and max_meters ({text})")
+            format!("it is full; raise maxmemory ({text})")
         }
         Some("MOVED" | "CROSSSLOT") if !matches!(settings.server, Server::Cluster(_)) => {
             format!("it is a cluster, which needs redis.cluster = true ({text})")

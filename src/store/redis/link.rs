@@ -1,22 +1,23 @@
 //! Runs scripts on one master, over the connection that the supervisor keeps.
 //!
 //! A call that breaks off or times out may have run, so it is never sent again: a second take would
-//! find nothing, and a second increment would count twice. Only `NOSCRIPT` and a cluster's
-//! redirections lead to another try, since they say that the call did not run.
+//! find nothing, and a second increment would count twice. Only `NOSCRIPT` and `MOVED`
+//! lead to another try, since they say that the call did not run.
 
 use std::convert::Infallible;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use redis::aio::MultiplexedConnection;
 use redis::{FromRedisValue, ScriptInvocation, ToRedisArgs};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::connection::{LinkResult, describe, within};
+use super::script;
 use super::settings::Settings;
-use super::supervisor::{Master, Status, Supervisor};
-use super::{cluster, script};
-use crate::store::{Bounds, Result, StoreError};
+use super::supervisor::{Status, Supervisor};
+use crate::store::{Result, StoreError};
 
 pub struct Link {
     settings: Settings,
@@ -27,11 +28,10 @@ pub struct Link {
 }
 
 impl Link {
-    /// With `advise_on`, the log says if the server's set-up does not suit those bounds.
-    pub fn start(settings: &Settings, hash_tag: &str, advise_on: Option<Bounds>) -> Arc<Self> {
+    pub fn start(settings: &Settings, hash_tag: &str) -> Arc<Self> {
         let prefix = format!("{}v1:{hash_tag}", settings.prefix);
         let status = watch::Sender::default();
-        let supervisor = Supervisor::new(settings, &prefix, status.clone(), advise_on);
+        let supervisor = Supervisor::new(settings, &prefix, status.clone());
         Arc::new(Self {
             settings: settings.clone(),
             prefix,
@@ -62,25 +62,19 @@ impl Link {
 
     async fn send<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> LinkResult<T> {
         let Status { master, fault, .. } = self.wait_for(|status| status.master.is_some()).await;
-        let Master { address, mut redis } = master.ok_or_else(|| fault.unwrap_or_default())?;
-        let error = match call.invoke_async(&mut redis).await {
-            Ok(reply) => return Ok(reply),
-            Err(error) => error,
-        };
-        let reply = match error.code() {
-            Some("MOVED") => {
+        let mut redis = master.ok_or_else(|| fault.unwrap_or_default())?;
+        let reply = match call.invoke_async(&mut redis).await {
+            Err(error) if error.code() == Some("MOVED") => {
                 // The check is redirected too, which makes the supervisor find the new master.
                 self.request_check();
-                let mut redis = self.checked_master().await?.redis;
-                call.invoke_async(&mut redis).await
+                call.invoke_async(&mut self.checked_master().await?).await
             }
-            Some("ASK") => cluster::follow_ask(&self.settings, &address, error, call).await,
-            _ => Err(error),
+            reply => reply,
         };
         reply.map_err(|error| describe(&self.settings, &error))
     }
 
-    async fn checked_master(&self) -> LinkResult<Master> {
+    async fn checked_master(&self) -> LinkResult<MultiplexedConnection> {
         let is_checked = |status: &Status| status.master.is_some() && !status.needs_check;
         let Status { master, fault, .. } = self.wait_for(is_checked).await;
         let healthy = master.filter(|_| fault.is_none());

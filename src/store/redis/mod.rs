@@ -5,9 +5,9 @@
 //! The redis crate speaks the protocol, but does not make the connections. Its TLS cannot pin a
 //! self-signed certificate, and `supervisor`, `sentinel` and `cluster` say what else it lacks.
 
-mod advice;
 mod cluster;
 mod connection;
+mod generation;
 mod link;
 mod records;
 mod script;

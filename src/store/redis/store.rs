@@ -34,13 +34,12 @@ impl RedisStore {
     /// Returns at once, and connects in the background for as long as the store lives.
     pub fn open(settings: &Settings, bounds: Bounds, newest_format: u8) -> Self {
         let [for_challenges, for_ids, link] = if let Server::Cluster(_) = settings.server {
-            // The three links together send as many heartbeats as one would. They get no advice,
-            // since each node holds only a part of the data.
+            // The three links together send as many heartbeats as one would.
             let mut settings = settings.clone();
             settings.heartbeat_interval *= 3;
-            HASH_TAGS.map(|tag| Link::start(&settings, tag, None))
+            HASH_TAGS.map(|tag| Link::start(&settings, tag))
         } else {
-            let link = Link::start(settings, "", Some(bounds));
+            let link = Link::start(settings, "");
             [link.clone(), link.clone(), link]
         };
         let records = |link: &Arc<Link>, letter, mark_length, max_per_site| Records {

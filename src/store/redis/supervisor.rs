@@ -1,11 +1,11 @@
 //! Finds the master, connects to it, checks the connection, and starts again when that fails.
 //!
 //! The redis crate's `ConnectionManager` would keep a connection that is silently dead or leads to a
-//! demoted master. It also finds a hang-up only by losing a call to it.
+//! demoted master. It also finds a hang-up only by losing a call to it, and has no step for
+//! `generation` between connecting and the first call.
 
 use std::collections::HashSet;
 use std::convert::Infallible;
-use std::sync::Arc;
 use std::time::Duration;
 
 use redis::aio::MultiplexedConnection;
@@ -17,8 +17,7 @@ use super::cluster::Cluster;
 use super::connection::{Connection, LinkResult, describe, with_health_timeout};
 use super::sentinel::MasterWatch;
 use super::settings::{Address, Server, Settings};
-use super::{advice, script};
-use crate::store::Bounds;
+use super::{generation, script};
 
 /// The least time between two attempts to connect, or two checks.
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
@@ -29,16 +28,10 @@ const BEATS_PER_FULL_CHECK: u64 = 50;
 /// The errors that a new connection would not mend.
 const REFUSALS: [&str; 6] = ["OOM", "NOPERM", "MISCONF", "NOREPLICAS", "ASK", "ERR"];
 
-#[derive(Clone)]
-pub struct Master {
-    pub address: Arc<Address>,
-    pub redis: MultiplexedConnection,
-}
-
 /// With neither a master nor a fault, the supervisor is about to connect.
 #[derive(Clone, Default)]
 pub struct Status {
-    pub master: Option<Master>,
+    pub master: Option<MultiplexedConnection>,
     /// Why calls would fail. With a master, some may not: a full Redis still redeems ids.
     pub fault: Option<String>,
     /// A call has failed since the last check.
@@ -47,26 +40,24 @@ pub struct Status {
 
 pub struct Supervisor {
     settings: Settings,
+    /// What every key starts with.
+    prefix: String,
     /// The scratch keys of the checks: a value and an index.
     probes: [String; 2],
     status: watch::Sender<Status>,
-    advise_on: Option<Bounds>,
+    has_connected: bool,
     /// The faults since Redis last worked. A set, because one cause can show as several in turn.
     logged_faults: HashSet<String>,
 }
 
 impl Supervisor {
-    pub fn new(
-        settings: &Settings,
-        prefix: &str,
-        status: watch::Sender<Status>,
-        advise_on: Option<Bounds>,
-    ) -> Self {
+    pub fn new(settings: &Settings, prefix: &str, status: watch::Sender<Status>) -> Self {
         Self {
             settings: settings.clone(),
+            prefix: prefix.into(),
             probes: ["probe", "probes"].map(|name| format!("{prefix}{name}")),
             status,
-            advise_on,
+            has_connected: false,
             logged_faults: HashSet::new(),
         }
     }
@@ -116,24 +107,28 @@ impl Supervisor {
     async fn connect(&mut self, address: &Address) -> LinkResult<Infallible> {
         let opening = Connection::to_node(&self.settings, address);
         let mut connection = with_health_timeout(&self.settings, opening).await?;
-        let (address, redis) = (Arc::new(address.clone()), connection.commands.clone());
         tokio::select! {
             // A server that refuses and then hangs up has said why.
             biased;
-            failure = self.monitor(Master { address, redis }) => failure,
+            failure = self.monitor(address, connection.commands.clone()) => failure,
             () = connection.closed() => Err("the server hung up".into()),
         }
     }
 
-    async fn monitor(&mut self, master: Master) -> LinkResult<Infallible> {
-        let mut redis = master.redis.clone();
+    async fn monitor(
+        &mut self,
+        address: &Address,
+        mut redis: MultiplexedConnection,
+    ) -> LinkResult<Infallible> {
+        let establishing = generation::establish(&mut redis, &self.prefix, !self.has_connected);
+        let established = with_health_timeout(&self.settings, establishing).await;
         let mut refusal = self.check(&mut redis, true).await?;
-        tracing::info!(address = %master.address, "connected to Redis");
+        // The check's error comes first, since it names a missing right.
+        established.map_err(|cause| refusal.clone().unwrap_or(cause))?;
+        self.has_connected = true;
+        tracing::info!(%address, "connected to Redis");
         self.logged_faults.clear();
-        self.publish(Some(master.clone()), refusal.clone());
-        if let Some(bounds) = self.advise_on.take() {
-            let _ = with_health_timeout(&self.settings, advice::log(&mut redis, bounds)).await;
-        }
+        self.publish(Some(redis.clone()), refusal.clone());
         let (mut beats, mut retry_in) = (0, RETRY_INTERVAL);
         loop {
             let pause;
@@ -145,7 +140,7 @@ impl Supervisor {
             beats += 1;
             let is_full = has_call_failed || refusal.is_some() || beats % BEATS_PER_FULL_CHECK == 0;
             refusal = self.check(&mut redis, is_full).await?;
-            self.publish(Some(master.clone()), refusal.clone());
+            self.publish(Some(redis.clone()), refusal.clone());
         }
     }
 
@@ -183,7 +178,7 @@ impl Supervisor {
         with_health_timeout(&self.settings, checking).await
     }
 
-    fn publish(&mut self, master: Option<Master>, fault: Option<String>) {
+    fn publish(&mut self, master: Option<MultiplexedConnection>, fault: Option<String>) {
         match &fault {
             Some(cause) if self.logged_faults.insert(cause.clone()) => {
                 tracing::error!(%cause, "cannot use Redis, and will keep trying");

@@ -126,6 +126,9 @@ async fn values_are_written_as_the_docs_say() {
     let name = |letter| format!("sudoku-captcha:v1:{letter}:0001207369787465656e206279746573");
     let value = |letter| redis.ask::<Vec<u8>>(&["GET", &name(letter)]);
     let (head, tail) = (b"\x02\x00\x00\x01\x90\x00\x10\x00\x00", b"the site\x01data");
+    let info: redis::InfoDict = redis.ask(&["INFO"]);
+    let generation = &info.get::<String>("master_replid").unwrap()[..16];
+    let tail = &[tail, generation.as_bytes()].concat();
     assert_eq!(value('c'), [&head[..], tail].concat());
     assert_eq!(value('i'), [&head[..], &[0; 16], tail].concat());
     assert_eq!(value('m'), b"2");
@@ -134,7 +137,10 @@ async fn values_are_written_as_the_docs_say() {
     let retry_mark = 0xda2c3334c39f0c20f63219a1221de7df_u128.to_be_bytes();
     assert_eq!(value('i'), [&head[..], &retry_mark, tail].concat());
 
-    let names: Vec<String> = redis.ask(&["KEYS", "*"]);
+    for name in ["generation", "upgraded"].map(|name| format!("sudoku-captcha:v1:{name}")) {
+        assert_eq!(redis.ask::<String>(&["GET", &name]), generation);
+    }
+    let names: Vec<String> = redis.ask(&["KEYS", "*:v1:*:*"]);
     assert_eq!(names.len(), 6, "each has an index: {names:?}");
     for name in names {
         let life: Millis = redis.ask(&["PTTL", &name]);
@@ -191,7 +197,7 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
         "\x01",
         &format!("\x02{}", "\x01".repeat(16)),
         &format!("\x01{}", "\x02".repeat(40)),
-        &"\x02".repeat(40),
+        &"\x02".repeat(60),
     ] {
         for entry in entries {
             redis.ask::<()>(&["SET", &name(entry, key(1)), value]);

@@ -15,8 +15,6 @@ pub enum Fault {
     CutReply,
     /// Nothing more gets through this connection, and nobody is told.
     Silence,
-    /// Redis does not get the command, and the reply is that the user may not run it.
-    Refuse,
     Delay(Duration),
 }
 
@@ -57,7 +55,7 @@ impl FaultyProxy {
         self.state.faults.lock().unwrap().push((text, fault));
     }
 
-    /// How many entries the service has named, or sentinels it has asked, since the last call.
+    /// How many entries the service has named since the last call.
     pub fn take_command_count(&self) -> usize {
         self.state.commands.swap(0, SeqCst)
     }
@@ -85,7 +83,7 @@ fn pass_commands(
             &buffer[..length],
             String::from_utf8_lossy(&buffer[..length]),
         );
-        let named = [":c:", ":i:", ":m:", "ADDR-BY-NAME"].map(|entry| text.matches(entry).count());
+        let named = [":c:", ":i:", ":m:"].map(|entry| text.matches(entry).count());
         state.commands.fetch_add(named.iter().sum(), SeqCst);
         let fault = {
             let mut faults = state.faults.lock().unwrap();
@@ -96,10 +94,6 @@ fn pass_commands(
             Some(Fault::CutCommand) => return redis.write_all(&bytes[..length / 2]),
             Some(Fault::CutReply) => cut_reply.store(true, SeqCst),
             Some(Fault::Silence) => return io::copy(&mut service, &mut io::sink()).map(drop),
-            Some(Fault::Refuse) => {
-                service.write_all(b"-NOPERM this user may not run the command\r\n")?;
-                continue;
-            }
             Some(Fault::Delay(delay)) => sleep(delay),
             None => {}
         }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::wait_until;
 
-/// What docs/reference/redis.md recommends.
+/// A test that wants persistence asks for it.
 const SETTINGS: &str = "save \"\"\nmaxmemory 4gb";
 
 pub struct Redis {

@@ -9,6 +9,7 @@ local droppable, kept, now, max = KEYS[1], KEYS[2], tonumber(ARGV[1]), tonumber(
 -- The droppable bucket with the lowest score goes first. A score is the time of last use, plus this
 -- much for each event in the bucket.
 local MICROSECONDS_PER_EVENT = 60e6
+local BYTES_PER_BUCKET = 400
 local wait, levels, raised = 0, {}, {}
 
 for position = 3, #KEYS do
@@ -53,6 +54,7 @@ if #to_list == 0 then
 end
 
 local time, sibling = microseconds(), to_list[1].key
+max = fit_to_memory(max, BYTES_PER_BUCKET)
 local max_kept = math.floor(max / 2)
 local kept_count = trim(kept, sibling, max_kept)
 -- A bucket that was just used scores above the lowest quarter. Among busier ones it would otherwise be

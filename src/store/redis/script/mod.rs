@@ -23,6 +23,7 @@ pub static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
         "hold_slot",
         "read_documents",
         "write_documents",
+        "establish",
         "check"
     ))
 });

@@ -1,6 +1,6 @@
 --!df flags=allow-undeclared-keys
 -- The line above lets the script reach the keys that an index names on Dragonfly too.
--- This file has what the operations share. Any command that they use must also be in check.lua.
+-- This file has what the operations share. Any command that they need must also be in check.lua.
 local operation = ARGV[#ARGV]
 
 -- Lua's own conversion would write a large number with an exponent.
@@ -17,14 +17,51 @@ local function microseconds()
   return time[1] * 1e6 + time[2]
 end
 
+-- A section of INFO, or '' where that is not allowed.
+local function info(section)
+  local text = redis.pcall('INFO', section)
+  return type(text) == 'string' and text or ''
+end
+
+-- Reads a key that establish.lua has set. KEYS[1] is a record, which shares its prefix.
+local function established(name)
+  return redis.call('GET', KEYS[1]:sub(1, -35) .. name)
+end
+
+-- The 16 characters that name the present generation, which ../generation.rs explains.
+local function generation()
+  local replication_id = info('replication'):match('master_replid:(' .. ('%x'):rep(16) .. ')')
+  return replication_id or established('generation') or ('0'):rep(16)
+end
+
+-- Lowers the bound of an index whose entries take up to `bytes` each, so that it takes no more memory
+-- than Redis still has free. Any number of flooded indexes then leave room for the others.
+local function fit_to_memory(max, bytes)
+  local memory = info('memory')
+  local function figure(name)
+    return tonumber(memory:match('\n' .. name .. ':(%d+)')) or 0
+  end
+  local limit = figure('maxmemory')
+  if limit == 0 then
+    return max
+  end
+  local free = limit - figure('used_memory') + figure('mem_not_counted_for_evict')
+  if not memory:find('maxmemory_policy:noeviction', 1, true) then
+    -- A Redis that is also somebody's cache is always full, and makes room on demand.
+    free = math.max(free, limit / 16)
+  end
+  return math.min(max, math.max(math.floor(free / bytes), 2))
+end
+
 -- Splits the value of KEYS[1]. ARGV is the length of its mark, the newest format of data that the
 -- caller reads, and the caller's time. Returns nothing if the value is of a later layout or format.
+-- Its `reply` is false if the record is void.
 local function parse_record(value)
   local version, mark_end = value:byte(1), 9 + ARGV[1]
   local mark, rest = value:sub(10, mark_end), value:sub(mark_end + 1)
-  local site, data = nil, ''
+  local site, data, written_in = nil, '', nil
   if version == 2 then
-    site, data = rest:sub(1, 8), rest:sub(9)
+    site, data, written_in = rest:sub(1, 8), rest:sub(9, -17), rest:sub(-16)
   elseif version == 1 and rest:byte(-1) == 255 then
     site, data = rest:sub(-9, -2), rest:sub(1, -10)
   elseif version == 1 then
@@ -41,7 +78,9 @@ local function parse_record(value)
   -- A value that names no site was written to expire by its reader's clock.
   local now = site and expires - redis.call('PTTL', KEYS[1]) or tonumber(ARGV[3])
   local spent_by = mark ~= ('\0'):rep(#mark) and mark
-  local reply = (site or now < expires) and { data, math.max(now, 0), spent_by and 1 or 0 }
+  written_in = written_in or established('upgraded')
+  local is_live = (site or now < expires) and (not written_in or written_in == generation())
+  local reply = is_live and { data, math.max(now, 0), spent_by and 1 or 0 }
   return { site = site, spent_by = spent_by, reply = reply }
 end
 
