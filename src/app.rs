@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use axum::Router;
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use crate::clock::Clock;
@@ -12,14 +13,16 @@ use crate::config::{Config, CurrentConfig, Problems};
 use crate::console::{self, Console, ConsoleObserver, History};
 use crate::flow::{self, Drawing, Flow, Stores};
 use crate::policy::{ConsoleRules, ServiceKey};
-use crate::store::{self, Formats, Storage, Store};
+use crate::store::{self, DataFolder, Formats, Storage, Store, StoreError};
 use crate::telemetry::{Observer, Telemetry};
 use crate::{http, web};
 
 /// How often data is saved, and what has expired is freed.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(3);
-/// The longest that stopping waits for the durable store.
-const LAST_SAVE_TIMEOUT: Duration = Duration::from_secs(2);
+/// After this long, the service starts although its data is still being read.
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+/// With the time that the server gives its last requests, this is less than the 10 s that Docker allows.
+const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
 const FORMATS: Formats = Formats {
     record_version: flow::record::VERSION,
@@ -44,10 +47,12 @@ impl App {
     /// has room for.
     pub fn new(config: Config, max_connections: usize) -> io::Result<Arc<Self>> {
         let (startup, clock) = (config.startup.clone(), Clock::system());
+        let folder = startup.data_dir.clone();
+        let folder = folder.map(|path| DataFolder::new(path, config.data_owner.clone()));
         let config = CurrentConfig::new(config);
         let storage = Arc::new(Storage::open(
             &startup.store,
-            startup.data_dir.clone(),
+            folder,
             FORMATS,
             clock.clone(),
         ));
@@ -90,25 +95,35 @@ impl App {
     /// Reads what the last process left, and from then on saves every few seconds. Await this before
     /// the first request, and after [`Storage::wait_for_folder`].
     pub async fn start(self: &Arc<Self>) {
-        // The first save reads the file. It goes first, so that the stored key is found and none is made.
-        let _ = self.storage.archive.save().await;
-        self.tend().await;
-        tokio::spawn(keep_tending(Arc::downgrade(self)));
-        let (store, clock) = (Arc::downgrade(&self.storage.live), Clock::system());
-        tokio::spawn(keep_sweeping(store, clock));
+        let (app, (done, first_round)) = (Arc::clone(self), oneshot::channel());
+        tokio::spawn(async move {
+            // The first save reads the file. It goes first, so that the stored key is found and none is made.
+            let _ = app.storage.archive.save().await;
+            app.tend().await;
+            let _ = done.send(());
+            let weak = Arc::downgrade(&app);
+            drop(app);
+            keep_tending(weak).await;
+        });
+        tokio::spawn(keep_sweeping(
+            Arc::downgrade(&self.storage.live),
+            Clock::system(),
+        ));
+        if timeout(START_TIMEOUT, first_round).await.is_err() {
+            self.storage.archive.note_saving(&Err(too_slow()));
+        }
     }
 
     /// Saves all for the next process. Call it once no request is left.
     pub async fn stop(&self) {
         let (live, durable) = tokio::join!(
-            self.storage.hand_over(),
-            timeout(LAST_SAVE_TIMEOUT, self.save())
+            timeout(STOP_TIMEOUT, self.storage.hand_over()),
+            timeout(STOP_TIMEOUT, self.save())
         );
-        if let Err(error) = live {
-            tracing::error!(%error, "open puzzles, ids and limits were not saved");
+        if let Err(error) = live.unwrap_or(Err(too_slow())) {
+            tracing::error!(%error, "not all open puzzles, ids and limits were saved");
         }
-        let too_slow = |_| Err(store::StoreError("the store is too slow".into()));
-        if let Err(error) = durable.unwrap_or_else(too_slow) {
+        if let Err(error) = durable.unwrap_or(Err(too_slow())) {
             tracing::error!(%error, "the latest blocks and figures were not saved");
         }
     }
@@ -180,6 +195,10 @@ impl App {
             console.history.note_load(problems.map(Problems::places));
         }
     }
+}
+
+fn too_slow() -> StoreError {
+    StoreError("the disk or the store is too slow".into())
 }
 
 async fn keep_tending(app: Weak<App>) {

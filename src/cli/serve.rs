@@ -174,7 +174,7 @@ fn reload(source: &Source, current: &CurrentConfig) -> std::result::Result<usize
     config.log_warnings();
     if config.startup != running.startup {
         warn!(
-            "a changed key needs a restart: addresses, the store, sizes, idle_timeout, workers, logging, demo, play, data_dir and whether the console is on are set at start"
+            "a changed key needs a restart: addresses, the store, sizes, idle_timeout, workers, logging, demo, play, data_dir, service_key and whether the console is on are set at start"
         );
         config.startup = running.startup.clone();
         config.sites.demo = running.sites.demo.clone();

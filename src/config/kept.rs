@@ -5,14 +5,16 @@ use std::path::PathBuf;
 
 use super::reader::Reader;
 use super::secrets::{flaw_of, read_secret};
-use super::source::STATE_VARIABLE;
+use super::source::{STATE_VARIABLE, Source};
 use crate::policy::site::{SECRET_ADVICE, Sites, parse_long_secret};
 use crate::secret::Secret;
+use crate::store::DataFolder;
 
 const DEFAULT_FOLDER: &str = "sudoku-captcha-data";
+const OWNER_KEYS: usize = 20;
 
 /// Only works out the path. The store makes the folder.
-pub fn read_data_dir(top: &mut Reader, is_trial: bool) -> Option<PathBuf> {
+pub fn read_data_dir(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<PathBuf> {
     let (folder, source) = (top.folder("data_dir"), top.report.source);
     let named = top.text("data_dir", |path| match folder.join(path) {
         _ if path.is_empty() => Err("is empty; name a folder".into()),
@@ -23,8 +25,31 @@ pub fn read_data_dir(top: &mut Reader, is_trial: bool) -> Option<PathBuf> {
     let has_default = !is_trial && (source.is_process || source.file.is_some());
     let state = source.variables.get(STATE_VARIABLE);
     let first_state = state.and_then(|folders| split_paths(folders).next());
-    let default = first_state.unwrap_or_else(|| source.folder().join(DEFAULT_FOLDER));
+    let mut default = first_state.unwrap_or_else(|| source.folder().join(DEFAULT_FOLDER));
+    // Two services whose configs lie side by side have one default. The first to start keeps it.
+    let (ours, theirs) = (data_owner(source, sites), DataFolder::last_owner(&default));
+    let is_ours = theirs.is_empty()
+        || ours
+            .lines()
+            .any(|line| theirs.lines().any(|other| other == line));
+    if let Some(name) = ours.lines().next().filter(|_| !is_ours) {
+        default.push(name);
+    }
     named.or(has_default.then_some(default))
+}
+
+/// The config file's name and its first site keys, one a line. Configs that share any of these are one
+/// service's, so that renaming the file or changing a key keeps the data. Empty without a file.
+pub fn data_owner(source: &Source, sites: &Sites) -> String {
+    let Some(name) = source.file.as_ref().and_then(|file| file.file_name()) else {
+        return String::new();
+    };
+    let keys = sites
+        .configured
+        .iter()
+        .take(OWNER_KEYS)
+        .map(|site| &site.key);
+    keys.fold(name.display().to_string(), |lines, key| lines + "\n" + key)
 }
 
 pub fn read_service_key(top: &mut Reader, sites: &Sites) -> Option<Secret> {

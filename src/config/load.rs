@@ -11,7 +11,7 @@ use super::source::Source;
 use super::startup::Startup;
 use super::unknown::Layout;
 use super::warnings::{self, TEST_KEYS_WARNING};
-use super::{console, limits, listen, rules, site};
+use super::{console, kept, limits, listen, rules, site};
 use crate::policy::address::Proxies;
 use crate::policy::site::{Site, Sites};
 use crate::policy::{Limits, Policy, Rules, RulesInForce};
@@ -31,6 +31,8 @@ static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
 
 pub struct Config {
     pub startup: Startup,
+    /// Marks `data_dir` as this service's.
+    pub data_owner: String,
     pub challenge_ttl: Duration,
     pub verification_ttl: Duration,
     pub proxies: Proxies,
@@ -91,6 +93,7 @@ impl Config {
         // A reload cannot change where the service listens.
         let listen = running.map_or(startup.listen, |config| config.startup.listen);
         let config = Self {
+            data_owner: kept::data_owner(top.report.source, &sites),
             challenge_ttl: top.duration("challenge_ttl", 1).unwrap_or(CHALLENGE_TTL),
             verification_ttl: top
                 .duration("verification_ttl", 1)

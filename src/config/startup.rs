@@ -56,7 +56,7 @@ impl Startup {
             metrics_listen: top.text("metrics_listen", socket_address),
             store: read_store(top),
             console: console::read_settings(top, is_trial),
-            data_dir: kept::read_data_dir(top, is_trial),
+            data_dir: kept::read_data_dir(top, is_trial, sites),
             service_key: kept::read_service_key(top, sites),
             server: read_server(top),
             max_pending: top.integer("max_pending", 1..=1_000_000).unwrap_or(256),

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::history::{Counts, Figures, History, Scope, Window};
 use crate::config::{Config, TEST_KEYS_WARNING};
+use crate::policy::ConsoleRules;
 use crate::policy::site::{Hostname, Site};
 use crate::store::{self, Storage};
 use crate::telemetry::ProxyFault;
@@ -63,28 +64,33 @@ impl Check {
 pub async fn all(
     config: &Config,
     history: &History,
+    rules: &ConsoleRules,
     storage: &Storage,
     site: Option<&Site>,
 ) -> Vec<Check> {
     let traffic = of_traffic(config, history, site).await;
+    let history_fault = traffic.as_ref().err().map(ToString::to_string);
     let mut checks = Vec::new();
     if let Err(error) = storage.live.ping().await {
         let problem = format!("The store fails, so nobody can pass. {error}.");
         let fix = "Mend that cause. The service reconnects by itself.";
         checks.push(Check::new("store", Level::Error, problem, fix));
-    } else if let Some(fault) = storage
-        .archive
-        .fault()
-        .or(traffic.as_ref().err().map(ToString::to_string))
-    {
-        let problem = format!(
-            "Data is not being saved, so a restart would lose new blocks, figures and open puzzles: {fault}."
-        );
-        let fix = "Free some space, correct the folder's rights, or give each service its own data_dir. All is then saved within seconds, and visitors are not affected meanwhile.";
+    } else if let Err(error) = rules.in_force().await {
+        let problem = format!("The blocks cannot be read, so nobody can pass: {error}.");
+        let fix = "Run the release that wrote them. If none did, delete Redis's key that ends in :d:measures.";
+        checks.push(Check::new("store", Level::Error, problem, fix));
+    } else if let Some(fault) = storage.archive.fault().or(history_fault) {
+        let problem = format!("Data is not being saved, so a restart would lose it: {fault}.");
+        let fix = match storage.archive.is_shared() {
+            true => "Mend that cause. All is then saved within seconds.",
+            false => {
+                "Free some space, correct the folder's rights, or give each service its own data_dir. All is then saved within seconds."
+            }
+        };
         checks.push(Check::new("not-saved", Level::Error, problem, fix));
     }
     if let Some(damage) = storage.archive.damage() {
-        let problem = format!("Stored data was lost: {damage}.");
+        let problem = format!("Stored data may be lost: {damage}.");
         let fix = "Look whether any block is missing, and start it again. This check clears at the next restart.";
         checks.push(Check::new("damaged-data", Level::Error, problem, fix));
     }

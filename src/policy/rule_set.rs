@@ -3,7 +3,7 @@
 //! Two copies of a set can always be merged, in any order, because an ended rule leaves a mark. So a
 //! replica can put back what the store has lost, and save later what it could not save at once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,7 @@ pub struct RuleRecord {
     pub until: Millis,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Action {
     Block(Target),
     UnderAttack,
@@ -104,6 +104,17 @@ impl RuleSet {
         let mut seen = BTreeSet::from_iter(self.ended.iter().map(|&(_, id)| id));
         self.rules.extend(other.rules);
         self.rules.retain(|rule| seen.insert(rule.id));
+        // Each copy may have started the same rule. The one that lasts longest replaces the others.
+        let mut longest = HashMap::new();
+        for rule in &self.rules {
+            let kept = longest.entry((rule.action, rule.site)).or_default();
+            *kept = (rule.until, rule.id).max(*kept);
+        }
+        let is_replaced =
+            |rule: &mut RuleRecord| longest[&(rule.action, rule.site)] != (rule.until, rule.id);
+        let replaced = self.rules.extract_if(.., is_replaced);
+        self.ended
+            .extend(replaced.map(|rule| (rule.until.saturating_sub(MAX_DURATION), rule.id)));
     }
 
     pub fn forget_old(&mut self, now: Millis) {
@@ -156,6 +167,14 @@ mod tests {
         one.end(|rule| rule.id == 1, 0);
         one.start(RuleRecord { id: 4, ..block(2) }, 0);
         other.start(block(5), 0);
+        one.start(
+            RuleRecord {
+                id: 6,
+                until: 299,
+                ..block(5)
+            },
+            0,
+        );
         for copies in [
             [&old, &one, &other],
             [&other, &one, &old],

@@ -19,7 +19,8 @@ pub struct Timeouts {
     /// For the next request. Longer than proxies keep an idle connection, or a request could meet a
     /// closing one. Cloudflare keeps one for 900 s.
     pub idle: Duration,
-    /// For the requests under way at shutdown. Docker kills a container after 10 s.
+    /// For the requests under way at shutdown. Until it is over nobody new is served, and the live
+    /// data is not saved.
     pub shutdown: Duration,
     /// How often connections are checked against these.
     pub check_interval: Duration,
@@ -34,7 +35,7 @@ impl Default for Settings {
                 body: Duration::from_secs(20),
                 write: Duration::from_secs(20),
                 idle: Duration::from_secs(920),
-                shutdown: Duration::from_secs(8),
+                shutdown: Duration::from_secs(3),
                 check_interval: Duration::from_secs(1),
             },
         }

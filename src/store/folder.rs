@@ -1,9 +1,9 @@
 //! `data_dir`. One process at a time may write there, and its files are private to their owner.
 
 use std::fmt::Display;
-use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
-use std::io;
-use std::path::PathBuf;
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use super::StoreError;
@@ -12,15 +12,27 @@ use crate::sync::lock;
 const LOCK: &str = "lock";
 
 pub struct DataFolder {
-    path: PathBuf,
+    pub path: PathBuf,
+    /// Written into the lock file, so that another service can tell whose folder this is.
+    owner: String,
     /// The system releases the lock when this file is closed, also after a crash.
-    held: Mutex<Option<File>>,
+    held: Mutex<Option<(File, Option<FileId>)>>,
 }
 
+/// Tells a file from another that has taken its name.
+#[derive(Clone, Copy, PartialEq)]
+pub struct FileId(u64);
+
 impl DataFolder {
-    pub fn new(path: PathBuf) -> Self {
+    /// The `owner` of the process that last had this folder. Empty if none has had it.
+    pub fn last_owner(path: &Path) -> String {
+        fs::read_to_string(path.join(LOCK)).unwrap_or_default()
+    }
+
+    pub fn new(path: PathBuf, owner: String) -> Self {
         Self {
             path,
+            owner,
             held: Mutex::default(),
         }
     }
@@ -29,11 +41,21 @@ impl DataFolder {
         self.path.join(name)
     }
 
+    /// `None` if there is no such file.
+    pub fn id_of(&self, name: &str) -> Option<FileId> {
+        let metadata = self.file(name).metadata().ok()?;
+        #[cfg(unix)]
+        return Some(FileId(std::os::unix::fs::MetadataExt::ino(&metadata)));
+        // Other systems let nobody replace a file that is open.
+        #[cfg(not(unix))]
+        metadata.is_file().then_some(FileId(0))
+    }
+
     /// Makes the folder and takes its lock, unless this process has both. Call it before each write,
-    /// since the folder may have been deleted meanwhile.
+    /// since the folder may have been deleted or replaced meanwhile.
     pub fn claim(&self) -> Result<(), TryLockError> {
         let mut held = lock(&self.held);
-        if held.is_some() && self.file(LOCK).exists() {
+        if held.as_ref().is_some_and(|&(_, id)| id == self.id_of(LOCK)) {
             return Ok(());
         }
         *held = None;
@@ -42,9 +64,13 @@ impl DataFolder {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         let made = folder.recursive(true).create(&self.path);
         let file = made.and_then(|()| self.open_to_append(LOCK));
-        let file = file.map_err(TryLockError::Error)?;
+        let mut file = file.map_err(TryLockError::Error)?;
         file.try_lock()?;
-        *held = Some(file);
+        // A full disk must not cost the lock.
+        let _ = file
+            .set_len(0)
+            .and_then(|()| file.write_all(self.owner.as_bytes()));
+        *held = Some((file, self.id_of(LOCK)));
         Ok(())
     }
 

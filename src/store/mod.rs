@@ -10,7 +10,8 @@ mod storage;
 
 #[cfg(test)]
 pub use durable::LocalDocuments;
-pub use durable::{Archive, Document, Documents, Found, Snapshot, Versioned};
+pub use durable::{Archive, Document, Documents, Found, Reading, Versioned};
 pub use error::{Result, StoreError};
+pub use folder::DataFolder;
 pub use live::*;
 pub use storage::{Formats, Settings, Storage};

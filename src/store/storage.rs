@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs::{self, TryLockError};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,7 +51,7 @@ enum Leftover {
     Snapshot(Arc<MemoryStore>, Arc<DataFolder>),
     /// The documents from before a move to Redis.
     Documents {
-        path: PathBuf,
+        folder: Arc<DataFolder>,
         merge: MergeDocuments,
         /// The names that Redis has already, which a second attempt must not add again.
         moved: HashSet<String>,
@@ -64,10 +63,11 @@ impl Storage {
     /// fail until it is up.
     pub fn open(
         settings: &Settings,
-        data_dir: Option<PathBuf>,
+        folder: Option<DataFolder>,
         formats: Formats,
         clock: Clock,
     ) -> Self {
+        let folder = folder.map(Arc::new);
         let archive = |documents| Arc::new(Archive::new(documents, clock.clone()));
         if let Some(redis) = &settings.redis {
             let redis = Arc::new(RedisStore::open(
@@ -79,8 +79,8 @@ impl Storage {
                 archive: archive(redis.clone()),
                 live: redis,
                 local: None,
-                leftover: Mutex::new(data_dir.map(|path| Leftover::Documents {
-                    path,
+                leftover: Mutex::new(folder.map(|folder| Leftover::Documents {
+                    folder,
                     merge: formats.merge,
                     moved: HashSet::new(),
                 })),
@@ -88,7 +88,6 @@ impl Storage {
             };
         }
         let memory = Arc::new(MemoryStore::new(settings.bounds));
-        let folder = data_dir.map(|path| Arc::new(DataFolder::new(path)));
         let documents = folder
             .clone()
             .map(|folder| LocalDocuments::in_folder(folder, formats.merge));
@@ -115,7 +114,7 @@ impl Storage {
         if is_in_use() {
             tracing::info!(
                 "waiting for another process to let go of {}",
-                folder.file("").display()
+                folder.path.display()
             );
         }
         let deadline = Instant::now() + LOCK_WAIT;
@@ -130,11 +129,17 @@ impl Storage {
         match &mut *leftover {
             Some(Leftover::Snapshot(memory, folder)) => {
                 let (memory, folder) = (Arc::clone(memory), Arc::clone(folder));
-                blocking(move || snapshot::consume(&memory, &folder, now)).await?;
+                blocking(move || {
+                    snapshot::consume(&memory, &folder, now)
+                        .and_then(|()| snapshot::reserve(&folder))
+                })
+                .await?;
             }
-            Some(Leftover::Documents { path, merge, moved }) => {
-                self.move_documents(path.clone(), *merge, moved).await?
-            }
+            Some(Leftover::Documents {
+                folder,
+                merge,
+                moved,
+            }) => self.move_documents(folder, *merge, moved).await?,
             None => {}
         }
         *leftover = None;
@@ -153,17 +158,17 @@ impl Storage {
 
     async fn move_documents(
         &self,
-        path: PathBuf,
+        folder: &Arc<DataFolder>,
         merge: MergeDocuments,
         moved: &mut HashSet<String>,
     ) -> Result<()> {
-        let (folder, now) = (Arc::new(DataFolder::new(path)), self.clock.now());
-        let mut file = File::new(Arc::clone(&folder));
+        let (mut file, now) = (File::new(Arc::clone(folder)), self.clock.now());
         if file.is_missing() {
             return Ok(());
         }
         self.live.ping().await?;
-        folder.claim_or_explain()?;
+        // A file that stayed would add its figures again at every start.
+        file.check_can_retire()?;
         let (file, documents) = blocking(move || file.read(now).map(|read| (file, read))).await?;
         for document in documents
             .into_iter()
@@ -178,7 +183,7 @@ impl Storage {
         file.retire()?;
         tracing::info!(
             "moved the blocks and figures of {} to Redis",
-            folder.file("").display()
+            folder.path.display()
         );
         Ok(())
     }

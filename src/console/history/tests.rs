@@ -11,7 +11,7 @@ use crate::clock::{Clock, HOUR, MINUTE, Millis, SECOND};
 use crate::policy::PassMethod;
 use crate::policy::address::{Asn, Country, Location, Network};
 use crate::site_id::SiteId;
-use crate::store::{Archive, Document, Documents, LocalDocuments, Result, Snapshot, StoreError};
+use crate::store::{Archive, Document, Documents, LocalDocuments, Reading, Result, StoreError};
 use crate::telemetry::{Cause, ProxyFault, Reference};
 
 const SITE: SiteId = SiteId(*b"the site");
@@ -27,7 +27,7 @@ struct Watched {
 
 #[async_trait]
 impl Documents for Watched {
-    async fn read(&self, names: &[String], now: Millis) -> Result<Snapshot> {
+    async fn read(&self, names: &[String], now: Millis) -> Result<Reading> {
         self.inner.read(names, now).await
     }
 

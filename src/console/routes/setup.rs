@@ -50,7 +50,7 @@ pub(super) async fn setup(
     let (config, history) = (console.config.get(), &console.history);
     let site = find_site(&config, parameter(query.as_deref(), "site").as_deref())?;
     history.catch_up().await;
-    let checks = checks::all(&config, history, &console.storage, site).await;
+    let checks = checks::all(&config, history, &console.rules, &console.storage, site).await;
     let site = match site {
         Some(site) => usage(history, site).await,
         None => None,

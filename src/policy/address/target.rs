@@ -12,7 +12,7 @@ use super::{Asn, Client, Country, GeoIp};
 const SHORTEST_V4: u8 = 8;
 const SHORTEST_V6: u8 = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
     Range(IpNet),
     Asn(Asn),

@@ -70,14 +70,14 @@ impl Archive {
 
     pub async fn read(&self, names: Vec<String>) -> Result<Vec<Found>> {
         let before = self.clock.now();
-        let snapshot = self.documents.read(&names, before).await?;
-        let own = snapshot.now.clamp(before, self.clock.now().max(before));
-        let skew = snapshot.now.wrapping_sub(own).cast_signed();
+        let reading = self.documents.read(&names, before).await?;
+        let own = reading.now.clamp(before, self.clock.now().max(before));
+        let skew = reading.now.wrapping_sub(own).cast_signed();
         let is_real = skew.unsigned_abs() >= LEAST_SKEW;
         self.skew.store(if is_real { skew } else { 0 }, Relaxed);
         let found = names
             .into_iter()
-            .zip(snapshot.data)
+            .zip(reading.data)
             .map(|(name, data)| Found {
                 name,
                 data,

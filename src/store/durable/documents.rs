@@ -15,7 +15,7 @@ pub struct Document {
 }
 
 /// Documents as they all were at one moment.
-pub struct Snapshot {
+pub struct Reading {
     /// By the clock that all replicas share.
     pub now: Millis,
     /// In the order of the names.
@@ -24,7 +24,7 @@ pub struct Snapshot {
 
 #[async_trait]
 pub trait Documents: Send + Sync {
-    async fn read(&self, names: &[String], now: Millis) -> Result<Snapshot>;
+    async fn read(&self, names: &[String], now: Millis) -> Result<Reading>;
 
     /// Compare and set: writes all of the documents if the first still holds `expected`, and else
     /// none. Returns whether it wrote.
@@ -40,7 +40,8 @@ pub trait Documents: Send + Sync {
         true
     }
 
-    /// Frees what has expired and makes the rest durable, where that does not happen by itself.
+    /// Frees what has expired and makes the rest durable, where that does not happen by itself. The
+    /// first call also reads what an earlier process saved.
     async fn save(&self, _now: Millis) -> Result<()> {
         Ok(())
     }

@@ -4,15 +4,19 @@ use std::fs::{self, TryLockError};
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 
-use redb::{Builder, Database, Error, ReadableDatabase, ReadableTable, TableDefinition};
+use redb::backends::InMemoryBackend;
+use redb::{
+    Builder, Database, Error, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition,
+};
 
 use super::Document;
 use crate::clock::{Millis, SECOND};
 use crate::store::Result;
-use crate::store::folder::DataFolder;
+use crate::store::folder::{DataFolder, FileId};
 
 const NAME: &str = "console.redb";
 const DRAFT: &str = "console.new";
+const MOVED: &str = "console.redb.moved";
 const VERSION: u8 = 1;
 const FORMAT: TableDefinition<&str, u8> = TableDefinition::new("format");
 /// A name, and its document's expiry and data.
@@ -26,6 +30,7 @@ pub struct File {
     folder: Arc<DataFolder>,
     /// `None` until the file is opened for writing, and after an error, since redb must then be reopened.
     database: Option<Database>,
+    id: Option<FileId>,
     /// What was done with a file that was damaged.
     pub damage: Option<String>,
 }
@@ -35,74 +40,81 @@ impl File {
         Self {
             folder,
             database: None,
+            id: None,
             damage: None,
         }
     }
 
     /// Whether the file was never made, or has been moved away or deleted. The next write makes one.
     pub fn is_missing(&self) -> bool {
-        !self.folder.file(NAME).exists()
+        self.folder.id_of(NAME).is_none()
+    }
+
+    /// Whether the file is not the one that was last read or written, and so may lack anything.
+    pub fn is_another(&self) -> bool {
+        self.id.is_none() || self.id != self.folder.id_of(NAME)
     }
 
     /// The documents that are still live. A damaged file is set aside, and counts as having none.
     pub fn read(&mut self, now: Millis) -> Result<Vec<Document>> {
-        let path = self.folder.file(NAME);
         // The blocks in a folder that cannot be written still hold.
         if let Err(TryLockError::Error(_)) = self.folder.claim()
-            && let Ok(database) = builder().open_read_only(&path)
-            && let Ok(documents) = documents_in(&database, now)
+            && let Ok(documents) = self.read_a_copy(now)
         {
             return Ok(documents);
         }
         self.folder.claim_or_explain()?;
         if self.is_missing() {
+            if self.folder.id_of(MOVED).is_some() {
+                tracing::warn!(
+                    "the blocks and figures of {} were moved to Redis, and do not come back from there",
+                    self.folder.path.display()
+                );
+            }
             return Ok(Vec::new());
         }
+        self.id = self.folder.id_of(NAME);
         let read = self
             .open()
             .and_then(|database| documents_in(self.database.insert(database), now));
         match read {
-            Err(error) if is_damage(&error) => {
-                self.database = None;
-                let aside = self
-                    .folder
-                    .file(&format!("{NAME}.damaged-{}", now / SECOND));
-                fs::rename(&path, &aside)
-                    .map_err(|error| self.folder.cannot("set aside", NAME, error))?;
-                let damage = format!(
-                    "{} was damaged ({error}), and has been set aside as {}",
-                    path.display(),
-                    aside.display()
-                );
-                tracing::error!("{damage}; its blocks and figures are gone");
-                self.damage = Some(damage);
-                Ok(Vec::new())
-            }
+            Err(error) if is_damage(&error) => self.set_aside(&error, now).map(|()| Vec::new()),
             read => read.map_err(|error| self.folder.cannot("open", NAME, error)),
         }
     }
 
     /// All of the changes or none. A name with no document is removed.
-    pub fn write(&mut self, changes: &[(String, Option<Document>)]) -> Result<()> {
+    pub fn write(&mut self, changes: &[(String, Option<Document>)], now: Millis) -> Result<()> {
         self.folder.claim_or_explain()?;
-        let written = self.commit(changes);
-        written.map_err(|error| self.folder.cannot("write", NAME, error))
+        self.commit(changes).or_else(|error| {
+            if is_damage(&error) {
+                self.set_aside(&error, now)?;
+            }
+            Err(self.folder.cannot("write", NAME, error))
+        })
+    }
+
+    /// Fails if [`retire`](Self::retire) would.
+    pub fn check_can_retire(&self) -> Result<()> {
+        self.folder.claim_or_explain()?;
+        let draft = self.folder.open_to_append(DRAFT);
+        let removed = draft.and_then(|_| fs::remove_file(self.folder.file(DRAFT)));
+        removed.map_err(|error| self.folder.cannot("write", "", error))
     }
 
     /// For a file whose documents are now in another store.
     pub fn retire(mut self) -> Result<()> {
         self.database = None;
-        let renamed = fs::rename(
-            self.folder.file(NAME),
-            self.folder.file(&format!("{NAME}.moved")),
-        );
+        let renamed = fs::rename(self.folder.file(NAME), self.folder.file(MOVED));
         let synced = renamed.and_then(|()| self.folder.sync());
         synced.map_err(|error| self.folder.cannot("rename", NAME, error))
     }
 
     fn commit(&mut self, changes: &[(String, Option<Document>)]) -> RedbResult<()> {
-        if self.is_missing() {
+        if self.is_another() {
             self.database = None;
+        }
+        if self.is_missing() {
             self.create()?;
         }
         let database = match self.database.take() {
@@ -121,8 +133,36 @@ impl File {
             drop(table);
             transaction.commit()?;
         }
-        self.database = Some(database);
+        (self.database, self.id) = (Some(database), self.folder.id_of(NAME));
         Ok(())
+    }
+
+    fn set_aside(&mut self, error: &Error, now: Millis) -> Result<()> {
+        (self.database, self.id) = (None, None);
+        let (path, aside) = (
+            self.folder.file(NAME),
+            self.folder
+                .file(&format!("{NAME}.damaged-{}", now / SECOND)),
+        );
+        fs::rename(&path, &aside).map_err(|error| self.folder.cannot("set aside", NAME, error))?;
+        let damage = format!(
+            "{} was damaged ({error}), and has been set aside as {}",
+            path.display(),
+            aside.display()
+        );
+        tracing::error!("{damage}; what only that file held is lost");
+        self.damage = Some(damage);
+        Ok(())
+    }
+
+    /// After a crash, redb must repair the file before it can be read, so it gets a copy in memory.
+    fn read_a_copy(&self, now: Millis) -> RedbResult<Vec<Document>> {
+        let (bytes, copy) = (fs::read(self.folder.file(NAME))?, InMemoryBackend::new());
+        let copied = copy
+            .set_len(bytes.len() as u64)
+            .and_then(|()| copy.write(0, &bytes));
+        copied.map_err(io::Error::other)?;
+        documents_in(&builder().create_with_backend(copy)?, now)
     }
 
     fn open(&self) -> RedbResult<Database> {
@@ -130,8 +170,7 @@ impl File {
         // An earlier release left the file readable by all. Only its owner can change that.
         #[cfg(unix)]
         let _ = fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
-        // Without the check, redb may panic on a damaged file.
-        let database = builder().set_check_integrity_on_open(true).open(path)?;
+        let database = builder().open(path)?;
         check_version(&database)?;
         Ok(database)
     }
@@ -150,7 +189,7 @@ impl File {
     }
 }
 
-fn check_version(database: &impl ReadableDatabase) -> RedbResult<()> {
+fn check_version(database: &Database) -> RedbResult<()> {
     let format = database.begin_read()?.open_table(FORMAT)?;
     match format.get("version")?.map(|version| version.value()) {
         Some(VERSION) => Ok(()),
@@ -162,7 +201,7 @@ fn check_version(database: &impl ReadableDatabase) -> RedbResult<()> {
 }
 
 /// An expired document keeps only its name, by which the next sweep removes it from the file.
-fn documents_in(database: &impl ReadableDatabase, now: Millis) -> RedbResult<Vec<Document>> {
+fn documents_in(database: &Database, now: Millis) -> RedbResult<Vec<Document>> {
     check_version(database)?;
     let table = database.begin_read()?.open_table(DOCUMENTS)?;
     let documents = table.iter()?.map(|entry| {
@@ -194,5 +233,7 @@ fn is_damage(error: &Error) -> bool {
 fn builder() -> Builder {
     let mut builder = Builder::new();
     builder.set_cache_size(CACHE_BYTES);
+    // Without the check, redb may panic on a damaged file.
+    builder.set_check_integrity_on_open(true);
     builder
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 
 use super::file::File;
-use super::{Document, Documents, MergeDocuments, Snapshot};
+use super::{Document, Documents, MergeDocuments, Reading};
 use crate::clock::{MINUTE, Millis};
 use crate::store::Result;
 use crate::store::error::blocking;
@@ -19,7 +19,7 @@ use crate::sync::lock;
 #[derive(Default)]
 pub struct LocalDocuments {
     memory: Arc<Mutex<Memory>>,
-    backup: Option<Arc<Mutex<Backup>>>,
+    disk: Option<Arc<Mutex<Disk>>>,
     damage: Arc<Mutex<Option<String>>>,
 }
 
@@ -31,7 +31,7 @@ struct Memory {
     swept_minute: Millis,
 }
 
-struct Backup {
+struct Disk {
     file: File,
     /// The file is not written before it has been read, since that would replace what it holds.
     was_read: bool,
@@ -41,13 +41,13 @@ struct Backup {
 impl LocalDocuments {
     /// The first `save` that can reads the folder's file. What was written until then is merged with it.
     pub fn in_folder(folder: Arc<DataFolder>, merge: MergeDocuments) -> Self {
-        let backup = Backup {
+        let disk = Disk {
             file: File::new(folder),
             was_read: false,
             merge,
         };
         Self {
-            backup: Some(Arc::new(Mutex::new(backup))),
+            disk: Some(Arc::new(Mutex::new(disk))),
             ..Self::default()
         }
     }
@@ -95,7 +95,7 @@ impl Memory {
     }
 }
 
-impl Backup {
+impl Disk {
     fn save(&mut self, memory: &Mutex<Memory>, now: Millis) -> Result<()> {
         if !self.was_read {
             let stored = self.file.read(now)?;
@@ -103,8 +103,8 @@ impl Backup {
             self.was_read = true;
         }
         lock(memory).sweep(now);
-        let changes = lock(memory).take_changes(self.file.is_missing());
-        self.file.write(&changes).inspect_err(|_| {
+        let changes = lock(memory).take_changes(self.file.is_another());
+        self.file.write(&changes, now).inspect_err(|_| {
             lock(memory)
                 .changed
                 .extend(changes.into_iter().map(|(name, _)| name));
@@ -114,12 +114,12 @@ impl Backup {
 
 #[async_trait]
 impl Documents for LocalDocuments {
-    async fn read(&self, names: &[String], now: Millis) -> Result<Snapshot> {
+    async fn read(&self, names: &[String], now: Millis) -> Result<Reading> {
         let memory = lock(&self.memory);
         let data = names
             .iter()
             .map(|name| memory.get(name, now).map(Vec::from));
-        Ok(Snapshot {
+        Ok(Reading {
             now,
             data: data.collect(),
         })
@@ -148,16 +148,16 @@ impl Documents for LocalDocuments {
     }
 
     async fn save(&self, now: Millis) -> Result<()> {
-        let (memory, backup, damage) = (
+        let (memory, disk, damage) = (
             Arc::clone(&self.memory),
-            self.backup.clone(),
+            self.disk.clone(),
             Arc::clone(&self.damage),
         );
         let save = move || {
-            // The backup is locked first, so that changes reach the file in the order in which they were taken.
-            let saved = backup.as_deref().map(lock).map(|mut backup| {
-                let saved = backup.save(&memory, now);
-                lock(&damage).clone_from(&backup.file.damage);
+            // The disk is locked first, so that changes reach the file in the order in which they were taken.
+            let saved = disk.as_deref().map(lock).map(|mut disk| {
+                let saved = disk.save(&memory, now);
+                lock(&damage).clone_from(&disk.file.damage);
                 saved
             });
             // Without a file to write, expired documents leave no change behind.

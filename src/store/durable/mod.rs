@@ -10,6 +10,6 @@ mod tests;
 
 pub use archive::{Archive, Found};
 pub use codec::{MergeDocuments, Versioned};
-pub use documents::{Document, Documents, Snapshot};
+pub use documents::{Document, Documents, Reading};
 pub(super) use file::File;
 pub use local::LocalDocuments;

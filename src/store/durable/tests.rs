@@ -12,7 +12,7 @@ use crate::store::folder::DataFolder;
 
 /// Merging joins the bytes.
 fn open(folder: &Path) -> LocalDocuments {
-    let folder = Arc::new(DataFolder::new(folder.into()));
+    let folder = Arc::new(DataFolder::new(folder.into(), String::new()));
     LocalDocuments::in_folder(folder, |_, stored, added| Some([stored, added].concat()))
 }
 

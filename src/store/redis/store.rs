@@ -13,8 +13,8 @@ use super::settings::{Server, Settings};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::store::{
-    Bounds, BucketOwner, Document, Documents, FillOutcome, Hold, Increment, Overflow, Record,
-    Result, Snapshot, SpentId, Store, Taken,
+    Bounds, BucketOwner, Document, Documents, FillOutcome, Hold, Increment, Overflow, Reading,
+    Record, Result, SpentId, Store, Taken,
 };
 
 /// In a cluster, an entry must share its index's slot. These tags hash to different thirds of the
@@ -132,10 +132,10 @@ impl Store for RedisStore {
 
 #[async_trait]
 impl Documents for RedisStore {
-    async fn read(&self, names: &[String], _now: Millis) -> Result<Snapshot> {
+    async fn read(&self, names: &[String], _now: Millis) -> Result<Reading> {
         let keys = Vec::from_iter(names.iter().map(|name| self.link.key("d", name)));
         let (now, data) = self.link.run("read_documents", keys, None::<u8>).await?;
-        Ok(Snapshot { now, data })
+        Ok(Reading { now, data })
     }
 
     async fn write_if(

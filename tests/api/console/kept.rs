@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::json;
 use tempfile::TempDir;
-use test_support::{CONSOLE_TOKEN, Connection, Reply, SECRET, Server, binary, wait_until};
+use test_support::{CONSOLE_TOKEN, Connection, Reply, SECRET, Server, binary, command, wait_until};
 
 use super::pick;
 use super::process::{ask, block, config};
@@ -121,6 +121,70 @@ fn a_deleted_folder_is_written_again_in_full() {
     fs::remove_dir_all(data_dir(&server)).unwrap();
     server.restart();
     assert_eq!(ask(&server, "10.0.1.1"), 403);
+}
+
+#[test]
+fn a_file_that_is_replaced_or_damaged_in_use_is_written_again_in_full() {
+    let mut server = start("");
+    let (file, copy) = (
+        data_dir(&server).join("console.redb"),
+        data_dir(&server).join("copy"),
+    );
+    fs::copy(&file, &copy).unwrap();
+    block(&server, "10.0.1.0/24");
+    fs::rename(&copy, &file).unwrap();
+    block(&server, "10.0.2.0/24");
+    server.kill();
+    server.start_again();
+
+    fs::write(&file, "no database").unwrap();
+    wait_until("a new file has taken its place", || {
+        try_block(&server, "10.0.3.0/24").status == 200 && server.log().contains("set aside")
+    });
+    server.kill();
+    server.start_again();
+    assert_eq!(
+        ["10.0.1.1", "10.0.2.1", "10.0.3.1"].map(|visitor| ask(&server, visitor)),
+        [403; 3]
+    );
+}
+
+#[test]
+fn blocks_hold_in_a_folder_that_cannot_be_written_after_a_crash() {
+    let mut server = start("");
+    block(&server, "10.0.1.0/24");
+    server.kill();
+    // Rights do not stop root, but a folder in the lock file's place does.
+    let lock = data_dir(&server).join("lock");
+    fs::remove_file(&lock)
+        .and_then(|()| fs::create_dir(&lock))
+        .unwrap();
+    server.start_again();
+    assert_eq!(server.failed_checks(), ["not-saved"]);
+    assert_eq!(ask(&server, "10.0.1.1"), 403);
+}
+
+#[test]
+fn another_services_config_in_the_same_folder_gets_a_data_dir_of_its_own() {
+    let mut server = start("");
+    server.stop();
+    let other_sites = config("").replace("key = \"", "key = \"staging-");
+    for (name, text, folder) in [
+        (
+            "staging.toml",
+            &other_sites,
+            "sudoku-captcha-data/staging.toml",
+        ),
+        ("renamed.toml", &config(""), "sudoku-captcha-data"),
+        ("captcha.toml", &other_sites, "sudoku-captcha-data"),
+    ] {
+        fs::write(server.folder.path().join(name), text).unwrap();
+        let checked = command(&server.folder)
+            .args(["check", "--config", name])
+            .output();
+        let printed = String::from_utf8(checked.unwrap().stdout).unwrap();
+        assert!(printed.contains(&format!("/{folder}\n")), "{printed}");
+    }
 }
 
 #[test]

@@ -17,12 +17,16 @@ use crate::store::Result;
 use crate::store::folder::DataFolder;
 
 pub const NAME: &str = "live.snapshot";
+/// Holds room on the disk while the service runs, enough for some thousands of ids.
+const RESERVE: &str = "live.reserve";
+const RESERVE_BYTES: usize = 1 << 20;
 const VERSION: u8 = 1;
 const CHUNK_BYTES: usize = 256 << 10;
 
 /// Empties the store into the file.
 pub fn save(store: &MemoryStore, folder: &DataFolder, now: Millis) -> Result<()> {
     folder.claim_or_explain()?;
+    let _ = fs::remove_file(folder.file(RESERVE));
     // Appending keeps a snapshot that this process could not take over.
     let written = folder.open_to_append(NAME).and_then(|mut file| {
         let mut chunk = vec![VERSION];
@@ -61,6 +65,18 @@ pub fn consume(store: &MemoryStore, folder: &DataFolder, now: Millis) -> Result<
         }
     }
     Ok(())
+}
+
+/// Makes sure that a disk which fills up later still has room for what matters most.
+pub fn reserve(folder: &DataFolder) -> Result<()> {
+    let written = folder.open_to_append(RESERVE).and_then(|mut file| {
+        let missing = RESERVE_BYTES.saturating_sub(file.metadata()?.len() as usize);
+        // Random, so that a file system which compresses sets the room aside too.
+        let mut filler = vec![0; missing];
+        rand::fill(&mut filler[..]);
+        file.write_all(&filler)
+    });
+    written.map_err(|error| folder.cannot("write", RESERVE, error))
 }
 
 /// Leaves `chunk` ready for the next entries.

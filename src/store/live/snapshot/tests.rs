@@ -42,7 +42,7 @@ const HOLD: Hold = Hold {
 
 fn load(folder: &Path, bounds: Bounds) -> MemoryStore {
     let store = MemoryStore::new(bounds);
-    consume(&store, &DataFolder::new(folder.into()), NOW).unwrap();
+    consume(&store, &DataFolder::new(folder.into(), String::new()), NOW).unwrap();
     store
 }
 
@@ -69,7 +69,12 @@ async fn saved(challenges: u32) -> TempDir {
         .await
         .unwrap();
     store.hold_slot(HOLD, NOW).await.unwrap();
-    save(&store, &DataFolder::new(folder.path().into()), NOW).unwrap();
+    save(
+        &store,
+        &DataFolder::new(folder.path().into(), String::new()),
+        NOW,
+    )
+    .unwrap();
     // A request that was cut off at the deadline may still be running.
     assert_eq!(store.take_id(key(0), None, NOW).await.unwrap(), None);
     assert_eq!(store.take_receipt(key(0), NOW).await.unwrap(), None);
