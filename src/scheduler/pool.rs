@@ -7,17 +7,21 @@ use tokio::sync::oneshot;
 
 use super::Turn;
 
+/// Up to this many short jobs for each thread run on their callers' threads, where they delay other
+/// requests by under a millisecond.
+const INLINE_JOBS_PER_THREAD: usize = 4;
+
 /// A pool of fixed size. Tokio's blocking pool would start a thread for each request of a flood.
-pub struct ThreadPool(futures_executor::ThreadPool);
+pub struct ThreadPool {
+    threads: futures_executor::ThreadPool,
+    size: usize,
+}
 
 impl ThreadPool {
-    pub fn new(name: &str, threads: usize) -> io::Result<Self> {
+    pub fn new(name: &str, size: usize) -> io::Result<Self> {
         let mut builder = futures_executor::ThreadPool::builder();
-        builder
-            .name_prefix(name)
-            .pool_size(threads)
-            .create()
-            .map(Self)
+        let threads = builder.name_prefix(name).pool_size(size).create()?;
+        Ok(Self { threads, size })
     }
 
     /// `None` if the job panicked. A job whose caller has gone is skipped.
@@ -27,7 +31,7 @@ impl ThreadPool {
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Option<T> {
         let (caller, result) = oneshot::channel();
-        self.0.spawn_ok(async move {
+        self.threads.spawn_ok(async move {
             let outcome = (!caller.is_closed()).then(|| catch_panic(job));
             drop(turn);
             let _ = caller.send(outcome.flatten());
@@ -35,7 +39,7 @@ impl ThreadPool {
         result.await.ok().flatten()
     }
 
-    /// Like [`run`](Self::run), for a job of a few hundred microseconds. While nobody waits for a turn,
+    /// Like [`run`](Self::run), for a job of a few hundred microseconds. While the queue is nearly idle,
     /// the job runs on the caller's thread, since the hop to another would add a fifth to its cost.
     pub async fn run_short<T: Send + 'static>(
         &self,
@@ -45,9 +49,9 @@ impl ThreadPool {
         // The other requests that have arrived join the queue now. Without this, a flood would wait
         // unseen in the runtime, which is fair to connections and not to sites and networks.
         tokio::task::yield_now().await;
-        match turn.is_awaited() {
-            true => self.run(turn, job).await,
-            false => catch_panic(job),
+        match turn.is_one_of(INLINE_JOBS_PER_THREAD * self.size) {
+            true => catch_panic(job),
+            false => self.run(turn, job).await,
         }
     }
 }
@@ -62,6 +66,7 @@ mod tests {
     use std::thread;
 
     use futures_util::FutureExt;
+    use futures_util::future::join_all;
 
     use super::*;
     use crate::scheduler::FairQueue;
@@ -94,16 +99,18 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_short_job_leaves_the_callers_thread_only_when_others_wait() {
-        let (pool, queue) = (ThreadPool::new("test", 1).unwrap(), FairQueue::new(1, 1));
-        let runs_here = async || {
-            let ran_on = pool.run_short(turn(&queue).await, || thread::current().id());
-            ran_on.await == Some(thread::current().id())
-        };
-        assert!(runs_here().await);
-        assert_eq!(
-            tokio::join!(biased; runs_here(), runs_here()),
-            (false, true)
-        );
+    async fn a_short_job_leaves_the_callers_thread_only_when_the_queue_is_busy() {
+        let pool = ThreadPool::new("test", 1).unwrap();
+        for (turns, requests, is_first_here) in
+            [(1, 1, true), (1, 2, false), (9, 4, true), (9, 5, false)]
+        {
+            let queue = FairQueue::new(turns, 1);
+            let runs_here = async |_| {
+                let ran_on = pool.run_short(turn(&queue).await, || thread::current().id());
+                ran_on.await == Some(thread::current().id())
+            };
+            let outcomes = join_all((0..requests).map(runs_here)).await;
+            assert_eq!(outcomes[0], is_first_here, "{turns} {requests}");
+        }
     }
 }

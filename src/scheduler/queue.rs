@@ -24,6 +24,7 @@ pub struct Turn(Option<Arc<Mutex<State>>>);
 type Waiter = oneshot::Sender<Turn>;
 
 struct State {
+    turns: usize,
     free_turns: usize,
     max_waiting: usize,
     /// An entry for each waiter. This queue picks a site, and that site's own queue picks the waiter.
@@ -41,6 +42,7 @@ impl FairQueue {
 
     pub fn new(turns: usize, max_waiting: usize) -> Self {
         Self(Arc::new(Mutex::new(State {
+            turns,
             free_turns: turns,
             max_waiting,
             sites: RoundRobin::default(),
@@ -99,11 +101,10 @@ impl State {
 }
 
 impl Turn {
-    /// Whether any request is waiting for a turn.
-    pub fn is_awaited(&self) -> bool {
-        self.0
-            .as_ref()
-            .is_some_and(|state| lock(state).sites.len() > 0)
+    /// Whether nobody waits for a turn, and at most `few` are taken.
+    pub fn is_one_of(&self, few: usize) -> bool {
+        let state = self.0.as_deref().map(lock);
+        state.is_none_or(|state| state.sites.len() == 0 && state.turns - state.free_turns <= few)
     }
 }
 
