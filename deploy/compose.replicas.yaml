@@ -9,10 +9,6 @@ services:
   captcha: &replica
     environment:
       SUDOKU_CAPTCHA_STORE: redis://valkey
-      # With one site, these fit Valkey's maxmemory. docs/reference/redis.md has the rule.
-      SUDOKU_CAPTCHA_MAX_LIVE: "100000"
-      SUDOKU_CAPTCHA_MAX_IDS: "50000"
-      SUDOKU_CAPTCHA_MAX_METERS: "200000"
     networks: [default, store]
     depends_on: [valkey]
 

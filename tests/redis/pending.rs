@@ -1,6 +1,7 @@
 //! More puzzles are asked for than may be pending, while Redis keeps each of them waiting.
 
 use std::sync::mpsc::channel;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -20,6 +21,11 @@ fn max_pending_holds_while_redis_is_slow_and_the_shed_are_not_counted() {
     let replica = Replica::ready(&redis.url(), &settings);
     let ask = || Connection::to(&replica.0.address).post("/challenge", &json!({}));
 
+    // Requests first wait for the console's rules, which are read once a second. This one renews them
+    // just before Redis stops, and counts against no limit.
+    std::thread::sleep(Duration::from_secs(1));
+    let silent = replica.post("/challenge", &json!({ "method": "silent" }));
+    assert_eq!(silent.error(), "409 puzzle-required");
     redis.signal("STOP");
     std::thread::scope(|scope| {
         let (sender, replies) = channel();
