@@ -22,6 +22,7 @@ __export(stdin_exports, {
   createPlaceholder: () => createPlaceholder
 });
 module.exports = __toCommonJS(stdin_exports);
+var import_loader = require("./loader.js");
 const ENGLISH = { loading: "Loading\u2026", unavailable: "The verification service is not responding.", retry: "Try again" };
 const controlOf = ({ target }) => (
   /** @type {Element} */
@@ -83,7 +84,7 @@ function createPlaceholder(element, props, load) {
      */
     ignoreRepeats(execution) {
       const control = pressed;
-      const ignore = (click) => control && controlOf(click) === control && swallow(click);
+      const ignore = (click) => control && (controlOf(click) === control || click.detail > 1 && !(0, import_loader.isDefined)()) && swallow(click);
       const stop = () => root.removeEventListener("click", ignore, true);
       root.addEventListener("click", ignore, true);
       execution.then(stop, stop);

@@ -1,4 +1,5 @@
 /** @import { CommonProps } from "../types/component.js" */
+import { isDefined } from "./loader.js";
 
 /** The translations come from the service, so without it there are only these and the site's own `strings`. */
 const ENGLISH = { loading: "Loading…", unavailable: "The verification service is not responding.", retry: "Try again" };
@@ -85,8 +86,8 @@ export function createPlaceholder(element, props, load) {
      */
     ignoreRepeats(execution) {
       const control = pressed;
-      /** @param {Event} click */
-      const ignore = (click) => control && controlOf(click) === control && swallow(click);
+      /** @param {MouseEvent} click The message may have moved another control under the second half of a double click. */
+      const ignore = (click) => control && (controlOf(click) === control || (click.detail > 1 && !isDefined())) && swallow(click);
       const stop = () => root.removeEventListener("click", ignore, true);
       root.addEventListener("click", ignore, true);
       execution.then(stop, stop);
