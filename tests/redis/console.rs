@@ -275,9 +275,12 @@ fn replicas_agree_on_a_key_and_redis_holds_no_address() {
         [200, 429]
     );
     let names = |redis: &Redis, pattern| redis.ask::<Vec<String>>(&["KEYS", pattern]);
-    for key in names(&redis, "*:c:*") {
-        let value: Vec<u8> = redis.ask(&["GET", &key]);
-        assert!(!value.windows(4).any(|bytes| bytes == [198, 51, 100, 77]));
+    let [challenge] = &names(&redis, "*:c:*")[..] else {
+        panic!("one challenge was issued");
+    };
+    let value: Vec<u8> = redis.ask(&["GET", challenge]);
+    for address in [&[198, 51, 100, 77][..], b"198.51.100.77"] {
+        assert!(!value.windows(address.len()).any(|bytes| bytes == address));
     }
     // Another service has another key, so a bucket's name cannot be worked out from the address.
     let other = Redis::start("");

@@ -161,6 +161,24 @@ fn a_loss_is_noticed_even_if_the_connection_survives() {
     assert!(!replica.0.stop().contains("lost the connection"));
 }
 
+/// A standby has its master's replication id, so the generation alone would not stop this.
+#[test]
+fn a_deposed_master_that_still_takes_writes_spends_nothing() {
+    let deposed = Redis::start("replica-read-only no");
+    let master = Redis::start("repl-diskless-sync-delay 0");
+    let [left_behind, current] = [&deposed, &master].map(|redis| remembering(&redis.url(), ""));
+    deposed.ask::<()>(&["REPLICAOF", "127.0.0.1", &master.port.to_string()]);
+    wait_until("it has its master's data", || {
+        let info: String = deposed.ask(&["INFO"]);
+        info.contains("master_link_status:up")
+    });
+    let id = current.id();
+    cut_off(&deposed, &master);
+    assert_eq!(current.verdict(&id), "success");
+    left_behind.assert_unavailable("/verify", &verification(&id));
+    left_behind.assert_unusable("is a standby");
+}
+
 #[test]
 fn a_new_replica_or_connection_voids_nothing_unless_redis_hides_its_replication_id() {
     let redis = Redis::start("save 3600 1\nappendonly yes\nmaxmemory 16mb");

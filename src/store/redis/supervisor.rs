@@ -23,7 +23,7 @@ use super::{generation, script};
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 /// While Redis refuses calls, the time between checks doubles up to this.
 const LONGEST_RETRY_INTERVAL: Duration = Duration::from_secs(5);
-/// Hosted servers bill by the command. A heartbeat costs one and a full check 15, so those are rare.
+/// Hosted servers bill by the command. A heartbeat costs one and a full check 16, so those are rare.
 const BEATS_PER_FULL_CHECK: u64 = 50;
 /// The errors that a new connection would not mend.
 const REFUSALS: [&str; 6] = ["OOM", "NOPERM", "MISCONF", "NOREPLICAS", "ASK", "ERR"];

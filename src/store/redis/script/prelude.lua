@@ -23,6 +23,14 @@ local function info(section)
   return type(text) == 'string' and text or ''
 end
 
+-- A standby has its master's replication id. With `replica-read-only no`, each of the two would let
+-- the same record be spent.
+local NEEDS_MASTER = { put = true, take = true, peek = true, establish = true, check = true }
+local replication = NEEDS_MASTER[operation] and info('replication') or ''
+if replication:find('\nrole:slave', 1, true) then
+  return redis.error_reply('READONLY this server is a standby')
+end
+
 -- Reads a key that establish.lua has set. KEYS[1] is a record, which shares its prefix.
 local function established(name)
   return redis.call('GET', KEYS[1]:sub(1, -35) .. name)
@@ -30,7 +38,7 @@ end
 
 -- The 16 characters that name the present generation, which ../generation.rs explains.
 local function generation()
-  local replication_id = info('replication'):match('master_replid:(' .. ('%x'):rep(16) .. ')')
+  local replication_id = replication:match('master_replid:(' .. ('%x'):rep(16) .. ')')
   return replication_id or established('generation') or ('0'):rep(16)
 end
 
