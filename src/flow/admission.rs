@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::receipt::Receipts;
 use super::record::Skip;
 use super::{Drawing, Stores};
-use crate::clock::Millis;
+use crate::clock::{Millis, SECOND};
 use crate::digest::Digest;
 use crate::policy::site::Mode;
 use crate::policy::{
@@ -105,6 +105,13 @@ impl Admission<'_> {
                 }
                 // The client was calm when the store was read, but is past `calm_heat` by now.
                 Counted::Over { .. } if reason == Reason::Calm => standing.pressure.heat = f64::MAX,
+                Counted::Over { retry_after }
+                    if method == PassMethod::Work
+                        && self.limiter().await?.read(self.address).await?.1 == 0 =>
+                {
+                    let seconds = retry_after.div_ceil(SECOND).max(1);
+                    return Err(Refusal::NoPuzzleLimited { seconds });
+                }
                 Counted::Over { retry_after } => standing.retry_after = retry_after.max(1),
             }
             self.give_back(skip).await?;

@@ -60,7 +60,6 @@ impl Asset {
             (header::ETAG, etag.as_str()),
             (header::CACHE_CONTROL, self.cache_control(uri)),
             (header::VARY, "Accept-Encoding"),
-            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
             // For pages that isolate themselves with Cross-Origin-Embedder-Policy.
             (
                 header::HeaderName::from_static("cross-origin-resource-policy"),
@@ -141,7 +140,6 @@ mod tests {
             assert_eq!(sent, encoding, "{accepted}");
             assert_eq!(headers["content-type"], "text/javascript; charset=utf-8");
             assert_eq!(headers["vary"], "Accept-Encoding");
-            assert_eq!(headers["access-control-allow-origin"], "*");
             assert_eq!(reply.into_body().collect().await.unwrap().to_bytes(), body);
         }
     }

@@ -8,7 +8,7 @@ use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::cors::{Any, CorsLayer};
+use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 use super::verify::Dialect;
 use super::{Api, answer, assets, challenge, demo, health, openapi, play, status, verify};
@@ -20,12 +20,18 @@ pub fn routes(api: Api) -> Router {
     let (config, api) = (api.config.clone(), Arc::new(api));
     let startup = &config.get().startup;
     // Any origin may read these replies, errors included. The flow checks the origin itself.
+    // A page's monitoring script may add any header to the widget's requests.
     let cors = CorsLayer::new()
         .allow_origin(Any)
-        .allow_methods([Method::POST])
-        .allow_headers([CONTENT_TYPE])
+        .allow_methods([Method::GET, Method::POST])
+        .allow_headers(AllowHeaders::mirror_request())
         .expose_headers([RETRY_AFTER])
-        .max_age(Duration::from_secs(86_400));
+        .max_age(Duration::from_secs(86_400))
+        // Only a preflight's reply varies, and no HTTP cache stores that.
+        .vary([]);
+    let assets = assets::routes()
+        .method_not_allowed_fallback(ApiError::method_not_allowed)
+        .route_layer(cors.clone());
     let for_browsers = Router::new()
         .route("/challenge", post(challenge::challenge))
         .route("/answer", post(answer::answer))
@@ -53,7 +59,7 @@ pub fn routes(api: Api) -> Router {
     if startup.play {
         pages = pages.merge(play::routes(api, startup.demo));
     }
-    routes.merge(pages).merge(assets::routes())
+    routes.merge(pages).merge(assets)
 }
 
 /// For `metrics_listen`.

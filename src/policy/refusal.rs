@@ -16,6 +16,10 @@ pub enum Refusal {
     RateLimited {
         seconds: u64,
     },
+    /// The client is at the no-puzzle route's own limit, and could still get a puzzle.
+    NoPuzzleLimited {
+        seconds: u64,
+    },
     Blocked {
         rule: String,
         origin: RuleOrigin,
@@ -46,7 +50,7 @@ impl Refusal {
             Self::UnknownSitekey => "unknown-sitekey",
             Self::OriginNotAllowed { .. } => "origin-not-allowed",
             Self::NoPuzzleDisabled => "no-puzzle-disabled",
-            Self::RateLimited { .. } => "rate-limited",
+            Self::RateLimited { .. } | Self::NoPuzzleLimited { .. } => "rate-limited",
             Self::Blocked {
                 origin: RuleOrigin::Deny,
                 ..

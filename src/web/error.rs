@@ -34,6 +34,10 @@ pub struct ApiError {
     /// For developers. Its wording may change.
     #[schema(value_type = String)]
     message: Cow<'static, str>,
+    /// `no-puzzle` if only that route's own rate limit refuses the request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "no-puzzle")]
+    limit: Option<&'static str>,
     #[serde(skip)]
     retry_after: Option<u64>,
 }
@@ -49,6 +53,7 @@ impl ApiError {
             code,
             reference: None,
             message: message.into(),
+            limit: None,
             retry_after: None,
         }
     }
@@ -131,6 +136,10 @@ impl From<Refusal> for ApiError {
                 "this site does not offer the no-puzzle route",
             ),
             Refusal::RateLimited { seconds } => Self::rate_limited(seconds),
+            Refusal::NoPuzzleLimited { seconds } => Self {
+                limit: Some("no-puzzle"),
+                ..Self::rate_limited(seconds)
+            },
             Refusal::Blocked {
                 origin: RuleOrigin::Deny,
                 ..

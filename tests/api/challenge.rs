@@ -95,16 +95,23 @@ async fn the_origin_must_be_one_of_the_sites() {
 }
 
 #[tokio::test]
-async fn a_preflight_is_answered() {
-    let request = post("/answer")
-        .method("OPTIONS")
-        .header("origin", "https://example.com")
-        .header("access-control-request-method", "POST");
-    let reply = TestApp::new().await.send(request, "").await;
-    assert_eq!(
-        (reply.status, reply.header("access-control-allow-headers")),
-        (200, "content-type")
-    );
+async fn a_preflight_allows_whatever_headers_the_page_adds() {
+    let (app, headers) = (TestApp::new().await, "authorization,baggage,traceparent");
+    for (method, path) in [
+        ("POST", "/challenge"),
+        ("POST", "/answer"),
+        ("POST", "/status"),
+        ("GET", "/widget/de.json"),
+    ] {
+        let request = post(path)
+            .method("OPTIONS")
+            .header("origin", "https://example.com")
+            .header("access-control-request-method", method)
+            .header("access-control-request-headers", headers);
+        let reply = app.send(request, "").await;
+        let allowed = reply.header("access-control-allow-headers");
+        assert_eq!((reply.status, allowed), (200, headers), "{path}");
+    }
 }
 
 #[tokio::test]

@@ -36,4 +36,5 @@ async fn the_no_puzzle_route_takes_ten_seconds_five_times_and_then_three_times_a
     assert_eq!(refusal.error(), "429 rate-limited");
     let wait: u32 = refusal.header("retry-after").parse().unwrap();
     assert!((601..=1200).contains(&wait), "{wait} s");
+    assert_eq!(refusal.json()["error"]["limit"], "no-puzzle");
 }

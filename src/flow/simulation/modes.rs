@@ -167,7 +167,9 @@ impl Bot {
                 wait
             }
             // A silent challenge may be on offer again before the no-puzzle route is.
-            Err(Refusal::RateLimited { seconds }) => (seconds * SECOND).min(2 * MINUTE),
+            Err(Refusal::RateLimited { seconds } | Refusal::NoPuzzleLimited { seconds }) => {
+                (seconds * SECOND).min(2 * MINUTE)
+            }
             Err(other) => panic!("{other:?}"),
         }
     }

@@ -91,7 +91,9 @@ impl TestFlow {
                     ));
                     finish(&issued).await;
                 }
-                Err(Refusal::RateLimited { seconds }) => self.advance_clock(seconds * SECOND),
+                Err(Refusal::RateLimited { seconds } | Refusal::NoPuzzleLimited { seconds }) => {
+                    self.advance_clock(seconds * SECOND)
+                }
                 Err(other) => panic!("{other:?}"),
             }
         }
