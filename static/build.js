@@ -19,7 +19,8 @@ const SCRIPTS = {
   "turnstile/v0/api.js": "vendors/turnstile.js",
 };
 
-const OUTPUT = { minify: true, charset: "utf8", target: ["chrome100", "firefox101", "safari16.4"] };
+// The output is ASCII, so that a copy that a site hosts reads the same in a page of any encoding.
+const OUTPUT = { minify: true, target: ["chrome100", "firefox101", "safari16.4"] };
 
 /**
  * A script does nothing where there is no page, as when a framework renders on the server. The comments

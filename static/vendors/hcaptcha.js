@@ -1,7 +1,7 @@
 // The browser API of hCaptcha.
 
 import "../widget/index.js";
-import { defineGlobal, ready, start } from "./install.js";
+import { install, ready } from "./install.js";
 import { hiddenTextarea, invoke, query, sharedConfig } from "./options.js";
 import { Registry } from "./registry.js";
 
@@ -59,7 +59,7 @@ function execute(target, options) {
   result.catch(() => {});
 }
 
-const hcaptcha = defineGlobal("hcaptcha", {
+const api = {
   ready,
   render: widgets.render,
   getResponse: widgets.getResponse,
@@ -70,7 +70,6 @@ const hcaptcha = defineGlobal("hcaptcha", {
   close: (/** @type {Target} */ target) => widgets.find(target)?.session.close(),
   // Feeds hCaptcha's risk score. There is no score here, but wrapper libraries call it.
   setData() {},
-});
-if (asRecaptcha) defineGlobal("grecaptcha", hcaptcha);
+};
 
-start(hcaptcha, widgets, asRecaptcha ? ".h-captcha, .g-recaptcha" : ".h-captcha");
+install("hcaptcha", api, widgets, asRecaptcha ? ".h-captcha, .g-recaptcha" : ".h-captcha", asRecaptcha);

@@ -1,5 +1,5 @@
+import { detach } from "../widget/dom.js";
 import { createMarked } from "./marks.js";
-import { shieldDialog, shieldEscape } from "./shield.js";
 import { isRendered, parentOf } from "./visibility.js";
 
 const SITE_MODAL = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog]";
@@ -16,27 +16,22 @@ export class Modal {
   isOpen = false;
   /** @type {Element | null} What had the focus before. */
   #opener = null;
-  #page = currentPage();
+  /** @type {ReturnType<typeof pageOf> | undefined} The one that the dialog was opened on. */
+  #page;
 
-  /**
-   * @param {HTMLElement} element the content
-   * @param {() => void} dismiss called on Escape. A click beside the content is too often a slip to count
-   * @param {AbortSignal} signal
-   */
-  constructor(element, dismiss, signal) {
+  /** @param {() => void} dismiss called when the browser or the page closes the dialog */
+  constructor(dismiss) {
     const { dialog } = this;
     dialog.style.cssText = DIALOG_STYLE;
     dialog.setAttribute("aria-label", "CAPTCHA");
     // Android's Back button, or a page that closes every dialog.
     dialog.addEventListener("close", () => this.isOpen && !dialog.open && dismiss());
-    shieldEscape(element, dialog, dismiss, signal);
-    shieldDialog(element, dialog, signal);
   }
 
   /** Whether the dialog was removed with a page that the visitor has left without a page load. */
   get isLeftBehind() {
-    const { body, path } = currentPage();
-    return this.isOpen && !this.dialog.isConnected && (body !== this.#page.body || path !== this.#page.path);
+    const { body, path } = pageOf(this.dialog);
+    return this.isOpen && !this.dialog.isConnected && (body !== this.#page?.body || path !== this.#page.path);
   }
 
   /**
@@ -52,7 +47,7 @@ export class Modal {
     // A dialog that has been moved along with its surroundings is still open, but no longer fixed over the page.
     const isInPlace = () => isRendered(dialog) && getComputedStyle(dialog).position === "fixed";
     if (this.isOpen && dialog.isConnected && (!dialog.open || isInPlace())) return false;
-    if (!this.isOpen) [this.#opener, this.#page] = [focusedElement(), currentPage()];
+    if (!this.isOpen) [this.#opener, this.#page] = [focusedElement(container.ownerDocument), pageOf(container)];
     this.isOpen = true;
     for (const host of hostsFor(container, this.#opener)) {
       dialog.close();
@@ -67,14 +62,16 @@ export class Modal {
     if (!this.isOpen) return;
     this.isOpen = false;
     this.dialog.close();
-    this.dialog.remove();
+    detach(this.dialog);
     /** @type {HTMLElement | null} */ (this.#opener)?.focus({ preventScroll: true });
   }
 }
 
-const currentPage = () => ({ body: document.body, path: location.pathname });
+/** @param {Element} element */
+const pageOf = ({ ownerDocument: { body, location } }) => ({ body, path: location?.pathname });
 
-function focusedElement() {
+/** @param {Document} document */
+function focusedElement(document) {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
   return element;
@@ -89,12 +86,13 @@ function focusedElement() {
 function hostsFor(container, opener) {
   // One container often serves the whole page, from outside the modal that the visitor is in.
   const modal = opener?.closest(SITE_MODAL);
+  const { body } = container.ownerDocument;
   /** @type {Element[]} */
   let hosts = [];
   for (let node = modal && !modal.contains(container) ? modal : /** @type {Element | null} */ (container); node?.isConnected; node = parentOf(node)) {
-    if (node === document.body) break;
+    if (node === body) break;
     if (node.matches(UNFIT_HOST)) hosts = [];
     else if (isRendered(node)) hosts.push(node);
   }
-  return [...hosts, document.body];
+  return [...hosts, body];
 }

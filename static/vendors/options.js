@@ -1,3 +1,5 @@
+import { toJson } from "../widget/dom.js";
+
 /** @typedef {Record<string, any>} Options what a site passes to a vendor's `render` */
 
 /**
@@ -7,8 +9,10 @@
  * @property {Record<string, string | undefined>} attributes of the element
  * @property {boolean} invisible show nothing until executed
  * @property {boolean} needsId the page counts on an id without calling `execute`
- * @property {boolean} [startsItself] try for a silent pass at once, and after each reset
+ * @property {boolean} [startsItself] try for a silent pass when in view, and at a touch of the form
  * @property {boolean} [renews] with `startsItself`, try again when the id expires
+ * @property {number} [retryMs] with `startsItself`, try again so long after the service could not be reached
+ * @property {boolean} [showsOnlyIfNeeded] stay out of sight while the visitor may pass without acting
  * @property {boolean} optional never hold the form
  * @property {boolean} hasCallback the page keeps its own account of whether the visitor has passed
  * @property {boolean} [errorsAreFinal] the page gives an execution up on `onError`
@@ -77,7 +81,7 @@ export function sharedConfig(options, { theme, lang }) {
       auto: ["", "true", "load"].includes(String(auto)) ? String(auto || true) : undefined,
       endpoint: options.endpoint,
       "help-url": options["help-url"],
-      strings: typeof strings === "object" ? JSON.stringify(strings) : strings,
+      strings: typeof strings === "object" ? toJson(strings) : strings,
     },
     invisible: options.size === "invisible" || open === "manual" || open === "submit",
     needsId: open === "submit",

@@ -1,10 +1,12 @@
-import { setAttributes } from "../widget/dom.js";
+import { detach, setAttributes } from "../widget/dom.js";
 import { hideFromHydration } from "./hydration.js";
 import { createMarked, inUse, isMarked } from "./marks.js";
 import { Modal } from "./modal.js";
+import { shieldDialog, shieldEscape } from "./shield.js";
 import { hiddenPart } from "./visibility.js";
 
 /** @import { SudokuCaptchaElement } from "../types/index.js" */
+/** @import { Listen } from "../widget/dom.js" */
 
 /** @param {Element} container */
 export const isButton = (container) => container.matches("button, input");
@@ -26,7 +28,7 @@ export class Placement {
   #widgetId;
   #root;
   /** An empty node beside the root. A morph removes the two one at a time, and a page that empties the container both at once. */
-  #companion = new Text();
+  #companion = document.createTextNode("");
   /** @type {HTMLElement | undefined} */
   #row;
   #modal;
@@ -39,17 +41,15 @@ export class Placement {
    * @param {SudokuCaptchaElement} element
    * @param {string} widgetId
    * @param {() => void} dismiss called when the visitor closes the dialog
-   * @param {AbortSignal} signal
    */
-  constructor(element, widgetId, dismiss, signal) {
+  constructor(element, widgetId, dismiss) {
     this.#element = element;
     this.#widgetId = widgetId;
     this.#root = this.#createRoot();
     this.#dismiss = dismiss;
-    this.#modal = new Modal(element, dismiss, signal);
+    this.#modal = new Modal(dismiss);
     this.#resizes.observe(element);
     this.#resizes.observe(this.#modal.dialog);
-    signal.addEventListener("abort", () => this.#resizes.disconnect());
     element.addEventListener("focusin", () => (this.#hadFocus = true));
     element.addEventListener("focusout", () => setTimeout(() => (this.#hadFocus = element.matches(":focus-within"))));
   }
@@ -72,6 +72,12 @@ export class Placement {
     return !!place?.isConnected && !hiddenPart(place);
   }
 
+  /** @param {Listen} listen on the window, ahead of the page */
+  connect(listen) {
+    shieldEscape(this.#element, this.#modal.dialog, this.#dismiss, listen);
+    shieldDialog(this.#element, this.#modal.dialog, listen);
+  }
+
   /** @param {HTMLElement} [container] none takes the widget out of the page */
   moveTo(container) {
     if (this.container) {
@@ -85,8 +91,8 @@ export class Placement {
     this.container = container;
     if (!container) this.#modal.hide();
     this.#removeRow();
-    this.#companion.remove();
-    if (isMarked(this.#root)) this.#root.remove();
+    detach(this.#companion);
+    if (isMarked(this.#root)) detach(this.#root);
     this.repair();
   }
 
@@ -186,7 +192,7 @@ export class Placement {
   }
 
   #removeRow() {
-    if (this.#row && isMarked(this.#row)) this.#row.remove();
+    if (this.#row && isMarked(this.#row)) detach(this.#row);
     this.#row = undefined;
   }
 

@@ -1,7 +1,7 @@
 // The browser API of reCAPTCHA v2, checkbox and invisible.
 
 import "../widget/index.js";
-import { defineGlobal, ready, start } from "./install.js";
+import { install, ready } from "./install.js";
 import { hiddenTextarea, invoke, query, sharedConfig } from "./options.js";
 import { Registry } from "./registry.js";
 
@@ -20,14 +20,14 @@ const widgets = new Registry(
   }),
 );
 
-const grecaptcha = defineGlobal("grecaptcha", {
+const api = {
   ready,
   render: widgets.render,
   getResponse: widgets.getResponse,
   reset: widgets.reset,
   /** @param {Target} [target] */
   execute: (target) => widgets.execute(target).catch(() => null),
-});
+};
 
 if (!["explicit", "onload"].includes(query.get("render") || "onload")) {
   console.error(
@@ -36,7 +36,7 @@ if (!["explicit", "onload"].includes(query.get("render") || "onload")) {
   );
 }
 
-start(grecaptcha, widgets, ".g-recaptcha");
+install("grecaptcha", api, widgets, ".g-recaptcha");
 
 // Google documents a stub of `ready` for use before the script loads. It queues its callbacks here.
 for (const callback of Reflect.get(window, "___grecaptcha_cfg")?.fns?.splice(0) ?? []) ready(callback);

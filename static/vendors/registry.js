@@ -1,3 +1,4 @@
+import { detach } from "../widget/dom.js";
 import { MARK, findCopies, inUse } from "./marks.js";
 import { optionsFor } from "./options.js";
 import { isButton } from "./placement.js";
@@ -11,6 +12,8 @@ import { VendorWidget } from "./widget.js";
 /** The attributes that can make a container, or change what the visitor can see and press. */
 const WATCHED = ["class", "data-sitekey", MARK, "hidden", "open", "disabled", "aria-disabled", "inert", "aria-hidden"];
 const CONTAINER_OR_COPY = `[data-sitekey], [${MARK}]`;
+/** So many widgets that have left the page are kept, as Turbo keeps ten pages for Back. An older one returns if its own container does. */
+const MAX_OFF_PAGE = 10;
 
 /**
  * One vendor's widgets on the page, which it keeps in step with whatever rewrites that page.
@@ -94,6 +97,9 @@ export class Registry {
   }
 
   /** @param {Target} [target] */
+  knows = (target) => this.idOf(target) !== undefined;
+
+  /** @param {Target} [target] */
   find(target) {
     const id = this.idOf(target);
     return id === undefined ? undefined : this.#widgets.get(id);
@@ -103,7 +109,7 @@ export class Registry {
   idOf(target) {
     const all = [...this.#widgets];
     if (target === undefined || target === null) {
-      // Prefer one that is still on the page: single-page applications often drop a container without `remove`.
+      // Prefer one that is still on the page.
       return (all.find(([, widget]) => widget.placement.container?.isConnected) ?? all[0])?.[0];
     }
     const byId = all.find(([id]) => String(id) === String(target));
@@ -119,14 +125,29 @@ export class Registry {
   #mount(id, container, given) {
     id ??= this.#idFor(this.#count++);
     const config = this.#configFor(optionsFor(container, given), id);
-    const widget = this.#widgets.get(id) ?? new VendorWidget(String(id), config);
-    this.#widgets.set(id, widget);
+    const widget = this.#widgets.get(id) ?? this.#create(id, config);
     this.#rendered.set(widget, { given, markup: markupOf(container), isButton: isButton(container) });
     this.#observe(document);
-    if (container.getRootNode() instanceof ShadowRoot) this.#observe(container.getRootNode());
     if (!given) this.#observer.observe(container, { attributes: true });
     widget.mount(container, config, !given);
     return id;
+  }
+
+  /**
+   * @param {Id} id
+   * @param {WidgetConfig} config
+   */
+  #create(id, config) {
+    // Single-page applications drop containers without `remove`, which reCAPTCHA does not even have.
+    const offPage = [...this.#widgets].filter(([, { placement }]) => !placement.isOnPage);
+    for (const [oldId] of offPage.slice(0, -MAX_OFF_PAGE)) this.#widgets.delete(oldId);
+    /** @type {VendorWidget} */
+    const widget = new VendorWidget(String(id), config, (root) => {
+      this.#widgets.set(id, widget);
+      this.#observe(root);
+    });
+    this.#widgets.set(id, widget);
+    return widget;
   }
 
   /** @param {Node} root */
@@ -160,7 +181,7 @@ export class Registry {
       const [id, widget] = [...this.#widgets].find(([id]) => String(id) === widgetId) ?? [];
       const rendered = widget && !widget.placement.isOnPage ? this.#rendered.get(widget) : undefined;
       const container = /** @type {HTMLElement | null} */ (rendered?.isButton ? copy.previousElementSibling : copy.parentElement);
-      copy.remove();
+      detach(copy);
       if (rendered && container && !inUse.has(container)) this.#mount(id, container, rendered.given);
     }
   }
@@ -179,7 +200,7 @@ export class Registry {
 /** @param {MutationRecord} record */
 function mayBringContainer({ type, target, addedNodes }) {
   if (type === "attributes") return /** @type {Element} */ (target).matches(CONTAINER_OR_COPY);
-  return [...addedNodes].some((node) => node instanceof Element && (node.matches(CONTAINER_OR_COPY) || node.querySelector(CONTAINER_OR_COPY)));
+  return /** @type {Element[]} */ ([...addedNodes]).some((node) => node.matches?.(CONTAINER_OR_COPY) || node.querySelector?.(CONTAINER_OR_COPY));
 }
 
 /** @param {HTMLElement} container */

@@ -3,6 +3,8 @@
 
 import { swallow } from "../widget/dom.js";
 
+/** @import { Listen } from "../widget/dom.js" */
+
 const RELAYED = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "keydown", "keyup", "focusin", "focusout"];
 const SCROLLING = ["touchstart", "touchmove", "touchend", "wheel"];
 
@@ -12,9 +14,9 @@ const SCROLLING = ["touchstart", "touchmove", "touchend", "wheel"];
  * @param {HTMLElement} element
  * @param {HTMLDialogElement} dialog
  * @param {() => void} dismiss called on an Escape in the dialog that the element has no use for
- * @param {AbortSignal} signal
+ * @param {Listen} listen
  */
-export function shieldEscape(element, dialog, dismiss, signal) {
+export function shieldEscape(element, dialog, dismiss, listen) {
   let isOurs = false;
 
   /** @param {KeyboardEvent} event */
@@ -30,8 +32,7 @@ export function shieldEscape(element, dialog, dismiss, signal) {
     if (isOurs) swallow(event);
   }
 
-  addEventListener("keydown", intercept, { capture: true, signal });
-  addEventListener("keyup", intercept, { capture: true, signal });
+  for (const type of ["keydown", "keyup"]) listen(type, intercept);
 }
 
 /**
@@ -39,9 +40,9 @@ export function shieldEscape(element, dialog, dismiss, signal) {
  *
  * @param {HTMLElement} element
  * @param {HTMLDialogElement} dialog
- * @param {AbortSignal} signal
+ * @param {Listen} listen
  */
-export function shieldDialog(element, dialog, signal) {
+export function shieldDialog(element, dialog, listen) {
   let hadLastClick = false;
 
   /** @param {Event} event */
@@ -64,8 +65,7 @@ export function shieldDialog(element, dialog, signal) {
     }
   }
 
-  for (const type of RELAYED) addEventListener(type, intercept, { capture: true, signal });
-  for (const type of SCROLLING) addEventListener(type, intercept, { capture: true, passive: true, signal });
+  for (const type of [...RELAYED, ...SCROLLING]) listen(type, intercept);
 }
 
 /**

@@ -1,7 +1,7 @@
 // The browser API of Cloudflare Turnstile.
 
 import "../widget/index.js";
-import { defineGlobal, ready, start } from "./install.js";
+import { install, ready } from "./install.js";
 import { invoke, query, sharedConfig } from "./options.js";
 import { Registry } from "./registry.js";
 
@@ -13,6 +13,7 @@ const asRecaptcha = query.get("compat") === "recaptcha";
 /** @type {Record<string, string>} */
 const ERRORS = { "unknown-sitekey": "110100", "origin-not-allowed": "110200" };
 const GENERIC_ERROR = "300000";
+const RETRY_MS = 8000;
 
 /**
  * @param {Options} options
@@ -39,6 +40,8 @@ const widgets = new Registry(
       needsId,
       startsItself: needsId && options.open !== "submit",
       renews: !["manual", "never"].includes(options["refresh-expired"]),
+      retryMs: options.retry === "never" ? 0 : Number(options["retry-interval"]) || RETRY_MS,
+      showsOnlyIfNeeded: options.appearance === "interaction-only",
       fields: fieldsFor(options, id),
       onError: (code) => invoke(options["error-callback"], ERRORS[code] ?? GENERIC_ERROR),
       onVisitorNeeded: () => invoke(options["before-interactive-callback"]),
@@ -48,7 +51,7 @@ const widgets = new Registry(
   },
 );
 
-const turnstile = defineGlobal("turnstile", {
+const api = {
   ready,
   render: widgets.render,
   getResponse: (/** @type {Target} */ target) => widgets.getResponse(target) || undefined,
@@ -65,7 +68,6 @@ const turnstile = defineGlobal("turnstile", {
     else if (options && placement?.isImplicit && placement.container) widgets.render(placement.container, options);
     widgets.execute(target).catch(() => {});
   },
-});
-if (asRecaptcha) defineGlobal("grecaptcha", turnstile);
+};
 
-start(turnstile, widgets, asRecaptcha ? ".cf-turnstile, .g-recaptcha" : ".cf-turnstile");
+install("turnstile", api, widgets, asRecaptcha ? ".cf-turnstile, .g-recaptcha" : ".cf-turnstile", asRecaptcha);

@@ -24,7 +24,7 @@ export function hiddenPart(element) {
   // A descendant can undo `visibility: hidden`, and a fixed one is neither clipped nor moved by its ancestors.
   let isInvisible = true;
   let isFixed = false;
-  for (let node = /** @type {HTMLElement | null} */ (element); node && node !== document.body; node = parentOf(node)) {
+  for (let node = /** @type {HTMLElement | null} */ (element); node && node !== element.ownerDocument.body; node = parentOf(node)) {
     const style = getComputedStyle(node);
     if (style.display === "contents") continue;
     isInvisible &&= style.visibility !== "visible";
@@ -33,6 +33,17 @@ export function hiddenPart(element) {
     isFixed ||= style.position === "fixed";
   }
   return part;
+}
+
+/**
+ * Whether the element's place is in the window. For a hidden element, that is its parent's.
+ *
+ * @param {HTMLElement} element
+ */
+export function isInView(element) {
+  const { hidden, defaultView } = element.ownerDocument;
+  const { top, bottom } = ((hiddenPart(element) && parentOf(element)) || element).getBoundingClientRect();
+  return !hidden && bottom >= 0 && top <= (defaultView?.innerHeight ?? -1);
 }
 
 /**
@@ -47,5 +58,5 @@ function isCollapsed(element, style) {
 /** @param {HTMLElement} element */
 function isOffScreen(element) {
   const { left, right } = element.getBoundingClientRect();
-  return right < 0 || left >= innerWidth || element.offsetTop + element.offsetHeight < 0;
+  return right < 0 || left >= (element.ownerDocument.defaultView?.innerWidth ?? 0) || element.offsetTop + element.offsetHeight < 0;
 }

@@ -1,4 +1,4 @@
-import { setAttributes } from "../widget/dom.js";
+import { detach, setAttributes } from "../widget/dom.js";
 import { Placement, isButton } from "./placement.js";
 import { Session } from "./session.js";
 
@@ -10,19 +10,18 @@ export class VendorWidget {
   placement;
   session;
   #element = /** @type {AdaptedElement} */ (document.createElement("sudoku-captcha"));
-  #listening = new AbortController();
   /** What the form was like when it was last looked at. */
   #lastForm = { form: /** @type {Element | null} */ (null), isLocked: false };
 
   /**
    * @param {string} id
    * @param {WidgetConfig} config
+   * @param {(root: Node) => void} onConnected called when the element is put into a document or a shadow root
    */
-  constructor(id, config) {
-    const { signal } = this.#listening;
-    this.#element.setAttribute("name", "");
-    this.placement = new Placement(this.#element, id, () => this.session.close(), signal);
-    this.session = new Session(this.#element, this.placement, config, signal);
+  constructor(id, config, onConnected) {
+    const element = setAttributes(this.#element, { name: "", optional: "" });
+    this.placement = new Placement(element, id, () => this.session.close());
+    element.adapter = this.session = new Session(element, this.placement, config, onConnected);
   }
 
   /**
@@ -38,21 +37,21 @@ export class VendorWidget {
     const config = (session.config = { ...given, ...(isButton(container) && { invisible: true, needsId: false, startsItself: false }) });
     // The page may have put listeners or attributes on the fields.
     if (namesOf(before) === namesOf(config)) config.fields = before.fields;
-    else for (const field of before.fields) field.remove();
+    else for (const field of before.fields) detach(field);
     session.withoutCallbacks(() => {
-      const attributes = { ...config.attributes, ...(config.startsItself && { auto: "load" }) };
+      const attributes = { ...config.attributes, ...(config.startsItself && { auto: true }) };
       for (const [name, value] of Object.entries(attributes)) setAttributes(this.#element, { [name]: value || null });
     });
-    Object.assign(placement, { fields: config.fields, invisible: config.invisible, isImplicit });
+    Object.assign(placement, { fields: config.fields, isImplicit });
     session.fillFields();
-    session.selfStart.request();
 
     const isNewPlace = container !== placement.container;
+    if (isNewPlace) session.onMoved();
+    session.updateVisibility();
     if (isNewPlace) {
       this.#leaveContainer();
       placement.moveTo(container);
       if (isButton(container)) container.addEventListener("click", this.#onPress);
-      session.onMoved();
     }
     this.repair(isNewPlace);
     // The page brings its callback only now, to a widget that was rendered from the markup and has passed.
@@ -69,20 +68,18 @@ export class VendorWidget {
   repair(hasMoved = false) {
     const cameBack = this.placement.repair() || hasMoved;
     if (!this.placement.isOnPage) return;
-    const { config, guard, selfStart, response } = this.session;
+    const { config, guard, response } = this.session;
     const before = this.#lastForm;
     const now = (this.#lastForm = { form: guard.form, isLocked: guard.isLocked });
-    guard.review();
-    selfStart.review();
+    this.session.review();
     // A rewritten page that waits for its callback again would leave the visitor with a tick and no way on.
     const wasForgotten = (hasMoved && (!now.form || now.form !== before.form)) || (now.isLocked && !before.isLocked);
     if (cameBack && wasForgotten && response && config.hasCallback && (config.needsId || !config.invisible)) this.#element.reset();
   }
 
   remove() {
-    this.#listening.abort();
     this.unmount();
-    this.session.abortExecution();
+    this.session.withoutCallbacks(() => this.#element.reset());
   }
 
   #leaveContainer() {
@@ -92,8 +89,7 @@ export class VendorWidget {
   /** @param {MouseEvent} event */
   #onPress = (event) => {
     event.preventDefault();
-    // The second half of a double click would send the id again.
-    if (event.detail < 2) this.session.execute().catch(() => {});
+    this.session.execute().catch(() => {});
   };
 }
 

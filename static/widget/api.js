@@ -1,24 +1,26 @@
 /* global ROOT, VERSION, importUrl */
+import { create, toJson } from "./dom.js";
+import { Receipts } from "./receipts.js";
 import { endVisit, visitFor } from "./visit.js";
 
 /**
  * @typedef {{ algorithm: string, seed: string, iterations: number, parts: number, difficulty: number }} Work
  * @typedef {{ token: string, kind: string, expires_in: number, work: Work | null, no_puzzle?: boolean, wait?: number }} Challenge
- * @typedef {Error & { code?: string, retryAfter?: number, ref?: string, isShed?: boolean }} Failure
+ * @typedef {Error & { code?: string, retryAfter?: number, ref?: string, limit?: string, isGap?: boolean }} Failure
  */
 
-const TIMEOUT_MS = 30_000;
-/** For requests that a visitor can do without, since a form may be waiting. */
-const SHORT_TIMEOUT_MS = 3000;
+/** How long a reply may take to begin, and then to end. An answer gets longest, since giving it up may cost the visitor their puzzle. */
+const TIMEOUT_MS = { challenge: 10_000, answer: 20_000, status: 3000 };
 
-/** A busy service sheds requests, so a challenge is retried this many times, about this far apart. */
-const SHED_RETRIES = 5;
-const SHED_RETRY_MS = 600;
+/** A request is repeated for this long, at growing intervals, while the network or the service is away. */
+const GAP_MS = 7000;
+const FIRST_RETRY_MS = 300;
 
 let failedImports = 0;
 
 // `currentScript` is set only while the script first runs, and never in a module.
-const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src;
+// A doubled slash, as in /recaptcha//api.js, would count as a folder on the way up.
+const scriptFolder = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src?.replace(/[^/?#]*([?#].*)?$/, "").replace(/\b\/+/g, "/");
 
 /**
  * @param {string} code
@@ -28,11 +30,15 @@ const scriptUrl = /** @type {HTMLScriptElement | null} */ (document.currentScrip
  */
 export const createFailure = (code, message, details) => Object.assign(new Error(message), { code, ...details });
 
-/** @param {number} ms */
+/** @param {{ code?: string } | void} failure Whether it may pass by itself. */
+export const isOutage = (failure) => failure?.code === "offline" || failure?.code === "unavailable";
+
+/** @type {(ms: number) => Promise<void>} */
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Calls the service, with the endpoint and site key of one element. */
 export class Service {
+  receipts = new Receipts(() => this.#site);
   #element;
 
   /** @param {Element} element */
@@ -41,12 +47,17 @@ export class Service {
   }
 
   /** @param {string} path */
-  #url(path) {
+  url(path) {
     const endpoint = this.#element.getAttribute("endpoint");
-    if (endpoint) return new URL(endpoint.replace(/\/*$/, "/") + path, document.baseURI).href;
-    // A doubled slash, as in /recaptcha//api.js, would count as a folder on the way up.
-    if (scriptUrl) return new URL(ROOT + path, scriptUrl.replace(/\b\/+/g, "/")).href;
-    throw createFailure("no-endpoint", "Set the endpoint attribute.");
+    const root = endpoint ? endpoint.replace(/\/*$/, "/") : scriptFolder && scriptFolder + ROOT;
+    if (!root) throw createFailure("no-endpoint", "Set the endpoint attribute.");
+    // A link resolves it, because older pages use the global `URL` for a variable of their own.
+    return create("a", { href: root + path }).href;
+  }
+
+  /** @param {string} url Whether it is that of one of our requests. */
+  isOwn(url) {
+    return Object.keys(TIMEOUT_MS).some((path) => url === this.url(path));
   }
 
   /**
@@ -54,7 +65,7 @@ export class Service {
    * @param {string} name
    */
   fileUrl(name) {
-    return this.#url(`widget/${name}?v=${VERSION}`);
+    return this.url(`widget/${name}?v=${VERSION}`);
   }
 
   /**
@@ -69,30 +80,29 @@ export class Service {
     });
   }
 
+  /** What the service stores with a challenge, and gives to the site's back end. */
+  get context() {
+    return Object.fromEntries(["sitekey", "action", "cdata"].map((name) => [name, this.#element.getAttribute(name) || undefined]));
+  }
+
   /**
    * @param {string} method
    * @param {AbortSignal} signal
+   * @param {string} [receipt]
    * @returns {Promise<Challenge>} For the method "silent", undefined if the visitor needs a puzzle.
    */
-  async challenge(method, signal, retries = SHED_RETRIES) {
+  async challenge(method, signal, receipt) {
     signal.throwIfAborted();
-    const { receipt } = this;
-    const visit = visitFor(this.#element, this.#site + this.#element.getAttribute("action"));
-    /** @type {Record<string, unknown>} */
-    const body = { method, receipt, again: visit.challenges++ > 0 || undefined };
-    for (const name of ["sitekey", "action", "cdata"]) body[name] = this.#element.getAttribute(name) || undefined;
-    const challenge = await this.#post("challenge", body, signal).catch(async (error) => {
+    const { context } = this;
+    const visit = visitFor(this.#element, this.#site + context.action);
+    const body = { method, receipt, again: visit.challenges++ > 0 || undefined, ...context };
+    const challenge = await this.#postThroughGap("challenge", body, signal).catch((error) => {
       // A request that we cancel still counts, since the service carries out what has reached it.
       signal.throwIfAborted();
       visit.challenges--;
-      if (retries && error.isShed) {
-        await sleep(SHED_RETRY_MS * (0.5 + Math.random()));
-        return this.challenge(method, signal, retries - 1);
-      }
       if (error.code !== "puzzle-required") throw error;
     });
-    // The receipt is now spent or known to be bad. Another widget may have stored a newer one.
-    if (receipt === this.receipt) this.#withStorage((key) => sessionStorage.removeItem(key));
+    this.receipts.drop(receipt);
     return challenge;
   }
 
@@ -102,28 +112,10 @@ export class Service {
    * @returns {Promise<{ verification_id: string, expires_in: number }>}
    */
   async answer(body, signal) {
-    const reply = await this.#post("answer", { sitekey: this.#element.getAttribute("sitekey") ?? "", ...body }, signal);
+    const reply = await this.#postThroughGap("answer", { sitekey: this.context.sitekey ?? "", ...body }, signal);
     endVisit(this.#element);
-    if (reply.receipt) this.#withStorage((key) => (sessionStorage[key] = reply.receipt));
+    if (reply.receipt) this.receipts.keep(reply.receipt);
     return reply;
-  }
-
-  /** @returns {string | undefined} Proof of a recent pass in this tab, on a site that sets `remember`. */
-  get receipt() {
-    return this.#withStorage((key) => sessionStorage[key]);
-  }
-
-  get #site() {
-    return `${this.#url("")}:${this.#element.getAttribute("sitekey") ?? ""}`;
-  }
-
-  /** @param {(key: string) => any} use Gets the receipt's key, whose number is its format version. */
-  #withStorage(use) {
-    try {
-      return use(`sudoku-captcha:1:${this.#site}`);
-    } catch {
-      // With blocked or full storage, the visitor just gets the next puzzle.
-    }
   }
 
   /**
@@ -132,36 +124,61 @@ export class Service {
    * @returns {Promise<{ live: boolean }>}
    */
   status(id, signal) {
-    return this.#post("status", { verification_id: id }, signal, SHORT_TIMEOUT_MS);
+    return this.#post("status", { verification_id: id }, signal);
+  }
+
+  get #site() {
+    return `${this.url("")}:${this.context.sitekey ?? ""}`;
   }
 
   /**
-   * @param {string} path
+   * @param {keyof typeof TIMEOUT_MS} path
+   * @param {object} body
+   * @param {AbortSignal} signal
+   */
+  async #postThroughGap(path, body, signal) {
+    const deadline = Date.now() + GAP_MS;
+    for (let delayMs = FIRST_RETRY_MS; ; delayMs *= 1.5) {
+      try {
+        return await this.#post(path, body, signal);
+      } catch (error) {
+        if (!(/** @type {Failure} */ (error).isGap) || Date.now() > deadline) throw error;
+      }
+      await sleep(delayMs * (0.75 + Math.random() / 2));
+    }
+  }
+
+  /**
+   * @param {keyof typeof TIMEOUT_MS} path
    * @param {object} body
    * @param {AbortSignal} signal
    * @returns {Promise<any>}
    */
-  async #post(path, body, signal, timeoutMs = TIMEOUT_MS) {
+  async #post(path, body, signal) {
     signal.throwIfAborted();
-    const url = this.#url(path);
+    const url = this.url(path);
     const request = new AbortController();
     const abort = () => request.abort();
-    const timer = setTimeout(abort, timeoutMs);
+    /** @type {<T>(step: Promise<T>) => Promise<T | void>} Gives nothing if the step fails or takes too long. */
+    const inTime = (step) => {
+      const timer = setTimeout(abort, TIMEOUT_MS[path]);
+      return step.catch(() => {}).finally(() => clearTimeout(timer));
+    };
     signal.addEventListener("abort", abort);
     // A string body is sent as text/plain, which needs no CORS preflight.
     // Cookies go only to the page's own origin, where the service may be mounted behind a login.
-    const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal: request.signal }).catch(() => {});
-    const reply = await response?.json().catch(() => {});
-    clearTimeout(timer);
+    const response = await inTime(fetch(url, { method: "POST", body: toJson(body), signal: request.signal }));
+    const reply = response && (await inTime(response.json()));
+    signal.removeEventListener("abort", abort);
     signal.throwIfAborted();
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
-    // An error from a proxy has a status, but not our JSON.
-    const { code, message, ref } = reply?.error ?? {};
+    // An error from a proxy has a status, but not our JSON. Without CORS headers, it cannot be told from no reply.
+    const { code, message, ref, limit } = reply?.error ?? {};
     throw createFailure(
       code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline"),
       message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`,
-      { retryAfter: Number(response?.headers.get("Retry-After")) || undefined, ref, isShed: code === "unavailable" },
+      { retryAfter: Number(response?.headers.get("Retry-After")) || undefined, ref, limit, isGap: !response || response.status > 501 },
     );
   }
 }

@@ -8,27 +8,34 @@ const LONG_WORK_S = 3;
 
 /** One challenge, with the visitor's entries and the work so far, so that the visitor can leave it and resume. */
 export class Attempt {
-  #receivedAt = Date.now();
+  /** @type {Puzzle | undefined} */
+  puzzle;
   /** @type {number[]} */
   #proof = [];
   #workProgress;
 
   /**
    * @param {Challenge} challenge
-   * @param {Puzzle} [puzzle]
+   * @param {boolean} isPaid Whether it is a silent challenge that took a receipt.
    */
-  constructor(challenge, puzzle) {
+  constructor(challenge, isPaid, receivedAt = Date.now()) {
     this.challenge = challenge;
-    this.puzzle = puzzle;
+    this.isPaid = isPaid;
+    this.receivedAt = receivedAt;
     this.#workProgress = challenge.work ? 0 : 1;
   }
 
   get #age() {
-    return (Date.now() - this.#receivedAt) / 1000;
+    return (Date.now() - this.receivedAt) / 1000;
   }
 
   get secondsLeft() {
     return this.challenge.expires_in - this.#age;
+  }
+
+  /** Whether enough time is left for the work and the wait. */
+  get isWorthResuming() {
+    return this.secondsLeft > this.challenge.expires_in / 3;
   }
 
   /** From 0 to 1: the work or the server's minimum wait, whichever is further behind. */

@@ -3,7 +3,6 @@
 /** @import { Puzzle } from "./puzzle/kinds.js" */
 import { TICK, button, create, fitText, icon, setAttributes, setText } from "./dom.js";
 import { relativeTime } from "./language.js";
-import { sheet } from "./sheet.js";
 
 /**
  * What the card shows apart from the flow's state.
@@ -82,7 +81,6 @@ export function createCard(root, flow, host) {
     else if (!event.defaultPrevented) host.close();
     event.preventDefault();
   };
-  root.adoptedStyleSheets = [sheet];
   root.append(card, status);
 
   /** @param {boolean} isOpen */
@@ -113,7 +111,7 @@ export function createCard(root, flow, host) {
       flow.puzzle?.focus();
       host.redraw();
     } else if (!back.hidden && flow.state === "error") back.focus();
-    else if (flow.state === "error" || flow.notice === "timedOut") refresh.focus();
+    else if (flow.state === "error" || flow.isOver) refresh.focus();
     else return start.focus({ preventScroll: flow.busy });
     if (reveal) card.scrollIntoView({ block: "nearest" });
   }
@@ -130,11 +128,11 @@ export function createCard(root, flow, host) {
     const focused = root.activeElement;
     const stateChanged = state !== shownState;
     const failed = state === "error";
-    const timedOut = flow.notice === "timedOut";
+    const timedOut = flow.isOver;
     const needsRestart = failed || timedOut;
     // A silent challenge shows only in the start row, so the page does not move while the visitor types.
     const waiting = state === "working" && !flow.silent;
-    const open = state === "loading" || (busy && !flow.silent) || needsRestart || !!puzzle;
+    const open = state === "loading" || flow.isSlow || (busy && !flow.silent) || needsRestart || !!puzzle;
     const messageKey = submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
     const verdict = failed && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
     const message = messageKey && verdict + translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
@@ -163,7 +161,7 @@ export function createCard(root, flow, host) {
       inert: disabled,
       dir: translate("dir"),
       class: [state, dark && "dark", translating && "translating", puzzle && "open", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
-      hidden: hiddenAtRest && (state === "loading" ? card.hidden : !open && (state !== "verified" || flow.silent)),
+      hidden: hiddenAtRest && !flow.isSlow && (state === "loading" ? card.hidden : !open && (state !== "verified" || flow.silent)),
     });
     setText(label, translate(LABELS[state] ?? "start"));
     setText(testMark, attempt?.challenge.kind === "test" && translate("test"));
@@ -188,7 +186,7 @@ export function createCard(root, flow, host) {
     setText(submitButton, puzzle && translate("submit"));
     setAttributes(submitButton, { "aria-disabled": busy, class: !!puzzle?.solution() && !warning && "primary" });
 
-    setText(back, method === "work" && (failed || waiting) && translate("back"));
+    setText(back, (method === "work" ? failed || waiting : failed && flow.hasPuzzleKept) && translate("back"));
     setAttributes(back, { class: failed && "primary" });
     setText(refreshLabel, translate(failed ? "retry" : "refresh"));
     setAttributes(refresh, {

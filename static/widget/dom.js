@@ -49,6 +49,17 @@ export function setText(element, text) {
   if (element.textContent !== (text || "")) element.textContent = text || "";
 }
 
+// Libraries such as Prototype and MooTools replace built-in methods, so `detach`, `toJson` and `times` do without those.
+
+/** @param {Node | null | undefined} node */
+export const detach = (node) => node?.parentNode?.removeChild(node);
+
+/** @param {unknown} value Plain data, whose `toJSON` methods are ignored. */
+export const toJson = (value) =>
+  JSON.stringify(value, function (key) {
+    return this[key];
+  });
+
 /** @param {Event} event Neither the browser nor any later listener acts on it. */
 export function swallow(event) {
   event.preventDefault();
@@ -71,7 +82,7 @@ export const TICK = "m5 13 5 5 9-11";
  * @param {number} length
  * @param {(index: number) => T} make
  */
-export const times = (length, make) => Array.from({ length }, (_, index) => make(index));
+export const times = (length, make) => [...Array(length).keys()].map((index) => make(index));
 
 /**
  * Shrinks a box's text until it fits, so that the box can keep its height in every language. The smallest size

@@ -1,7 +1,8 @@
 /** @import { Adapter, ProbeCause } from "./adapter.js" */
 /** @import { State } from "./flow.js" */
 /** @import { Strings } from "./language.js" */
-import { addStyle } from "./sheet.js";
+import STYLE from "./style.css";
+import { adoptStyles } from "./sheet.js";
 import { chooseLanguage, loadStrings, translator } from "./language.js";
 import { Service } from "./api.js";
 import { linkForm, openMode } from "./form/submit.js";
@@ -13,6 +14,8 @@ import { Flow } from "./flow.js";
 /** A challenge and its id depend on these, so changing one resets the widget. */
 const CHALLENGE_ATTRIBUTES = ["sitekey", "action", "cdata", "endpoint"];
 
+const closed = () => new DOMException("The widget was closed.", "AbortError");
+
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 export class SudokuCaptcha extends FormControl {
@@ -21,6 +24,8 @@ export class SudokuCaptcha extends FormControl {
   /** @type {Adapter | undefined} Set by a vendor's adapter. */
   adapter;
 
+  #root = this.attachShadow({ mode: "open" });
+  #styles = new Set([STYLE]);
   #service = new Service(this);
   /** @type {Flow} */
   #flow = new Flow(
@@ -32,7 +37,7 @@ export class SudokuCaptcha extends FormControl {
       },
       load: async (file) => {
         const module = await this.#service.load(file);
-        addStyle(module.STYLE);
+        if (module.STYLE) adoptStyles(this.#root, this.#styles.add(module.STYLE));
         return module;
       },
       submit: () => this.#card.submit(),
@@ -40,17 +45,14 @@ export class SudokuCaptcha extends FormControl {
     },
     () => this.#update(),
   );
-  #card = createCard(this.attachShadow({ mode: "open" }), this.#flow, {
+  #card = createCard(this.#root, this.#flow, {
     open: () => this.#open(),
     close: () => this.#close(),
     redraw: () => this.#render(),
   });
-  #form = linkForm(this, this.#flow, this.#card.start, {
-    open: () => this.#open(),
-    probe: (cause) => {
-      this.#touched = true;
-      this.#probe(cause);
-    },
+  #form = linkForm(this, this.#flow, this.#service, this.#card.start, {
+    open: () => (this.adapter ? this.adapter.open() : this.#open()),
+    probe: (cause) => this.probe(cause),
     verify: () => this.#card.submit(),
     showRequired: () => {
       this.#submitBlocked = true;
@@ -68,8 +70,8 @@ export class SudokuCaptcha extends FormControl {
   /** @type {Strings} */
   #overrides = {};
   #submitBlocked = false;
-  /** Whether the visitor has touched the form since the last answer was sent. */
-  #touched = false;
+  /** Whether the page sent or dropped the latest id as soon as it had it. Such a page must not get one after another. */
+  #usesIdAtOnce = false;
   /** @type {Element | null | undefined} What had the focus before the widget opened. */
   #opener;
   /** @type {{ resolve: (id: string) => void, reject: (reason: unknown) => void }[]} The promises of execute(). */
@@ -107,21 +109,26 @@ export class SudokuCaptcha extends FormControl {
 
   reset() {
     this.#submitBlocked = false;
+    this.#form.resend.onReset();
     this.#flow.reset();
-    // A page that sends every id as it comes, and then resets, must not get one after another.
-    this.#probeSoon(this.#touched);
+    this.#startSoon();
   }
 
   /** @returns {Promise<string>} Resolves with the id once the visitor has passed. */
   async execute() {
     const flow = this.#flow;
-    flow.checkExpiry();
-    if (flow.id) await flow.confirmId();
-    const id = flow.id || (await new Promise((resolve, reject) => {
-      this.#pendingExecutes.push({ resolve, reject });
-      this.#open();
-    }));
-    flow.watchId();
+    const { resend, prepareId } = this.#form;
+    const id = await resend.execute(async () => {
+      flow.checkExpiry();
+      if (flow.id) await prepareId();
+      if (flow.id) resend.onSent();
+      if (flow.id || resend.isPremature()) return flow.id;
+      return new Promise((resolve, reject) => {
+        this.#pendingExecutes.push({ resolve, reject });
+        this.#open();
+      });
+    });
+    if (!id) throw closed();
     return id;
   }
 
@@ -138,21 +145,30 @@ export class SudokuCaptcha extends FormControl {
     }
     this.#connection?.abort();
     const { signal } = (this.#connection = new AbortController());
+    const { ownerDocument } = this;
+    adoptStyles(this.#root, this.#styles);
+    this.adapter?.onConnected();
     this.#form.connect(signal);
+    ownerDocument.defaultView?.addEventListener("pagehide", () => this.#flow.park(), { signal });
     prefersDark.addEventListener("change", () => this.#render(), { signal });
     const observer = new MutationObserver(() => this.#loadLanguage());
-    observer.observe(document.documentElement, { attributeFilter: ["lang"] });
+    observer.observe(ownerDocument.documentElement, { attributeFilter: ["lang"] });
     // A page that rewrites itself removes the state attribute and the hidden input. Rendering restores them.
     observer.observe(this, { attributeFilter: ["state"], childList: true });
     signal.onabort = () => observer.disconnect();
     this.#loadLanguage();
-    this.#probeSoon(true);
+    this.#startSoon();
   }
 
   disconnectedCallback() {
     this.#connection?.abort();
-    // Reset unless it is solved. Wait a microtask first, because moving an element also disconnects it.
-    queueMicrotask(() => this.isConnected || this.value || this.reset());
+    // Wait a microtask first, because moving an element also disconnects it.
+    queueMicrotask(() => {
+      if (this.isConnected) return;
+      this.#flow.park();
+      if (!this.value) this.reset();
+      this.adapter?.onRemoved();
+    });
   }
 
   /**
@@ -188,29 +204,37 @@ export class SudokuCaptcha extends FormControl {
 
   /** For adapters: whether this tab has a receipt for the element's site. */
   get hasReceipt() {
-    return !!this.#service.receipt;
+    return this.#flow.hasReceipt;
   }
 
-  /** For adapters: tries for a silent pass without asking `adapter`. The promise settles when the service has replied. */
-  trySilently() {
-    const isAuto = this.hasAttribute("auto");
-    // A hidden widget keeps its receipt for when it is opened.
-    if (this.isConnected && this.willValidate && (isAuto || (!openMode(this) && this.offsetWidth))) this.#flow.probe(isAuto);
-    return this.#flow.probing;
-  }
-
-  /** @param {ProbeCause} cause */
-  #probe(cause) {
-    if (this.adapter?.mayProbe(cause) ?? true) this.trySilently();
+  /** For adapters: has the element find out when the back end redeems the id. */
+  watchId() {
+    this.#flow.watchId();
   }
 
   /**
-   * Probes with no touch from the visitor. That takes `auto="load"`, or else a receipt.
-   * @param {boolean} mayUseReceipt
+   * For adapters too: tries for a silent pass. Without `auto`, that takes a submit and a receipt. A mere view spends no receipt.
+   * @param {ProbeCause} cause
    */
-  #probeSoon(mayUseReceipt) {
+  async probe(cause) {
+    const { adapter } = this;
+    const flow = this.#flow;
+    const isSubmit = cause === "submit";
+    if (cause !== "view") this.#usesIdAtOnce = false;
+    const isWanted = this.hasAttribute("auto") ? isSubmit || (adapter?.mayProbe ?? true) : isSubmit && this.hasReceipt;
+    if (!isWanted || !this.isConnected || !this.willValidate) return;
+    const failure = await flow.probe(isSubmit || (cause === "touch" && !adapter?.keepsReceipt));
+    if (!this.isConnected) flow.park();
+    else adapter?.onProbed(failure);
+  }
+
+  #startSoon() {
     // A framework may be about to set more attributes, or to remove the element.
-    queueMicrotask(() => (this.getAttribute("auto") === "load" || (mayUseReceipt && this.hasReceipt)) && this.#probe("load"));
+    queueMicrotask(() => {
+      if (this.#usesIdAtOnce) return;
+      if (this.getAttribute("auto") === "load") this.probe("view");
+      this.adapter?.onReady();
+    });
   }
 
   #close() {
@@ -252,17 +276,18 @@ export class SudokuCaptcha extends FormControl {
 
   #update() {
     if (this.state !== this.#reported.state) this.#submitBlocked = false;
-    if (this.state === "checking") this.#touched = false;
     this.#render();
+    if (this.#flow.isSlow) this.adapter?.onSlow();
     const { state, id, failure } = this.#flow;
     const before = this.#reported;
     if (state === before.state) return;
     const reported = (this.#reported = { state, id });
 
-    if (id || state === "error" || state === "idle") {
+    if (id && this.#pendingExecutes.length) this.#form.resend.onSent();
+    if (id || state === "idle" || (state === "error" && failure && !this.adapter?.outlasts(failure))) {
       for (const { resolve, reject } of this.#pendingExecutes.splice(0)) {
         if (id) resolve(id);
-        else reject(state === "error" ? failure : new DOMException("The widget was closed.", "AbortError"));
+        else reject(state === "error" || before.state === "error" ? failure : closed());
       }
     }
     /** @type {(type: string, detail?: object) => unknown} */
@@ -276,7 +301,6 @@ export class SudokuCaptcha extends FormControl {
     emit("statechange", { state, previous: before.state });
     if (state === "expired" && before.id) emit("expired");
     if (state === "error") emit("error", { ...failure, message: failure?.message });
-    if (id) emit("verified", { id });
-    if (this.value) this.#form.onPassed();
+    if (id) this.#usesIdAtOnce = this.#form.onPassed(() => emit("verified", { id })) || !this.value;
   }
 }

@@ -1,9 +1,9 @@
 /** @import { Failure, Service } from "./api.js" */
+/** @import { Attempt } from "./attempt.js" */
 /** @import { StringKey } from "./language.js" */
 /** @import { Puzzle, PuzzleHost } from "./puzzle/kinds.js" */
-import { createFailure } from "./api.js";
-import { KINDS } from "./puzzle/kinds.js";
-import { Attempt } from "./attempt.js";
+import { createFailure, isOutage, sleep } from "./api.js";
+import { Challenges } from "./challenges.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 
@@ -17,8 +17,13 @@ const ERROR_MESSAGES = {
   "origin-not-allowed": "badOrigin",
   "too-slow": "tooSlow",
 };
-/** @type {Record<string, StringKey | undefined>} */
-const NO_PUZZLE_MESSAGES = { "rate-limited": "noPuzzleLimited", "too-slow": "noPuzzleSlow" };
+
+/** A request that takes longer than this is shown even by a widget that is hidden at rest. */
+const SLOW_MS = 3000;
+/** For this long after the service has vouched for an id, it is sent without a check. */
+const FRESH_MS = 5000;
+/** A form waits this long for a silent challenge to replace an old id. */
+const RENEWAL_MS = 3000;
 
 /** The state machine that fetches a challenge, answers it and holds the id, with no knowledge of the card or the form. */
 export class Flow {
@@ -42,20 +47,17 @@ export class Flow {
   followsMiss = false;
   /** When the challenge or the id expires, or when a rate limit ends. */
   deadline = 0;
-  /** @type {Promise<void> | undefined} The request for a silent challenge, while it is under way. */
-  probing;
 
   #service;
-  #puzzleHost;
+  #challenges;
   #onChange;
   #abort = new AbortController();
-  /** @type {Record<string, Attempt | undefined>} For each method, the attempt that `start` would resume. */
-  #unanswered = {};
   /** @type {Promise<number[] | undefined | void> | undefined} */
   #proof;
   #retry = () => {};
-  /** @type {string | undefined} The receipt, or "", with which the service was last asked for a silent challenge. */
-  #probedWith;
+  /** The id's whole life, in seconds. */
+  #lifetime = 0;
+  #freshUntil = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -68,7 +70,7 @@ export class Flow {
    */
   constructor(service, puzzleHost, onChange) {
     this.#service = service;
-    this.#puzzleHost = puzzleHost;
+    this.#challenges = new Challenges(service, puzzleHost);
     this.#onChange = onChange;
   }
 
@@ -85,11 +87,40 @@ export class Flow {
     return Math.max(0, Math.ceil((this.deadline - Date.now()) / 1000));
   }
 
+  get probing() {
+    return this.#challenges.probing;
+  }
+
+  /** Whether the tab has a receipt, or the widget a challenge that one has paid for. */
+  get hasReceipt() {
+    return !!(this.#service.receipts.proof || this.#challenges.kept("puzzle")?.isPaid);
+  }
+
+  get isSlow() {
+    // In these two states, the deadline is when they began.
+    return (this.state === "loading" || this.state === "checking") && Date.now() > this.deadline + SLOW_MS;
+  }
+
+  /** Whether the challenge has run out or been lost, so that the visitor must start again. */
+  get isOver() {
+    return this.notice === "timedOut" || this.notice === "lost";
+  }
+
+  /** Whether `start` would bring back a puzzle with its entries. */
+  get hasPuzzleKept() {
+    return !!this.#challenges.unanswered.puzzle?.puzzle && this.failure?.code !== "too-slow";
+  }
+
+  get isFresh() {
+    return Date.now() < this.#freshUntil;
+  }
+
   /** Keeps an unanswered no-puzzle or silent challenge, because a visitor is given only a few of those. */
   reset() {
     this.#cancel();
-    if (this.silent) this.#probedWith = undefined;
-    else this.#unanswered.puzzle = undefined;
+    const { unanswered } = this.#challenges;
+    if (this.silent) this.#challenges.allowProbe();
+    if (unanswered.puzzle?.puzzle) unanswered.puzzle = undefined;
     this.attempt = undefined;
     this.misses = 0;
     this.#setState("idle");
@@ -97,57 +128,50 @@ export class Flow {
 
   /** Drops every challenge, for when those so far no longer fit the page. */
   forgetChallenges() {
-    this.#unanswered = {};
-    this.#probedWith = undefined;
+    this.#challenges.forget();
+  }
+
+  /** Stops a silent pass that a receipt has paid for, so that the tab's next widget can finish it. */
+  park() {
+    if (this.#challenges.park()) this.reset();
   }
 
   /**
-   * Passes without the visitor, if the service allows it. If it does not, the state stays as it is, and
-   * the service is not asked again until there has been a pass or a new receipt.
-   * @param {boolean} evenWithoutReceipt
+   * Passes without the visitor, if the service allows it. If it does not, the state stays as it is.
+   * @param {boolean} maySpend Whether a receipt may pay for it.
+   * @returns {Promise<Failure | void> | undefined} Settles when the service has replied.
    */
-  probe(evenWithoutReceipt) {
-    const receipt = this.#service.receipt ?? "";
-    const atRest = () => this.state === "idle" || (this.state === "expired" && this.notice !== "timedOut");
-    const resume = () => this.#unanswered.puzzle && atRest() && this.start();
+  probe(maySpend) {
+    const challenges = this.#challenges;
+    const atRest = () => this.state === "idle" || (this.state === "expired" && (this.silent || !this.isOver));
+    const resume = () => {
+      const kept = challenges.kept("puzzle");
+      if (atRest() && kept && (maySpend || !kept.isPaid)) this.start();
+    };
+    if (this.state === "error" && this.silent && isOutage(this.failure)) this.retry();
     resume();
-    if (!atRest() || this.probing || receipt === this.#probedWith || !(receipt || evenWithoutReceipt)) return;
-    this.#probedWith = receipt;
-    // A reset must not waste the receipt, so the request is never aborted. The reply goes where `start` finds it.
-    const unanswered = this.#unanswered;
-    this.probing = this.#service.challenge("silent", new AbortController().signal).catch(() => {}).then((challenge) => {
-      this.probing = undefined;
-      if (challenge) unanswered.puzzle = new Attempt(challenge);
-      resume();
-    });
+    if (atRest()) challenges.probe(maySpend, resume);
+    return this.probing;
   }
 
   /**
    * Resumes the unanswered challenge of a method, or fetches a new one.
    * @param {string} method
-   * @param {StringKey} [notice] The message about the wrong answer that led here.
-   * @param {string} [ref] That answer's reference.
+   * @param {{ isNew?: boolean, notice?: StringKey, ref?: string }} options `notice` and `ref` are of the wrong answer that led here.
    */
-  start(method = "puzzle", notice, ref) {
+  start(method = "puzzle", options = {}) {
+    const { isNew = false, notice, ref } = options;
     this.#cancel();
     this.method = method;
     this.followsMiss = !!notice;
-    const restart = () => this.start(method, notice, ref);
-    this.#run(restart, async (signal) => {
-      if (this.probing) {
-        this.#setState("loading");
-        await this.probing;
-        signal.throwIfAborted();
-      }
-      let attempt = this.#unanswered[method];
-      // A wait is resumed only if a third of its time is left. A puzzle always is, for its entries.
-      if (!attempt || (!attempt.puzzle && attempt.secondsLeft < attempt.challenge.expires_in / 3)) {
+    this.#run(() => this.start(method, options), async (signal) => {
+      let attempt = isNew ? undefined : this.#challenges.kept(method);
+      if (!attempt) {
         this.#setState("loading", notice);
-        const challenge = await this.#service.challenge(method, signal);
-        attempt = new Attempt(challenge, await KINDS[challenge.kind]?.(challenge, this.#puzzleHost));
+        attempt = await this.#challenges.obtain(method, signal);
         signal.throwIfAborted();
       }
-      this.attempt = this.#unanswered[method] = attempt;
+      this.attempt = attempt;
       this.puzzle = attempt.puzzle;
       this.followsMiss = false;
       if (attempt.secondsLeft <= 0) return this.#expire("timedOut");
@@ -162,8 +186,7 @@ export class Flow {
   }
 
   newPuzzle() {
-    this.#unanswered.puzzle = undefined;
-    this.start();
+    this.start("puzzle", { isNew: true });
   }
 
   /** @param {unknown} [solution] */
@@ -176,23 +199,29 @@ export class Flow {
       else this.#setState("checking");
       const work = (await this.#proof) ?? undefined;
       signal.throwIfAborted();
-      this.#unanswered[this.method] = undefined;
+      this.#challenges.unanswered[this.method] = undefined;
       this.#setState("checking");
       const sentAt = Date.now();
       try {
         const reply = await this.#service.answer({ token, solution, work }, signal);
         this.id = reply.verification_id;
         this.misses = 0;
-        this.#unanswered.puzzle = this.#probedWith = undefined;
+        this.#lifetime = reply.expires_in;
+        this.#freshUntil = Date.now() + FRESH_MS;
+        this.#challenges.unanswered.puzzle = undefined;
+        this.#challenges.allowProbe();
         // Expire a little early, so that the id is still valid when the site's back end redeems it.
         this.#setState("verified", undefined, reply.expires_in * 0.99 - (Date.now() - sentAt) / 1000);
       } catch (error) {
-        const { code, ref } = /** @type {Failure} */ (error);
-        if (signal.aborted || (code !== "expired" && code !== "wrong-answer")) throw error;
-        if (code === "expired") this.#expire("timedOut", ref);
-        else if (!solution) this.#fail(/** @type {Failure} */ (error), () => this.start(this.method));
-        else if (this.misses++) this.start("puzzle", no_puzzle ? "wrongAgain" : "wrong", ref);
-        else this.start("puzzle", "wrong");
+        const failure = /** @type {Failure} */ (error);
+        const { code, ref } = failure;
+        // The service has spent the token on any refusal of its own, but not in an outage.
+        if (signal.aborted || isOutage(failure) || (code === "rate-limited" && !ref)) throw error;
+        // With time left, the service has lost the challenge, or has taken this answer before and its reply was lost.
+        if (code === "expired") this.#expire(attempt.secondsLeft > 2 ? "lost" : "timedOut", ref);
+        else if (code !== "wrong-answer" || !solution) this.#fail(failure, () => this.start(this.method));
+        else if (this.misses++) this.start("puzzle", { notice: no_puzzle ? "wrongAgain" : "wrong", ref });
+        else this.start("puzzle", { notice: "wrong" });
       }
     });
   }
@@ -205,6 +234,22 @@ export class Flow {
   async confirmId() {
     const reply = this.id && (await this.#service.status(this.id, this.#abort.signal).catch(() => {}));
     if (reply && !reply.live) this.reset();
+  }
+
+  /**
+   * Confirms the id before it is sent. One in the second half of its life is replaced if that takes no puzzle, and
+   * dropped if it would not outlast the upload. Afterwards there is a fresh id, or none.
+   * @param {number} uploadSeconds
+   */
+  async prepareId(uploadSeconds) {
+    const { id } = this;
+    const isOld = this.secondsLeft < this.#lifetime / 2;
+    if (isOld) this.#challenges.probe(true, () => {});
+    await Promise.all([this.confirmId(), isOld && Promise.race([this.probing, sleep(RENEWAL_MS)])]);
+    if (this.id !== id) return;
+    if (isOld && this.#challenges.kept("puzzle")) this.start();
+    else if (isOld && this.secondsLeft < uploadSeconds) this.#expire("expired");
+    else this.#freshUntil = Date.now() + FRESH_MS;
   }
 
   /** Confirms the id at ever longer intervals, for when a back end may be about to redeem it. */
@@ -247,7 +292,8 @@ export class Flow {
    */
   #expire(notice, ref) {
     this.#cancel();
-    this.#unanswered.puzzle = undefined;
+    this.#challenges.unanswered.puzzle = undefined;
+    if (this.silent) this.#challenges.allowProbe();
     this.#setState("expired", notice, 0, ref);
   }
 
@@ -255,13 +301,13 @@ export class Flow {
    * @param {Failure} error
    * @param {() => void} retry
    */
-  #fail({ code, message, retryAfter, ref }, retry) {
+  #fail({ code, message, retryAfter, ref, limit }, retry) {
     // The browser's own errors have a numeric code, or none.
     if (typeof code !== "string") code = "unavailable";
     if (!["offline", "rate-limited", "wrong-answer", "too-slow"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
     this.failure = createFailure(code, message, { retryAfter, ref });
     this.#retry = retry;
-    const ofRoute = this.method === "work" && NO_PUZZLE_MESSAGES[code];
+    const ofRoute = limit === "no-puzzle" ? "noPuzzleLimited" : this.method === "work" && code === "too-slow" && "noPuzzleSlow";
     this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0, ref);
   }
 
@@ -283,7 +329,7 @@ export class Flow {
 
   #tick() {
     clearTimeout(this.#timer);
-    if (this.secondsLeft || this.state === "working" || this.id || this.state === "solving") {
+    if (this.secondsLeft || this.busy || this.id || this.state === "solving") {
       this.#timer = setTimeout(() => {
         this.checkExpiry();
         this.#tick();

@@ -1,11 +1,18 @@
-import STYLE from "./style.css";
+/** @type {WeakMap<Document, Map<string, CSSStyleSheet>>} A sheet serves all widgets of a document, and cannot serve another's. */
+const sheets = new WeakMap();
 
-/** One sheet serves all widgets of a page. */
-export const sheet = new CSSStyleSheet();
-/** @type {Set<string>} */
-const styles = new Set();
-
-/** @param {string} css */
-export const addStyle = (css) => styles.has(css) || sheet.replaceSync([...styles.add(css)].join(""));
-
-addStyle(STYLE);
+/**
+ * @param {ShadowRoot} root
+ * @param {Set<string>} styles
+ */
+export function adoptStyles(root, styles) {
+  const { ownerDocument } = root;
+  const view = ownerDocument.defaultView;
+  if (!view) return;
+  const known = sheets.get(ownerDocument) ?? new Map();
+  sheets.set(ownerDocument, known);
+  root.adoptedStyleSheets = [...styles].map((css) => {
+    if (!known.has(css)) known.set(css, new view.CSSStyleSheet()).get(css).replaceSync(css);
+    return known.get(css);
+  });
+}

@@ -18,10 +18,9 @@ const visits = new Map();
 export function visitFor(element, scope) {
   let visit = visits.get(element);
   for (const [owner, other] of visits) {
-    if (!visit && other.scope === scope && !owner.isConnected) {
-      visits.delete(owner);
-      visit = other;
-    }
+    if (owner.isConnected) continue;
+    visits.delete(owner);
+    if (other.scope === scope) visit ??= other;
   }
   if (visit?.scope !== scope) visit = { scope, challenges: 0 };
   visits.set(element, visit);

@@ -18,7 +18,7 @@ test("it has the members of a control", async (t) => {
       const { name, type, form, labels, disabled, willValidate, validity, validationMessage } = element;
       return [name, type, form.id, labels[0].textContent, disabled, willValidate, validity.valueMissing, validationMessage, element.checkValidity()];
     });
-  const constant = [FIELD, "sudoku-captcha", "join", "Check", false, true];
+  const constant = ["", "sudoku-captcha", "join", "Check", false, true];
   assert.deepEqual(await members(), [...constant, true, REQUIRED, false]);
   assert.equal(await widget.evaluate((element) => element.reportValidity()), false);
   await solve(widget);
@@ -65,6 +65,13 @@ test("scripts find the hidden input, before a pass and after it", async (t) => {
   assert.deepEqual(await readings(), Array(4).fill(""));
   const id = await solve(widget);
   assert.deepEqual(await readings(), Array(4).fill(id));
+});
+
+test("a script that loops over form.elements sends the field once", async (t) => {
+  const { page, widget } = await visit(t);
+  const id = await solve(widget);
+  const pairs = await page.evaluate(() => [...document.forms[0].elements].filter(({ name }) => name).map(({ name, value }) => [name, value]));
+  assert.deepEqual(pairs, [["name", "Ada"], [FIELD, id], ["intent", "join"]]);
 });
 
 const FORM_LIBRARIES = {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
-  FIELD, delayReply, failToStart, fill, form, messageOf, part, pauseClock, recordEvents, setUp, solve, start, stateOf, valueOf,
+  FIELD, delayReply, failToStart, fill, form, messageOf, part, pauseClock, recordEvents, runUntil, setUp, solve, start, stateOf, valueOf,
   waitForState, withHelp,
 } from "./support/index.js";
 
@@ -21,11 +21,12 @@ test("loading says so, and can be cancelled", async (t) => {
 });
 
 test("offline says so, links to help, and recovers", async (t) => {
-  const { page, widget } = await visit(t, withHelp);
+  const { page, widget } = await visit(t, withHelp, withClock);
   const events = await recordEvents(widget);
   await page.evaluate(() => addEventListener("error", () => (window.reachedOnError = true)));
   await page.context().setOffline(true);
-  await failToStart(widget);
+  await part(widget, "start").click();
+  await runUntil(page, widget, "error");
   assert.match(await messageOf(widget), /offline/);
   assert.equal(await widget.getByRole("link", { name: "Get help" }).getAttribute("href"), "/contact");
   assert.equal((await events()).at(-1), "error offline");
@@ -36,16 +37,17 @@ test("offline says so, links to help, and recovers", async (t) => {
 });
 
 test("a server that is down says so", async (t) => {
-  const { widget, server } = await visit(t, form(), { config: {} });
+  const { page, widget, server } = await visit(t, form(), { config: {}, ...withClock });
   await server.stop();
-  await failToStart(widget);
+  await part(widget, "start").click();
+  await runUntil(page, widget, "error");
   assert.match(await messageOf(widget), /not responding/);
 });
 
 test("a proxy's error page, or a reply that is no challenge, counts as down", async (t) => {
   const { page, widget } = await visit(t);
   const broken = { token: "t", kind: "sudoku", image: "data:,", candidates: "data:,", size: 4, box: [2, 2], blanks: [0] };
-  for (const reply of [{ status: 502, body: "<h1>Bad gateway" }, { body: "<h1>Hotel Wi-Fi" }, { json: {} }, { json: broken }]) {
+  for (const reply of [{ status: 500, body: "<h1>Server error" }, { body: "<h1>Hotel Wi-Fi" }, { json: {} }, { json: broken }]) {
     await page.route("**/challenge", (route) => route.fulfill(reply), { times: 1 });
     await failToStart(widget);
     assert.match(await messageOf(widget), /not responding/);
@@ -57,18 +59,8 @@ test("a request that hangs is given up", async (t) => {
   const reply = await delayReply(page, "/challenge");
   await part(widget, "start").click();
   await reply.arrived;
-  await page.clock.fastForward(31_000);
+  await page.clock.fastForward(11_000);
   await waitForState(widget, "error");
-});
-
-test("an answer that is lost on the way costs no second puzzle", async (t) => {
-  const { page, widget } = await visit(t);
-  await start(widget);
-  await fill(widget);
-  await page.route("**/answer", (route) => route.abort(), { times: 1 });
-  await part(widget, "submit").click();
-  await widget.getByRole("button", { name: "Try again" }).click();
-  await waitForState(widget, "verified");
 });
 
 test("a rate limit names the wait, counts it down, and then offers a retry", async (t) => {
@@ -111,7 +103,7 @@ test("a puzzle that expires is replaced on request, without blame", async (t) =>
   await waitForState(widget, "solving");
 });
 
-test("a puzzle that the server has dropped is treated the same", async (t) => {
+test("a puzzle that the server has dropped is not said to have run out", async (t) => {
   const { page, widget } = await visit(t);
   const challenge = page.waitForResponse("**/challenge");
   await start(widget);
@@ -120,7 +112,9 @@ test("a puzzle that the server has dropped is treated the same", async (t) => {
   await fill(widget);
   await part(widget, "submit").click();
   await waitForState(widget, "expired");
-  assert.match(await messageOf(widget), /^Time ran out/);
+  assert.match(await messageOf(widget), /^A technical problem/);
+  await widget.getByRole("button", { name: "New puzzle" }).click();
+  await waitForState(widget, "solving");
 });
 
 test("an id that expires is cleared without taking the focus, and one tap reopens", async (t) => {
@@ -144,15 +138,3 @@ test("an id that expired while the device slept is not sent", async (t) => {
   await page.click("#send");
   assert.equal(await stateOf(widget), "expired");
 });
-
-for (const [sheds, state] of [[2, "solving"], [6, "error"]]) {
-  test(`a request that is shed ${sheds} times is retried by itself, and ends in "${state}"`, async (t) => {
-    const { page, widget } = await visit(t, form(), { before: (page) => page.clock.install() });
-    const json = { error: { code: "unavailable", message: "Try again shortly." } };
-    await page.route("**/challenge", (route) => route.fulfill({ status: 503, json }).then(() => page.clock.runFor(900)), { times: sheds });
-    const events = await recordEvents(widget);
-    await part(widget, "start").click();
-    await waitForState(widget, state);
-    assert.deepEqual((await events()).slice(0, 2), ["statechange loading", `statechange ${state}`]);
-  });
-}

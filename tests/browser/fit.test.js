@@ -79,7 +79,7 @@ for (const viewport of VIEWPORTS) {
       }
 
       for (const [step, act] of Object.entries({
-        limited: () => refuseChallenge(page, 429, REF).then(() => pressAndWait("no-puzzle", "error")),
+        limited: () => refuseChallenge(page, 429, REF, "no-puzzle").then(() => pressAndWait("no-puzzle", "error")),
         back: () => pressAndWait("back", "solving"),
         waiting: () => pressAndWait("no-puzzle", "working"),
         "back again": () => pressAndWait("back", "solving"),

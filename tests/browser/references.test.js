@@ -46,7 +46,7 @@ test("an error shows its reference, and gives it to the page", async (t) => {
   assert.equal(await shown(widget), `Reference: ${ref}`);
   assert.deepEqual(await seen.jsonValue(), [ref, ref]);
 
-  await refuseChallenge(page, 502);
+  await refuseChallenge(page, 500);
   await failToStart(widget);
   assert.equal(await shown(widget), false, "a proxy's error has none");
 });

@@ -139,10 +139,8 @@ test("a pass without a puzzle is remembered too, five times, and then the widget
   const { page, widget, methods, send } = await signIn(t, "");
   await start(widget);
   await part(widget, "no-puzzle").click();
-  for (let round = 0; round < 6; round++) {
-    await waitForState(widget, "verified");
-    await send();
-  }
+  await waitForState(widget, "verified");
+  for (let round = 0; round < 6; round++) await send();
   assert.deepEqual([methods.slice(1), await stored(page), await stateOf(widget)], [Array(5).fill("remembered"), 0, "idle"]);
 });
 
@@ -163,19 +161,6 @@ test("a slow site that has redeemed the id does not get the form again with a ne
   assert.deepEqual([ids, requests, await stateOf(widget)], [["puzzle"], [], "verified"]);
 });
 
-test("reset() uses the receipt after the visitor has sent the form, and not after the page has sent the id by itself", async (t) => {
-  const { page, widget } = await visit(t, form(undefined, 'onsubmit="return false"'), { before: countChallenges });
-  const reset = () => widget.evaluate((element) => element.reset());
-  await solve(widget);
-  await page.click("#send");
-  await reset();
-  await waitForState(widget, "verified");
-  await reset();
-  assert.deepEqual([await stateOf(widget), await stored(page), page.challenges], ["idle", 1, 2]);
-  await page.getByLabel("Name").click();
-  await waitForState(widget, "verified");
-});
-
 test("a reset during the work keeps the challenge that the receipt paid for", async (t) => {
   const { page, widget } = await visit(t, form(), { before: countChallenges });
   await solve(widget);
@@ -183,19 +168,10 @@ test("a reset during the work keeps the challenge that the receipt paid for", as
     element.addEventListener("statechange", () => element.state === "working" && !window.wasReset && (window.wasReset = !element.reset()));
     element.reset();
   });
-  await page.getByLabel("Name").click();
+  await page.click("#send");
   await page.waitForFunction(() => window.wasReset);
   await page.click("#send");
   assert.deepEqual([await methodOf((await submittedFields(page))[FIELD]), page.challenges], ["remembered", 2]);
-});
-
-test("a widget that is out of sight leaves the receipt for one that is not", async (t) => {
-  const { page, widget } = await visit(t, `<dialog>${form()}</dialog>${form()}`);
-  const shown = page.locator("sudoku-captcha").last();
-  await solve(shown);
-  await page.reload();
-  await waitForState(shown, "verified");
-  assert.equal(await stateOf(widget), "idle");
 });
 
 test("a receipt that the service does not know is dropped, and the puzzle works", async (t) => {
@@ -203,6 +179,7 @@ test("a receipt that the service does not know is dropped, and the puzzle works"
   await solve(widget);
   await page.evaluate(() => (sessionStorage[sessionStorage.key(0)] = "not a receipt"));
   await page.reload();
+  await page.click("#send");
   await page.waitForFunction(() => !sessionStorage.length);
   assert.equal(await methodOf(await solve(widget)), "puzzle");
 });

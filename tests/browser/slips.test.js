@@ -206,7 +206,23 @@ test("the no-puzzle route's own limit says that the puzzle is still open", async
   assert.equal((await server.verify(await solve(widget))).success, true);
 });
 
-for (const [status, reason] of [[429, "Too many attempts"], [503, "The verification service"]]) {
+test("the general limit is not blamed on the no-puzzle route, and \"New puzzle\" under it keeps the old one", async (t) => {
+  const { page, widget, server } = await visit(t, form(), { config: { limits: { enabled: true, burst: 1, base_work: 0.01 } } });
+  await start(widget);
+  await page.keyboard.type("12");
+  const before = [await pictureOf(widget), await entriesOf(widget)];
+  for (const control of ["no-puzzle", "refresh"]) {
+    await press(widget, control, "error");
+    assert.match(await messageOf(widget), /^Too many attempts/);
+    await press(widget, "back", "solving");
+    assert.deepEqual([await pictureOf(widget), await entriesOf(widget)], before);
+  }
+  await page.keyboard.press("Backspace");
+  await page.keyboard.press("Backspace");
+  assert.equal((await server.verify(await solve(widget))).success, true);
+});
+
+for (const [status, reason] of [[429, "Too many attempts"], [500, "The verification service"]]) {
   test(`a wrong answer is called one when the next puzzle gets ${status}`, async (t) => {
     const { page, widget } = await visit(t);
     await start(widget);

@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { application } from "./frameworks/bundle.js";
-import { CALM, delayReply, form, part, pauseClock, setUp, solve, stateOf, waitForState } from "./support/index.js";
+import { CALM, delayReply, form, part, pauseClock, runUntil, setUp, solve, stateOf, waitForState } from "./support/index.js";
 import { HCAPTCHA, RECAPTCHA, RECORDER, TURNSTILE, VENDORS, answer, box, callsOf, vendorPages } from "./vendors/pages.js";
 import { wrappersFor } from "./vendors/wrappers.js";
 
@@ -64,8 +64,6 @@ for (const vendor of VENDORS) {
       for (const tries of [2, 3]) {
         await page.getByText(`Try ${tries}`).waitFor();
         await widget.waitFor({ state: "attached" });
-        // The last time, the visitor does not wait for the tick.
-        if (kind === "visible" && tries === 2) await waitForState(widget, "verified");
         assert.equal(await page.evaluate(() => document.activeElement.matches("input, body")), true);
         await page.getByText("Send").click();
       }
@@ -88,33 +86,6 @@ test("a checkbox whose callback sends the form waits for a press on the next pag
   await part(widget, "start").click();
   await page.getByText("Try 3").waitFor();
   assert.deepEqual(methods, ["puzzle", "remembered"]);
-});
-
-test("a receipt is kept from a page that may be leaving, and from a callback that uses each id up", async (t) => {
-  const head = "<script>function use(id) { calls.push(id); grecaptcha.reset() }</script>";
-  const { page, widget } = await open(t, RECAPTCHA, form(box(RECAPTCHA, 'data-callback="use"')), { head, before: countAndPause });
-  await page.clock.runFor(100);
-  await part(widget, "start").click();
-  await answer(widget);
-  await callsOf(page, 1);
-  assert.deepEqual(await askedAfter(page, 2000), ["puzzle"]);
-  await page.clock.runFor(2000);
-  assert.equal(await methodOf((await callsOf(page, 2))[1]), "remembered");
-  await page.getByLabel("Name").click();
-  assert.deepEqual(await askedAfter(page, 10_000), ["puzzle", "silent"]);
-});
-
-test("a hidden checkbox keeps the receipt until it is shown", async (t) => {
-  const body = `<details><summary>Sign in</summary>${form(box(HCAPTCHA, CALLBACKS))}</details>`;
-  const { page, widget } = await open(t, HCAPTCHA, body, { before: countAndPause });
-  await page.clock.runFor(100);
-  await page.click("summary");
-  await solve(widget);
-  await page.reload();
-  assert.deepEqual(await askedAfter(page, 5000), ["puzzle"]);
-  await page.click("summary");
-  await page.clock.runFor(1000);
-  assert.deepEqual((await callsOf(page, 1)).map(([name]) => name), ["id"]);
 });
 
 for (const [name, vendor, attributes] of [
@@ -176,13 +147,66 @@ test("turnstile, hidden: calls for the visitor, and offers its row, only once th
   assert.deepEqual([await askedAfter(page, 1000), await part(widget, "start").isVisible()], [["silent"], true]);
 });
 
+/** A page of the site with Turnstile's script. */
+const turnstilePage = (body) => site.serve(`<!doctype html>${RECORDER}${tag(TURNSTILE)}${body}`);
+const named = (id, attributes = "") => `<form id="${id}" ${attributes}><input aria-label="${id}">${box(TURNSTILE, 'data-callback="onId"')}<button>Send</button></form>`;
+
+test("turnstile: a widget that is closed or out of view waits until it is seen, and one of many passes unasked", async (t) => {
+  const page = await newPage(t, CALM);
+  await countAndPause(page);
+  await page.goto(turnstilePage(`${named("login", "hidden")}<div style="height: 3000px"></div>${named("first")}${named("second")}${named("third")}`));
+  assert.deepEqual(await askedAfter(page, 5000), []);
+  await page.evaluate(() => new Promise((resolve) => (addEventListener("scroll", () => resolve()), scrollTo(0, 4000))));
+  assert.deepEqual(await askedAfter(page, 5000), ["silent"]);
+  await callsOf(page, 1);
+  await page.getByLabel("third").fill("Hello");
+  await callsOf(page, 2);
+  assert.deepEqual(await page.locator("sudoku-captcha").evaluateAll((all) => all.map(({ state }) => state)), ["idle", "verified", "idle", "verified"]);
+});
+
+test("turnstile: a callback that sends each id, or resets, gets only one", async (t) => {
+  for (const use of ["new FormData(document.forms[0])", "turnstile.reset()", ""]) {
+    const head = `<script>function use(id) { calls.push(id); ${use} }</script>`;
+    const { page, widget } = await open(t, TURNSTILE, form(box(TURNSTILE, 'data-callback="use"')), { ...CALM, head, before: countAndPause });
+    await page.clock.runFor(100);
+    await server.verify((await callsOf(page, 1))[0]);
+    await runUntil(page, widget, "idle");
+    assert.deepEqual(await askedAfter(page, 20_000), ["silent"], use);
+  }
+});
+
+test('turnstile, appearance "interaction-only": shows only while the visitor is needed', async (t) => {
+  const body = form(box(TURNSTILE, `data-appearance="interaction-only" ${CALLBACKS}`));
+  const calm = await open(t, TURNSTILE, body, { ...CALM, head: DISTURBANCES });
+  assert.deepEqual([(await callsOf(calm.page, 1)).map(([name]) => name), (await calm.page.locator(".cf-turnstile").boundingBox()).height], [["id"], 0]);
+
+  const { page, widget } = await open(t, TURNSTILE, body, { head: '<script>var onOpen = recorder("open")</script>' });
+  const id = await solve(widget);
+  assert.deepEqual([await callsOf(page), await part(widget, "card").isVisible()], [[["open"], ["id", id]], false]);
+});
+
+for (const [path, option, retries] of [["/challenge", "", true], ["/answer", 'data-retry-interval="2000"', true], ["/challenge", 'data-retry="never"', false]]) {
+  test(`turnstile ${option}: after an outage at ${path} it reports an error, and ${retries ? "tries again" : "rests"}`, async (t) => {
+    const before = (page) => page.route(`**${path}`, (route) => route.fulfill({ status: 500 }), { times: 1 }).then(() => countAndPause(page));
+    const body = form(box(TURNSTILE, `data-callback="onId" data-error-callback="fail" ${option}`));
+    const head = `<script>function fail(code) { onFailure(code); if (${retries}) turnstile.reset() }</script>`;
+    const { page } = await open(t, TURNSTILE, body, { ...CALM, head, before });
+    await page.clock.runFor(100);
+    assert.deepEqual(await callsOf(page, 1), [["failure", "300000"]]);
+    assert.deepEqual(await askedAfter(page, 1500), ["silent"]);
+    if (!retries) return assert.deepEqual(await askedAfter(page, 20_000), ["silent"]);
+    await page.clock.runFor(option ? 1000 : 7000);
+    assert.equal(await methodOf((await callsOf(page, 2))[1][1]), "silent");
+  });
+}
+
 for (const [name, { script = "", source, reset, execute }] of Object.entries(wrappersFor(server))) {
   test(`${name}: a pass is remembered after a reset and, unseen, after a page load`, async (t) => {
     const head = `<script>var invisible = !!sessionStorage.invisible</script>${RECORDER}${await application(site, source)}`;
     const { page, widget } = await visit(t, "", { script, head });
     await server.verify(await solve(widget));
     await page.evaluate(reset);
-    await page.keyboard.press("a");
+    await part(widget, "start").click();
     await page.waitForFunction("ids.length === 2");
     assert.equal(await methodOf(await page.evaluate("ids[1]")), "remembered");
 

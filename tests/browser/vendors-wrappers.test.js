@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { application, inVue } from "./frameworks/bundle.js";
-import { SECRET, SITEKEY, fill, part, setUp, solve, start, valueOf, waitForState } from "./support/index.js";
+import { SECRET, SITEKEY, fill, part, refuseChallenge, setUp, solve, start, valueOf, waitForState } from "./support/index.js";
 import { answer } from "./vendors/pages.js";
 import { GLOBALS, wrappersFor } from "./vendors/wrappers.js";
 
@@ -55,7 +55,7 @@ for (const [name, { script = "", source, reset, execute }] of Object.entries(wra
   test(`${name}: invisible until executed, and its id arrives after an error and a second try`, async (t) => {
     const { page, widget } = await open(t, { invisible: true });
     assert.equal(await part(widget, "card").isVisible(), false);
-    await page.route("**/challenge", (route) => route.abort(), { times: 1 });
+    await refuseChallenge(page, 500);
     const executed = page.evaluate(execute);
     await part(widget, "refresh").getByText("Try again").click();
     await answer(widget);

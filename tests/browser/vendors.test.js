@@ -80,7 +80,9 @@ for (const vendor of VENDORS) {
 
   test(`${global}: on a button it shows nothing until pressed, keeps an unspent id, and asks anew for a spent one`, async (t) => {
     const button = `<button id="join" class="${container}" data-sitekey="${SITEKEY}" data-callback="onId">Join</button>`;
-    const { page, widget } = await open(t, vendor, form(button));
+    const { page, widget } = await open(t, vendor, form(button), { before: (page) => page.clock.install() });
+    // Two presses in a row would be a double click.
+    const pressLater = () => page.clock.fastForward(1000).then(() => page.click("#join"));
     await page.locator(`[name=${field}]`).waitFor({ state: "attached" });
     assert.equal(await part(widget, "card").isVisible(), false);
 
@@ -92,12 +94,12 @@ for (const vendor of VENDORS) {
 
     await page.click("#join");
     const first = await solve(widget);
-    await page.click("#join");
+    await pressLater();
     assert.deepEqual(await callsOf(page, 2), [["id", first], ["id", first]]);
     assert.equal(await page.locator("dialog").count(), 0);
 
     assert.equal((await server.verify(first)).success, true);
-    await page.click("#join");
+    await pressLater();
     await waitForState(widget, "solving");
     const second = await solve(widget);
     assert.deepEqual((await callsOf(page)).slice(2), [["id", second]]);
@@ -233,7 +235,7 @@ test("hcaptcha: an async execute outlasts an error, and rejects with it if the v
   const { page, widget } = await open(t, HCAPTCHA, box(HCAPTCHA, 'data-size="invisible" data-error-callback="onFailure"'));
   await widget.waitFor({ state: "attached" });
   const execute = async () => {
-    await page.route("**/challenge", (route) => route.abort(), { times: 1 });
+    await refuseChallenge(page, 500);
     await page.evaluate(() => void hcaptcha.execute({ async: true }).then(({ response }) => calls.push(["resolved", response]), recorder("rejected")));
     await waitForState(widget, "error");
   };
@@ -248,7 +250,7 @@ test("hcaptcha: an async execute outlasts an error, and rejects with it if the v
 test("grecaptcha: during an execute, an error is reported when the visitor gives up", async (t) => {
   const { page, widget } = await open(t, RECAPTCHA, box(RECAPTCHA, 'data-size="invisible" data-error-callback="onFailure"'));
   await widget.waitFor({ state: "attached" });
-  await refuseChallenge(page, 503);
+  await refuseChallenge(page, 500);
   await page.evaluate(() => void grecaptcha.execute());
   await waitForState(widget, "error");
   assert.deepEqual(await callsOf(page), []);

@@ -36,7 +36,7 @@ test("every challenge from the first to the pass is one visit, and the service c
     "a reset": () => widget.evaluate((element) => element.reset()).then(() => start(widget)),
     "new cdata": () => setAttribute(widget, "cdata", "order-7").then(() => start(widget)),
     "a new element": () => widget.evaluate((element) => element.replaceWith(element.cloneNode())).then(() => start(widget)),
-    "a refusal": () => refuseChallenge(page, 502).then(() => press(widget, "refresh", "error")),
+    "a refusal": () => refuseChallenge(page, 500).then(() => press(widget, "refresh", "error")),
     "its retry": () => press(widget, "refresh", "solving"),
   })) {
     await act();
@@ -53,7 +53,7 @@ test("a request that is refused or fails begins no visit", async (t) => {
   const { page, widget, marks } = await visitAndRecord(t, form("<sudoku-captcha auto></sudoku-captcha>"));
   const [declined] = await Promise.all([page.waitForResponse("**/challenge"), page.getByLabel("Name").focus()]);
   assert.equal(declined.status(), 409);
-  await page.route("**/challenge", (route) => route.abort(), { times: 1 });
+  await refuseChallenge(page, 500);
   await press(widget, "start", "error");
   await refuseChallenge(page, 429);
   await press(widget, "start", "error");
@@ -74,7 +74,7 @@ test("a challenge that is issued after the visitor has closed the widget begins 
 });
 
 test("a silent challenge that is not finished begins the visit", async (t) => {
-  const before = (page) => page.route("**/answer", (route) => route.abort(), { times: 1 });
+  const before = (page) => page.route("**/answer", (route) => route.fulfill({ status: 500 }), { times: 1 });
   const { widget, marks } = await visitAndRecord(t, form('<sudoku-captcha auto="load"></sudoku-captcha>'), { config: SILENT, before });
   await waitForState(widget, "error");
   await press(widget, "close", "verified");
@@ -131,9 +131,9 @@ test("two requests that are both declined, as when React mounts a widget twice, 
     const [first, second] = [0, 1].map(() => document.createElement("sudoku-captcha"));
     for (const element of [first, second]) element.setAttribute("auto", "load");
     document.forms[0].append(first);
-    const probing = first.trySilently();
+    const probing = first.probe("view");
     first.replaceWith(second);
-    await Promise.all([probing, second.trySilently()]);
+    await Promise.all([probing, second.probe("view")]);
   });
   await start(widget);
   assert.deepEqual(marks(), [undefined, true, undefined]);

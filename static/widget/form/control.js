@@ -1,4 +1,4 @@
-import { create, setAttributes } from "../dom.js";
+import { create, detach, setAttributes } from "../dom.js";
 
 /** The members that make an element a form control, and the hidden input that carries its value. */
 export class FormControl extends HTMLElement {
@@ -11,8 +11,9 @@ export class FormControl extends HTMLElement {
   #customMessage = "";
   #updateValidity = () => {};
 
+  /** The default name is the input's alone, or a script that loops over `form.elements` would send the field twice. */
   get name() {
-    return this.getAttribute("name") ?? "sudoku-captcha-response";
+    return this.getAttribute("name") ?? "";
   }
 
   set name(name) {
@@ -93,10 +94,10 @@ export class FormControl extends HTMLElement {
    */
   static sync(control, value, missing, anchor) {
     const field = control.#field;
-    setAttributes(field, { name: control.name, value, form: control.getAttribute("form"), disabled: control.disabled });
+    setAttributes(field, { name: control.getAttribute("name") ?? "sudoku-captcha-response", value, form: control.getAttribute("form"), disabled: control.disabled });
     if (field.parentNode !== control) {
       // A clone of the element has a copy of the original's field, which must go.
-      control.querySelector(":scope>[type=hidden]")?.remove();
+      detach(control.querySelector(":scope>[type=hidden]"));
       control.prepend(field);
     }
     control.#updateValidity = () =>

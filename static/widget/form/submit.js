@@ -1,9 +1,17 @@
-/** @import { Adapter, ProbeCause } from "../adapter.js" */
+/** @import { Adapter, ProbeCause, SubmitMode } from "../adapter.js" */
+/** @import { Service } from "../api.js" */
 /** @import { Listen } from "../dom.js" */
 /** @import { Flow } from "../flow.js" */
-import { create, setText, swallow } from "../dom.js";
+import { isOutage, sleep } from "../api.js";
+import { create, detach, setText, swallow } from "../dom.js";
 import { FormControl } from "./control.js";
 import { guardResend } from "./resend.js";
+import { controlsOf, delaySubmit, inferSubmitter, isBeingSubmitted } from "./scripted.js";
+
+/** A submit waits this long for the reply to a probe, before the widget shows that it is loading. */
+const QUIET_WAIT_MS = 2000;
+/** A slow uplink, in bytes a second. The back end sees the id only when the upload has ended. */
+const UPLOAD_RATE = 50_000;
 
 /**
  * The `open` attribute: "submit", "manual", or undefined for a widget that is always visible.
@@ -18,61 +26,86 @@ let deferred;
 const isVisible = (element) => element.checkVisibility?.({ visibilityProperty: true }) ?? element.offsetWidth;
 
 /**
- * Holds the element's form until there is an id, and then sends it on.
+ * Holds the element's form until there is a good id, and then sends it on.
  * @param {FormControl & { adapter?: Adapter }} element
  * @param {Flow} flow
+ * @param {Service} service
  * @param {HTMLElement} anchor Where the browser points its own validation message.
  * @param {{ open: () => void, probe: (cause: ProbeCause) => void, verify: () => void, showRequired: () => void }} host
  */
-export function linkForm(element, flow, anchor, host) {
+export function linkForm(element, flow, service, anchor, host) {
   const note = create("p", { role: "alert", class: "sudoku-captcha-note" });
-  const mode = () => openMode(element);
-  /** @param {SubmitEvent} event */
-  const mayHold = ({ target, submitter }) =>
-    target === element.form && element.willValidate && mode() !== "manual" && !submitter?.hasAttribute("formnovalidate") &&
-    (element.adapter?.holdsSubmit() ?? !element.optional);
-  /** @type {{ submitter: HTMLElement | null } | undefined} The submit that waits for the id. */
-  let pendingSubmit;
+  const form = () => (element.adapter ?? element).form;
+  const resend = guardResend(element, flow, service, form);
+  /** @type {{ send: () => void, opens?: boolean, isCertain?: boolean } | undefined} The submit that waits. A certain one goes on without an id too. */
+  let pending;
   /** @type {Event | undefined} The click that is being handled. */
   let click;
+  /** @type {AbortSignal | undefined} */
+  let connection;
+  /** How often a submit or a script has read the form. */
+  let reads = 0;
 
-  const hasInvalidField = () =>
-    /** @type {HTMLInputElement[]} */ ([...(element.form?.elements ?? [])]).some(
-      (control) => control.type !== element.type && control.willValidate && !control.validity.valid && isVisible(control),
-    );
+  const controls = () => {
+    const current = form();
+    return current ? controlsOf(current).filter(({ type }) => type !== element.type) : [];
+  };
+  const invalidFields = () => controls().filter((control) => control.willValidate && control.validity?.valid === false);
+  const hasInvalidField = () => invalidFields().some(isVisible);
+  const mayPassAlone = () => flow.probing || (flow.silent && flow.busy) || element.hasAttribute("auto") || flow.hasReceipt;
+  const prepareId = () => flow.prepareId(controls().flatMap(({ files }) => [...(files ?? [])]).reduce((sum, { size }) => sum + size, 0) / UPLOAD_RATE);
+
+  /**
+   * @param {HTMLElement | null} submitter
+   * @returns {SubmitMode}
+   */
+  function modeFor(submitter) {
+    if (!element.willValidate || submitter?.hasAttribute("formnovalidate")) return;
+    if (element.adapter) return element.adapter.submitMode(submitter);
+    const mode = openMode(element);
+    if (!element.optional && mode !== "manual") return mode ? "open" : "hold";
+  }
 
   /**
    * In a closed dialog or a hidden tab the widget's message cannot be seen, so put a note by the button.
    * @param {Element | null} submitter
    */
   function explainIfHidden(submitter) {
-    if (isVisible(anchor)) return;
+    if (element.adapter || isVisible(openMode(element) ? (element.parentElement ?? anchor) : anchor)) return;
     if (submitter) submitter.after(note);
-    else element.form?.append(note);
+    else form()?.append(note);
   }
 
+  /** Waits briefly for the reply to a probe. A slow or absent service is then shown as such. */
+  async function awaitProbe() {
+    const failure = await Promise.race([flow.probing, sleep(QUIET_WAIT_MS)]);
+    if (!flow.busy && !flow.id && (flow.probing || isOutage(failure))) flow.start();
+  }
+
+  /** @param {HTMLElement | null} submitter */
+  const submitWith = (submitter) => () => form()?.requestSubmit(/** @type {HTMLButtonElement | null} */ (submitter)?.form === form() ? submitter : null);
+
   /**
-   * Verifies a full board, or else asks the visitor for their part.
+   * Passes silently, verifies a full board, or else asks the visitor for their part.
    * @param {HTMLElement | null} submitter
    * @param {boolean} sendsOn Whether the form is sent once there is an id.
    */
-  function requireId(submitter, sendsOn = true) {
-    host.probe("submit");
-    if (flow.probing) return void flow.probing.then(() => requireId(submitter, sendsOn));
+  async function requireId(submitter, sendsOn = true) {
+    const opens = modeFor(submitter) === "open";
+    if (!opens) host.probe("submit");
+    if (!opens && flow.probing && !flow.busy) await awaitProbe();
     if (flow.puzzle?.solution()) host.verify();
-    else if (mode()) host.open();
-    const isUnderWay = mode() || flow.state === "working" || flow.state === "checking";
-    if (!isUnderWay) host.showRequired();
-    else if (sendsOn) pendingSubmit = { submitter };
-    explainIfHidden(submitter);
+    else if (opens) host.open();
+    if (!opens && !flow.busy) host.showRequired();
+    else if (sendsOn) pending = { send: submitWith(submitter), opens };
+    if (opens || !flow.busy) explainIfHidden(submitter);
   }
 
-  /** Submits the form, if a submit was waiting for the id. */
-  function resumeSubmit() {
-    const submitter = /** @type {HTMLButtonElement | null | undefined} */ (pendingSubmit?.submitter);
-    if (!pendingSubmit) return;
-    pendingSubmit = undefined;
-    element.form?.requestSubmit(submitter?.form === element.form ? submitter : null);
+  /** Sends the submit that waits, if it still does. */
+  function resume() {
+    const waiting = pending;
+    pending = undefined;
+    waiting?.send();
   }
 
   /** @param {SubmitEvent} event */
@@ -82,11 +115,9 @@ export function linkForm(element, flow, anchor, host) {
   }
 
   /** @param {SubmitEvent} event */
-  function onSubmit(event) {
-    flow.checkExpiry();
-    if (flow.id || !mayHold(event)) return;
+  function holdUnlessInvalid(event) {
     // jQuery Validate keeps its rules where the browser does not see them.
-    const isRefusedBySite = /** @type {any} */ (window).jQuery?.data?.(element.form, "validator")?.checkForm?.() === false;
+    const isRefusedBySite = /** @type {any} */ (window).jQuery?.data?.(form(), "validator")?.checkForm?.() === false;
     // A site that says nothing about an invalid field may accept it, so a second press is held as usual.
     if (!isRefusedBySite && ((deferred && deferred !== event) || !hasInvalidField())) return hold(event);
     deferred = event;
@@ -94,38 +125,103 @@ export function linkForm(element, flow, anchor, host) {
     event.currentTarget?.addEventListener("submit", () => event.eventPhase && !event.defaultPrevented && hold(event), { once: true });
   }
 
-  /** @param {SubmitEvent} event */
-  function holdResend(event) {
-    if (!mayHold(event)) return false;
-    pendingSubmit = { submitter: event.submitter };
-    flow.confirmId().then(() => (flow.id ? resumeSubmit() : requireId(event.submitter)));
-    return true;
+  /**
+   * Holds a submit until the service has confirmed the id, or has given another.
+   * @param {SubmitEvent} event
+   */
+  async function holdToConfirm(event) {
+    const { submitter } = event;
+    swallow(event);
+    pending = { send: submitWith(submitter) };
+    await prepareId();
+    if (!flow.id) return resend.isPremature() || requireId(submitter);
+    if (pending) resend.onSent();
+    resume();
   }
 
-  element.addEventListener("invalid", (event) => {
+  /** @param {SubmitEvent} event */
+  function onSubmit(event) {
+    if (event.target !== form()) return;
+    flow.checkExpiry();
+    const holds = modeFor(event.submitter);
+    if (!flow.id) return holds && holdUnlessInvalid(event);
+    if (holds && !resend.isResubmit() && (resend.isResend() || !flow.isFresh)) return holdToConfirm(event);
+    pending = undefined;
+    resend.onSent(event);
+  }
+
+  /**
+   * A script's form.submit() waits for a silent pass, but never for the visitor: it may be only to refresh the form.
+   * @param {() => void} send
+   */
+  async function onScriptSubmit(send) {
+    flow.checkExpiry();
+    if (!flow.id && modeFor(null)) host.probe("submit");
+    if (flow.probing) await flow.probing;
+    pending = { send, isCertain: true };
+    if (!flow.silent || !flow.busy) resume();
+  }
+
+  /** @param {Event} event */
+  function onInvalid(event) {
+    const current = element.form;
+    if (!current || !element.validity.valueMissing) return;
     const button = /** @type {any} */ (click?.target)?.closest?.("button,[type=submit],[type=image]");
-    // Without a click, a script has called checkValidity(), which should show nothing.
-    if (!button || !element.validity.valueMissing) return;
-    if (!/submit|image/.test(button.type)) return explainIfHidden(button);
-    // The browser's validation bubble would repeat our message and cover the puzzle.
-    event.preventDefault();
-    // While the click is still being dispatched, this is a script's own check and not a submit.
-    if (!hasInvalidField()) requireId(button, !click?.eventPhase && button.form === element.form);
-  });
+    if (/submit|image/.test(button?.type)) {
+      // The browser's validation bubble would repeat our message and cover the puzzle.
+      event.preventDefault();
+      // While the click is still being dispatched, this is a script's own check and not a submit.
+      if (!hasInvalidField()) requireId(button, !click?.eventPhase && button.form === current);
+    } else if (mayPassAlone() && !invalidFields().length && isBeingSubmitted(current)) {
+      event.preventDefault();
+      const submitter = inferSubmitter(current);
+      requireId(submitter ?? null, submitter !== undefined);
+    } else if (button) explainIfHidden(button);
+  }
+
+  /** @param {Event} event */
+  function onTouch({ isTrusted, type, target }) {
+    const touched = /** @type {HTMLInputElement} */ (target);
+    // Without a form, the controls that have none either stand in for it.
+    const isInForm = form() ? touched.form === form() || form()?.contains(touched) : touched.closest?.("input,textarea,select,button") && !touched.closest("form");
+    if (!isTrusted || !isInForm || target === element) return;
+    if (type !== "focusin") host.probe("touch");
+    // The page can move the focus too, as with `autofocus`.
+    else if (navigator.userActivation?.isActive && !touched.autofocus && !flow.hasReceipt) host.probe("view");
+  }
+
+  element.addEventListener("invalid", onInvalid);
 
   return {
-    onPassed() {
-      if (!element.adapter) return resumeSubmit();
-      const held = pendingSubmit;
-      pendingSubmit = undefined;
-      if (held) element.adapter.resumeSubmit(held.submitter);
+    resend,
+    prepareId,
+
+    /**
+     * Tells the page of a pass, and then sends the waiting submit on, unless the page has sent the form itself.
+     * @param {() => void} announce
+     * @returns {boolean} Whether the page has used the id at once.
+     */
+    onPassed(announce) {
+      const [readsBefore, waiting, id] = [reads, pending, flow.id];
+      announce();
+      const isUsed = () => reads !== readsBefore || flow.id !== id;
+      const wasUsed = isUsed();
+      const sendOn = () => pending === waiting && (isUsed() ? (pending = undefined) : resume());
+      const view = element.ownerDocument.defaultView;
+      // A vendor's wrapper keeps the id in a framework's state, which must render before its submit handler has the id.
+      if (waiting && element.adapter && view && !view.document.hidden) view.requestAnimationFrame(() => setTimeout(sendOn));
+      else sendOn();
+      return wasUsed;
     },
 
     /** @param {AbortSignal} signal Aborts when the element leaves the page. */
     connect(signal) {
+      connection = signal;
       /** @type {Listen} Capturing at the root runs ahead of the site's own handlers. */
       const listen = (type, listener, target = element.getRootNode()) => target.addEventListener(type, listener, { signal, capture: true });
+      resend.connect(listen);
       listen("submit", onSubmit);
+      for (const type of ["submit", "formdata"]) listen(type, ({ target }) => target === form() && reads++);
       listen("click", (event) => {
         click = event;
         setTimeout(() => (click = undefined));
@@ -134,22 +230,23 @@ export function linkForm(element, flow, anchor, host) {
       listen("input", ({ isTrusted }) => {
         deferred = undefined;
         // A visitor who goes back to a field has not finished after all.
-        if (isTrusted && !mode()) pendingSubmit = undefined;
+        if (isTrusted && !pending?.opens && !pending?.isCertain) pending = undefined;
       });
-      for (const touch of ["focusin", "input", "click"]) {
-        listen(touch, ({ target }) => target !== element && (element.form ?? target).contains(target) && host.probe("touch"));
-      }
-      guardResend(element, flow, listen, holdResend);
-      listen("abort", () => note.remove(), signal);
+      for (const type of ["focusin", "input", "click"]) listen(type, onTouch);
+      signal.addEventListener("abort", () => detach(note));
     },
 
     /** @param {string} required The validation message while it is unsolved. */
     render(required) {
-      FormControl.sync(element, flow.id, !flow.id && !mode() && !element.optional && required, anchor);
+      FormControl.sync(element, flow.id, !flow.id && !openMode(element) && !element.optional && required, anchor);
       setText(note, required);
-      if (flow.id || element.shadowRoot?.activeElement) note.remove();
+      if (flow.id || element.shadowRoot?.activeElement) detach(note);
+      const current = form();
+      if (current && connection?.aborted === false && mayPassAlone()) delaySubmit(current, onScriptSubmit, connection);
+      if (flow.id || flow.busy) return;
+      if (pending?.isCertain) resume();
       // A visible widget sends the form on only if the answer that was being checked is right.
-      if (flow.state === "idle" || (!mode() && !flow.id && !flow.busy)) pendingSubmit = undefined;
+      else if (flow.state === "idle" || !pending?.opens) pending = undefined;
     },
   };
 }

@@ -163,11 +163,34 @@ export const changeChallenges = (page, change) =>
 /** The widest that a reference can be. */
 export const REF = "WWWWWWWW";
 
-/** Answers the next request for a challenge with an HTTP error that asks for a wait of 45 seconds. Without a `ref`, it is a proxy's. */
-export function refuseChallenge(page, status, ref) {
-  const json = ref && { error: { code: "rate-limited", message: "Too many requests.", ref } };
+/** Answers the next request for a challenge with an HTTP error that asks for a wait of 45 seconds. Without a `ref`, it is a proxy's. The widget shows a 500 at once, and retries a higher status. */
+export function refuseChallenge(page, status, ref, limit) {
+  const json = ref && { error: { code: "rate-limited", message: "Too many requests.", ref, limit } };
   const headers = { "retry-after": "45", "access-control-expose-headers": "retry-after" };
   return page.route("**/challenge", (route) => route.fulfill({ status, headers, json }), { times: 1 });
+}
+
+/** Lists the page's requests for a challenge in `page.asked`, as their methods, with "+receipt" for those that carry one. */
+export function recordChallenges(page) {
+  page.asked = [];
+  page.on("request", (request) => {
+    const body = request.url().endsWith("/challenge") && request.postDataJSON();
+    if (body) page.asked.push(body.method + (body.receipt ? "+receipt" : ""));
+  });
+}
+
+/** Runs the page's clock on, and returns once the requests made until then have been seen. */
+export async function settle(page, ms = 1000) {
+  await page.clock.runFor(ms);
+  await page.evaluate(() => fetch("/favicon.ico").then(() => {}));
+}
+
+/** Moves the page's clock on in steps, between which requests can end, until the widget is in a state. */
+export async function runUntil(page, widget, state) {
+  for (let steps = 0; (await stateOf(widget)) !== state; steps++) {
+    assert.ok(steps < 500, `Waited for "${state}"`);
+    await page.clock.runFor(500);
+  }
 }
 
 /** Delays the next reply from a route. `arrived` resolves once the server has replied, and `release()` passes it to the page. */

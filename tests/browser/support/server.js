@@ -21,30 +21,44 @@ const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${
 export async function startServer({ site, limits, rules = [], moreSites = [], env, ...top } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "sudoku-captcha-"));
   const file = join(folder, "config.toml");
-  writeFileSync(file, [
-    toml({ listen: "127.0.0.1:0", ...top }),
+  const config = (listen) => [
+    toml({ listen, ...top }),
     `[limits]\n${toml({ enabled: false, ...limits })}`,
     ...(site === null ? [] : [site, ...moreSites]).map((each) => `[[site]]\n${toml({ ...SITE, ...each })}`),
     ...rules.map((rule) => `[[rule]]\n${toml(rule)}`),
-  ].join(""));
+  ].join("");
 
-  const child = spawn(BINARY, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
-  const kill = () => child.kill("SIGKILL");
-  child.once("close", () => rmSync(folder, { recursive: true }));
-  process.once("exit", kill);
-  let log = "";
-  const url = await new Promise((resolve, reject) => {
-    child.stderr.on("data", (text) => {
-      log += text;
-      const address = log.match(/listening on (http:\/\/[\d.]+:\d+)\D/);
-      if (address) resolve(address[1]);
-    });
-    child.on("error", (error) => reject(new Error(`${error.message}; run "cargo build" first`)));
-    child.on("close", () => reject(new Error(`The server did not start:\n${log}`)));
-  }).finally(() => rmSync(file));
+  let child, log;
+  function launch(listen) {
+    writeFileSync(file, config(listen));
+    child = spawn(BINARY, ["serve", "--config", file], { stdio: ["ignore", "ignore", "pipe"], env: { ...process.env, ...env } });
+    log = "";
+    return new Promise((resolve, reject) => {
+      child.stderr.on("data", (text) => {
+        log += text;
+        const address = log.match(/listening on (http:\/\/[\d.]+:\d+)\D/);
+        if (address) resolve(address[1]);
+      });
+      child.on("error", (error) => reject(new Error(`${error.message}; run "cargo build" first`)));
+      child.on("close", () => reject(new Error(`The server did not start:\n${log}`)));
+    }).finally(() => rmSync(file));
+  }
+  const end = async (signal) => child.kill(signal) && once(child, "close");
+  function cleanUp() {
+    child.kill("SIGKILL");
+    rmSync(folder, { recursive: true, force: true });
+  }
+  process.once("exit", cleanUp);
+  const url = await launch("127.0.0.1:0");
 
   return {
     url,
+    /** Ends the process with a signal, awaits `meanwhile()`, and starts another on the same port and data. */
+    async restart(signal, meanwhile) {
+      await end(signal);
+      await meanwhile?.();
+      await launch(new URL(url).host);
+    },
     /** Waits until the log matches a pattern, and returns the pattern's first group. */
     async logged(pattern) {
       while (!pattern.test(log)) await once(child.stderr, "data", { signal: AbortSignal.timeout(60_000) });
@@ -60,8 +74,9 @@ export async function startServer({ site, limits, rules = [], moreSites = [], en
     /** The text of /metrics, if the config has `metrics_listen`. */
     metrics: async () => (await fetch(log.match(/metrics are at (\S+)/)[1])).text(),
     async stop() {
-      process.off("exit", kill);
-      if (kill()) await once(child, "close");
+      await end("SIGKILL");
+      process.off("exit", cleanUp);
+      cleanUp();
     },
   };
 }

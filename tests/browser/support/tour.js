@@ -29,7 +29,7 @@ export async function tour(page, widget, onStep) {
   await press("example-toggle");
   await answerWrongly(widget);
   await onStep("second miss");
-  await refuseChallenge(page, 429, REF);
+  await refuseChallenge(page, 429, REF, "no-puzzle");
   await press("no-puzzle");
   await waitForState(widget, "error");
   await onStep("no-puzzle limited");
@@ -50,7 +50,7 @@ export async function tour(page, widget, onStep) {
   await page.clock.fastForward("20:00");
   await onStep("id expired");
 
-  for (const [name, status] of [["down", 502], ["rate-limited", 429]]) {
+  for (const [name, status] of [["down", 500], ["rate-limited", 429]]) {
     await refuseChallenge(page, status);
     await press("start");
     await waitForState(widget, "error");

@@ -1,0 +1,190 @@
+// A page view alone spends no receipt and sends no form, and one act of a visitor sends a form at most once.
+// The site remembers a pass, as in the config that `init` writes.
+
+import assert from "node:assert/strict";
+import { text } from "node:stream/consumers";
+import { test } from "node:test";
+import { FIELD, SITEKEY, delayReply, form, part, recordChallenges, runUntil, setUp, settle, solve, stateOf, submittedFields, waitForState } from "./support/index.js";
+import { HCAPTCHA, RECAPTCHA, RECORDER, TURNSTILE, box, callsOf } from "./vendors/pages.js";
+
+const { server, site, visit } = await setUp({ site: { remember: 600 }, limits: { base_work: 0.01 } });
+
+const own = (attributes = "") => `<sudoku-captcha sitekey="${SITEKEY}" ${attributes}></sudoku-captcha>`;
+const methodOf = async (id) => (await server.verify(id)).method;
+const pageWith = (body, vendor) => site.serve(`<!doctype html>${RECORDER}<script src="${server.url}/${vendor?.path ?? "widget.js"}"></script>${body}`);
+
+/** Solves a puzzle, and then opens a page in the same tab. */
+async function withReceipt(t, body, vendor) {
+  const { page, widget } = await visit(t, form(own()), { before: (page) => page.clock.install() });
+  await solve(widget);
+  recordChallenges(page);
+  await page.goto(pageWith(body, vendor));
+  await widget.waitFor({ state: "attached" });
+  return { page, widget };
+}
+
+const spent = (page) => page.asked.filter((method) => method.endsWith("+receipt")).length;
+const FOCUSED = '<input aria-label="Note" autofocus><script>document.forms[0].dispatchEvent(new Event("input", { bubbles: true }))</script>';
+
+for (const [name, html, vendor, startsOnTouch] of [
+  ["the element", own()],
+  ["auto", own("auto"), undefined, true],
+  ['auto="load"', own('auto="load"'), undefined, true],
+  ["a reCAPTCHA checkbox", box(RECAPTCHA), RECAPTCHA],
+  ["an hCaptcha checkbox with auto and a callback", box(HCAPTCHA, 'data-auto data-callback="onId"'), HCAPTCHA],
+  ["Turnstile", box(TURNSTILE, 'data-callback="onId"'), TURNSTILE, true],
+]) {
+  test(`${name}: a view spends no receipt, a touch ${startsOnTouch ? "does" : "neither"}, and the form's button needs no further tap`, async (t) => {
+    const { page, widget } = await withReceipt(t, `<h1>News</h1>${form(html + FOCUSED)}`, vendor);
+    await page.click("h1");
+    await settle(page, 5000);
+    assert.deepEqual([spent(page), await stateOf(widget), await callsOf(page)], [0, "idle", []]);
+    await page.getByLabel("Note").fill("Hello");
+    await settle(page);
+    assert.equal(spent(page), startsOnTouch ? 1 : 0);
+    await page.click("#send");
+    assert.deepEqual([await methodOf((await submittedFields(page))[vendor?.field ?? FIELD]), spent(page)], ["remembered", 1]);
+  });
+}
+
+for (const attributes of ["", 'auto="load"']) {
+  test(`a page that submits and resets on "verified" sends its form once for one press ${attributes}`.trim(), async (t) => {
+    const script = '<script>addEventListener("verified", ({ target }) => { target.form.requestSubmit(); setTimeout(() => target.reset()) })</script>';
+    const { page, widget } = await withReceipt(t, form(own(attributes), 'onsubmit="calls.push(1); return false"') + script);
+    await page.click("#send");
+    await callsOf(page, 1);
+    await settle(page, 20_000);
+    assert.deepEqual([await callsOf(page), spent(page), await stateOf(widget)], [[1], 1, "idle"]);
+  });
+}
+
+for (const action of ["", 'action="other"']) {
+  test(`leaving a page during its silent work loses no pass ${action}`.trim(), async (t) => {
+    const { page, widget } = await withReceipt(t, `${form(own("auto"))}<script>crypto.subtle.deriveBits = () => new Promise(() => {})</script>`);
+    await page.getByLabel("Name").click();
+    await waitForState(widget, "working");
+    await page.goto(pageWith(form(own(action))));
+    await page.click("#send");
+    const verdict = await server.verify((await submittedFields(page))[FIELD]);
+    assert.deepEqual([verdict.method, verdict.action], ["remembered", action && "other"]);
+  });
+}
+
+/** A back end that redeems each id at once, and replies only after `release()`. */
+function slowBackEnd() {
+  const path = `/slow/${crypto.randomUUID()}`;
+  const methods = [];
+  let release, arrive;
+  const [released, arrived] = [new Promise((resolve) => (release = resolve)), new Promise((resolve) => (arrive = resolve))];
+  site.route(path, async (request, response) => {
+    const id = [...new URLSearchParams(await text(request))].find(([name]) => name.endsWith("response"))[1];
+    arrive(methods.push(await methodOf(id)));
+    await released;
+    response.end("Done");
+  });
+  return { path, methods, arrived, release };
+}
+
+const POST = (id) => `fetch(document.forms[0].action, { method: "POST", body: "response=" + ${id} }).then((reply) => reply.text()).then(recorder("reply"))`;
+const onButton = (vendor) => `<button id="go" class="${vendor.container}" data-sitekey="${SITEKEY}" data-callback="post">Send</button>`;
+const AWAITING = {
+  "the element": [`${own('open="manual"')}<button id="go" type="button" onclick="post()">Send</button>`, undefined, 'await document.querySelector("sudoku-captcha").execute()'],
+  hCaptcha: [`${box(HCAPTCHA, 'data-size="invisible"')}<button id="go" type="button" onclick="post()">Send</button>`, HCAPTCHA, "(await hcaptcha.execute({ async: true })).response"],
+};
+
+for (const [name, html, vendor, post] of [
+  ["reCAPTCHA on a button", onButton(RECAPTCHA), RECAPTCHA, POST("id")],
+  ['open="submit"', `${own('open="submit"')}<button id="go" onclick="form.onsubmit = () => (post(), false)">Send</button>`, undefined, POST('document.querySelector("sudoku-captcha").value')],
+  ...Object.entries(AWAITING).map(([name, [html, vendor, id]]) => [`execute() of ${name}`, html, vendor, `try { ${POST(id)} } catch {}`]),
+]) {
+  test(`${name}: a second press sends nothing while the back end is answering, and works after its reply`, async (t) => {
+    const backEnd = slowBackEnd();
+    const { page, widget } = await withReceipt(t, `<form action="${backEnd.path}">${html}</form><script>async function post(id) { ${post} }</script>`, vendor);
+    await page.click("#go");
+    await backEnd.arrived;
+    // The first of these presses comes before the widget knows that the id is spent.
+    await page.clock.runFor(600);
+    await page.click("#go");
+    await runUntil(page, widget, "idle");
+    await page.click("#go");
+    await settle(page);
+    assert.deepEqual([backEnd.methods, spent(page)], [["remembered"], 1]);
+    backEnd.release();
+    await callsOf(page, 1);
+    await settle(page);
+    await page.click("#go");
+    await callsOf(page, 2);
+    assert.deepEqual(backEnd.methods, ["remembered", "remembered"]);
+  });
+}
+
+test("an invisible widget whose callback calls form.submit() ignores its button while the next page loads", async (t) => {
+  // The reply is 204, so the page stays as it does while it waits for one.
+  site.route("/no-content", (_, response) => response.writeHead(204).end());
+  const script = "<script>function post(id) { calls.push(id); document.forms[0].submit() }</script>";
+  const { page } = await withReceipt(t, `<form method="post" action="/no-content">${onButton(RECAPTCHA)}</form>${script}`, RECAPTCHA);
+  await Promise.all([page.waitForResponse("**/no-content"), page.click("#go")]);
+  await settle(page, 2000);
+  await page.click("#go");
+  await settle(page);
+  assert.equal((await callsOf(page)).length, 1);
+});
+
+for (const [name, [html, vendor, id]] of Object.entries(AWAITING)) {
+  for (const [how, first] of [["at once", ""], ["after a check of its own", "await window.checked;"]]) {
+    test(`a double click on a page that awaits execute() of ${name} ${how} gives one id`, async (t) => {
+      const script = `<script>var checked = new Promise((resolve) => (window.finishCheck = resolve));
+        async function post() { ${first} try { calls.push(${id}) } catch {} }</script>`;
+      const { page } = await withReceipt(t, `<form>${html}</form>${script}`, vendor);
+      const reply = await delayReply(page, "/answer");
+      await page.dblclick("#go");
+      await page.evaluate("finishCheck()");
+      await reply.release();
+      await callsOf(page, 1);
+      await settle(page);
+      assert.equal((await callsOf(page)).length, 1);
+    });
+  }
+}
+
+for (const [how, html, send, intent] of [
+  ["requestSubmit(button)", form(own()), (page) => page.evaluate("document.forms[0].requestSubmit(send)"), "join"],
+  ["a plain button's requestSubmit()", form(own()).replace('name="intent"', 'type="button" onclick="form.requestSubmit()"'), (page) => page.click("#send")],
+  ["form.submit()", form(own()), (page) => page.evaluate("document.forms[0].submit()")],
+  ["Enter, with no button", form(own()).replace(/<button.*button>/, ""), (page) => page.getByLabel("Name").press("Enter")],
+]) {
+  test(`a form that is sent by ${how} waits for its silent pass`, async (t) => {
+    const { page } = await withReceipt(t, html);
+    await send(page);
+    const fields = await submittedFields(page);
+    assert.deepEqual([await methodOf(fields[FIELD]), fields.intent], ["remembered", intent]);
+  });
+}
+
+test("a script's checkValidity() or reportValidity() is no submit", async (t) => {
+  const { page, widget } = await withReceipt(t, form(own()));
+  assert.deepEqual(await page.evaluate(() => [document.forms[0].checkValidity(), document.forms[0].reportValidity()]), [false, false]);
+  await settle(page);
+  assert.deepEqual([page.asked, await stateOf(widget)], [[], "idle"]);
+});
+
+test("an old id is replaced as the form is sent", async (t) => {
+  const { page, widget } = await visit(t, form(), { before: (page) => page.clock.install() });
+  await solve(widget);
+  await page.clock.fastForward("09:00");
+  await page.click("#send");
+  assert.equal(await methodOf((await submittedFields(page))[FIELD]), "remembered");
+});
+
+test("an old id that only a puzzle could replace is sent, unless the upload would outlast it", async (t) => {
+  const body = form('<input type="file"><sudoku-captcha></sudoku-captcha>', 'onsubmit="calls.push(1); return false"');
+  const { page, widget } = await visit(t, body, { config: {}, head: RECORDER, before: (page) => page.clock.install() });
+  await solve(widget);
+  await page.clock.fastForward("14:00");
+  await page.click("#send");
+  await callsOf(page, 1);
+  await page.setInputFiles("[type=file]", { name: "film.mp4", mimeType: "video/mp4", buffer: Buffer.alloc(4e6) });
+  await page.click("#send");
+  await part(widget, "message").getByText("Verify that you are human").waitFor();
+  assert.deepEqual(await callsOf(page), [1]);
+});
