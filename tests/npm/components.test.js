@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FIELD, SITEKEY, fill, part, setUp, solve, stateOf, submittedFields, valueOf, waitForState } from "../browser/support/index.js";
+import { FIELD, SITEKEY, fill, part, setUp, solve, startServer, stateOf, submittedFields, valueOf, waitForState } from "../browser/support/index.js";
 import { describeComponents } from "./support/components.js";
 import { PEERS } from "./support/install.js";
 import { scriptsOfWidget, warnings } from "./support/page.js";
@@ -113,6 +113,23 @@ describeComponents(browser, Object.values(PEERS), (open) => {
     const id = await solve(widget);
     await page.evaluate(() => window.setProps({ theme: "dark" }));
     assert.deepEqual([await stateOf(widget), await valueOf(widget)], ["verified", id]);
+  });
+
+  test("a receipt is spent by sending the form, and not by mounting or by a reset", async (t) => {
+    const own = await startServer({ site: { remember: 600 }, limits: { base_work: 0.001 } });
+    t.after(own.stop);
+    const { page, widget, mount, events } = await open(t, { endpoint: own.url });
+    await solve(widget);
+    let challenges = 0;
+    page.on("request", (request) => request.url().endsWith("/challenge") && challenges++);
+    await page.evaluate(() => window.emptyId());
+    await page.reload();
+    await mount();
+    await part(widget, "start").waitFor();
+    await page.getByText("Send").hover();
+    assert.deepEqual([challenges, await events()], [0, []]);
+    await page.getByText("Send").click();
+    assert.equal((await own.verify((await submittedFields(page))[FIELD])).method, "remembered");
   });
 
   test("the ref opens a hidden widget and gives its id and element", async (t) => {

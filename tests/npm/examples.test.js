@@ -4,20 +4,24 @@ import assert from "node:assert/strict";
 import { Readable } from "node:stream";
 import { test } from "node:test";
 import { application, bundle } from "../browser/frameworks/bundle.js";
-import { FIELD, SECRET, SITEKEY, setUp, solve, valueOf } from "../browser/support/index.js";
+import { FIELD, SECRET, SITEKEY, setUp, solve, stateOf, waitForState } from "../browser/support/index.js";
 import { forEachFramework, renderQuietly } from "./support/components.js";
 import { PEERS, createProject } from "./support/install.js";
 import { warnings } from "./support/page.js";
 
-// The starter config has `remember`, with which a widget passes again by itself after a reset.
+// The starter config has `remember`, with which a second sign-up takes no puzzle.
 const { server, site, visit } = await setUp({ site: { remember: 600 }, limits: { base_work: 0.001 } });
 const { verify } = await createProject().run('export * from "sudoku-captcha/server";');
 
-const accepted = [];
+/** For each request, its address and how the visitor passed. */
+const received = [];
+/** The back end replies when this has settled. */
+let replyGate;
 site.route("/sign-up", async (request, response) => {
   const fields = await new Response(Readable.toWeb(request), { headers: request.headers }).formData();
-  const { success } = await verify({ endpoint: server.url, secret: SECRET, response: fields.get(FIELD), hostname: "localhost", action: "signup" });
-  if (success) accepted.push(fields.get(FIELD));
+  const { success, method } = await verify({ endpoint: server.url, secret: SECRET, response: fields.get(FIELD), hostname: "localhost", action: "signup" });
+  received.push([fields.get("email"), method]);
+  await replyGate;
   response.writeHead(success ? 200 : 403).end();
 });
 
@@ -38,21 +42,30 @@ const SOURCES = {
 forEachFramework(Object.values(PEERS), ["examples/react", "examples/vue"], (framework, project) => {
   const sources = SOURCES[framework];
 
-  test("the example signs up twice, with a new id each time, and keeps its message", async (t) => {
+  test("the example signs up twice with one puzzle, sends each form once, and asks for nothing unbidden", async (t) => {
     const { render } = await project.run(await bundle(sources.app + sources.server, project.folder, { format: "esm", packages: "external" }));
     const script = await application(site, sources.app + sources.client, project.folder);
     // /status never answers, so that only the example can reset the widget.
     const before = (page) => page.route("**/status", () => {});
     const { page, widget } = await visit(t, await renderQuietly(t, render), { script, before });
+    let challenges = 0;
+    page.on("request", (request) => request.url().endsWith("/challenge") && challenges++);
+    received.length = 0;
     await solve(widget);
     for (const email of ["ada@shop.test", "bob@shop.test"]) {
-      const id = await valueOf(widget);
+      let reply;
+      replyGate = new Promise((resolve) => (reply = resolve));
+      const button = page.getByRole("button", { name: "Sign up" });
       await page.getByLabel("Email").fill(email);
-      await page.getByRole("button", { name: "Sign up" }).click();
-      await page.waitForFunction((spent) => ![spent, ""].includes(document.querySelector("sudoku-captcha").value), id);
-      assert.equal(accepted.at(-1), id);
+      await Promise.all([page.waitForRequest("**/sign-up"), button.dblclick()]);
+      reply();
+      await waitForState(widget, "idle");
       assert.equal(await page.locator("form > [role=status]").innerText(), "Welcome!");
     }
+    await page.reload();
+    await page.getByLabel("Email").fill("eve@shop.test");
+    assert.deepEqual(received, [["ada@shop.test", "puzzle"], ["bob@shop.test", "remembered"]]);
+    assert.deepEqual([challenges, await stateOf(widget)], [2, "idle"]);
     assert.deepEqual(warnings(page), []);
   });
 });
