@@ -14,7 +14,7 @@ use super::rule_set::{Action, MAX_DURATION, RuleRecord, RuleSet};
 use super::{Rule, RulesInForce};
 use crate::clock::Millis;
 use crate::site_id::SiteId;
-use crate::store::{Archive, Found, Result, StoreError, Versioned};
+use crate::store::{Archive, Found, Period, Result, StoreError, Versioned};
 
 const DOCUMENT: &str = "measures";
 /// No request is judged by a copy of the rules that is older than this.
@@ -40,6 +40,7 @@ struct OwnCopy {
     set: RuleSet,
     /// Whether `set` has something that the document lacks.
     is_ahead: bool,
+    read_in: Period,
     /// When and why the latest read failed.
     failure: Option<(Instant, String)>,
 }
@@ -113,7 +114,7 @@ impl ConsoleRules {
     /// Writes what the store lacks: a change that could not be saved, or rules that it has lost.
     pub async fn save(&self) -> Result<()> {
         let mut copy = self.copy.lock().await;
-        if !copy.is_ahead && !copy.set.rules.is_empty() {
+        if !copy.is_ahead && !copy.set.rules.is_empty() && copy.read_in != self.archive.period() {
             self.read(&mut copy).await?;
         }
         match copy.is_ahead {
@@ -163,7 +164,7 @@ impl ConsoleRules {
     }
 
     async fn read(&self, copy: &mut OwnCopy) -> Result<RulesInForce> {
-        let read_began = Instant::now();
+        let (read_began, period) = (Instant::now(), self.archive.period());
         let found = self.archive.read(vec![DOCUMENT.into()]).await;
         let merged = found.and_then(|found| self.merged(&found[0], &copy.set));
         let (set, is_ahead) =
@@ -173,7 +174,7 @@ impl ConsoleRules {
                 "the store has lost changes to the console's blocks or \"under attack\"; putting them back"
             );
         }
-        (copy.set, copy.is_ahead) = (set, is_ahead);
+        (copy.set, copy.is_ahead, copy.read_in) = (set, is_ahead, period);
         let rules = Arc::from_iter(copy.set.rules.iter().map(|&rule| Rule::from(rule)));
         let cached = Cached {
             rules: Arc::clone(&rules),

@@ -6,14 +6,12 @@ use std::sync::Arc;
 use arc_swap::ArcSwapOption;
 use serde::{Deserialize, Serialize};
 
-use crate::clock::{MINUTE, Millis};
+use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::secret::Secret;
-use crate::store::{Archive, Result, Versioned};
+use crate::store::{Archive, Period, Result, Versioned};
 
 const DOCUMENT: &str = "service-key";
-/// How often a replica makes sure that Redis still has the key.
-const CHECK_INTERVAL: Millis = MINUTE;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct HashKey([u8; 16]);
@@ -29,8 +27,8 @@ impl Versioned for Option<HashKey> {}
 /// The config's `service_key`, or else one that is made once and kept in the durable store.
 pub struct ServiceKey {
     archive: Arc<Archive>,
-    /// The key, and when to compare it with the store's again.
-    known: ArcSwapOption<(HashKey, Millis)>,
+    /// The key, and when it was compared with the store's. A configured one never is.
+    known: ArcSwapOption<(HashKey, Option<Period>)>,
 }
 
 impl ServiceKey {
@@ -39,7 +37,7 @@ impl ServiceKey {
             .map(|text| HashKey(Digest::of("service key", &[text.expose().as_bytes()]).0));
         Self {
             archive,
-            known: ArcSwapOption::from_pointee(key.map(|key| (key, Millis::MAX))),
+            known: ArcSwapOption::from_pointee(key.map(|key| (key, None))),
         }
     }
 
@@ -53,17 +51,23 @@ impl ServiceKey {
     /// Keeps all replicas on one key, also after the store has lost it.
     pub async fn save(&self) -> Result<()> {
         match self.known() {
-            Some((_, due)) if self.archive.now() < due => Ok(()),
+            Some((_, None)) => Ok(()),
+            Some((_, Some(period)))
+                if self.archive.is_shared() && period == self.archive.period() =>
+            {
+                Ok(())
+            }
             _ => self.agree().await.map(drop),
         }
     }
 
-    fn known(&self) -> Option<(HashKey, Millis)> {
+    fn known(&self) -> Option<(HashKey, Option<Period>)> {
         self.known.load().as_deref().copied()
     }
 
     /// Adopts the store's key, or gives it ours if it has none.
     async fn agree(&self) -> Result<HashKey> {
+        let period = self.archive.period();
         let own = self
             .known()
             .map_or_else(|| HashKey(rand::random()), |(key, _)| key);
@@ -74,13 +78,7 @@ impl ServiceKey {
             })
         });
         let key = stored.await?;
-        let interval = if self.archive.is_shared() {
-            CHECK_INTERVAL
-        } else {
-            0
-        };
-        self.known
-            .store(Some(Arc::new((key, self.archive.now() + interval))));
+        self.known.store(Some(Arc::new((key, Some(period)))));
         Ok(key)
     }
 }

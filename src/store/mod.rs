@@ -10,7 +10,7 @@ mod storage;
 
 #[cfg(test)]
 pub use durable::LocalDocuments;
-pub use durable::{Archive, Document, Documents, Found, Reading, Versioned};
+pub use durable::{Archive, Document, Documents, Found, Period, Reading, Versioned};
 pub use error::{Result, StoreError};
 pub use folder::DataFolder;
 pub use live::*;

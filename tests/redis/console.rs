@@ -224,12 +224,27 @@ fn a_replica_puts_back_the_blocks_that_redis_loses_and_not_the_undone_ones() {
     redis.ask::<()>(&["SET", &keys[0], "\x02\x07"]);
     let copy = format!("{}:damaged", keys[0]);
     wait_until("the damaged document is set aside", || {
+        knowing.0.read_console("blocks");
         redis.ask(&["EXISTS", &copy])
     });
     assert_eq!(redis.ask::<String>(&["GET", &copy]), "\x02\x07");
     assert_eq!(ask(&newcomer, "192.0.2.2").status, 403);
     let reports = |replica: &Replica| replica.0.failed_checks().contains(&"damaged-data".into());
     assert!(reports(&knowing) || reports(&newcomer));
+}
+
+#[test]
+fn an_idle_replica_does_not_keep_reading_its_blocks() {
+    let redis = Redis::start("");
+    let replica = replica(&redis.url(), "");
+    let block = json!({ "network": "192.0.2.1", "seconds": 600 });
+    replica.0.console("POST blocks", &block).ok();
+    // The upkeep runs every 3 s.
+    wait_until("a round of upkeep sends nothing", || {
+        let before = redis.figure("total_commands_processed");
+        std::thread::sleep(std::time::Duration::from_secs(4));
+        redis.figure("total_commands_processed") - before <= 3
+    });
 }
 
 #[test]

@@ -28,6 +28,10 @@ pub struct Archive {
     fault_warning: OncePerHour,
 }
 
+/// A stretch of time in which the store is taken to lose nothing.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Period(u64, Millis);
+
 /// A document as it was read, which may be absent.
 pub struct Found {
     name: String,
@@ -61,6 +65,12 @@ impl Archive {
     /// Whether other replicas use these documents too.
     pub fn is_shared(&self) -> bool {
         self.documents.is_shared()
+    }
+
+    /// An idle replica reads a document again only when this has changed: at each new connection, and
+    /// each hour, for a loss behind a proxy. Hosted servers bill by the command.
+    pub fn period(&self) -> Period {
+        Period(self.documents.connections(), self.clock.now() / HOUR)
     }
 
     pub fn now(&self) -> Millis {

@@ -40,6 +40,11 @@ pub trait Documents: Send + Sync {
         true
     }
 
+    /// Changes whenever the store may have lost writes, as at a new connection. This sends no command.
+    fn connections(&self) -> u64 {
+        0
+    }
+
     /// Frees what has expired and makes the rest durable, where that does not happen by itself. The
     /// first call also reads what an earlier process saved.
     async fn save(&self, _now: Millis) -> Result<()> {

@@ -8,7 +8,7 @@ mod local;
 #[cfg(test)]
 mod tests;
 
-pub use archive::{Archive, Found};
+pub use archive::{Archive, Found, Period};
 pub use codec::{MergeDocuments, Versioned};
 pub use documents::{Document, Documents, Reading};
 pub(super) use file::File;

@@ -60,6 +60,10 @@ impl Link {
         self.in_time(self.checked_master()).await.map(drop)
     }
 
+    pub fn connections(&self) -> u64 {
+        self.status.borrow().connections
+    }
+
     async fn send<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> LinkResult<T> {
         let Status { master, fault, .. } = self.wait_for(|status| status.master.is_some()).await;
         let mut redis = master.ok_or_else(|| fault.unwrap_or_default())?;

@@ -138,6 +138,10 @@ impl Documents for RedisStore {
         Ok(Reading { now, data })
     }
 
+    fn connections(&self) -> u64 {
+        self.link.connections()
+    }
+
     async fn write_if(
         &self,
         expected: Option<&[u8]>,

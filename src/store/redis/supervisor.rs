@@ -36,6 +36,8 @@ pub struct Status {
     pub fault: Option<String>,
     /// A call has failed since the last check.
     pub needs_check: bool,
+    /// How many connections have been made.
+    pub connections: u64,
 }
 
 pub struct Supervisor {
@@ -45,7 +47,7 @@ pub struct Supervisor {
     /// The scratch keys of the checks: a value and an index.
     probes: [String; 2],
     status: watch::Sender<Status>,
-    has_connected: bool,
+    connections: u64,
     /// The faults since Redis last worked. A set, because one cause can show as several in turn.
     logged_faults: HashSet<String>,
 }
@@ -57,7 +59,7 @@ impl Supervisor {
             prefix: prefix.into(),
             probes: ["probe", "probes"].map(|name| format!("{prefix}{name}")),
             status,
-            has_connected: false,
+            connections: 0,
             logged_faults: HashSet::new(),
         }
     }
@@ -94,7 +96,10 @@ impl Supervisor {
             Err(cause) => cause,
         };
         if self.status.borrow().master.is_some() {
-            self.status.send_replace(Status::default());
+            self.status.send_replace(Status {
+                connections: self.connections,
+                ..Status::default()
+            });
             tracing::warn!(cause, "lost the connection to Redis");
         } else {
             self.publish(None, Some(cause));
@@ -120,12 +125,12 @@ impl Supervisor {
         address: &Address,
         mut redis: MultiplexedConnection,
     ) -> LinkResult<Infallible> {
-        let establishing = generation::establish(&mut redis, &self.prefix, !self.has_connected);
+        let establishing = generation::establish(&mut redis, &self.prefix, self.connections == 0);
         let established = with_health_timeout(&self.settings, establishing).await;
         let mut refusal = self.check(&mut redis, true).await?;
         // The check's error comes first, since it names a missing right.
         established.map_err(|cause| refusal.clone().unwrap_or(cause))?;
-        self.has_connected = true;
+        self.connections += 1;
         tracing::info!(%address, "connected to Redis");
         self.logged_faults.clear();
         self.publish(Some(redis.clone()), refusal.clone());
@@ -193,6 +198,7 @@ impl Supervisor {
             master,
             fault,
             needs_check: false,
+            connections: self.connections,
         });
     }
 }
