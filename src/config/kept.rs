@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::reader::Reader;
 use super::secrets::{flaw_of, read_secret};
-use super::source::{STATE_VARIABLE, Source};
+use super::source::STATE_VARIABLE;
 use crate::policy::site::{SECRET_ADVICE, Sites, parse_long_secret};
 use crate::secret::Secret;
 use crate::store::DataFolder;
@@ -16,6 +16,7 @@ const OWNER_KEYS: usize = 20;
 /// Only works out the path. The store makes the folder.
 pub fn read_data_dir(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<PathBuf> {
     let (folder, source) = (top.folder("data_dir"), top.report.source);
+    let owner = data_owner(top, sites);
     let named = top.text("data_dir", |path| match folder.join(path) {
         _ if path.is_empty() => Err("is empty; name a folder".into()),
         path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
@@ -25,23 +26,42 @@ pub fn read_data_dir(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<
     let has_default = !is_trial && (source.is_process || source.file.is_some());
     let state = source.variables.get(STATE_VARIABLE);
     let first_state = state.and_then(|folders| split_paths(folders).next());
-    let mut default = first_state.unwrap_or_else(|| source.folder().join(DEFAULT_FOLDER));
-    // Two services whose configs lie side by side have one default. The first to start keeps it.
-    let (ours, theirs) = (data_owner(source, sites), DataFolder::last_owner(&default));
-    let is_ours = theirs.is_empty()
-        || ours
-            .lines()
-            .any(|line| theirs.lines().any(|other| other == line));
-    if let Some(name) = ours.lines().next().filter(|_| !is_ours) {
-        default.push(name);
+    let default = first_state.unwrap_or_else(|| source.folder().join(DEFAULT_FOLDER));
+    named.or_else(|| has_default.then(|| own_folder(default, &owner)))
+}
+
+/// Services whose configs lie side by side have one default. The first to start keeps it, and each of
+/// the others gets a subfolder.
+fn own_folder(default: PathBuf, owner: &str) -> PathBuf {
+    let mut subfolders = default
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    if let Some(own) = subfolders.find(|path| DataFolder::is_owned_by(path, owner) == Some(true)) {
+        return own;
     }
-    named.or(has_default.then_some(default))
+    match (
+        DataFolder::is_owned_by(&default, owner),
+        owner.lines().next(),
+    ) {
+        (Some(false), Some(name)) => default.join(name),
+        _ => default,
+    }
 }
 
 /// The config file's name and its first site keys, one a line. Configs that share any of these are one
-/// service's, so that renaming the file or changing a key keeps the data. Empty without a file.
-pub fn data_owner(source: &Source, sites: &Sites) -> String {
-    let Some(name) = source.file.as_ref().and_then(|file| file.file_name()) else {
+/// service's, so that renaming the file or changing a key keeps the data. Empty without a file, or if
+/// the config names its folder.
+pub fn data_owner(top: &Reader, sites: &Sites) -> String {
+    let file = top
+        .report
+        .source
+        .file
+        .as_ref()
+        .filter(|_| !top.has("data_dir"));
+    let Some(name) = file.and_then(|file| file.file_name()) else {
         return String::new();
     };
     let keys = sites

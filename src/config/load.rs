@@ -89,11 +89,12 @@ impl Config {
         let has_demo = top.boolean("demo").unwrap_or(is_trial);
         let has_test_keys = top.boolean("test_keys").unwrap_or(false);
         let sites = Sites::new(sites, has_demo, has_test_keys);
+        let data_owner = kept::data_owner(&top, &sites);
         let startup = Startup::read(&mut top, is_trial, &sites);
         // A reload cannot change where the service listens.
         let listen = running.map_or(startup.listen, |config| config.startup.listen);
         let config = Self {
-            data_owner: kept::data_owner(top.report.source, &sites),
+            data_owner,
             challenge_ttl: top.duration("challenge_ttl", 1).unwrap_or(CHALLENGE_TTL),
             verification_ttl: top
                 .duration("verification_ttl", 1)

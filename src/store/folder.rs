@@ -5,6 +5,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::SystemTime;
 
 use super::StoreError;
 use crate::sync::lock;
@@ -16,17 +17,24 @@ pub struct DataFolder {
     /// Written into the lock file, so that another service can tell whose folder this is.
     owner: String,
     /// The system releases the lock when this file is closed, also after a crash.
-    held: Mutex<Option<(File, Option<FileId>)>>,
+    held: Mutex<Option<(File, Option<FileStamp>)>>,
 }
 
-/// Tells a file from another that has taken its name.
+/// Changes when a file is written, or another takes its name.
 #[derive(Clone, Copy, PartialEq)]
-pub struct FileId(u64);
+pub struct FileStamp {
+    inode: u64,
+    length: u64,
+    modified: Option<SystemTime>,
+}
 
 impl DataFolder {
-    /// The `owner` of the process that last had this folder. Empty if none has had it.
-    pub fn last_owner(path: &Path) -> String {
-        fs::read_to_string(path.join(LOCK)).unwrap_or_default()
+    /// Whether the folder was last used by this owner: one who shares any line with `owner`. `None` if
+    /// either is not known.
+    pub fn is_owned_by(path: &Path, owner: &str) -> Option<bool> {
+        let last = fs::read_to_string(path.join(LOCK)).ok()?;
+        let is_shared = |line| last.lines().any(|other| other == line);
+        (!last.is_empty() && !owner.is_empty()).then(|| owner.lines().any(is_shared))
     }
 
     pub fn new(path: PathBuf, owner: String) -> Self {
@@ -42,23 +50,35 @@ impl DataFolder {
     }
 
     /// `None` if there is no such file.
-    pub fn id_of(&self, name: &str) -> Option<FileId> {
+    pub fn stamp_of(&self, name: &str) -> Option<FileStamp> {
         let metadata = self.file(name).metadata().ok()?;
         #[cfg(unix)]
-        return Some(FileId(std::os::unix::fs::MetadataExt::ino(&metadata)));
-        // Other systems let nobody replace a file that is open.
+        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
         #[cfg(not(unix))]
-        metadata.is_file().then_some(FileId(0))
+        let inode = 0;
+        Some(FileStamp {
+            inode,
+            length: metadata.len(),
+            modified: metadata.modified().ok(),
+        })
     }
 
     /// Makes the folder and takes its lock, unless this process has both. Call it before each write,
     /// since the folder may have been deleted or replaced meanwhile.
     pub fn claim(&self) -> Result<(), TryLockError> {
         let mut held = lock(&self.held);
-        if held.as_ref().is_some_and(|&(_, id)| id == self.id_of(LOCK)) {
+        if held
+            .as_ref()
+            .is_some_and(|&(_, stamp)| stamp == self.stamp_of(LOCK))
+        {
             return Ok(());
         }
         *held = None;
+        if Self::is_owned_by(&self.path, &self.owner) == Some(false) {
+            let taken =
+                "another service took it first; restart this one, which then gets a subfolder";
+            return Err(TryLockError::Error(io::Error::other(taken)));
+        }
         let mut folder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
@@ -70,7 +90,7 @@ impl DataFolder {
         let _ = file
             .set_len(0)
             .and_then(|()| file.write_all(self.owner.as_bytes()));
-        *held = Some((file, self.id_of(LOCK)));
+        *held = Some((file, self.stamp_of(LOCK)));
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use redb::{
 use super::Document;
 use crate::clock::{Millis, SECOND};
 use crate::store::Result;
-use crate::store::folder::{DataFolder, FileId};
+use crate::store::folder::{DataFolder, FileStamp};
 
 const NAME: &str = "console.redb";
 const DRAFT: &str = "console.new";
@@ -30,7 +30,7 @@ pub struct File {
     folder: Arc<DataFolder>,
     /// `None` until the file is opened for writing, and after an error, since redb must then be reopened.
     database: Option<Database>,
-    id: Option<FileId>,
+    stamp: Option<FileStamp>,
     /// What was done with a file that was damaged.
     pub damage: Option<String>,
 }
@@ -40,19 +40,19 @@ impl File {
         Self {
             folder,
             database: None,
-            id: None,
+            stamp: None,
             damage: None,
         }
     }
 
     /// Whether the file was never made, or has been moved away or deleted. The next write makes one.
     pub fn is_missing(&self) -> bool {
-        self.folder.id_of(NAME).is_none()
+        self.folder.stamp_of(NAME).is_none()
     }
 
-    /// Whether the file is not the one that was last read or written, and so may lack anything.
+    /// Whether the file is not as this process last wrote it, and so may lack anything.
     pub fn is_another(&self) -> bool {
-        self.id.is_none() || self.id != self.folder.id_of(NAME)
+        self.stamp.is_none() || self.stamp != self.folder.stamp_of(NAME)
     }
 
     /// The documents that are still live. A damaged file is set aside, and counts as having none.
@@ -65,7 +65,7 @@ impl File {
         }
         self.folder.claim_or_explain()?;
         if self.is_missing() {
-            if self.folder.id_of(MOVED).is_some() {
+            if self.folder.stamp_of(MOVED).is_some() {
                 tracing::warn!(
                     "the blocks and figures of {} were moved to Redis, and do not come back from there",
                     self.folder.path.display()
@@ -73,10 +73,10 @@ impl File {
             }
             return Ok(Vec::new());
         }
-        self.id = self.folder.id_of(NAME);
         let read = self
             .open()
             .and_then(|database| documents_in(self.database.insert(database), now));
+        self.stamp = self.folder.stamp_of(NAME);
         match read {
             Err(error) if is_damage(&error) => self.set_aside(&error, now).map(|()| Vec::new()),
             read => read.map_err(|error| self.folder.cannot("open", NAME, error)),
@@ -133,12 +133,12 @@ impl File {
             drop(table);
             transaction.commit()?;
         }
-        (self.database, self.id) = (Some(database), self.folder.id_of(NAME));
+        (self.database, self.stamp) = (Some(database), self.folder.stamp_of(NAME));
         Ok(())
     }
 
     fn set_aside(&mut self, error: &Error, now: Millis) -> Result<()> {
-        (self.database, self.id) = (None, None);
+        (self.database, self.stamp) = (None, None);
         let (path, aside) = (
             self.folder.file(NAME),
             self.folder

@@ -103,6 +103,11 @@ impl Disk {
             self.was_read = true;
         }
         lock(memory).sweep(now);
+        // A write that finds the file damaged sets it aside, so a second one may succeed.
+        self.write(memory, now).or_else(|_| self.write(memory, now))
+    }
+
+    fn write(&mut self, memory: &Mutex<Memory>, now: Millis) -> Result<()> {
         let changes = lock(memory).take_changes(self.file.is_another());
         self.file.write(&changes, now).inspect_err(|_| {
             lock(memory)

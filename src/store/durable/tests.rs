@@ -83,6 +83,21 @@ async fn what_is_written_while_another_has_the_folder_is_merged_with_theirs() {
     }
 }
 
+#[test]
+fn a_folder_that_another_service_has_taken_is_never_taken_over() {
+    let folder = TempDir::new().unwrap();
+    let claim =
+        |owner: &str| DataFolder::new(folder.path().into(), owner.into()).claim_or_explain();
+    claim("a.toml\nkey").unwrap();
+    assert!(
+        claim("b.toml\nother")
+            .unwrap_err()
+            .0
+            .contains("another service")
+    );
+    claim("renamed.toml\nkey").unwrap();
+}
+
 #[tokio::test]
 async fn a_file_of_a_later_version_is_left_alone() {
     let folder = TempDir::new().unwrap();

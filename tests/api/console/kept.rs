@@ -7,14 +7,16 @@ use std::process::Command;
 
 use serde_json::json;
 use tempfile::TempDir;
-use test_support::{CONSOLE_TOKEN, Connection, Reply, SECRET, Server, binary, command, wait_until};
+use test_support::{
+    CONSOLE_TOKEN, Connection, Reply, SECRET, Server, binary, command, own_address, wait_until,
+};
 
 use super::pick;
 use super::process::{ask, block, config};
 
-/// No key names the folder, and no other test listens on this address.
+/// No key names the folder.
 fn start(settings: &str) -> Server {
-    Server::launch(&[], "127.0.0.22:0", &config(settings))
+    Server::launch(&[], &own_address(), &config(settings))
 }
 
 fn data_dir(server: &Server) -> PathBuf {
@@ -91,7 +93,7 @@ fn limits_are_hashed_with_the_configured_key() {
         ))
     };
     let keys = ["c7f1d2a94be0635871fd", "5b8e07d3a6c1f9424e7a"];
-    let mut server = Server::launch(&[], "127.0.0.22:0", &with_key(keys[0]));
+    let mut server = Server::launch(&[], &own_address(), &with_key(keys[0]));
     ask(&server, "192.0.2.1");
     for (key, status) in [(keys[0], 429), (keys[1], 200)] {
         fs::write(server.folder.path().join("captcha.toml"), with_key(key)).unwrap();
@@ -138,9 +140,7 @@ fn a_file_that_is_replaced_or_damaged_in_use_is_written_again_in_full() {
     server.start_again();
 
     fs::write(&file, "no database").unwrap();
-    wait_until("a new file has taken its place", || {
-        try_block(&server, "10.0.3.0/24").status == 200 && server.log().contains("set aside")
-    });
+    block(&server, "10.0.3.0/24");
     server.kill();
     server.start_again();
     assert_eq!(
@@ -185,6 +185,18 @@ fn another_services_config_in_the_same_folder_gets_a_data_dir_of_its_own() {
         let printed = String::from_utf8(checked.unwrap().stdout).unwrap();
         assert!(printed.contains(&format!("/{folder}\n")), "{printed}");
     }
+
+    let subfolder = data_dir(&server).join("old.toml");
+    fs::create_dir(&subfolder).unwrap();
+    fs::write(subfolder.join("lock"), "old.toml\nstaging-first").unwrap();
+    let checked = command(&server.folder)
+        .args(["check", "--config", "staging.toml"])
+        .output();
+    assert!(
+        String::from_utf8(checked.unwrap().stdout)
+            .unwrap()
+            .contains("/old.toml\n")
+    );
 }
 
 #[test]
@@ -225,7 +237,7 @@ fn a_full_disk_confirms_nothing_and_loses_nothing_once_there_is_room() {
         "sh",
         &binary(),
     ];
-    let mut server = Server::run(&line, "127.0.0.22:0", &config(""));
+    let mut server = Server::run(&line, &own_address(), &config(""));
     let process = format!("--pid={}", server.child.id());
     let limit = |bytes: &str| {
         let status = Command::new("prlimit")

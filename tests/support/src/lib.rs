@@ -21,6 +21,6 @@ pub use process::{signal, wait_until};
 pub use proxy::{Fault, FaultyProxy};
 pub use redis::{Redis, free_port};
 pub use reply::Reply;
-pub use server::{Server, binary, command};
+pub use server::{Server, binary, command, own_address};
 pub use sites::{OTHER_SECRET, SECOND_SECRET, SECRET, two_sites};
 pub use solver::{decode_data_url, fill, right_answer, seconds_of_work};

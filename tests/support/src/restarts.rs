@@ -8,7 +8,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::{Connection, Reply, SECRET, Server, signal, two_sites, wait_until};
+use crate::{Connection, Reply, SECRET, Server, own_address, signal, two_sites, wait_until};
 
 /// The no-puzzle route takes any eight numbers at once, and limits are kept but never reached.
 const SETTINGS: &str = "[limits]
@@ -23,11 +23,10 @@ const SETTINGS: &str = "[limits]
     no_puzzle_burst = 1000000";
 const VISITORS: usize = 8;
 
-/// Its address is one on which no other test listens, so its port stays free while it is down.
 pub fn start(settings: &str) -> Server {
     let config = two_sites(&format!("{settings}\n{SETTINGS}"));
     let config = config.replacen("[[site]]", "[[site]]\nremember = 600", 1);
-    Server::launch(&[], "127.0.0.22:0", &config)
+    Server::launch(&[], &own_address(), &config)
 }
 
 /// Something that works once, as the request that spends it.

@@ -22,6 +22,12 @@ pub fn command(folder: &TempDir) -> Command {
     command
 }
 
+/// A loopback address on which no other test listens, so that a port stays free while its server restarts.
+pub fn own_address() -> String {
+    let [a, b, c]: [u8; 3] = rand::random();
+    format!("127.{}.{b}.{}:0", a | 1, c % 254 + 1)
+}
+
 pub struct Server {
     pub folder: TempDir,
     pub address: String,
