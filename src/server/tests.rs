@@ -174,6 +174,6 @@ fn the_default_timeouts_are_the_documented_ones() {
     } = Settings::default().timeouts;
     assert_eq!(
         [head, write, idle, shutdown].map(|limit| limit.as_secs()),
-        [10, 20, 920, 8]
+        [10, 20, 920, 3]
     );
 }
