@@ -74,9 +74,16 @@ async function post(url, request, timeout) {
   }
 }
 function compare(pass, hostnames, action) {
-  if (hostnames && !hostnames.some((name) => name.toLowerCase() === pass.hostname)) return (0, import_verdict.failure)("hostname-mismatch");
+  if (hostnames && !hostnames.some((name) => normalizeHostname(name) === pass.hostname)) return (0, import_verdict.failure)("hostname-mismatch");
   if (action !== void 0 && action !== pass.action) return (0, import_verdict.failure)("action-mismatch");
   return pass;
+}
+function normalizeHostname(name) {
+  try {
+    return new URL(`http://${name}`).hostname;
+  } catch {
+    return name;
+  }
 }
 // Annotate the CommonJS export names for ESM import in node:
 0 && (module.exports = {

@@ -84,7 +84,19 @@ async function post(url, request, timeout) {
  * @param {string | undefined} action
  */
 function compare(pass, hostnames, action) {
-  if (hostnames && !hostnames.some((name) => name.toLowerCase() === pass.hostname)) return failure("hostname-mismatch");
+  if (hostnames && !hostnames.some((name) => normalizeHostname(name) === pass.hostname)) return failure("hostname-mismatch");
   if (action !== undefined && action !== pass.action) return failure("action-mismatch");
   return pass;
+}
+
+/**
+ * A hostname in lower case and Punycode, as the service reports it.
+ * @param {string} name
+ */
+function normalizeHostname(name) {
+  try {
+    return new URL(`http://${name}`).hostname;
+  } catch {
+    return name;
+  }
 }

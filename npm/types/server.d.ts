@@ -3,7 +3,7 @@ export interface VerifyOptions {
   endpoint: string | undefined;
   /** One of the site's secrets. `undefined` gives `"misconfigured"`. */
   secret: string | undefined;
-  /** The form field `sudoku-captcha-response`, as it came. Anything but an id, or an array of copies of one, gives `"rejected"`. */
+  /** The form field `sudoku-captcha-response`, as it came. An array of equal ids counts as one id. Anything else that is no id gives `"rejected"`. */
   response: unknown;
   /** If given, the page's hostname must be this one, or one of these. */
   hostname?: string | readonly string[];

@@ -67,6 +67,12 @@ test("it checks the hostname and the action", async () => {
   for (const [expected, wanted] of CASES) assert.equal(await outcome({ response: await newId(), ...expected }), wanted, inspect(expected));
 });
 
+test("an international hostname may be written as people read it", async (t) => {
+  const config = { site: { hostnames: ["bücher.test"] } };
+  const { widget: own, server: service } = await visit(t, form(), { config, host: "bücher.test" });
+  assert.equal(await outcome({ endpoint: service.url, response: await solve(own), hostname: "Bücher.test" }), "success");
+});
+
 test("what cannot be an id is rejected without a request", async () => {
   const { endpoint, requests } = proxy();
   const id = await newId();
