@@ -248,11 +248,11 @@ test("with a configured site, the snippets work as they are copied", async (t) =
 });
 
 test("the page in the demo's place names no site that the steps cannot have made", async (t) => {
-  const real = await startServer({ moreSites: [{ key: "intranet", secrets: [`${SECRET}0`], hostnames: ["shop.test"], mode: "managed" }] });
+  const real = await startServer({ moreSites: [{ key: "intranet", secrets: [`${SECRET}0`], hostnames: ["shop.test", "localhost"], mode: "managed" }] });
   t.after(real.stop);
   const { page } = await open(t, "?puzzle=sudoku", { url: real.url });
   assert.match(await snippet(page, "html"), /<sudoku-captcha>/);
-  assert.doesNotMatch(await page.content(), /intranet/);
+  assert.doesNotMatch(await page.content(), /intranet|managed/);
 });
 
 test("options that the page does not offer are ignored", async (t) => {

@@ -1,7 +1,8 @@
 //! While the demo is off, a browser that looks for it gets the remaining steps of the setup.
 //!
-//! The page shows nothing of the sites, except the public key and the mode of one that the demo's
-//! steps have made. Its status stays 404, and other clients get the error envelope.
+//! The page shows nothing of the sites, except the public key and the mode of one whose pages are
+//! all on localhost, as the demo's steps make it. Its status stays 404, and other clients get the error
+//! envelope.
 
 use axum::Router;
 use axum::extract::{OriginalUri, State};
@@ -13,6 +14,7 @@ use negotiator::preferred_media_types;
 
 use crate::config::{Config, CurrentConfig};
 use crate::http::assets::LANGUAGES;
+use crate::policy::site::{Hostname, LOCAL_NAMES};
 use crate::web::ApiError;
 use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 
@@ -55,11 +57,13 @@ fn page(config: &Config, uri: &Uri) -> Html {
             .filter(|value| offered.contains(&value.as_str()))
             .unwrap_or("auto".into())
     };
-    // The demo's steps append a site for localhost, so the newest one is the config's last.
+    // The demo's steps append a site for this machine alone, so the newest one is the config's last.
+    // Anybody can send this query, so a site with any other hostname is never shown.
+    let is_local = |name: &Hostname| LOCAL_NAMES.contains(&name.to_string().as_str());
     let sites = &config.sites.configured;
     let made = sites
         .last()
-        .filter(|site| field("puzzle").is_some() && site.allows("localhost"));
+        .filter(|site| field("puzzle").is_some() && site.hostnames.iter().all(is_local));
     let values = context! {
         has_play => config.startup.play,
         theme => option("theme", &["light", "dark"]),
