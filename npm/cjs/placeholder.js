@@ -46,6 +46,7 @@ function createPlaceholder(element, props, load) {
   );
   root.addEventListener("submit", hold, true);
   root.addEventListener("click", notePress, true);
+  root.addEventListener("input", forgetPress, true);
   window.addEventListener("online", load);
   let held;
   let isNeeded = false;
@@ -68,10 +69,14 @@ function createPlaceholder(element, props, load) {
   function notePress(click) {
     pressed = controlOf(click);
   }
+  function forgetPress() {
+    pressed = void 0;
+  }
   function remove() {
     box.remove();
     root.removeEventListener("submit", hold, true);
     root.removeEventListener("click", notePress, true);
+    root.removeEventListener("input", forgetPress, true);
     window.removeEventListener("online", load);
   }
   return {

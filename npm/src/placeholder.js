@@ -32,13 +32,14 @@ export function createPlaceholder(element, props, load) {
   const root = /** @type {Document} */ (element.getRootNode());
   root.addEventListener("submit", hold, true);
   root.addEventListener("click", notePress, true);
+  root.addEventListener("input", forgetPress, true);
   window.addEventListener("online", load);
 
   /** @type {SubmitEvent | undefined} The submit that waits for the script. */
   let held;
   /** A widget with `open` shows nothing until it is needed, and neither does this. */
   let isNeeded = false;
-  /** @type {Element | undefined} What the visitor pressed last. */
+  /** @type {Element | undefined} What the visitor pressed last, until they change a field. */
   let pressed;
 
   /** @param {keyof typeof ENGLISH} key */
@@ -68,10 +69,15 @@ export function createPlaceholder(element, props, load) {
     pressed = controlOf(click);
   }
 
+  function forgetPress() {
+    pressed = undefined;
+  }
+
   function remove() {
     box.remove();
     root.removeEventListener("submit", hold, true);
     root.removeEventListener("click", notePress, true);
+    root.removeEventListener("input", forgetPress, true);
     window.removeEventListener("online", load);
   }
 

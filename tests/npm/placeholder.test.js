@@ -121,6 +121,21 @@ describeComponents(browser, [PEERS.newest], (open) => {
     assert.deepEqual(await page.evaluate(() => window.ids), [id]);
   });
 
+  test("a button that was pressed before the visitor typed still works during an execute()", async (t) => {
+    const { page } = await openWith(holdScript, t, { open: "manual" });
+    await page.evaluate(() => {
+      window.presses = 0;
+      document.body.append(
+        Object.assign(document.createElement("button"), { textContent: "Show password", onclick: () => window.presses++ }),
+        Object.assign(document.createElement("input"), { id: "code", oninput: () => void window.captcha.execute() }),
+      );
+    });
+    await page.getByText("Show password").click();
+    await page.fill("#code", "123456");
+    await page.getByText("Show password").click();
+    assert.equal(await page.evaluate(() => window.presses), 2);
+  });
+
   test("a script that comes from elsewhere ends the failure", async (t) => {
     const { page, clear } = await openWith(blockScript, t);
     await page.getByText(FAILED).waitFor();
