@@ -33,21 +33,23 @@ pub fn read_data_dir(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<
 /// Services whose configs lie side by side have one default. The first to start keeps it, and each of
 /// the others gets a subfolder.
 fn own_folder(default: PathBuf, owner: &str) -> PathBuf {
-    let mut subfolders = default
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    if let Some(own) = subfolders.find(|path| DataFolder::is_owned_by(path, owner) == Some(true)) {
-        return own;
-    }
-    match (
-        DataFolder::is_owned_by(&default, owner),
-        owner.lines().next(),
-    ) {
-        (Some(false), Some(name)) => default.join(name),
-        _ => default,
+    let name = owner.lines().next().unwrap_or_default();
+    let subfolders = default.read_dir().into_iter().flatten().flatten();
+    let folders = Vec::from_iter(
+        [default.clone()]
+            .into_iter()
+            .chain(subfolders.map(|entry| entry.path())),
+    );
+    let owned_by = |owner| {
+        folders
+            .iter()
+            .find(|path| DataFolder::is_owned_by(path, owner) == Some(true))
+    };
+    // The file's name counts first, since a site may have been copied from one config to the other.
+    match owned_by(name).or_else(|| owned_by(owner)) {
+        Some(own) => own.clone(),
+        None if DataFolder::is_owned_by(&default, owner).is_some() => default.join(name),
+        None => default,
     }
 }
 

@@ -45,6 +45,10 @@ impl DataFolder {
         }
     }
 
+    pub fn is_anothers(&self) -> bool {
+        Self::is_owned_by(&self.path, &self.owner) == Some(false)
+    }
+
     pub fn file(&self, name: &str) -> PathBuf {
         self.path.join(name)
     }
@@ -74,7 +78,7 @@ impl DataFolder {
             return Ok(());
         }
         *held = None;
-        if Self::is_owned_by(&self.path, &self.owner) == Some(false) {
+        if self.is_anothers() {
             let taken =
                 "another service took it first; restart this one, which then gets a subfolder";
             return Err(TryLockError::Error(io::Error::other(taken)));

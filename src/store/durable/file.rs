@@ -59,6 +59,7 @@ impl File {
     pub fn read(&mut self, now: Millis) -> Result<Vec<Document>> {
         // The blocks in a folder that cannot be written still hold.
         if let Err(TryLockError::Error(_)) = self.folder.claim()
+            && !self.folder.is_anothers()
             && let Ok(documents) = self.read_a_copy(now)
         {
             return Ok(documents);

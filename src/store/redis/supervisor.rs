@@ -162,7 +162,7 @@ impl Supervisor {
         is_full: bool,
     ) -> LinkResult<Option<String>> {
         let commands = async {
-            // The heartbeat is a write that changes nothing. Unlike `PING`, it fails on a standby,
+            // The heartbeat is a write that changes nothing. Unlike `PING`, it fails on a read-only standby,
             // on a full Redis, and for a user who may not touch our keys.
             let heartbeat = (&self.probes[0], 1, "XX");
             cmd("SET").arg(heartbeat).exec_async(redis).await?;

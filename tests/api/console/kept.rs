@@ -168,35 +168,31 @@ fn blocks_hold_in_a_folder_that_cannot_be_written_after_a_crash() {
 fn another_services_config_in_the_same_folder_gets_a_data_dir_of_its_own() {
     let mut server = start("");
     server.stop();
-    let other_sites = config("").replace("key = \"", "key = \"staging-");
-    for (name, text, folder) in [
-        (
-            "staging.toml",
-            &other_sites,
-            "sudoku-captcha-data/staging.toml",
-        ),
-        ("renamed.toml", &config(""), "sudoku-captcha-data"),
-        ("captcha.toml", &other_sites, "sudoku-captcha-data"),
-    ] {
+    let assert_folder = |name: &str, text: &str, folder: &str| {
         fs::write(server.folder.path().join(name), text).unwrap();
         let checked = command(&server.folder)
             .args(["check", "--config", name])
             .output();
         let printed = String::from_utf8(checked.unwrap().stdout).unwrap();
-        assert!(printed.contains(&format!("/{folder}\n")), "{printed}");
-    }
+        assert!(
+            printed.contains(&format!("/sudoku-captcha-data{folder}\n")),
+            "{printed}"
+        );
+    };
+    let (same_sites, other_sites) = (
+        config(""),
+        config("").replace("key = \"", "key = \"staging-"),
+    );
+    assert_folder("staging.toml", &other_sites, "/staging.toml");
+    assert_folder("renamed.toml", &same_sites, "");
+    assert_folder("captcha.toml", &other_sites, "");
 
     let subfolder = data_dir(&server).join("old.toml");
     fs::create_dir(&subfolder).unwrap();
-    fs::write(subfolder.join("lock"), "old.toml\nstaging-first").unwrap();
-    let checked = command(&server.folder)
-        .args(["check", "--config", "staging.toml"])
-        .output();
-    assert!(
-        String::from_utf8(checked.unwrap().stdout)
-            .unwrap()
-            .contains("/old.toml\n")
-    );
+    fs::write(subfolder.join("lock"), "old.toml\nstaging-first\nfirst").unwrap();
+    assert_folder("staging.toml", &other_sites, "/old.toml");
+    assert_folder("old.toml", &same_sites, "/old.toml");
+    assert_folder("captcha.toml", &same_sites, "");
 }
 
 #[test]
