@@ -85,7 +85,8 @@ function slowBackEnd() {
   return { path, methods, arrived, release };
 }
 
-const POST = (id) => `fetch(document.forms[0].action, { method: "POST", body: "response=" + ${id} }).then((reply) => reply.text()).then(recorder("reply"))`;
+// The page also reports each send to another origin, as analytics scripts do.
+const POST = (id) => `fetch("${server.url}/healthz", { mode: "no-cors" }); fetch(document.forms[0].action, { method: "POST", body: "response=" + ${id} }).then((reply) => reply.text()).then(recorder("reply"))`;
 const onButton = (vendor) => `<button id="go" class="${vendor.container}" data-sitekey="${SITEKEY}" data-callback="post">Send</button>`;
 const AWAITING = {
   "the element": [`${own('open="manual"')}<button id="go" type="button" onclick="post()">Send</button>`, undefined, 'await document.querySelector("sudoku-captcha").execute()'],
@@ -160,6 +161,82 @@ for (const [how, html, send, intent] of [
     assert.deepEqual([await methodOf(fields[FIELD]), fields.intent], ["remembered", intent]);
   });
 }
+
+/** A form that posts into a frame, so that the page stays. `posts` gets each note, with its id's method. */
+function stayingForm(controls, attributes = "") {
+  const path = `/notes/${crypto.randomUUID()}`;
+  const posts = [];
+  site.route(path, async (request, response) => {
+    const fields = new URLSearchParams(await text(request));
+    posts.push([fields.get("note"), await methodOf(fields.get(FIELD))]);
+    response.end("Done");
+  });
+  const html = `<iframe name="sink" hidden></iframe>
+    <form method="post" action="${path}" target="sink" ${attributes}><input name="note" aria-label="Note">${own()}${controls}</form>`;
+  return { html, posts, reply: (page) => page.waitForResponse(`**${path}`) };
+}
+
+/** Passes with the receipt, and waits until the id must be checked before it is sent. */
+async function passEarly(page, widget) {
+  await part(widget, "start").click();
+  await waitForState(widget, "verified");
+  await page.clock.fastForward(6000);
+}
+
+for (const [how, control, hasId] of [
+  ["form.submit() and a reset", '<button id="go" type="button" onclick="form.submit(); form.reset()">Send</button>'],
+  ["a click and a timer's reset", '<button id="go" onclick="setTimeout(() => form.reset())">Send</button>'],
+  ["requestSubmit() and a reset", '<button id="go" type="button" onclick="form.requestSubmit(); form.reset()">Send</button>', true],
+  ["a radio button's click and a reset", '<input id="go" type="radio" onclick="form.requestSubmit(); setTimeout(() => form.reset())">', true],
+]) {
+  test(`a form that waits after ${how} is sent with its text, and then emptied`, async (t) => {
+    const { html, posts, reply } = stayingForm(control);
+    const { page, widget } = await withReceipt(t, html);
+    await page.getByLabel("Note").fill("Hello");
+    if (hasId) await passEarly(page, widget);
+    await Promise.all([reply(page), page.click("#go")]);
+    await settle(page);
+    assert.deepEqual([posts, await page.getByLabel("Note").inputValue()], [[["Hello", "remembered"]], ""]);
+  });
+}
+
+test("a visitor's reset drops the submit that waits", async (t) => {
+  const { page, widget } = await withReceipt(t, form(`${own()}<input type="reset">`, 'onsubmit="calls.push(1); return false"'));
+  const reply = await delayReply(page, "/challenge");
+  await page.click("#send");
+  await page.click("[type=reset]");
+  await reply.release();
+  await waitForState(widget, "verified");
+  await settle(page);
+  assert.deepEqual(await callsOf(page), []);
+});
+
+test("a double click while the id is being checked sends the form once", async (t) => {
+  const { page, widget } = await withReceipt(t, form(own(), 'onsubmit="calls.push(1); this.reset(); return false"'));
+  await passEarly(page, widget);
+  const checks = [await delayReply(page, "/status"), await delayReply(page, "/status")];
+  await page.dblclick("#send");
+  // The widget cancels a check that it no longer needs.
+  for (const check of checks) await check.release().catch(() => {});
+  await callsOf(page, 1);
+  await settle(page);
+  assert.deepEqual([await callsOf(page), spent(page)], [[1], 1]);
+});
+
+test("an optional widget does not hold form.submit() for its silent pass", async (t) => {
+  const { page, widget } = await withReceipt(t, `${form(own("auto optional"))}<script>crypto.subtle.deriveBits = () => new Promise(() => {})</script>`);
+  await page.getByLabel("Name").click();
+  await waitForState(widget, "working");
+  await page.evaluate("document.forms[0].submit()");
+  assert.equal((await submittedFields(page))[FIELD], "");
+});
+
+test("a click on a link in the form spends no receipt", async (t) => {
+  const { page } = await withReceipt(t, form(`${own("auto")}<a href="#help">Forgot your password?</a>`));
+  await page.click("a");
+  await settle(page);
+  assert.deepEqual(page.asked, []);
+});
 
 test("a script's checkValidity() or reportValidity() is no submit", async (t) => {
   const { page, widget } = await withReceipt(t, form(own()));

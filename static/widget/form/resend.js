@@ -48,10 +48,11 @@ export function guardResend(element, flow, service, form) {
   /** True until the task that sent the id has ended. */
   let isSending = false;
 
-  // The end of a script's request, other than one of ours, is taken for the back end's reply.
+  // The end of a script's request to the page's origin is taken for the back end's reply, unless the request is ours.
+  // One to another origin may well be for analytics.
   const replies = new PerformanceObserver((list) => {
     for (const { name, initiatorType } of /** @type {PerformanceResourceTiming[]} */ (list.getEntries())) {
-      if (sent && /fetch|xmlhttp/.test(initiatorType) && !service.isOwn(name)) sent.isAnswered = true;
+      if (sent && /fetch|xmlhttp/.test(initiatorType) && name.startsWith(`${location.origin}/`) && !service.isOwn(name)) sent.isAnswered = true;
     }
   });
 

@@ -19,6 +19,16 @@ const UPLOAD_RATE = 50_000;
  */
 export const openMode = (element) => ["submit", "manual"].find((mode) => mode === element.getAttribute("open"));
 
+/**
+ * A submit that waits for an id.
+ * @typedef {object} Pending
+ * @property {() => void} send
+ * @property {boolean} [opens] Whether it has opened the widget.
+ * @property {boolean} [isCertain] Whether it goes on without an id too.
+ * @property {boolean} [isAsking] Whether it waits for the service's reply to a probe or a check.
+ * @property {boolean} [isLatestAct] Whether the visitor has not clicked or pressed a key since.
+ */
+
 /** @type {SubmitEvent | undefined} The submit that was left to the site's validation. All widgets share this, since the site may replace its form. */
 let deferred;
 
@@ -37,7 +47,7 @@ export function linkForm(element, flow, service, anchor, host) {
   const note = create("p", { role: "alert", class: "sudoku-captcha-note" });
   const form = () => (element.adapter ?? element).form;
   const resend = guardResend(element, flow, service, form);
-  /** @type {{ send: () => void, opens?: boolean, isCertain?: boolean } | undefined} The submit that waits. A certain one goes on without an id too. */
+  /** @type {Pending | undefined} */
   let pending;
   /** @type {Event | undefined} The click that is being handled. */
   let click;
@@ -82,6 +92,19 @@ export function linkForm(element, flow, service, anchor, host) {
     if (!flow.busy && !flow.id && (flow.probing || isOutage(failure))) flow.start();
   }
 
+  /**
+   * Keeps a submit waiting for a reply of the service's.
+   * @param {Pending | undefined} waiting
+   * @param {Promise<unknown>} reply
+   * @returns {Promise<boolean>} False if the submit has been sent, dropped or replaced meanwhile.
+   */
+  async function awaitReply(waiting, reply) {
+    if (waiting) (pending = waiting).isAsking = true;
+    await reply;
+    if (waiting) waiting.isAsking = false;
+    return !waiting || pending === waiting;
+  }
+
   /** @param {HTMLElement | null} submitter */
   const submitWith = (submitter) => () => form()?.requestSubmit(/** @type {HTMLButtonElement | null} */ (submitter)?.form === form() ? submitter : null);
 
@@ -92,12 +115,13 @@ export function linkForm(element, flow, service, anchor, host) {
    */
   async function requireId(submitter, sendsOn = true) {
     const opens = modeFor(submitter) === "open";
+    const waiting = sendsOn ? { send: submitWith(submitter), opens, isLatestAct: true } : undefined;
     if (!opens) host.probe("submit");
-    if (!opens && flow.probing && !flow.busy) await awaitProbe();
+    if (!opens && flow.probing && !flow.busy && !(await awaitReply(waiting, awaitProbe()))) return;
     if (flow.puzzle?.solution()) host.verify();
     else if (opens) host.open();
     if (!opens && !flow.busy) host.showRequired();
-    else if (sendsOn) pending = { send: submitWith(submitter), opens };
+    else if (waiting) pending = waiting;
     if (opens || !flow.busy) explainIfHidden(submitter);
   }
 
@@ -132,11 +156,15 @@ export function linkForm(element, flow, service, anchor, host) {
   async function holdToConfirm(event) {
     const { submitter } = event;
     swallow(event);
-    pending = { send: submitWith(submitter) };
-    await prepareId();
-    if (!flow.id) return resend.isPremature() || requireId(submitter);
-    if (pending) resend.onSent();
-    resume();
+    // If the id has been sent before, a reset of the form belongs to that earlier submit.
+    if (!(await awaitReply({ send: submitWith(submitter), isLatestAct: !resend.isResend() }, prepareId()))) return;
+    if (flow.id) {
+      resend.onSent();
+      resume();
+    } else {
+      pending = undefined;
+      if (!resend.isPremature()) requireId(submitter);
+    }
   }
 
   /** @param {SubmitEvent} event */
@@ -156,10 +184,28 @@ export function linkForm(element, flow, service, anchor, host) {
    */
   async function onScriptSubmit(send) {
     flow.checkExpiry();
-    if (!flow.id && modeFor(null)) host.probe("submit");
-    if (flow.probing) await flow.probing;
-    pending = { send, isCertain: true };
-    if (!flow.silent || !flow.busy) resume();
+    const waiting = { send, isCertain: true, isLatestAct: true };
+    const holds = !flow.id && modeFor(null);
+    if (holds) host.probe("submit");
+    if (holds && flow.probing && !(await awaitReply(waiting, flow.probing))) return;
+    pending = waiting;
+    if (!holds || !flow.silent || !flow.busy) resume();
+  }
+
+  /**
+   * A page may empty its form right after a submit, so that reset waits too. Any other reset drops the submit.
+   * @param {Event} event
+   */
+  function onReset(event) {
+    if (event.target !== form() || !pending || pending.opens) return;
+    if (!pending.isLatestAct) return (pending = undefined);
+    const { send } = pending;
+    swallow(event);
+    pending.send = () => {
+      send();
+      // A button named "reset" hides the form's own method.
+      HTMLFormElement.prototype.reset.call(event.target);
+    };
   }
 
   /** @param {Event} event */
@@ -184,7 +230,8 @@ export function linkForm(element, flow, service, anchor, host) {
     const touched = /** @type {HTMLInputElement} */ (target);
     // Without a form, the controls that have none either stand in for it.
     const isInForm = form() ? touched.form === form() || form()?.contains(touched) : touched.closest?.("input,textarea,select,button") && !touched.closest("form");
-    if (!isTrusted || !isInForm || target === element) return;
+    // A link leads away from the form, and a receipt that is on its way to the service would be lost.
+    if (!isTrusted || !isInForm || target === element || touched.closest("a[href]")) return;
     if (type !== "focusin") host.probe("touch");
     // The page can move the focus too, as with `autofocus`.
     else if (navigator.userActivation?.isActive && !touched.autofocus && !flow.hasReceipt) host.probe("view");
@@ -221,6 +268,8 @@ export function linkForm(element, flow, service, anchor, host) {
       const listen = (type, listener, target = element.getRootNode()) => target.addEventListener(type, listener, { signal, capture: true });
       resend.connect(listen);
       listen("submit", onSubmit);
+      listen("reset", onReset);
+      for (const type of ["click", "keydown"]) listen(type, ({ isTrusted }) => isTrusted && pending && (pending.isLatestAct = false));
       for (const type of ["submit", "formdata"]) listen(type, ({ target }) => target === form() && reads++);
       listen("click", (event) => {
         click = event;
@@ -229,8 +278,8 @@ export function linkForm(element, flow, service, anchor, host) {
       listen("invalid", () => (deferred = undefined));
       listen("input", ({ isTrusted }) => {
         deferred = undefined;
-        // A visitor who goes back to a field has not finished after all.
-        if (isTrusted && !pending?.opens && !pending?.isCertain) pending = undefined;
+        // A visitor who goes back to a field has not finished after all. A radio button may have sent the form with this same click.
+        if (isTrusted && !pending?.opens && !pending?.isCertain && !(click && pending?.isLatestAct)) pending = undefined;
       });
       for (const type of ["focusin", "input", "click"]) listen(type, onTouch);
       signal.addEventListener("abort", () => detach(note));
@@ -243,7 +292,7 @@ export function linkForm(element, flow, service, anchor, host) {
       if (flow.id || element.shadowRoot?.activeElement) detach(note);
       const current = form();
       if (current && connection?.aborted === false && mayPassAlone()) delaySubmit(current, onScriptSubmit, connection);
-      if (flow.id || flow.busy) return;
+      if (flow.id || flow.busy || pending?.isAsking) return;
       if (pending?.isCertain) resume();
       // A visible widget sends the form on only if the answer that was being checked is right.
       else if (flow.state === "idle" || !pending?.opens) pending = undefined;
