@@ -214,8 +214,8 @@ for (const [act, pointer, times, next, expected] of [
   ["a double click on a symbol fills one blank", "mouse", [0, 150], 6, { 0: 2 }],
   ["a slow double click does not make a clash", "mouse", [0, 450], 1, { 0: 2 }],
   ["a double tap does not make a clash", "touch", [0, 150], 1, { 0: 2 }],
-  ["a quick visitor can click the same symbol twice", "mouse", [0, 350], 6, { 0: 2, 6: 2 }],
-  ["a click that was taken for a slip can be repeated", "mouse", [0, 200, 400], 6, { 0: 2, 6: 2 }],
+  ["a quick visitor can click the same symbol twice", "mouse", [0, 450], 6, { 0: 2, 6: 2 }],
+  ["a click that was taken for a slip can be repeated", "mouse", [0, 150, 450], 6, { 0: 2, 6: 2 }],
   ["a quick visitor can tap the same symbol twice", "touch", [0, 150], 6, { 0: 2, 6: 2 }],
 ]) {
   test(act, async (t) => {

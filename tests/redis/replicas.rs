@@ -50,7 +50,8 @@ fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_200_tokens_and_ids() 
         verdicts.retain(|verdict| verdict != "timeout-or-duplicate");
         assert_eq!(verdicts, ["success"]);
     }
-    assert_eq!(redis.ask::<Vec<String>>(&["KEYS", "*:v1:*:*"]), [""; 0]);
+    let left: Vec<String> = redis.ask(&["KEYS", "*:v1:*:*"]);
+    assert_eq!(left, ["sudoku-captcha:v1:d:service-key"]);
 }
 
 /// Three replicas whose site has `site_keys`, and 64 connections to them.

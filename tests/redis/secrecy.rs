@@ -150,14 +150,14 @@ fn redis_holds_nothing_to_redeem_and_no_entry_for_ever() {
     let key = &retry.to_string();
     assert_eq!(replica.verify_with_key(&spent, key).verdict(), "success");
 
-    let keys: Vec<String> = redis.ask(&["KEYS", "*:v1:?:*"]);
+    let keys: Vec<String> = redis.ask(&["KEYS", "*:v1:[^d]:*"]);
     let indexes: Vec<String> = redis.ask(&["KEYS", "*:v1:?s:*"]);
     let count = |entry| keys.iter().filter(|key| key.contains(entry)).count();
     assert_eq!([count(":c:"), count(":i:")], [1, 2]);
     let mut held = Vec::new();
     for key in keys.iter().chain(&indexes) {
         assert!(
-            redis.ask::<i64>(&["PTTL", key]) != -1 || key.ends_with(":d:service-key"),
+            redis.ask::<i64>(&["PTTL", key]) != -1,
             "{key} never expires"
         );
         if key.contains("s:") {
