@@ -46,11 +46,16 @@ fn own_folder(default: PathBuf, owner: &str) -> PathBuf {
             .find(|path| DataFolder::is_owned_by(path, owner) == Some(true))
     };
     // The file's name counts first, since a site may have been copied from one config to the other.
-    match owned_by(name).or_else(|| owned_by(owner)) {
-        Some(own) => own.clone(),
-        None if DataFolder::is_owned_by(&default, owner).is_some() => default.join(name),
-        None => default,
+    if let Some(own) = owned_by(name).or_else(|| owned_by(owner)) {
+        return own.clone();
     }
+    // A subfolder keeps its name when its config is renamed, so that name may be taken too.
+    let numbered = (2..).map(|number| default.join(format!("{name}.{number}")));
+    let mut choices = [default.clone(), default.join(name)]
+        .into_iter()
+        .chain(numbered);
+    let free = choices.find(|path| DataFolder::is_owned_by(path, owner).is_none());
+    free.unwrap_or(default.clone())
 }
 
 /// The config file's name and its first site keys, one a line. Configs that share any of these are one

@@ -193,6 +193,9 @@ fn another_services_config_in_the_same_folder_gets_a_data_dir_of_its_own() {
     assert_folder("staging.toml", &other_sites, "/old.toml");
     assert_folder("old.toml", &same_sites, "/old.toml");
     assert_folder("captcha.toml", &same_sites, "");
+
+    fs::write(subfolder.join("lock"), "renamed.toml\nthird").unwrap();
+    assert_folder("old.toml", &other_sites, "/old.toml.2");
 }
 
 #[test]
