@@ -70,8 +70,8 @@ export class SudokuCaptcha extends FormControl {
   /** @type {Strings} */
   #overrides = {};
   #submitBlocked = false;
-  /** Whether the page sent or dropped the latest id as soon as it had it. Such a page must not get one after another. */
-  #usesIdAtOnce = false;
+  /** Whether the next pass must wait for a touch or a submit, so that a page which sends each id does not get one after another. */
+  #awaitsVisitor = false;
   /** @type {Element | null | undefined} What had the focus before the widget opened. */
   #opener;
   /** @type {{ resolve: (id: string) => void, reject: (reason: unknown) => void }[]} The promises of execute(). */
@@ -220,7 +220,7 @@ export class SudokuCaptcha extends FormControl {
     const { adapter } = this;
     const flow = this.#flow;
     const isSubmit = cause === "submit";
-    if (cause !== "view") this.#usesIdAtOnce = false;
+    if (cause !== "view") this.#awaitsVisitor = false;
     const isWanted = this.hasAttribute("auto") ? isSubmit || (adapter?.mayProbe ?? true) : isSubmit && this.hasReceipt;
     if (!isWanted || !this.isConnected || !this.willValidate) return;
     const failure = await flow.probe(isSubmit || (cause === "touch" && !adapter?.keepsReceipt));
@@ -231,7 +231,7 @@ export class SudokuCaptcha extends FormControl {
   #startSoon() {
     // A framework may be about to set more attributes, or to remove the element.
     queueMicrotask(() => {
-      if (this.#usesIdAtOnce) return;
+      if (this.#awaitsVisitor) return;
       if (this.getAttribute("auto") === "load") this.probe("view");
       this.adapter?.onReady();
     });
@@ -301,6 +301,6 @@ export class SudokuCaptcha extends FormControl {
     emit("statechange", { state, previous: before.state });
     if (state === "expired" && before.id) emit("expired");
     if (state === "error") emit("error", { ...failure, message: failure?.message });
-    if (id) this.#usesIdAtOnce = this.#form.onPassed(() => emit("verified", { id })) || !this.value;
+    if (id) this.#awaitsVisitor = this.#form.onPassed(() => emit("verified", { id })) || !this.value || this.getAttribute("auto") === "load";
   }
 }

@@ -163,7 +163,7 @@ for (const [how, html, send, intent] of [
 }
 
 /** A form that posts into a frame, so that the page stays. `posts` gets each note, with its id's method. */
-function stayingForm(controls, attributes = "") {
+function stayingForm(controls, widget = own()) {
   const path = `/notes/${crypto.randomUUID()}`;
   const posts = [];
   site.route(path, async (request, response) => {
@@ -172,7 +172,7 @@ function stayingForm(controls, attributes = "") {
     response.end("Done");
   });
   const html = `<iframe name="sink" hidden></iframe>
-    <form method="post" action="${path}" target="sink" ${attributes}><input name="note" aria-label="Note">${own()}${controls}</form>`;
+    <form method="post" action="${path}" target="sink"><input name="note" aria-label="Note">${widget}${controls}</form>`;
   return { html, posts, reply: (page) => page.waitForResponse(`**${path}`) };
 }
 
@@ -183,17 +183,34 @@ async function passEarly(page, widget) {
   await page.clock.fastForward(6000);
 }
 
-for (const [how, control, hasId] of [
+for (const [how, control, hasId, tag] of [
   ["form.submit() and a reset", '<button id="go" type="button" onclick="form.submit(); form.reset()">Send</button>'],
   ["a click and a timer's reset", '<button id="go" onclick="setTimeout(() => form.reset())">Send</button>'],
   ["requestSubmit() and a reset", '<button id="go" type="button" onclick="form.requestSubmit(); form.reset()">Send</button>', true],
   ["a radio button's click and a reset", '<input id="go" type="radio" onclick="form.requestSubmit(); setTimeout(() => form.reset())">', true],
+  ['a timer\'s reset with open="submit"', '<button id="go" onclick="setTimeout(() => form.reset())">Send</button>', false, own('open="submit"')],
 ]) {
   test(`a form that waits after ${how} is sent with its text, and then emptied`, async (t) => {
-    const { html, posts, reply } = stayingForm(control);
+    const { html, posts, reply } = stayingForm(control, tag);
     const { page, widget } = await withReceipt(t, html);
     await page.getByLabel("Note").fill("Hello");
     if (hasId) await passEarly(page, widget);
+    await Promise.all([reply(page), page.click("#go")]);
+    await settle(page);
+    assert.deepEqual([posts, await page.getByLabel("Note").inputValue()], [[["Hello", "remembered"]], ""]);
+  });
+}
+
+for (const body of ["new URLSearchParams(new FormData(form))", `new URLSearchParams({ note: form.note.value, "${FIELD}": detail.id })`]) {
+  test(`a verified listener that posts ${body} and resets the form replaces the submit that waits`, async (t) => {
+    const listener = `<script>addEventListener("verified", ({ detail }) => {
+      const [form] = document.forms;
+      fetch(form.action, { method: "POST", body: ${body} });
+      form.reset();
+    }, true)</script>`;
+    const { html, posts, reply } = stayingForm('<button id="go">Send</button>');
+    const { page } = await withReceipt(t, html + listener);
+    await page.getByLabel("Note").fill("Hello");
     await Promise.all([reply(page), page.click("#go")]);
     await settle(page);
     assert.deepEqual([posts, await page.getByLabel("Note").inputValue()], [[["Hello", "remembered"]], ""]);

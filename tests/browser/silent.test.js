@@ -41,13 +41,19 @@ test("auto ticks it once the visitor touches the form, and moves neither the pag
   assert.deepEqual([await methodOf(await valueOf(widget)), await stored(page)], ["silent", 0]);
 });
 
-test('auto="load" needs no touch, and starts again after reset()', async (t) => {
-  const { widget } = await visit(t, tag('auto="load"'), CALM);
-  for (let round = 0; round < 2; round++) {
-    await waitForState(widget, "verified");
-    assert.equal(await methodOf(await valueOf(widget)), "silent");
-    await widget.evaluate((element) => element.reset());
-  }
+test('auto="load" needs no touch, and starts again after reset() only if the visitor has acted', async (t) => {
+  const { page, widget } = await visit(t, tag('auto="load"'), { ...CALM, before: countChallenges });
+  await waitForState(widget, "verified");
+  assert.equal(await methodOf(await valueOf(widget)), "silent");
+  await page.getByLabel("Name").click();
+  await widget.evaluate((element) => element.reset());
+  await waitForState(widget, "verified");
+  assert.equal(await methodOf(await valueOf(widget)), "silent");
+  await widget.evaluate((element) => element.reset());
+  await page.waitForTimeout(300);
+  assert.deepEqual([page.challenges, await valueOf(widget)], [2, ""]);
+  await page.getByLabel("Name").click();
+  await waitForState(widget, "verified");
 });
 
 test("without auto, a calm visitor passes with one press", async (t) => {

@@ -112,10 +112,11 @@ export function linkForm(element, flow, service, anchor, host) {
    * Passes silently, verifies a full board, or else asks the visitor for their part.
    * @param {HTMLElement | null} submitter
    * @param {boolean} sendsOn Whether the form is sent once there is an id.
+   * @param {() => void} send
    */
-  async function requireId(submitter, sendsOn = true) {
+  async function requireId(submitter, sendsOn = true, send = submitWith(submitter)) {
     const opens = modeFor(submitter) === "open";
-    const waiting = sendsOn ? { send: submitWith(submitter), opens, isLatestAct: true } : undefined;
+    const waiting = sendsOn ? { send, opens, isLatestAct: true } : undefined;
     if (!opens) host.probe("submit");
     if (!opens && flow.probing && !flow.busy && !(await awaitReply(waiting, awaitProbe()))) return;
     if (flow.puzzle?.solution()) host.verify();
@@ -157,13 +158,14 @@ export function linkForm(element, flow, service, anchor, host) {
     const { submitter } = event;
     swallow(event);
     // If the id has been sent before, a reset of the form belongs to that earlier submit.
-    if (!(await awaitReply({ send: submitWith(submitter), isLatestAct: !resend.isResend() }, prepareId()))) return;
+    const waiting = { send: submitWith(submitter), isLatestAct: !resend.isResend() };
+    if (!(await awaitReply(waiting, prepareId()))) return;
     if (flow.id) {
       resend.onSent();
       resume();
     } else {
       pending = undefined;
-      if (!resend.isPremature()) requireId(submitter);
+      if (!resend.isPremature()) requireId(submitter, true, waiting.send);
     }
   }
 
@@ -197,8 +199,8 @@ export function linkForm(element, flow, service, anchor, host) {
    * @param {Event} event
    */
   function onReset(event) {
-    if (event.target !== form() || !pending || pending.opens) return;
-    if (!pending.isLatestAct) return (pending = undefined);
+    if (event.target !== form() || !pending) return;
+    if (!pending.isLatestAct) return pending.opens || (pending = undefined);
     const { send } = pending;
     swallow(event);
     pending.send = () => {
@@ -250,6 +252,8 @@ export function linkForm(element, flow, service, anchor, host) {
      */
     onPassed(announce) {
       const [readsBefore, waiting, id] = [reads, pending, flow.id];
+      // A reset from now on means that the page has sent the form itself.
+      if (waiting) waiting.isLatestAct = false;
       announce();
       const isUsed = () => reads !== readsBefore || flow.id !== id;
       const wasUsed = isUsed();
