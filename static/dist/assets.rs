@@ -35,8 +35,8 @@ static ASSETS: &[Asset] = &[
     asset!("widget/pace.js", "2b62dfec9fa1"),
     asset!("widget/pbkdf2.js", "0a3f7bc620da"),
     asset!("widget/sudoku-example.js", "3de5e59a5ad9"),
-    asset!("widget.js", "c58e8caca685"),
-    asset!("1/api.js", "dce50f857575"),
-    asset!("recaptcha/api.js", "fbb57a9e5256"),
-    asset!("turnstile/v0/api.js", "9d17c01288de"),
+    asset!("widget.js", "08e0106bad02"),
+    asset!("1/api.js", "ba7a026a3260"),
+    asset!("recaptcha/api.js", "be3e9cbadb5b"),
+    asset!("turnstile/v0/api.js", "dfa95fa6e641"),
 ];

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { FIELD, SITEKEY, delayReply, form, part, recordChallenges, runUntil, setUp, settle, solve, stateOf, submittedFields, waitForState } from "./support/index.js";
+import { FIELD, SITEKEY, delayReply, form, part, recordChallenges, runUntil, setUp, settle, solve, stateOf, submittedFields, valueOf, waitForState } from "./support/index.js";
 import { HCAPTCHA, RECAPTCHA, RECORDER, TURNSTILE, box, callsOf } from "./vendors/pages.js";
 
 const { server, site, visit } = await setUp({ site: { remember: 600 }, limits: { base_work: 0.01 } });
@@ -200,6 +200,44 @@ for (const [how, control, hasId, tag] of [
     assert.deepEqual([posts, await page.getByLabel("Note").inputValue()], [[["Hello", "remembered"]], ""]);
   });
 }
+
+test("a reset still follows its submit when the id had to be replaced", async (t) => {
+  const { html, posts, reply } = stayingForm('<button id="go" onclick="setTimeout(() => form.reset())">Send</button>');
+  const { page, widget } = await withReceipt(t, html);
+  await page.getByLabel("Note").fill("Hello");
+  await passEarly(page, widget);
+  await server.verify(await valueOf(widget));
+  await Promise.all([reply(page), page.click("#go")]);
+  await settle(page);
+  assert.deepEqual([posts, await page.getByLabel("Note").inputValue(), spent(page)], [[["Hello", "remembered"]], "", 2]);
+});
+
+test("a reset that waited leaves the text of a form that could not be sent", async (t) => {
+  const { html, posts } = stayingForm('<input aria-label="Title" required value="Hi"><button id="go" onclick="setTimeout(() => form.reset())">Send</button>', own('open="submit"'));
+  const { page, widget } = await visit(t, html, { before: (page) => page.clock.install() });
+  await page.getByLabel("Note").fill("Hello");
+  await page.click("#go");
+  await waitForState(widget, "solving");
+  await page.getByLabel("Title").evaluate((input) => (input.value = ""));
+  await solve(widget);
+  await settle(page);
+  assert.deepEqual([posts, await page.getByLabel("Note").inputValue()], [[], "Hello"]);
+});
+
+test("the reset on a slow reply closes the puzzle that a second press opened", async (t) => {
+  const html = form(own('open="submit"'), 'onsubmit="return false"');
+  const { page, widget, server } = await visit(t, html, { config: { limits: { base_work: 0.01 } }, before: (page) => page.clock.install() });
+  await page.getByLabel("Name").fill("Grace");
+  await page.click("#send");
+  await waitForState(widget, "solving");
+  await server.verify(await solve(widget));
+  await runUntil(page, widget, "idle");
+  await page.clock.runFor(600);
+  await page.click("#send");
+  await waitForState(widget, "solving");
+  await page.evaluate("document.forms[0].reset()");
+  assert.deepEqual([await page.getByLabel("Name").inputValue(), await stateOf(widget)], ["Ada", "idle"]);
+});
 
 for (const body of ["new URLSearchParams(new FormData(form))", `new URLSearchParams({ note: form.note.value, "${FIELD}": detail.id })`]) {
   test(`a verified listener that posts ${body} and resets the form replaces the submit that waits`, async (t) => {

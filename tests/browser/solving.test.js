@@ -215,7 +215,7 @@ for (const [act, pointer, times, next, expected] of [
   ["a slow double click does not make a clash", "mouse", [0, 450], 1, { 0: 2 }],
   ["a double tap does not make a clash", "touch", [0, 150], 1, { 0: 2 }],
   ["a quick visitor can click the same symbol twice", "mouse", [0, 450], 6, { 0: 2, 6: 2 }],
-  ["a click that was taken for a slip can be repeated", "mouse", [0, 150, 450], 6, { 0: 2, 6: 2 }],
+  ["a click that was taken for a slip can be repeated", "mouse", [0, 150, 400], 6, { 0: 2, 6: 2 }],
   ["a quick visitor can tap the same symbol twice", "touch", [0, 150], 6, { 0: 2, 6: 2 }],
 ]) {
   test(act, async (t) => {

@@ -98,12 +98,14 @@ export function guardResend(element, flow, service, form) {
     if (next.control.matches?.(BUTTONS)) watch();
   }
 
-  /** Whether the latest press repeats one that the back end is still answering. That press gets no new id. */
-  const isPremature = () => isRepeat() && sent?.isFree && !sent.isAnswered;
+  /** Whether the latest press repeats one that the back end is still answering. */
+  const awaitsReply = () => isRepeat() && !sent?.isAnswered;
 
   return {
     onSent,
-    isPremature,
+    awaitsReply,
+    /** Whether the latest press awaits a reply and would pass without a puzzle. It then gets no new id. */
+    isPremature: () => awaitsReply() && sent?.isFree,
 
     /** Whether the id is about to be sent for another press than before. */
     isResend: () => sent?.id === flow.id && press !== sent.press,

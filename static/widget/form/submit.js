@@ -116,7 +116,8 @@ export function linkForm(element, flow, service, anchor, host) {
    */
   async function requireId(submitter, sendsOn = true, send = submitWith(submitter)) {
     const opens = modeFor(submitter) === "open";
-    const waiting = sendsOn ? { send, opens, isLatestAct: true } : undefined;
+    // While an earlier submit awaits its reply, a reset of the form belongs to that one.
+    const waiting = sendsOn ? { send, opens, isLatestAct: !resend.awaitsReply() } : undefined;
     if (!opens) host.probe("submit");
     if (!opens && flow.probing && !flow.busy && !(await awaitReply(waiting, awaitProbe()))) return;
     if (flow.puzzle?.solution()) host.verify();
@@ -204,7 +205,10 @@ export function linkForm(element, flow, service, anchor, host) {
     const { send } = pending;
     swallow(event);
     pending.send = () => {
+      const readsBefore = reads;
       send();
+      // A form that the browser refused as invalid keeps its text.
+      if (reads === readsBefore && !pending) return;
       // A button named "reset" hides the form's own method.
       HTMLFormElement.prototype.reset.call(event.target);
     };
