@@ -1,11 +1,11 @@
 //! Replicas whose clocks are ten minutes behind and ahead of Redis's. libfaketime sets them, and
 //! time passes only in Redis.
 
-use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
+use crate::faketime;
 use crate::replica::{Replica, verification};
 use test_support::{CONSOLE_TOKEN, Redis, SECRET, Server, right_answer};
 
@@ -32,17 +32,7 @@ fn config(redis: &Redis) -> String {
 }
 
 fn replica(redis: &Redis, offset_seconds: i64) -> Replica {
-    // The `faketime` command would stay between the test and the server, so it only names its library.
-    let query = ["-m", "-f", "+0", "printenv", "LD_PRELOAD"];
-    let output = Command::new("faketime").args(query).output();
-    let library = String::from_utf8(output.expect("faketime is installed").stdout).unwrap();
-    let wrapper = [
-        "env",
-        &format!("LD_PRELOAD={}", library.trim()),
-        &format!("FAKETIME={offset_seconds:+}"),
-        "FAKETIME_DONT_FAKE_MONOTONIC=1",
-    ];
-    let replica = Replica(Server::launch(&wrapper, "127.0.0.1:0", &config(redis)));
+    let replica = Replica(faketime::launch(offset_seconds, &config(redis)));
     replica.until_ready();
 
     let verdict = replica.post("/verify", &verification(&replica.id())).ok();

@@ -6,6 +6,7 @@ mod clocks;
 mod cluster;
 mod console;
 mod failover;
+mod faketime;
 mod faults;
 mod flood;
 mod lost_writes;

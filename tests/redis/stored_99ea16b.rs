@@ -3,7 +3,6 @@
 #[path = "../stored/service.rs"]
 mod service;
 
-use std::process::Command;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
@@ -11,6 +10,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 use test_support::{Connection, Redis, Reply, Server, wait_until};
 
+use crate::faketime;
 use service::{assert_blocks_hold, assert_includes, challenge, config, data_dir, read_json};
 
 /// 2099-01-01T10:10:00Z
@@ -312,20 +312,11 @@ fn the_consoles_documents_have_their_history_and_blocks() {
 
 #[test]
 fn the_consoles_file_has_its_history() {
-    // The `faketime` command would stay between the test and the server, so it only names its library.
-    let query = ["-m", "-f", "+0", "printenv", "LD_PRELOAD"];
-    let output = Command::new("faketime").args(query).output();
-    let library = String::from_utf8(output.expect("faketime is installed").stdout).unwrap();
-    let five_minutes_later = [
-        "env",
-        &format!("LD_PRELOAD={}", library.trim()),
-        &format!("FAKETIME=+{}", RECORDED_AT + 300 - unix_time()),
-        "FAKETIME_DONT_FAKE_MONOTONIC=1",
-    ];
+    let five_minutes_later = (RECORDED_AT + 300 - unix_time()).cast_signed();
     let (_folder, config) = data_dir();
     // The second start reads whatever the first one made of the file.
     for _ in 0..2 {
-        let mut server = Server::launch(&five_minutes_later, "127.0.0.1:0", &config);
+        let mut server = faketime::launch(five_minutes_later, &config);
         assert_history_is_whole(&server, &read_json("console-listed.json"));
         server.stop();
     }
