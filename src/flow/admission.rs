@@ -127,8 +127,7 @@ impl Admission<'_> {
     }
 
     async fn limiter(&self) -> store::Result<Limiter<'_>> {
-        let Request { site, limits, .. } = self.request;
-        self.stores.limiter(site, limits, self.now).await
+        self.stores.limiter(self.request, self.now).await
     }
 
     fn quota(&self) -> SilentQuota<'_> {

@@ -97,7 +97,8 @@ impl Answers {
         subject.first_try = (was_puzzle && !challenge.is_later_try).then_some(took);
 
         let compared = self.compare(&challenge, token, input, address, took).await;
-        let limiter = self.stores.limiter(site, policy.limits, now).await?;
+        let asked = policy.answering(asker.unwrap_or(address), &challenge.rules);
+        let limiter = self.stores.limiter(&asked, now).await?;
         match (asker.filter(|_| challenge.is_limited), &compared) {
             (None, _) | (_, Err(Refusal::Panicked)) => {}
             (Some(_), Ok(())) => limiter.count_pass(challenge.method()).await?,

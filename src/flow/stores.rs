@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use crate::clock::Millis;
-use crate::policy::site::Site;
-use crate::policy::{ConsoleRules, Limiter, Limits, ServiceKey};
+use crate::policy::{ConsoleRules, Limiter, Request, ServiceKey};
 use crate::store::{Result, Store};
 
 #[derive(Clone)]
@@ -15,17 +14,13 @@ pub struct Stores {
 }
 
 impl Stores {
-    pub(super) async fn limiter<'a>(
-        &'a self,
-        site: &Site,
-        limits: &'a Limits,
-        now: Millis,
-    ) -> Result<Limiter<'a>> {
+    pub async fn limiter<'a>(&'a self, request: &Request<'a>, now: Millis) -> Result<Limiter<'a>> {
         Ok(Limiter {
-            limits,
+            limits: request.limits,
             store: &*self.live,
             key: self.service_key.get().await?,
-            site: site.id,
+            site: request.site.id,
+            people: request.matches.people(),
             now,
         })
     }

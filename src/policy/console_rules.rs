@@ -1,4 +1,4 @@
-//! The rules that an operator starts in the console: blocks, and "under attack".
+//! The rules that an operator starts in the console: blocks, allowances and "under attack".
 //!
 //! These rules are one document in the durable store. Every replica enforces them, even one that has
 //! no console of its own. Each keeps a copy, which it merges with the document at every read.

@@ -27,6 +27,8 @@ pub struct Limiter<'a> {
     pub store: &'a dyn Store,
     pub key: HashKey,
     pub site: SiteId,
+    /// How many visitors the client stands for.
+    pub people: u32,
     pub now: Millis,
 }
 
@@ -210,8 +212,11 @@ impl Limiter<'_> {
             Client::V4(address) => (&address[..], &address[..3]),
             Client::V6(prefix) => (&prefix[..], &prefix[..6]),
         };
-        let larger = bucket.scaled(self.limits.network_factor);
-        [self.event(bucket, own), self.event(larger, network)]
+        let larger = bucket.scaled(self.limits.network_factor.max(self.people));
+        [
+            self.event(bucket.scaled(self.people), own),
+            self.event(larger, network),
+        ]
     }
 
     fn event(&self, bucket: Bucket, owner: &[u8]) -> Increment {

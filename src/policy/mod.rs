@@ -35,7 +35,7 @@ pub use refusal::Refusal;
 pub use request::{Policy, Request};
 pub use requirement::Requirement;
 pub use rule::{Conditions, Effect, Rule, RuleOrigin};
-pub use rule_set::{Action, MAX_BLOCKS, MAX_DURATION, RuleRecord};
+pub use rule_set::{Action, MAX_BLOCKS, MAX_DURATION, MAX_PEOPLE, RuleRecord};
 pub use rules::{Matches, Rules, RulesInForce};
 pub use service_key::{HashKey, ServiceKey};
 pub use visitor::{Headers, Visitor};

@@ -80,7 +80,7 @@ impl<'a> Policy<'a> {
             let when = &rule.when;
             let has_visitor = |ranges: &Ranges| match rule.effect {
                 // Whoever has one IPv6 address can use its whole /64.
-                Effect::Block => ranges.overlaps(client),
+                Effect::Block | Effect::Allowance { .. } => ranges.overlaps(client),
                 _ => ranges.contains(address),
             };
             let has_asn = |asns| {

@@ -52,6 +52,10 @@ pub enum Effect {
     Flag,
     /// Nobody skips the puzzle, and the work rises. The deciding rule still applies.
     UnderAttack,
+    /// Limits and heat are those of so many visitors. The deciding rule still applies.
+    Allowance {
+        people: u32,
+    },
 }
 
 impl Rule {
@@ -80,7 +84,10 @@ impl Rule {
 
     /// Whether a match makes the later rules irrelevant.
     pub fn decides(&self) -> bool {
-        !matches!(self.effect, Effect::Flag | Effect::UnderAttack)
+        !matches!(
+            self.effect,
+            Effect::Flag | Effect::UnderAttack | Effect::Allowance { .. }
+        )
     }
 }
 
@@ -95,6 +102,7 @@ impl Effect {
             Self::Block => "block",
             Self::Flag => "flag",
             Self::UnderAttack => "under-attack",
+            Self::Allowance { .. } => "allowance",
         }
     }
 }

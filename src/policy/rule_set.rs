@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use super::address::{Span, Target};
@@ -13,8 +14,10 @@ use crate::clock::{HOUR, Millis};
 use crate::site_id::SiteId;
 use crate::store::Versioned;
 
-/// "Under attack" needs no such bound, since a site has it at most once.
+/// The most blocks and allowances together. "Under attack" needs no bound, since a site has it at most once.
 pub const MAX_BLOCKS: usize = 1000;
+/// The most people of one allowance.
+pub const MAX_PEOPLE: u32 = 100_000;
 pub const MAX_DURATION: Millis = 30 * 24 * HOUR;
 const MAX_MARKS: usize = 2000;
 
@@ -39,34 +42,53 @@ pub struct RuleRecord {
 pub enum Action {
     Block(Target),
     UnderAttack,
+    /// Limits and heat in this network are those of so many visitors.
+    Allow {
+        network: IpNet,
+        people: u32,
+    },
 }
 
 impl RuleRecord {
+    /// Of two rules with the same identity, only one is in force.
+    fn identity(&self) -> (Action, Option<SiteId>) {
+        let action = match self.action {
+            Action::Allow { network, .. } => Action::Allow { network, people: 0 },
+            action => action,
+        };
+        (action, self.site)
+    }
+
     /// `None` unless the rule is a block.
     pub fn target(&self) -> Option<Target> {
         match self.action {
             Action::Block(target) => Some(target),
-            Action::UnderAttack => None,
+            _ => None,
         }
     }
 }
 
 impl From<RuleRecord> for Rule {
     fn from(record: RuleRecord) -> Self {
+        let (name, effect, target) = match record.action {
+            Action::Block(target) => ("console block", Effect::Block, Some(target)),
+            Action::UnderAttack => ("under attack", Effect::UnderAttack, None),
+            Action::Allow { network, people } => (
+                "allowance",
+                Effect::Allowance { people },
+                Some(Target::Range(network)),
+            ),
+        };
         let mut when = Conditions {
             site: record.site,
             ..Conditions::default()
         };
-        match record.target() {
+        match target {
             Some(Target::Range(range)) => when.ranges = Some(Span::of(range).into_iter().collect()),
             Some(Target::Asn(asn)) => when.asns = Some([asn].into()),
             Some(Target::Country(country)) => when.countries = Some([country].into()),
             None => {}
         }
-        let (name, effect) = match record.action {
-            Action::Block(_) => ("console block", Effect::Block),
-            Action::UnderAttack => ("under attack", Effect::UnderAttack),
-        };
         Self {
             until: Some(record.until),
             ..Self::new(name.into(), RuleOrigin::Console, when, effect)
@@ -77,12 +99,10 @@ impl From<RuleRecord> for Rule {
 impl RuleSet {
     /// Replaces a rule with the same action and site. `None` if there would be more than [`MAX_BLOCKS`].
     pub fn start(&mut self, rule: RuleRecord, now: Millis) -> Option<RuleRecord> {
-        self.end(
-            |other| (other.action, other.site) == (rule.action, rule.site),
-            now,
-        );
-        let blocks = self.rules.iter().filter_map(RuleRecord::target).count();
-        (rule.target().is_none() || blocks < MAX_BLOCKS).then(|| {
+        self.end(|other| other.identity() == rule.identity(), now);
+        let is_bounded = |rule: &&RuleRecord| rule.action != Action::UnderAttack;
+        let count = self.rules.iter().filter(is_bounded).count();
+        (!is_bounded(&&rule) || count < MAX_BLOCKS).then(|| {
             self.rules.push(rule);
             rule
         })
@@ -107,11 +127,11 @@ impl RuleSet {
         // Each copy may have started the same rule. The one that lasts longest replaces the others.
         let mut longest = HashMap::new();
         for rule in &self.rules {
-            let kept = longest.entry((rule.action, rule.site)).or_default();
+            let kept = longest.entry(rule.identity()).or_default();
             *kept = (rule.until, rule.id).max(*kept);
         }
         let is_replaced =
-            |rule: &mut RuleRecord| longest[&(rule.action, rule.site)] != (rule.until, rule.id);
+            |rule: &mut RuleRecord| longest[&rule.identity()] != (rule.until, rule.id);
         let replaced = self.rules.extract_if(.., is_replaced);
         self.ended
             .extend(replaced.map(|rule| (rule.until.saturating_sub(MAX_DURATION), rule.id)));
@@ -188,6 +208,18 @@ mod tests {
             ids.sort();
             assert_eq!(ids, [3, 4, 5]);
         }
+    }
+
+    #[test]
+    fn an_allowance_replaces_that_of_its_network() {
+        let allow = |id, people| {
+            let network = "192.0.2.0/24".parse().unwrap();
+            rule(id, Action::Allow { network, people })
+        };
+        let mut set = RuleSet::default();
+        set.start(allow(1, 500), 0);
+        set.start(allow(2, 50), 0);
+        assert_eq!(set.rules, [allow(2, 50)]);
     }
 
     #[test]

@@ -60,6 +60,15 @@ impl<'a> Matches<'a> {
         self.0.iter().any(|rule| rule.effect == Effect::UnderAttack)
     }
 
+    /// How many visitors the client stands for: one, unless it has an allowance.
+    pub fn people(&self) -> u32 {
+        let allowed = self.0.iter().filter_map(|rule| match rule.effect {
+            Effect::Allowance { people } => Some(people),
+            _ => None,
+        });
+        allowed.fold(1, u32::max)
+    }
+
     /// The rules that the operator named, which verdicts and metrics report.
     pub fn named(&self) -> impl Iterator<Item = &'a Rule> {
         let rules = self.0.iter().copied();

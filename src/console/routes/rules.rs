@@ -43,7 +43,10 @@ impl List {
     }
 
     fn has(self, rule: &RuleRecord) -> bool {
-        rule.target().is_some() == (self == Self::Blocks)
+        matches!(
+            (self, rule.action),
+            (Self::Blocks, Action::Block(_)) | (Self::Attacks, Action::UnderAttack)
+        )
     }
 }
 
