@@ -12,6 +12,7 @@ use crate::clock::Clock;
 use crate::config::{Config, CurrentConfig, Problems};
 use crate::console::{self, Console, ConsoleObserver, History};
 use crate::flow::{self, Drawing, Flow, Stores};
+use crate::gate::{self, Gate};
 use crate::policy::{ConsoleRules, ServiceKey};
 use crate::store::{self, DataFolder, Formats, Storage, Store, StoreError};
 use crate::telemetry::{Observer, Telemetry};
@@ -35,6 +36,7 @@ const FORMATS: Formats = Formats {
 pub struct App {
     pub config: CurrentConfig,
     pub flow: Arc<Flow>,
+    pub gate: Arc<Gate>,
     pub storage: Arc<Storage>,
     pub telemetry: Arc<Telemetry>,
     stores: Stores,
@@ -82,9 +84,18 @@ impl App {
                 storage: Arc::clone(&storage),
             })
         });
+        let flow = Arc::new(flow);
+        let gate = Arc::new(Gate {
+            config: config.clone(),
+            flow: Arc::clone(&flow),
+            stores: stores.clone(),
+            telemetry: Arc::clone(&telemetry),
+            clock,
+        });
         Ok(Arc::new(Self {
             config,
-            flow: Arc::new(flow),
+            flow,
+            gate,
             storage,
             telemetry,
             stores,
@@ -159,6 +170,7 @@ impl App {
             store: Arc::clone(&self.storage.live),
             telemetry: Arc::clone(&self.telemetry),
         });
+        let routes = routes.merge(gate::routes(Arc::clone(&self.gate)));
         let is_apart = self
             .config
             .get()

@@ -11,6 +11,7 @@ mod digest;
 mod flow;
 #[cfg(any(test, feature = "unstable-internals"))]
 mod fuzzing;
+mod gate;
 mod http;
 mod policy;
 mod puzzle;

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may import only those before it.
-const FOLDERS: &str = "clock digest sync secret site_id puzzle render server store policy scheduler telemetry config flow web console http app captcha cli fuzzing";
+const FOLDERS: &str = "clock digest sync secret site_id puzzle render server store policy scheduler telemetry config flow web gate console http app captcha cli fuzzing";
 const RENDER_FOLDERS: &str = "sizes bits png raster layout look symbols contact_sheet";
 
 /// A module or an item, such as `["flow", "answer", "Answers"]`.

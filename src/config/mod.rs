@@ -3,6 +3,7 @@
 mod console;
 mod current;
 mod files;
+mod gate;
 mod hostnames;
 mod kept;
 mod leftover;

@@ -138,6 +138,11 @@ impl<'a> Reader<'a> {
         self.table.contains_key(key) || self.variable(key).is_some()
     }
 
+    /// Whether the file has this table, even an empty one.
+    pub fn has_table(&self, key: &str) -> bool {
+        self.table.get(key).is_some_and(Value::is_table)
+    }
+
     /// For two keys that give the same setting: a variable for either overrides both in the file.
     pub fn override_together(&mut self, keys: [&str; 2]) {
         if keys.iter().any(|key| self.variable(key).is_some()) {

@@ -83,7 +83,7 @@ fn read(table: &mut Reader, name: String, sources: &Sources) -> Rule {
         }
     }
     if !table.has("then") {
-        let problem = r#"is missing; set it to "silent", "puzzle", "block" or "flag""#;
+        let problem = r#"is missing; set it to "silent", "puzzle", "block", "flag" or "admit""#;
         table.report_problem::<()>("then", problem);
     }
     let headers = table.entries("header", parse_pattern).into_iter();

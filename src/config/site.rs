@@ -1,13 +1,14 @@
 //! The `[[site]]` blocks.
 
 use std::collections::{BTreeSet, HashMap};
+use std::mem;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use super::files::open_pack;
-use super::hostnames;
 use super::reader::{Reader, update};
 use super::secrets::read_secrets;
+use super::{gate, hostnames};
 use crate::policy::site::{
     DEFAULT_SITEKEY, Hostname, LOCAL_NAMES, Mode, SECRET_ADVICE, Site, is_guessable, parse_sitekey,
 };
@@ -107,7 +108,20 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
         table.integer("silent_per_hour", 0..=1_000_000),
     );
     update(&mut site.remember, table.duration("remember", 0));
+    site.name = table.text("name", parse_name);
+    site.gate = gate::read(table);
+    if site.gate.is_some() && !mem::take(&mut site.remember).is_zero() {
+        let warning = "has no effect on a site with a gate, where each receipt would be one more pass; remove it";
+        table.warner("remember")(warning.into());
+    }
     site
+}
+
+fn parse_name(text: &str) -> Result<String, String> {
+    match (1..=100).contains(&text.chars().count()) && !text.contains(char::is_control) {
+        true => Ok(text.into()),
+        false => Err("must be 1 to 100 characters on one line".into()),
+    }
 }
 
 /// Reports an empty result, unless the reading has already said why it is empty.

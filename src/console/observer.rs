@@ -38,7 +38,7 @@ impl Observer for ConsoleObserver {
             Event::Passed { took, was_puzzle } => counter.count_pass(&dimensions, took, was_puzzle),
             Event::Verified { age: Some(age) } => counter.count_verified(&dimensions, age),
             Event::Refused(ref cause) => counter.count_refusal(&dimensions, cause),
-            Event::Verified { age: None } | Event::StatusChecked { .. } => {}
+            Event::Verified { age: None } | Event::StatusChecked { .. } | Event::Gate(_) => {}
         }
     }
 

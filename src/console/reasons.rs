@@ -40,6 +40,12 @@ pub fn meaning(step: &str, reason: &str) -> &'static str {
         (_, "action-mismatch") => "The pass was for another action than the back end expects.",
         (_, "hostname-mismatch") => "The pass was from another hostname than the back end expects.",
         (_, "timeout-or-duplicate") => "The id had expired, or was verified before.",
+        (_, "not-gated") => "A proxy or a page asked for the gate of a site that has none.",
+        (_, "untrusted-proxy") => "A gate's check came from a peer that is not in trusted_proxies.",
+        (_, "no-uri") => "The proxy sent no readable X-Forwarded-Uri, so every path is gated.",
+        (_, "other-origin") => "A page on another origin asked for a gate's pass.",
+        (_, "unknown-id") => "The id for a pass was spent, too old, or from another hostname.",
+        (_, "puzzle-required") => "The id for a pass had skipped a puzzle that is needed now.",
         _ => "This release has no words for that reason.",
     }
 }

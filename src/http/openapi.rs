@@ -7,6 +7,7 @@ use utoipa::{OpenApi, ToSchema};
 use super::verify::Dialect;
 use super::{answer, challenge, health, status, verify};
 use crate::flow::{DrawnPuzzle, Task};
+use crate::gate;
 
 #[derive(OpenApi)]
 #[openapi(paths(
@@ -14,6 +15,9 @@ use crate::flow::{DrawnPuzzle, Task};
     answer::answer,
     status::status,
     verify::verify,
+    gate::routes::check,
+    gate::routes::refusal_again,
+    gate::routes::pass,
     health::live,
     health::ready
 ))]

@@ -33,6 +33,14 @@ pub enum Refusal {
     WrongSolution,
     BadWork,
     TooEarly,
+    /// The site has no `[site.gate]`.
+    NotGated,
+    /// A gate's check came from a peer that is no trusted proxy.
+    UntrustedProxy,
+    /// A page asked for a pass on another origin than its own.
+    OtherOrigin,
+    /// The id that should become a pass is spent, too old, or for another site or hostname.
+    UnknownId,
     /// With the cause, for the log.
     StoreFailed(String),
     Panicked,
@@ -64,6 +72,10 @@ impl Refusal {
             Self::WrongSolution => "wrong-solution",
             Self::BadWork => "bad-work",
             Self::TooEarly => "too-early",
+            Self::NotGated => "not-gated",
+            Self::UntrustedProxy => "untrusted-proxy",
+            Self::OtherOrigin => "other-origin",
+            Self::UnknownId => "unknown-id",
             Self::StoreFailed(_) => "store-failed",
             Self::Panicked => "internal-error",
         }

@@ -50,6 +50,8 @@ pub enum Effect {
     Block,
     /// Only reports the match.
     Flag,
+    /// A gate asks for no pass. To a form, this is the same as `Flag`.
+    Admit,
     /// Nobody skips the puzzle, and the work rises. The deciding rule still applies.
     UnderAttack,
     /// Limits and heat are those of so many visitors. The deciding rule still applies.
@@ -86,14 +88,20 @@ impl Rule {
     pub fn decides(&self) -> bool {
         !matches!(
             self.effect,
-            Effect::Flag | Effect::UnderAttack | Effect::Allowance { .. }
+            Effect::Flag | Effect::Admit | Effect::UnderAttack | Effect::Allowance { .. }
         )
     }
 }
 
 impl Effect {
     /// The values of `then`.
-    pub const IN_CONFIG: [Self; 4] = [Self::Silent, Self::Puzzle, Self::Block, Self::Flag];
+    pub const IN_CONFIG: [Self; 5] = [
+        Self::Silent,
+        Self::Puzzle,
+        Self::Block,
+        Self::Flag,
+        Self::Admit,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -101,6 +109,7 @@ impl Effect {
             Self::Puzzle => "puzzle",
             Self::Block => "block",
             Self::Flag => "flag",
+            Self::Admit => "admit",
             Self::UnderAttack => "under-attack",
             Self::Allowance { .. } => "allowance",
         }

@@ -69,6 +69,22 @@ impl<'a> Matches<'a> {
         allowed.fold(1, u32::max)
     }
 
+    /// When the last "under attack" ends, or zero if there is none.
+    pub fn under_attack_until(&self) -> Millis {
+        let attacks = self
+            .0
+            .iter()
+            .filter(|rule| rule.effect == Effect::UnderAttack);
+        attacks.filter_map(|rule| rule.until).max().unwrap_or(0)
+    }
+
+    pub fn admitting(&self) -> Option<&'a Rule> {
+        self.0
+            .iter()
+            .copied()
+            .find(|rule| rule.effect == Effect::Admit)
+    }
+
     /// The rules that the operator named, which verdicts and metrics report.
     pub fn named(&self) -> impl Iterator<Item = &'a Rule> {
         let rules = self.0.iter().copied();

@@ -9,7 +9,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use super::{Event, Outcome};
+use super::{Event, GateEvent, Outcome};
 use crate::clock::SECOND;
 use crate::store::StoreCounts;
 
@@ -28,6 +28,10 @@ pub struct Metrics {
     escalations: Counters<1>,
     rule_matches: Counters<3>,
     decisions: Counters<2>,
+    gate_admitted: Counters<2>,
+    gate_turned_away: Counters<5>,
+    gate_passes: Counters<3>,
+    gate_passes_ran_out: Counters<1>,
     pub(super) store_errors: Counter,
     reload_failures: Counter,
     last_reload_successful: Gauge,
@@ -66,6 +70,10 @@ impl Metrics {
                 "decisions",
                 "Challenges, by why they have a puzzle or skip it",
             ),
+            gate_admitted: add(to, "gate_admitted", "Requests that a gate admitted"),
+            gate_turned_away: add(to, "gate_turned_away", "Requests that a gate turned away"),
+            gate_passes: add(to, "gate_passes", "Passes that a gate gave"),
+            gate_passes_ran_out: add(to, "gate_passes_ran_out", "Passes that were used up"),
             store_errors: add(
                 to,
                 "store_errors",
@@ -146,12 +154,44 @@ impl Metrics {
                 let result = if is_live { "live" } else { "dead" };
                 increment(&self.status_checks, [site(), ("result", result.into())]);
             }
+            Event::Gate(event) => self.count_at_gate(site(), event),
             Event::Verified { .. } => verdict("success"),
             Event::Refused(ref cause) if cause.step == "verify" => verdict(cause.reason),
             Event::Refused(ref cause) => {
                 let (step, reason) = (("step", cause.step.into()), ("reason", cause.reason.into()));
                 increment(&self.failures, [step, site(), kind(), reason]);
             }
+        }
+    }
+
+    fn count_at_gate(&self, site: (&'static str, Cow<'static, str>), event: GateEvent) {
+        let label = |name, value: &'static str| (name, value.into());
+        let flag = |name, value| label(name, if value { "true" } else { "false" });
+        match event {
+            GateEvent::Admitted(why) => {
+                increment(&self.gate_admitted, [site, label("reason", why.name())])
+            }
+            GateEvent::TurnedAway {
+                why,
+                client,
+                request,
+                is_enforced,
+            } => {
+                let (why, enforced) = (label("reason", why.name()), flag("enforced", is_enforced));
+                let (client, request) = (
+                    label("client", client.name()),
+                    label("request", request.name()),
+                );
+                increment(
+                    &self.gate_turned_away,
+                    [site, why, client, request, enforced],
+                );
+            }
+            GateEvent::PassGiven { method, has_script } => {
+                let (method, script) = (label("method", method.name()), flag("script", has_script));
+                increment(&self.gate_passes, [site, method, script]);
+            }
+            GateEvent::PassRanOut => increment(&self.gate_passes_ran_out, [site]),
         }
     }
 

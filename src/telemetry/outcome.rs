@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Reference;
+use super::{GateEvent, Reference};
 use crate::clock::Millis;
 use crate::policy::site::Site;
 use crate::policy::{Effect, PassMethod, Reason, Refusal, Requirement};
@@ -67,6 +67,7 @@ pub enum Event<'a> {
         /// has a test secret.
         age: Option<Millis>,
     },
+    Gate(GateEvent),
     Refused(Cause<'a>),
 }
 

@@ -165,6 +165,21 @@ impl From<Refusal> for ApiError {
                 "wrong-answer",
                 "the answer is wrong; ask for a new challenge",
             ),
+            Refusal::NotGated => Self::new(
+                StatusCode::BAD_REQUEST,
+                "unknown-sitekey",
+                "this site has no [site.gate]",
+            ),
+            Refusal::UntrustedProxy | Refusal::OtherOrigin => Self::new(
+                StatusCode::FORBIDDEN,
+                "origin-not-allowed",
+                "only a page on the gated host itself may ask this",
+            ),
+            Refusal::UnknownId => Self::new(
+                StatusCode::GONE,
+                "expired",
+                "the id is spent, too old, or for another site or hostname; ask for a new challenge",
+            ),
             Refusal::Overloaded | Refusal::StoreFailed(_) | Refusal::Panicked => {
                 Self::unavailable()
             }

@@ -5,6 +5,7 @@ mod error;
 pub mod json;
 mod layers;
 pub mod pages;
+pub mod peer;
 pub mod slashes;
 
 pub use error::{ApiError, ErrorReply};

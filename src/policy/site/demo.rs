@@ -43,6 +43,8 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
                     mode,
                     // Whoever tries the demo again wants to see the puzzle again.
                     remember: Duration::ZERO,
+                    name: None,
+                    gate: None,
                     ..first.clone()
                 })
             }));

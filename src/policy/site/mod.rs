@@ -1,16 +1,20 @@
 //! Sites, with their keys, secrets and hostnames.
 
 mod demo;
+mod gate;
 mod guessable;
 mod hostname;
 mod key;
 mod origin_hint;
+mod paths;
 mod settings;
 mod sites;
 pub mod test_keys;
 
+pub use gate::GateSettings;
 pub use guessable::is_guessable;
 pub use hostname::{Hostname, LOCAL_NAMES, OPAQUE, is_local_origin, origin_hostname, split_scheme};
 pub use key::{DEFAULT_SITEKEY, SECRET_ADVICE, Vendor, parse_long_secret, parse_sitekey};
+pub use paths::{OpenPattern, Paths, Prefix, Preset, Scope};
 pub use settings::{Mode, Site};
 pub use sites::Sites;

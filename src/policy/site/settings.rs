@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::gate::GateSettings;
 use super::hostname::Hostname;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
@@ -38,6 +39,8 @@ pub struct Site {
     pub key: String,
     /// The demo's variants share one, and so count as one site.
     pub id: SiteId,
+    /// What visitors know the site as.
+    pub name: Option<String>,
     pub secrets: Vec<Secret>,
     pub hostnames: Vec<Hostname>,
     pub kind: Kind,
@@ -55,6 +58,7 @@ pub struct Site {
     pub silent_per_hour: u32,
     /// How long a pass spares its visitor the puzzle. Zero for not at all.
     pub remember: Duration,
+    pub gate: Option<GateSettings>,
 }
 
 impl Site {
@@ -84,6 +88,7 @@ impl Site {
         Self {
             id: SiteId::of(&key),
             key,
+            name: None,
             secrets: Vec::new(),
             hostnames: Vec::new(),
             kind,
@@ -96,6 +101,7 @@ impl Site {
             mode: Mode::Puzzle,
             silent_per_hour: 120,
             remember: Duration::ZERO,
+            gate: None,
         }
     }
 

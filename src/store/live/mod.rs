@@ -1,4 +1,4 @@
-//! What expires: challenges, verification ids, receipts, and the leaky buckets and quotas of the
+//! What expires: challenges, verification ids, receipts, gate passes' budgets, and the leaky buckets and quotas of the
 //! limits. To a store, a record is only bytes with an expiry.
 
 #[cfg(test)]
@@ -11,6 +11,6 @@ mod types;
 pub use memory::MemoryStore;
 pub use store::Store;
 pub use types::{
-    Bounds, BucketOwner, FillOutcome, Hold, Increment, Overflow, Record, SpentId, StoreCounts,
-    Taken,
+    Bounds, BucketOwner, Budget, Draw, Drawn, FillOutcome, Hold, Increment, Overflow, Record,
+    SpentId, StoreCounts, Taken,
 };

@@ -3,9 +3,12 @@
 use async_trait::async_trait;
 use uuid::Uuid;
 
-use super::types::{FillOutcome, Hold, Increment, Record, SpentId, StoreCounts, Taken};
+use super::types::{
+    Budget, Draw, Drawn, FillOutcome, Hold, Increment, Record, SpentId, StoreCounts, Taken,
+};
 use crate::clock::Millis;
 use crate::digest::Digest;
+use crate::site_id::SiteId;
 use crate::store::Result;
 
 /// Each method is one atomic step, however many tasks or replicas call it at once. `now` is
@@ -39,6 +42,19 @@ pub trait Store: Send + Sync {
 
     /// A receipt's data if it is live. Changes nothing.
     async fn peek_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>>;
+
+    /// Budgets have a bound of their own too. `expires` includes the grace period.
+    async fn put_budget(
+        &self,
+        key: Digest,
+        site: SiteId,
+        budget: Budget,
+        expires: Millis,
+        now: Millis,
+    ) -> Result<()>;
+
+    /// `None` if the budget is not live, or has nothing left that `draw` may take.
+    async fn draw_on_budget(&self, key: Digest, draw: Draw, now: Millis) -> Result<Option<Drawn>>;
 
     /// Returns how many other slots are held. The slot was given if that is below the limit.
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32>;

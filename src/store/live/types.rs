@@ -7,7 +7,7 @@ use crate::site_id::SiteId;
 /// How much a store keeps. Past a bound on records, it drops that site's oldest.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
-    /// The most live challenges, and the most receipts, of one site.
+    /// The most live challenges, the most receipts and the most budgets of one site.
     pub max_live: usize,
     /// The most ids of one site.
     pub max_ids: usize,
@@ -53,6 +53,31 @@ pub struct SpentId {
     pub is_repeat: bool,
 }
 
+/// The requests that a gate's pass is still good for.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Budget {
+    pub requests: u32,
+    /// All that is left in the grace period.
+    pub reserve: u32,
+}
+
+/// What one request may take from a [`Budget`].
+#[derive(Clone, Copy, Debug)]
+pub struct Draw {
+    pub from_requests: bool,
+    /// Applies if no request can be drawn.
+    pub from_reserve: bool,
+    /// The last stretch of a budget's life. Drawing the last request starts it at once.
+    pub grace: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drawn {
+    Request,
+    LastRequest,
+    Reserve,
+}
+
 /// An amount to add to a leaky bucket. Levels are measured in the time that they take to drain.
 /// The key `max_meters` and the metrics call a bucket a meter.
 #[derive(Clone, Copy, Debug)]
@@ -91,8 +116,8 @@ pub enum FillOutcome {
 }
 
 /// A request for one slot of a quota. Unlike a leaky bucket, a quota bounds the events in any window
-/// of time exactly, since each event keeps its slot for the whole window. A site has at most one
-/// quota, which is never dropped to make room.
+/// of time exactly, since each event keeps its slot for the whole window. A site has a fixed number
+/// of quotas, which are never dropped to make room.
 #[derive(Clone, Copy, Debug)]
 pub struct Hold {
     pub quota: Digest,

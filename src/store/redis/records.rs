@@ -1,4 +1,4 @@
-//! One kind of record: challenges, ids or receipts. `script/prelude.lua` reads what this writes.
+//! One kind of record: challenges, ids, receipts or budgets. `script/prelude.lua` reads what this writes.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::link::Link;
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::store::{Record, Result, SpentId, Taken};
+use crate::store::{Draw, Drawn, Record, Result, SpentId, Taken};
 
 /// The first byte of a value.
 const LAYOUT_VERSION: u8 = 2;
@@ -51,6 +51,18 @@ impl Records {
     pub async fn peek(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
         let found = self.read("peek", key, now, Vec::new()).await?;
         Ok(found.map(|found| found.taken))
+    }
+
+    pub async fn draw(&self, key: Digest, draw: Draw, now: Millis) -> Result<Option<Drawn>> {
+        let key = self.link.key(self.letter, key);
+        let allowed = (draw.grace, draw.from_requests, draw.from_reserve);
+        let arguments = (self.mark_length, self.newest_format, now, allowed);
+        Ok(match self.link.run("draw", key, arguments).await? {
+            1_u8 => Some(Drawn::Reserve),
+            2 => Some(Drawn::Request),
+            3 => Some(Drawn::LastRequest),
+            _ => None,
+        })
     }
 
     async fn read(

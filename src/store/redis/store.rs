@@ -12,19 +12,24 @@ use super::records::Records;
 use super::settings::{Server, Settings};
 use crate::clock::Millis;
 use crate::digest::Digest;
+use crate::site_id::SiteId;
 use crate::store::{
-    Bounds, BucketOwner, Document, Documents, FillOutcome, Hold, Increment, Overflow, Reading,
-    Record, Result, SpentId, Store, Taken,
+    Bounds, BucketOwner, Budget, Document, Documents, Draw, Drawn, FillOutcome, Hold, Increment,
+    Overflow, Reading, Record, Result, SpentId, Store, Taken,
 };
 
 /// In a cluster, an entry must share its index's slot. These tags hash to different thirds of the
 /// slots, and so to different masters of a new cluster.
 const HASH_TAGS: [&str; 3] = ["{c}:", "{ids}:", "{m}:"];
 
+/// The version of the data that `script/draw.lua` reads.
+const BUDGET_FORMAT: u8 = 1;
+
 pub struct RedisStore {
     challenges: Records,
     ids: Records,
     receipts: Records,
+    budgets: Records,
     /// For buckets, quotas and documents.
     link: Arc<Link>,
     max_buckets: usize,
@@ -53,6 +58,10 @@ impl RedisStore {
             challenges: records(&for_challenges, 'c', 0, bounds.max_live),
             ids: records(&for_ids, 'i', size_of::<Digest>(), bounds.max_ids),
             receipts: records(&for_ids, 'r', 0, bounds.max_live),
+            budgets: Records {
+                newest_format: BUDGET_FORMAT,
+                ..records(&for_ids, 'g', 0, bounds.max_live)
+            },
             link,
             max_buckets: bounds.max_buckets,
         }
@@ -98,6 +107,33 @@ impl Store for RedisStore {
 
     async fn peek_receipt(&self, key: Digest, now: Millis) -> Result<Option<Taken>> {
         self.receipts.peek(key, now).await
+    }
+
+    async fn put_budget(
+        &self,
+        key: Digest,
+        site: SiteId,
+        budget: Budget,
+        expires: Millis,
+        now: Millis,
+    ) -> Result<()> {
+        let counts = [budget.requests, budget.reserve].map(u32::to_be_bytes);
+        let data = [&[BUDGET_FORMAT], counts.as_flattened()].concat().into();
+        self.budgets
+            .put(
+                key,
+                Record {
+                    site,
+                    expires,
+                    data,
+                },
+                now,
+            )
+            .await
+    }
+
+    async fn draw_on_budget(&self, key: Digest, draw: Draw, now: Millis) -> Result<Option<Drawn>> {
+        self.budgets.draw(key, draw, now).await
     }
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {

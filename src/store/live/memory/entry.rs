@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
-use crate::store::Record;
+use crate::store::{Budget, Record};
 
 #[derive(Serialize, Deserialize)]
 pub enum Entry {
@@ -19,6 +19,7 @@ pub enum Entry {
     /// With the number of slots that are freed at each time.
     Quota(Digest, BTreeMap<Millis, u32>),
     Challenge(Digest, Record),
+    Budget(Digest, Record, Budget),
 }
 
 /// Whether a bucket may be dropped to make room.

@@ -73,9 +73,21 @@ impl<Extra> ExpiringMap<Extra> {
         now: Millis,
         condition: impl FnOnce(&mut Extra) -> bool,
     ) -> Option<Box<[u8]>> {
+        self.update(key, now, |record, extra| {
+            condition(extra).then(|| record.data.clone())
+        })
+    }
+
+    /// Calls `change` under the record's lock, if the record is live.
+    pub fn update<T>(
+        &self,
+        key: Digest,
+        now: Millis,
+        change: impl FnOnce(&mut Record, &mut Extra) -> Option<T>,
+    ) -> Option<T> {
         let mut entry = self.records.get_mut(&key)?;
         let (record, extra) = &mut *entry;
-        (now < record.expires && condition(extra)).then(|| record.data.clone())
+        (now < record.expires).then(|| change(record, extra))?
     }
 
     pub fn sweep(&self, now: Millis) {

@@ -13,8 +13,10 @@ use uuid::Uuid;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
+use crate::site_id::SiteId;
 use crate::store::{
-    Bounds, FillOutcome, Hold, Increment, Record, Result, SpentId, Store, StoreCounts, Taken,
+    Bounds, Budget, Draw, Drawn, FillOutcome, Hold, Increment, Record, Result, SpentId, Store,
+    StoreCounts, Taken,
 };
 use crate::sync::lock;
 pub use entry::Entry;
@@ -27,6 +29,8 @@ pub struct MemoryStore {
     /// Each with the idempotency key that spent it, if one has.
     ids: ExpiringMap<Option<Uuid>>,
     receipts: ExpiringMap<()>,
+    /// Their records have no data.
+    budgets: ExpiringMap<Budget>,
     buckets: Mutex<LeakyBuckets>,
     quotas: Mutex<Quotas>,
 }
@@ -37,6 +41,7 @@ impl MemoryStore {
             challenges: ExpiringMap::new(bounds.max_live),
             ids: ExpiringMap::new(bounds.max_ids),
             receipts: ExpiringMap::new(bounds.max_live),
+            budgets: ExpiringMap::new(bounds.max_live),
             buckets: Mutex::new(LeakyBuckets::new(bounds.max_buckets)),
             quotas: Mutex::default(),
         }
@@ -53,6 +58,9 @@ impl MemoryStore {
         })?;
         self.receipts
             .drain(now, |key, record, ()| each(Entry::Receipt(key, record)))?;
+        self.budgets.drain(now, |key, record, budget| {
+            each(Entry::Budget(key, record, budget))
+        })?;
         lock(&self.buckets).drain(now).try_for_each(&mut each)?;
         lock(&self.quotas).drain().try_for_each(&mut each)?;
         self.challenges
@@ -62,10 +70,14 @@ impl MemoryStore {
     /// Adds an entry that was drained from another store.
     pub fn restore(&self, entry: Entry, now: Millis) {
         match entry {
-            Entry::Id(_, record, _) | Entry::Receipt(_, record) | Entry::Challenge(_, record)
+            Entry::Id(_, record, _)
+            | Entry::Receipt(_, record)
+            | Entry::Budget(_, record, _)
+            | Entry::Challenge(_, record)
                 if record.expires <= now => {}
             Entry::Id(key, record, spent_by) => self.ids.put(key, record, spent_by),
             Entry::Receipt(key, record) => self.receipts.put(key, record, ()),
+            Entry::Budget(key, record, budget) => self.budgets.put(key, record, budget),
             Entry::Challenge(key, record) => self.challenges.put(key, record, ()),
             Entry::Bucket(bucket, class, empty_at) => {
                 lock(&self.buckets).restore(bucket, class, empty_at)
@@ -127,6 +139,46 @@ impl Store for MemoryStore {
         Ok(data.map(|data| taken(data, now)))
     }
 
+    async fn put_budget(
+        &self,
+        key: Digest,
+        site: SiteId,
+        budget: Budget,
+        expires: Millis,
+        _now: Millis,
+    ) -> Result<()> {
+        let data = Box::default();
+        self.budgets.put(
+            key,
+            Record {
+                site,
+                expires,
+                data,
+            },
+            budget,
+        );
+        Ok(())
+    }
+
+    async fn draw_on_budget(&self, key: Digest, draw: Draw, now: Millis) -> Result<Option<Drawn>> {
+        Ok(self.budgets.update(key, now, |record, budget| {
+            let grace_end = now + draw.grace;
+            if draw.from_requests && budget.requests > 0 && grace_end < record.expires {
+                budget.requests -= 1;
+                if budget.requests > 0 {
+                    return Some(Drawn::Request);
+                }
+                record.expires = grace_end;
+                return Some(Drawn::LastRequest);
+            }
+            budget.reserve = budget
+                .reserve
+                .checked_sub(1)
+                .filter(|_| draw.from_reserve)?;
+            Some(Drawn::Reserve)
+        }))
+    }
+
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
         Ok(lock(&self.quotas).hold(hold, now))
     }
@@ -143,6 +195,7 @@ impl Store for MemoryStore {
         self.challenges.sweep(now);
         self.ids.sweep(now);
         self.receipts.sweep(now);
+        self.budgets.sweep(now);
         lock(&self.buckets).sweep(now);
         lock(&self.quotas).sweep(now);
     }

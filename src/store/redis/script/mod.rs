@@ -19,6 +19,7 @@ pub static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
         "put",
         "take",
         "peek",
+        "draw",
         "fill_buckets",
         "hold_slot",
         "read_documents",

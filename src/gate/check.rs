@@ -1,0 +1,188 @@
+//! Whether a request may go on to the application.
+
+use axum::http::Method as HttpMethod;
+
+use super::cookie::{Audience, GatePass};
+use super::keeper::Gate;
+use super::limits::GateLimits;
+use super::pass::GRACE;
+use super::request::GateRequest;
+use crate::clock::Millis;
+use crate::config::Config;
+use crate::digest::Digest;
+use crate::policy::site::{GateSettings, Scope, Site};
+use crate::policy::{Method, Refusal, Standing, decide};
+use crate::store::{Draw, Drawn};
+use crate::telemetry::{Admitted, Event, GateEvent, Reference, Subject, TurnedAway};
+
+/// The step under which a check's refusals are logged.
+pub const STEP: &str = "gate";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Denial {
+    pub why: TurnedAway,
+    /// Only a block and a fault are logged, and so have one.
+    pub reference: Option<Reference>,
+}
+
+/// `Err` if the visitor needs a new pass.
+type Verdict = Result<Admitted, TurnedAway>;
+
+impl Gate {
+    /// Draws on the visitor's pass or on a limit if that admits the request, and reports the outcome.
+    pub async fn check(
+        &self,
+        config: &Config,
+        site: &Site,
+        request: &GateRequest,
+    ) -> Result<(), Denial> {
+        let mut subject = Subject {
+            site: Some(site),
+            address: Some(request.visitor.address),
+            ..Subject::default()
+        };
+        let verdict = match &site.gate {
+            Some(settings) => {
+                self.judge(config, site, settings, request, &mut subject)
+                    .await
+            }
+            None => Err(Refusal::NotGated),
+        };
+        let denial = match verdict {
+            Ok(Ok(why)) => {
+                self.telemetry
+                    .report(&subject, Event::Gate(GateEvent::Admitted(why)));
+                return Ok(());
+            }
+            Ok(Err(why)) => {
+                // Such a request is gated whatever its path, which the operator would not expect.
+                let has_no_uri = !request.uri.starts_with('/');
+                let reference =
+                    has_no_uri.then(|| self.telemetry.refuse_for(&subject, STEP, "no-uri"));
+                Denial { why, reference }
+            }
+            Err(refusal) => self.deny(&subject, refusal),
+        };
+        let is_enforced = site.gate.as_ref().is_none_or(|settings| settings.enforce);
+        let event = GateEvent::TurnedAway {
+            why: denial.why,
+            client: request.client_kind(),
+            request: request.kind(),
+            is_enforced,
+        };
+        self.telemetry.report(&subject, Event::Gate(event));
+        if is_enforced { Err(denial) } else { Ok(()) }
+    }
+
+    /// Logs a block or a fault.
+    pub fn deny(&self, subject: &Subject, refusal: Refusal) -> Denial {
+        let why = match refusal {
+            Refusal::Blocked { .. } => TurnedAway::Blocked,
+            Refusal::UntrustedProxy => TurnedAway::UntrustedProxy,
+            Refusal::UnknownSitekey | Refusal::NotGated => TurnedAway::NotGated,
+            Refusal::OriginNotAllowed { .. } => TurnedAway::UnknownHost,
+            _ => TurnedAway::StoreFailed,
+        };
+        let reference = self.telemetry.refuse(subject, STEP, refusal).reference;
+        Denial { why, reference }
+    }
+
+    /// The first that applies: a block, the path, a rule, a pass, the free allowance.
+    async fn judge(
+        &self,
+        config: &Config,
+        site: &Site,
+        settings: &GateSettings,
+        request: &GateRequest,
+        subject: &mut Subject<'_>,
+    ) -> Result<Verdict, Refusal> {
+        if !request.is_trusted {
+            return Err(Refusal::UntrustedProxy);
+        }
+        let visitor = &request.visitor;
+        let console_rules = self.stores.console_rules.in_force().await?;
+        let asking = config
+            .policy(site, &console_rules)
+            .asking(visitor, Method::Puzzle);
+        decide(&asking, &Standing::default())?;
+
+        let limits = GateLimits {
+            site: site.id,
+            settings,
+            limits: asking.limits,
+            store: &*self.stores.live,
+            key: self.stores.service_key.get().await?,
+            now: self.clock.now(),
+        };
+        let scope =
+            settings
+                .paths
+                .scope(request.method.as_str(), &request.uri, request.is_from_git());
+        match scope {
+            Scope::Outside => return Ok(Ok(Admitted::Ungated)),
+            Scope::Open if limits.take_open(visitor.address).await? => {
+                return Ok(Ok(Admitted::Open));
+            }
+            _ => {}
+        }
+        if let Some(rule) = asking.matches.admitting() {
+            subject.matches.push((rule.name.clone(), rule.effect));
+            return Ok(Ok(Admitted::Rule));
+        }
+
+        let host = match request.host_for(site) {
+            Some(host) if site.allows(&host) => host,
+            hostname => {
+                let hint = hostname.as_ref().and_then(|name| site.hint_for(name));
+                return Err(Refusal::OriginNotAllowed { hostname, hint });
+            }
+        };
+        let audience = Audience {
+            key: limits.key,
+            site: site.id,
+            host: &host,
+        };
+        let attack_until = asking.matches.under_attack_until();
+        let by_pass = match GatePass::find(visitor, audience) {
+            Some(found) => {
+                self.draw(found, request, attack_until, subject, limits.now)
+                    .await?
+            }
+            None => Err(TurnedAway::NoPass),
+        };
+        Ok(match by_pass {
+            Err(_) if attack_until == 0 && limits.take_free().await? => Ok(Admitted::Free),
+            Err(_) if scope == Scope::Open => Err(TurnedAway::OpenLimit),
+            verdict => verdict,
+        })
+    }
+
+    /// "Under attack" sets aside a pass that was not earned during it, as if that had run out.
+    async fn draw(
+        &self,
+        (pass, key): (GatePass, Digest),
+        request: &GateRequest,
+        attack_until: Millis,
+        subject: &Subject<'_>,
+        now: Millis,
+    ) -> Result<Verdict, Refusal> {
+        let draw = Draw {
+            from_requests: attack_until <= pass.attack_until,
+            from_reserve: !(request.method == HttpMethod::GET && request.is_navigation()),
+            grace: GRACE,
+        };
+        Ok(
+            match self.stores.live.draw_on_budget(key, draw, now).await? {
+                Some(Drawn::Request) => Ok(Admitted::Pass),
+                Some(Drawn::LastRequest) => {
+                    self.telemetry
+                        .report(subject, Event::Gate(GateEvent::PassRanOut));
+                    Ok(Admitted::Pass)
+                }
+                Some(Drawn::Reserve) => Ok(Admitted::Reserve),
+                None if draw.from_requests => Err(TurnedAway::RanOut),
+                None => Err(TurnedAway::UnderAttack),
+            },
+        )
+    }
+}

@@ -1,0 +1,121 @@
+//! The entries of `open`. Each is a regular expression for a line such as `GET /a/b?c`, in which the
+//! path is plain and decoded. The line begins with `git:` if the client calls itself git.
+
+use std::sync::LazyLock;
+
+use regex_automata::meta::Regex;
+use regex_syntax::escape;
+
+use super::prefix::NOT_PLAIN;
+use super::target::Target;
+
+const ALWAYS: &str = r"\S+ /(robots\.txt|favicon\.ico|\.well-known/[^?]*)";
+
+/// Git's smart protocol, its dumb one, which cgit speaks, and LFS.
+const GIT: &str = concat!(
+    r"(GET|HEAD) /([^?]*/)?(info/refs\?service=git-(upload|receive)-pack",
+    r"|objects/(info/(packs|alternates|http-alternates)|[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-[0-9a-f]+\.(pack|idx)))",
+    r"|POST /([^?]*/)?git-(upload-pack|receive-pack|upload-archive)",
+    r"|\S+ /[^?]*\.git/info/lfs/(objects/[^?]*|verify|locks(/[^?]*|\?.*)?)",
+    // A forge's pages also end in HEAD, as in /commit/HEAD, so only git gets this one.
+    r"|git:GET /([^?]*/)?HEAD",
+);
+
+/// Feeds by their usual names, cgit's with its branch, and those of Gitea's branches.
+const FEEDS: &str = concat!(
+    r"(GET|HEAD) /([^?]*\.(atom|rss)",
+    r"|([^?]*/)?((feed|rss|atom)/?|(feed|rss|atom|index)\.xml|feed\.json|atom/?\?h=[^&;]*)",
+    r"|[^/?]+/[^/?]+/(rss|atom)/branch/[^/?]+)",
+);
+
+#[derive(Clone, Debug)]
+pub struct OpenPattern(String);
+
+#[derive(Clone)]
+pub struct OpenPaths(Regex);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preset {
+    Git,
+    Feeds,
+}
+
+impl Preset {
+    /// The preset that would open a request which is not open as it is.
+    pub fn opening(method: &str, uri: &str, is_git: bool) -> Option<Self> {
+        static ALL: LazyLock<[(Preset, OpenPaths); 2]> = LazyLock::new(|| {
+            [(Preset::Git, GIT), (Preset::Feeds, FEEDS)].map(|(preset, expression)| {
+                (
+                    preset,
+                    OpenPaths::compile(expression).expect("the presets are valid"),
+                )
+            })
+        });
+        let target = Target::parse(uri)?;
+        let found = ALL
+            .iter()
+            .find(|(_, open)| open.contains(method, &target, is_git));
+        found.map(|&(preset, _)| preset)
+    }
+}
+
+impl OpenPattern {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (path, query) = match text.split_once('?') {
+            Some((path, query)) => (path, Some(query)),
+            None => (text, None),
+        };
+        let problem = match (text, Target { path, query }.plain_path()) {
+            ("@git", _) => return Ok(Self(GIT.into())),
+            ("@feeds", _) => return Ok(Self(FEEDS.into())),
+            _ if text.starts_with('@') => "is no preset; there are \"@git\" and \"@feeds\"",
+            _ if !text.starts_with(['/', '*']) => {
+                "must begin with a slash or a *, as in \"/api/*\" or \"*.atom\""
+            }
+            (_, None) => NOT_PLAIN,
+            (_, Some(path)) => {
+                let query = match query {
+                    None => String::new(),
+                    Some("*") => r"(\?.*)?".into(),
+                    Some(query) => format!(r"\?{}", glob(query, ".*")),
+                };
+                return Ok(Self(format!(r"\S+ {}{query}", glob(&path, "[^?]*"))));
+            }
+        };
+        Err(format!("{text:?} {problem}"))
+    }
+}
+
+fn glob(pattern: &str, star: &str) -> String {
+    Vec::from_iter(pattern.split('*').map(escape)).join(star)
+}
+
+impl OpenPaths {
+    /// With the paths that are always open.
+    pub fn new(patterns: &[OpenPattern]) -> Result<Self, String> {
+        let all = patterns.iter().map(|pattern| &*pattern.0).chain([ALWAYS]);
+        Self::compile(&Vec::from_iter(all).join("|"))
+    }
+
+    fn compile(expression: &str) -> Result<Self, String> {
+        // Bytes and not characters, which keeps the automaton small.
+        let syntax = regex_automata::util::syntax::Config::new();
+        let config = Regex::config().utf8_empty(false);
+        let built = Regex::builder()
+            .syntax(syntax.unicode(false).utf8(false))
+            .configure(config)
+            .build(&format!("^(git:)?({expression})$"));
+        built
+            .map(Self)
+            .map_err(|_| "has too many patterns; join some with a *".into())
+    }
+
+    pub fn contains(&self, method: &str, target: &Target, is_git: bool) -> bool {
+        target.plain_path().is_some_and(|path| {
+            let client = if is_git { "git:" } else { "" };
+            let (mark, query) = target.query.map_or(("", ""), |query| ("?", query));
+            let line = [client, method, " ", &path, mark, query].concat();
+            self.0.is_match(&line)
+        })
+    }
+}
