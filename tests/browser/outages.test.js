@@ -41,8 +41,9 @@ test("a proxy that answers 502 without CORS headers is waited out too", async (t
     const reply = await fetch(`${server.url}/challenge`, { method: "POST" });
     response.writeHead(200, { "access-control-allow-origin": "*" }).end(await reply.text());
   });
-  const { widget } = await visit(t, form(`<sudoku-captcha endpoint="${site.url}/proxy"></sudoku-captcha>`), { host: "127.0.0.1" });
-  await start(widget);
+  const { page, widget } = await visit(t, form(`<sudoku-captcha endpoint="${site.url}/proxy"></sudoku-captcha>`), { host: "127.0.0.1", before: pauseClock });
+  await part(widget, "start").click();
+  await runUntil(page, widget, "solving");
   assert.equal(refusals, 3);
 });
 

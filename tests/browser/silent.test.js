@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import {
-  CALM, FIELD, delayReply, form, part, pauseClock, recordEvents, setUp, solve, start, stateOf, submittedFields, valueOf, waitForState,
+  CALM, FIELD, delayReply, form, part, pauseClock, recordEvents, setUp, settle, solve, start, stateOf, submittedFields, valueOf, waitForState,
 } from "./support/index.js";
 
 const limits = { base_work: 0.01, no_puzzle_wait: 1, no_puzzle_work: 0.01 };
@@ -42,7 +42,7 @@ test("auto ticks it once the visitor touches the form, and moves neither the pag
 });
 
 test('auto="load" needs no touch, and starts again after reset() only if the visitor has acted', async (t) => {
-  const { page, widget } = await visit(t, tag('auto="load"'), { ...CALM, before: countChallenges });
+  const { page, widget } = await visit(t, tag('auto="load"'), { ...CALM, before: (page) => (countChallenges(page), page.clock.install()) });
   await waitForState(widget, "verified");
   assert.equal(await methodOf(await valueOf(widget)), "silent");
   await page.getByLabel("Name").click();
@@ -50,7 +50,7 @@ test('auto="load" needs no touch, and starts again after reset() only if the vis
   await waitForState(widget, "verified");
   assert.equal(await methodOf(await valueOf(widget)), "silent");
   await widget.evaluate((element) => element.reset());
-  await page.waitForTimeout(300);
+  await settle(page);
   assert.deepEqual([page.challenges, await valueOf(widget)], [2, ""]);
   await page.getByLabel("Name").click();
   await waitForState(widget, "verified");

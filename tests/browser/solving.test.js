@@ -197,14 +197,15 @@ async function pressAt(page, control, times, pointer = "mouse") {
   const { x, y } = await control.boundingBox();
   const point = { x: x + 20, y: y + 20 };
   const session = await page.context().newCDPSession(page);
-  const first = Date.now() - times.at(-1);
+  // The times lie ahead, because an event from before the page was opened gets the `timeStamp` 0.
+  const first = Date.now();
   for (const [index, time] of times.entries()) {
     const timestamp = (first + time) / 1000;
     if (pointer === "mouse") {
       for (const type of ["mousePressed", "mouseReleased"]) await session.send("Input.dispatchMouseEvent", { type, ...point, button: "left", clickCount: index + 1, timestamp });
     } else {
-      await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [point], timestamp });
-      await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], timestamp });
+      // Both are sent at once, or a stall between them would make a long press.
+      await Promise.all([["touchStart", [point]], ["touchEnd", []]].map(([type, touchPoints]) => session.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp })));
     }
   }
 }

@@ -35,10 +35,12 @@ export async function setUp(config, browserOptions) {
     const ownBrowser = backForwardCache && (await startBrowser({ backForwardCache }));
     const context = await (ownBrowser || browser).newContext({ locale: "en-US", viewport: { width: 800, height: 900 }, ...options });
     context.setDefaultTimeout(60_000);
-    const page = Object.assign(await context.newPage(), { logs: [] });
+    const page = Object.assign(await context.newPage(), { logs: [], openCalls: new Set() });
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.stack));
     page.on("console", (message) => page.logs.push(message.text()));
+    page.on("request", (request) => /\/(challenge|answer|status)$/.test(request.url()) && page.openCalls.add(request));
+    page.on("domcontentloaded", () => page.openCalls.clear());
     t.after(async () => {
       await (ownBrowser || context).close();
       assert.deepEqual(errors, []);
@@ -185,10 +187,14 @@ export async function settle(page, ms = 1000) {
   await page.evaluate(() => fetch("/favicon.ico").then(() => {}));
 }
 
-/** Moves the page's clock on in steps, between which requests can end, until the widget is in a state. */
+/**
+ * Moves the page's clock on in steps, until the widget is in a state. Each step waits for the service's replies, so that
+ * a slow machine does not run into the widget's timeouts. Only `delayReply` may hold a reply meanwhile.
+ */
 export async function runUntil(page, widget, state) {
   for (let steps = 0; (await stateOf(widget)) !== state; steps++) {
     assert.ok(steps < 500, `Waited for "${state}"`);
+    for (const call of page.openCalls) await call.response().then(() => page.openCalls.delete(call));
     await page.clock.runFor(500);
   }
 }
@@ -197,6 +203,9 @@ export async function runUntil(page, widget, state) {
 export async function delayReply(page, path) {
   let arrive;
   const arrived = new Promise((resolve) => (arrive = resolve));
-  await page.route(`**${path}`, async (route) => arrive({ route, response: await route.fetch() }), { times: 1 });
+  await page.route(`**${path}`, async (route) => {
+    page.openCalls.delete(route.request());
+    arrive({ route, response: await route.fetch() });
+  }, { times: 1 });
   return { arrived, release: () => arrived.then(({ route, response }) => route.fulfill({ response })) };
 }

@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { freePort } from "./port.js";
 
 const BINARY = process.env.SERVER_BINARY ?? fileURLToPath(new URL("../../../target/debug/sudoku-captcha", import.meta.url));
 
@@ -51,7 +52,7 @@ export async function startServer({ site, limits, rules = [], moreSites = [], en
     if (env?.LD_PRELOAD) for (const name of ["sem.faketime_sem", "faketime_shm"]) rmSync(`/dev/shm/${name}_${child.pid}`, { force: true });
   }
   process.once("exit", cleanUp);
-  const url = await launch("127.0.0.1:0");
+  const url = await launch(`127.0.0.1:${await freePort()}`);
 
   return {
     url,
