@@ -41,6 +41,23 @@ struct TestServer {
 impl TestServer {
     /// No timeout expires, except those that `shorten` changes.
     fn start(shorten: impl FnOnce(&mut Timeouts)) -> Self {
+        Self::start_after(|_| (), shorten).0
+    }
+
+    /// A client has sent `bytes` before the server accepts it, so a stall of the test uses up no timeout.
+    fn with_client(bytes: &str, shorten: impl FnOnce(&mut Timeouts)) -> (Self, Connection) {
+        let send = |address: SocketAddr| {
+            let mut client = Connection::to(&address.to_string());
+            client.send(bytes).unwrap();
+            client
+        };
+        Self::start_after(send, shorten)
+    }
+
+    fn start_after<T>(
+        prepare: impl FnOnce(SocketAddr) -> T,
+        shorten: impl FnOnce(&mut Timeouts),
+    ) -> (Self, T) {
         let mut timeouts = Timeouts {
             head: NEVER,
             body: NEVER,
@@ -66,13 +83,16 @@ impl TestServer {
                 ..Settings::default()
             },
         );
-        Self {
-            address: listener.local_addr().unwrap(),
+        let address = listener.local_addr().unwrap();
+        let prepared = prepare(address);
+        let server = Self {
+            address,
             task: tokio::spawn(server.run(listener, async { drop(stopped.await) })),
             reasons,
             stop,
             runtime,
-        }
+        };
+        (server, prepared)
     }
 
     fn connect(&self) -> Connection {
@@ -87,9 +107,9 @@ impl TestServer {
 #[test]
 fn trickling_gains_no_time() {
     for first_bytes in [SLOW_HEAD, SLOW_BODY] {
-        let server = TestServer::start(|timeouts| (timeouts.head, timeouts.body) = (SHORT, SHORT));
-        let mut slow = server.connect();
-        slow.send(first_bytes).unwrap();
+        let (server, mut slow) = TestServer::with_client(first_bytes, |timeouts| {
+            (timeouts.head, timeouts.body) = (SHORT, SHORT)
+        });
         wait_until("the connection is closed", || slow.send(" ").is_err());
         assert_eq!(server.next_reason(), "timed-out");
     }
@@ -97,9 +117,9 @@ fn trickling_gains_no_time() {
 
 #[test]
 fn a_silent_connection_is_closed_long_before_a_used_one() {
-    let server = TestServer::start(|timeouts| timeouts.head = 5 * SHORT);
-    let mut used = server.connect();
-    used.get("/small");
+    let request = "GET /small HTTP/1.1\r\n\r\n";
+    let (server, mut used) = TestServer::with_client(request, |timeouts| timeouts.head = 5 * SHORT);
+    used.reply().unwrap();
     assert!(server.connect().reply().is_none());
     assert_eq!(used.get("/small").status, 200);
 }

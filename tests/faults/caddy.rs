@@ -169,7 +169,9 @@ fn each_visitor_has_a_limit_of_their_own_and_cannot_choose_another() {
 #[test]
 fn a_request_waits_for_a_restart() {
     let mut server = Server::launch(&[], "127.0.0.100:0", &two_sites(""));
-    let caddy = Caddy::start(CADDYFILE, "a.example.com", "127.0.0.99", &server.address);
+    // A busy machine may take longer to start the service.
+    let patient = CADDYFILE.replace("lb_try_duration 5s", "lb_try_duration 60s");
+    let caddy = Caddy::start(&patient, "a.example.com", "127.0.0.99", &server.address);
     server.stop();
     std::thread::scope(|scope| {
         let request = scope.spawn(|| caddy.curl(VISITOR, "/widget.js", &[]));

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use crate::faketime;
-use crate::replica::{Replica, verification};
+use crate::replica::{PATIENT, Replica, verification};
 use test_support::{CONSOLE_TOKEN, Redis, SECRET, Server, right_answer};
 
 const SECOND: u64 = 1000;
@@ -20,7 +20,7 @@ fn config(redis: &Redis) -> String {
     };
     let managed = "mode = 'managed'\nsilent_per_hour = 1";
     format!(
-        "store = '{}'\nchallenge_ttl = 300\nverification_ttl = 120\nredis.timeout = 10
+        "store = '{}'\nchallenge_ttl = 300\nverification_ttl = 120\n{PATIENT}
         console_token = '{CONSOLE_TOKEN}'\ntrusted_proxies = '127.0.0.1'
         [limits]
         no_puzzle_wait = 60\nno_puzzle_burst = 20\nno_puzzle_work = 0.001

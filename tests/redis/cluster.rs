@@ -24,6 +24,10 @@ fn a_lagging_standby_takes_over_from_the_killed_master_that_the_url_names() {
     cut_off(&standby, &cluster.masters[0]);
     held.spend(&replica);
 
+    // Only now, so that no stall during the steps above counts as a failure.
+    for node in cluster.masters.iter().chain([&standby]) {
+        node.ask::<()>(&["CONFIG", "SET", "cluster-node-timeout", "1500"]);
+    }
     // Held back, so that the outage can be seen.
     standby.ask::<()>(&["CONFIG", "SET", "cluster-replica-no-failover", "yes"]);
     cluster.masters[0].kill();
@@ -46,10 +50,7 @@ fn a_lagging_standby_takes_over_from_the_killed_master_that_the_url_names() {
 #[test]
 fn the_service_follows_a_slot_to_another_master() {
     let cluster = Cluster::start();
-    let replica = Replica::ready(
-        &cluster.masters[1].url(),
-        &format!("{CLUSTER}\nredis.timeout = 30"),
-    );
+    let replica = Replica::ready(&cluster.masters[1].url(), CLUSTER);
     let (id, answer) = (replica.id(), replica.solved_puzzle());
     let finish = cluster.move_slot("{ids}", 0, 2);
     replica.assert_unavailable("/verify", &verification(&id));

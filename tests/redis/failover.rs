@@ -27,7 +27,6 @@ impl Group {
         let sentinels = [(); 3].map(|()| {
             Redis::sentinel(&format!(
                 "sentinel monitor captcha 127.0.0.1 {port} 2
-                sentinel down-after-milliseconds captcha 1000
                 sentinel failover-timeout captcha 3000"
             ))
         });
@@ -66,6 +65,16 @@ fn a_lagging_standby_takes_over_from_a_killed_master_and_revives_nothing() {
 
     group.master.kill();
     replica.assert_down(&answer, &live);
+    // Only now, so that the outage can be seen, and no earlier stall counts as one.
+    for sentinel in &group.sentinels {
+        sentinel.ask::<()>(&[
+            "SENTINEL",
+            "SET",
+            "captcha",
+            "down-after-milliseconds",
+            "1000",
+        ]);
+    }
     replica.until_ready();
     held.assert_void(&replica, &group.standby);
 

@@ -15,5 +15,11 @@ pub fn launch(offset_seconds: i64, config: &str) -> Server {
         &format!("FAKETIME={offset_seconds:+}"),
         "FAKETIME_DONT_FAKE_MONOTONIC=1",
     ];
-    Server::launch(&wrapper, "127.0.0.1:0", config)
+    let server = Server::launch(&wrapper, "127.0.0.1:0", config);
+    // A killed process would leave these files, and `faketime` fails when it later gets the same process id.
+    // The server has them open by now.
+    for name in ["sem.faketime_sem", "faketime_shm"] {
+        let _ = std::fs::remove_file(format!("/dev/shm/{name}_{}", server.child.id()));
+    }
+    server
 }

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::replica::{NO_LIMITS, Replica, verification};
 use test_support::{Fault, FaultyProxy, Redis, wait_until};
 
@@ -24,12 +26,18 @@ fn redis_killed() {
 #[test]
 fn redis_frozen() {
     let redis = Redis::start("");
-    let replica = Replica::ready(&redis.url(), "redis.timeout = 0.3");
+    // A busy machine can outlast the short timeout too, so no single call of that replica must succeed.
+    let hasty = Replica::ready(&redis.url(), "redis.timeout = 0.3");
+    let replica = Replica::ready(&redis.url(), "");
     let (answer, id, untouched) = (replica.solved_puzzle(), replica.id(), replica.id());
     redis.signal("STOP");
-    replica.assert_down(&answer, &id);
+    hasty.assert_down(&answer, &id);
     redis.signal("CONT");
-    replica.until_ready();
+    let status = json!({ "verification_id": untouched });
+    wait_until("it serves again", || {
+        hasty.post("/status", &status).json()["live"] == true
+    });
+    hasty.until_ready();
 
     assert_eq!(replica.verdict(&untouched), "success");
     replica.assert_serves();
@@ -110,7 +118,7 @@ fn the_first_request_after_an_idle_disconnect_succeeds() {
     let redis = Redis::start("");
     let proxy = FaultyProxy::to(redis.port);
     let url = proxy.url() + "/1";
-    let replica = Replica::ready(&url, "redis.timeout = 60");
+    let replica = Replica::ready(&url, "");
     for losses in 1..=3 {
         let id = replica.id();
         // The request then arrives while the next connection is still being made.

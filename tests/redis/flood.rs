@@ -8,9 +8,7 @@ use test_support::{Connection, OTHER_SECRET, Redis, Reply, SECRET, right_answer}
 use crate::replica::Replica;
 
 fn settings(max_live: u32, max_meters: u32) -> String {
-    format!(
-        "trusted_proxies = ['127.0.0.1']\nredis.timeout = 60\nmax_live = {max_live}\nmax_meters = {max_meters}"
-    )
+    format!("trusted_proxies = ['127.0.0.1']\nmax_live = {max_live}\nmax_meters = {max_meters}")
 }
 
 /// Sends each request from an address of its own.
@@ -89,10 +87,7 @@ fn in_8_mb_100_flows_a_site_survive_2000_requests_between_their_steps() {
 fn with_default_bounds_a_flood_fills_no_redis_and_spares_the_other_site() {
     for policy in ["noeviction", "volatile-lru"] {
         let redis = Redis::start(&format!("maxmemory 2mb\nmaxmemory-policy {policy}"));
-        let replica = Replica::ready(
-            &redis.url(),
-            "trusted_proxies = ['127.0.0.1']\nredis.timeout = 60",
-        );
+        let replica = Replica::ready(&redis.url(), "trusted_proxies = ['127.0.0.1']");
         let (mut crowd, other) = (Crowd::at(&replica), json!({ "sitekey": "other" }));
         let (id, earlier) = (replica.id(), right_answer(&crowd.challenge(&other).ok()));
         let limited = Ipv4Addr::new(192, 0, 2, 1).into();

@@ -237,11 +237,11 @@ fn visit(replica: &Replica, spent: &Sender<Spent>) -> Option<()> {
 fn kills_at_random_moments_under_load_revive_nothing() {
     let kills = std::env::var("KILLS").map_or(50, |kills| kills.parse().unwrap());
     let (mut redis, rng) = (Redis::start(""), &mut StdRng::seed_from_u64(1));
-    let replicas = [(); 2].map(|()| remembering(&redis.url(), "redis.timeout = 60"));
+    let replicas = [(); 2].map(|()| remembering(&redis.url(), ""));
     let (mut replayed, mut revived) = (0, 0);
     for kill in 0..kills {
         let ((sender, spent), is_over) = (channel(), AtomicBool::new(false));
-        std::thread::scope(|scope| {
+        let first = std::thread::scope(|scope| {
             for replica in replicas.iter().cycle().take(6) {
                 scope.spawn(|| {
                     while !is_over.load(SeqCst) {
@@ -253,12 +253,15 @@ fn kills_at_random_moments_under_load_revive_nothing() {
             pause();
             redis.ask::<()>(&["SAVE"]);
             pause();
+            // However slow the machine is, each round has something to replay.
+            let first = [(); 2].map(|()| spent.recv_timeout(Duration::from_secs(60)));
             redis.kill();
             is_over.store(true, SeqCst);
+            first.map(Result::unwrap)
         });
         redis.restart();
         // The replays start at once, so the first that Redis gets follows right after the connection.
-        for (path, body) in spent.try_iter() {
+        for (path, body) in first.into_iter().chain(spent.try_iter()) {
             wait_until("a replay gets its answer", || {
                 let reply = replicas[kill % 2].post(path, &body);
                 revived += usize::from(reply.status == 200 && reply.json()["success"] != false);

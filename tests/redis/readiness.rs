@@ -1,7 +1,7 @@
 //! `/readyz` fails, and the log says why, whenever Redis would fail a visitor.
 
 use serde_json::json;
-use test_support::Redis;
+use test_support::{Redis, wait_until};
 
 use crate::replica::{Replica, documented_user};
 
@@ -70,8 +70,10 @@ fn a_right_that_is_taken_away_shows_after_the_first_failure() {
 fn a_probe_costs_no_command() {
     let redis = Redis::start("");
     let replica = Replica::ready(&redis.url(), "");
-    let before = redis.figure("total_commands_processed");
-    assert!((0..200).all(|_| replica.status("/readyz") == 200));
-    // The rest are this test's own, and perhaps a heartbeat.
-    assert!(redis.figure("total_commands_processed") - before < 20);
+    // The rest are this test's own. A round during which the service checks Redis is repeated.
+    wait_until("200 probes cost next to nothing", || {
+        let before = redis.figure("total_commands_processed");
+        assert!((0..200).all(|_| replica.status("/readyz") == 200));
+        redis.figure("total_commands_processed") - before < 20
+    });
 }

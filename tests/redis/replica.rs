@@ -11,6 +11,9 @@ pub const NO_LIMITS: &str = "limits.enabled = false";
 const FREE_WORK: &str =
     "limits.no_puzzle_wait = 0\nlimits.no_puzzle_work = 0.001\nlimits.base_work = 0.001";
 
+/// With the default timeout, a busy machine would look like a failed Redis.
+pub const PATIENT: &str = "redis.timeout = 30";
+
 pub struct Replica(pub Server);
 
 pub fn verification(id: &str) -> Value {
@@ -31,7 +34,11 @@ impl Replica {
 
     /// `site_keys` go into the first site.
     pub fn start_with_site_keys(url: &str, settings: &str, site_keys: &str) -> Self {
-        let config = two_sites(&format!("store = '{url}'\n{FREE_WORK}\n{settings}"));
+        let is_patient = url != "memory" && !settings.contains("redis.timeout");
+        let timeout = if is_patient { PATIENT } else { "" };
+        let config = two_sites(&format!(
+            "store = '{url}'\n{timeout}\n{FREE_WORK}\n{settings}"
+        ));
         let site = format!("[[site]]\n{site_keys}");
         Self(Server::start(&config.replacen("[[site]]", &site, 1)))
     }

@@ -8,11 +8,8 @@ use crate::replica::{NO_LIMITS, Replica, verification};
 use test_support::Redis;
 use test_support::{Connection, Reply};
 
-/// These tests are not about timeouts, and a race keeps the machine busy.
-const PATIENT: &str = "redis.timeout = 60";
-
 fn replicas<const N: usize>(redis: &Redis, settings: &str) -> [Replica; N] {
-    [(); N].map(|()| Replica::ready(&redis.url(), &format!("{PATIENT}\n{settings}")))
+    [(); N].map(|()| Replica::ready(&redis.url(), settings))
 }
 
 /// Sends the request on every connection before it reads any reply.
@@ -56,9 +53,8 @@ fn of_64_racers_on_three_replicas_exactly_one_wins_each_of_200_tokens_and_ids() 
 
 /// Three replicas whose site has `site_keys`, and 64 connections to them.
 fn racers_for_site(redis: &Redis, site_keys: &str) -> ([Replica; 3], Vec<Connection>) {
-    let settings = format!("{PATIENT}\n{NO_LIMITS}");
     let replicas =
-        [(); 3].map(|()| Replica::start_with_site_keys(&redis.url(), &settings, site_keys));
+        [(); 3].map(|()| Replica::start_with_site_keys(&redis.url(), NO_LIMITS, site_keys));
     replicas.iter().for_each(Replica::until_ready);
     let racers = (0..64).map(|racer| Connection::to(&replicas[racer % 3].0.address));
     let racers = racers.collect();
@@ -148,7 +144,7 @@ fn replicas_share_one_allowance() {
 #[test]
 fn prefixes_and_databases_keep_deployments_apart() {
     let redis = Redis::start("");
-    let ours = Replica::ready(&redis.url(), PATIENT);
+    let ours = Replica::ready(&redis.url(), "");
     let id = ours.id();
     for (database, settings) in [("", "redis.prefix = 'staging:'"), ("/1", "")] {
         let other = Replica::ready(&(redis.url() + database), settings);

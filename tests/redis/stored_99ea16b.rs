@@ -1,8 +1,5 @@
 //! What 99ea16b stored keeps opening. tests/stored/README.md describes the fixtures.
 
-#[path = "../stored/service.rs"]
-mod service;
-
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
@@ -11,7 +8,10 @@ use serde_json::{Value, json};
 use test_support::{Connection, Redis, Reply, Server, wait_until};
 
 use crate::faketime;
-use service::{assert_blocks_hold, assert_includes, challenge, config, data_dir, read_json};
+use crate::replica::PATIENT;
+use test_support::recorded::{
+    assert_blocks_hold, assert_includes, challenge, config, data_dir, read_json,
+};
 
 /// 2099-01-01T10:10:00Z
 const RECORDED_AT: u64 = 4_070_945_400;
@@ -53,7 +53,7 @@ fn restore(dump: &str) -> Redis {
 }
 
 fn start(redis: &Redis, config: &str) -> Server {
-    let store = format!("store = '{}'\nredis.timeout = 10", redis.url());
+    let store = format!("store = '{}'\n{PATIENT}", redis.url());
     let server = Server::start(&format!("{store}\n{config}"));
     wait_until("the service is ready", || {
         Connection::to(&server.address).get("/readyz").status == 200

@@ -7,6 +7,8 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value, json};
 use test_support::{Connection, Redis, Reply, Server, seconds_of_work, wait_until};
 
+use crate::replica::PATIENT;
+
 const CONFIG: &str = include_str!("../stored/fixtures/d423895/redis/config.toml");
 const DUMPS: &str = include_str!("../stored/fixtures/d423895/redis/dumps.json");
 const SECRET: &str = "the secret of the sudoku site";
@@ -17,7 +19,7 @@ const IPV4: &str = "192.0.2.1";
 const IPV6: &str = "2001:db8:1:1::1";
 
 fn start_ready(settings: &str) -> Server {
-    let server = Server::start(&format!("{settings}\n{CONFIG}"));
+    let server = Server::start(&format!("{settings}\n{PATIENT}\n{CONFIG}"));
     wait_until("the service is ready", || {
         Connection::to(&server.address).get("/readyz").status == 200
     });

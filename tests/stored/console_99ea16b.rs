@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use test_support::Server;
 
-use crate::service::{assert_blocks_hold, assert_includes, data_dir, read_json};
+use test_support::recorded::{assert_blocks_hold, assert_includes, data_dir, read_json};
 
 #[test]
 fn its_blocks_are_listed_and_enforced() {

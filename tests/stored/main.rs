@@ -3,5 +3,4 @@
 mod config_99ea16b;
 mod config_d423895;
 mod console_99ea16b;
-mod service;
 mod support;

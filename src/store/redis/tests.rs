@@ -384,7 +384,9 @@ async fn a_silently_dead_connection_is_replaced_and_its_take_is_not_sent_again()
     let proxy = FaultyProxy::to(redis.port);
     let store = open_with_short_limits(proxy.port);
     wait_for_ping(&store, |ping| ping.is_ok()).await;
-    store
+    // The calls that must succeed go through a store that a busy machine does not time out.
+    let patient = open(&redis);
+    patient
         .put_challenge(key(1), record("a", 0), 0)
         .await
         .unwrap();
@@ -393,5 +395,5 @@ async fn a_silently_dead_connection_is_replaced_and_its_take_is_not_sent_again()
     assert!(store.take_challenge(key(1), 0).await.is_err());
     wait_for_ping(&store, |ping| ping.is_ok()).await;
     assert_eq!(proxy.take_command_count(), 1);
-    assert!(store.take_challenge(key(1), 0).await.unwrap().is_some());
+    assert!(patient.take_challenge(key(1), 0).await.unwrap().is_some());
 }

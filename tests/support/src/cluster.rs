@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::redis::free_port;
 use crate::{Redis, wait_until};
 
-const SETTINGS: &str = "cluster-enabled yes\ncluster-node-timeout 1500\nrepl-diskless-sync-delay 0";
+const SETTINGS: &str = "cluster-enabled yes\nrepl-diskless-sync-delay 0";
 
 pub struct Cluster {
     /// In the order of their slots.

@@ -6,6 +6,7 @@ mod console;
 pub mod mmdb;
 mod process;
 mod proxy;
+pub mod recorded;
 mod redis;
 mod reply;
 pub mod restarts;

@@ -1,14 +1,15 @@
-//! The service that 99ea16b ran for the recordings, and its blocks. tests/redis shares this file.
+//! The service that 99ea16b ran for the recordings, and its blocks.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use test_support::{CONSOLE_TOKEN, Reply, Server};
+
+use crate::{CONSOLE_TOKEN, Reply, Server};
 
 fn path(name: &str) -> PathBuf {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/fixtures");
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../stored/fixtures");
     fixtures.join("99ea16b").join(name)
 }
 

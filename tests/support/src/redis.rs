@@ -1,7 +1,7 @@
 //! A real redis-server, or the program that `REDIS_SERVER` names, on a free port.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::net::{TcpListener, UdpSocket};
 use std::process::{Child, Command};
 
 use redis::FromRedisValue;
@@ -113,9 +113,16 @@ impl Redis {
     }
 }
 
+/// A port on loopback that stays free, even while its server restarts. The kernel gives out no port this
+/// low by itself, and other tests pass it over while this process holds the UDP port of the same number.
 pub fn free_port() -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.local_addr().unwrap().port()
+    let claim = |port| {
+        let claim = UdpSocket::bind(("127.0.0.1", port)).ok()?;
+        TcpListener::bind(("127.0.0.1", port)).ok()?;
+        std::mem::forget(claim);
+        Some(port)
+    };
+    (11_000..20_000).find_map(claim).expect("a free port")
 }
 
 impl Drop for Redis {
