@@ -11,9 +11,9 @@ use tokio::time::timeout;
 use crate::clock::Clock;
 use crate::config::{Config, CurrentConfig, Problems};
 use crate::console::{self, Console, ConsoleObserver, History};
-use crate::flow::{self, Drawing, Flow, Stores};
+use crate::flow::{self, Checking, Drawing, Flow, Stores};
 use crate::gate::{self, Gate};
-use crate::policy::{ConsoleRules, ServiceKey};
+use crate::policy::{ConsoleRules, ServiceKey, Work};
 use crate::store::{self, DataFolder, Formats, Storage, Store, StoreError};
 use crate::telemetry::{Observer, Telemetry};
 use crate::{http, web};
@@ -74,7 +74,8 @@ impl App {
         });
         let telemetry = Arc::new(Telemetry::new(clock.clone(), observer));
         let drawing = Drawing::new(&startup, max_connections, flow::paint)?;
-        let flow = Flow::new(&stores, &telemetry, &clock, drawing, startup.workers)?;
+        let checking = Checking::new(startup.workers, Work::is_wholly_done)?;
+        let flow = Flow::new(&stores, &telemetry, &clock, drawing, checking);
         let console = history.map(|history| {
             Arc::new(Console {
                 config: config.clone(),

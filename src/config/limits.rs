@@ -14,6 +14,10 @@ const WAIT: RangeInclusive<u32> = 0..=600;
 /// A key that the table lacks keeps its value in `limits`.
 pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
     let sets_heat = ["calm_heat", "busy_heat", "max_heat"].map(|key| table.has(key));
+    limits.is_rate_set |= table.has("burst") || table.has("per_hour");
+    limits.is_no_puzzle_rate_set |= table.has("no_puzzle_burst") || table.has("no_puzzle_per_hour");
+    let crowd_factor = table.integer("crowd_factor", 1..=1000);
+    limits.crowd_factor = crowd_factor.or(limits.crowd_factor);
     update(&mut limits.enabled, table.boolean("enabled"));
     update(&mut limits.allow, read_ranges(&mut table, "allow"));
     let deny = read_ranges(&mut table, "deny").or(limits.deny.when.ranges.clone());

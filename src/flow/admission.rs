@@ -1,16 +1,19 @@
-//! Carries out a decision in the store: spends the receipt, reserves a slot, and counts the request.
+//! Carries out a decision in the store: spends the receipt or the payment, and counts the request.
 
 use std::net::IpAddr;
+use std::time::Duration;
 
+use super::checking::Checking;
+use super::payment::{Offers, Payment};
 use super::receipt::Receipts;
 use super::record::Skip;
 use super::{Drawing, Stores};
-use crate::clock::{Millis, SECOND};
+use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::policy::site::Mode;
 use crate::policy::{
-    Counted, Decision, Limiter, PassMethod, Reason, Refusal, Request, Requirement, SilentQuota,
-    Standing, decide,
+    Decision, PassMethod, Reason, Refusal, Request, Requirement, SilentQuota, Standing, Tier,
+    decide,
 };
 use crate::scheduler::Turn;
 use crate::store;
@@ -25,8 +28,16 @@ pub struct Admission<'a> {
     pub now: Millis,
 }
 
+/// What it takes to make an offer, and to check the payment that came with the request.
+pub struct Paying<'a> {
+    pub payment: Option<&'a Payment>,
+    pub checking: &'a Checking,
+    pub challenge_ttl: Duration,
+    pub shared_now: Millis,
+}
+
 pub struct Admitted {
-    pub reason: Reason,
+    pub decision: Decision,
     pub requirement: Requirement,
     pub skip: Option<Skip>,
     /// The turn to draw, which only a puzzle needs.
@@ -36,38 +47,51 @@ pub struct Admitted {
 impl Admission<'_> {
     /// Reads the store, and changes nothing.
     pub async fn standing(&self) -> store::Result<Standing> {
-        let (pressure, retry_after) = self.limiter().await?.read(self.address).await?;
+        let (site, store, now) = (self.request.site, &*self.stores.live, self.now);
+        let limiter = self.stores.limiter(self.request, now).await?;
         let has_receipt = match self.receipt {
             Some(key) => self.receipts().is_good(key, self.address).await?,
             None => false,
         };
-        let is_managed = self.request.site.mode == Mode::Managed;
+        let quota = SilentQuota { site, store, now };
         Ok(Standing {
-            pressure,
-            retry_after,
             has_receipt,
-            is_quota_spent: is_managed && self.quota().is_spent().await?,
+            is_quota_spent: site.mode == Mode::Managed && quota.is_spent().await?,
+            ..limiter.read(self.address).await?
         })
     }
 
-    /// A silent challenge that is issued now would live until `silent_expiry`.
-    pub async fn admit(
-        &self,
-        drawing: &Drawing,
-        silent_expiry: Millis,
-    ) -> Result<Admitted, Refusal> {
-        // The store can only take a skip away, so it is not read for a visitor who gets none at best.
+    pub async fn admit(&self, drawing: &Drawing, paying: Paying<'_>) -> Result<Admitted, Refusal> {
+        let (request, address) = (self.request, self.address);
+        let limiter = self.stores.limiter(request, self.now).await?;
+        let payment = paying.payment.filter(|_| request.limits.apply_to(address));
+        // The store can only make things worse, so it is not read for a visitor who gets a puzzle at best.
+        // A payment is worth checking only if a limit has room for it.
         let mut standing = Standing {
             has_receipt: self.receipt.is_some(),
             ..Standing::default()
         };
-        if let Reason::Receipt | Reason::Calm = decide(self.request, &standing)?.reason {
+        let at_best = decide(request, &standing)?.reason;
+        if matches!(at_best, Reason::Receipt | Reason::Calm) || payment.is_some() {
             standing = self.standing().await?;
         }
-        // Another request may take the receipt, the last slot or the client's calm first. Each such
-        // loss is written into `standing`, and the visitor is decided on again.
+        // Another request may be first to take the receipt, the payment, the client's calm or the last
+        // room in a limit. The visitor is then decided on again.
         loop {
-            let Decision { method, reason } = decide(self.request, &standing)?;
+            let decision = decide(request, &standing)?;
+            let (method, reason) = (decision.method, decision.reason);
+            let offers = || Offers {
+                limiter: &limiter,
+                address,
+                price: Requirement::price(request, method),
+                challenge_ttl: paying.challenge_ttl,
+                shared_now: paying.shared_now,
+            };
+            let paid = match payment {
+                Some(payment) => offers().check(payment, paying.checking).await?,
+                None => None,
+            };
+            let is_unpaid = decision.tier == Tier::Paid && paid.is_none();
             let skip = match (reason, self.receipt) {
                 (Reason::Receipt, Some(key)) => {
                     let taken = self.receipts().take(key).await?;
@@ -75,66 +99,42 @@ impl Admission<'_> {
                     let Some(receipt) = taken else { continue };
                     Some(Skip::Remembered(receipt))
                 }
-                (Reason::Calm, _) => {
-                    let reserved = self.quota().reserve(silent_expiry).await?;
-                    standing.is_quota_spent = reserved.is_none();
-                    let Some(slot) = reserved else { continue };
-                    Some(Skip::Calm(slot))
+                _ if is_unpaid => {
+                    return Err(standing.rate_limited(method, Some(offers().make().await?)));
                 }
+                (Reason::Calm, _) => Some(Skip::Calm),
                 (Reason::SilentRule, _) => Some(Skip::ByRule),
                 _ => None,
             };
             // The turn comes before the limits, so that a shed request counts against nobody.
             let turn = match method {
-                PassMethod::Puzzle => Some(drawing.turn(self.request.site, self.address).await?),
+                PassMethod::Puzzle => Some(drawing.turn(request.site, address).await?),
                 _ => None,
             };
-            let limiter = self.limiter().await?;
-            let counted = match reason {
-                Reason::Calm => limiter.count_if_calm(self.address).await?,
-                _ => limiter.count(self.address, method).await?,
-            };
-            match counted {
-                Counted::Within(pressure) => {
-                    return Ok(Admitted {
-                        reason,
-                        requirement: Requirement::new(self.request, method, pressure),
-                        skip,
-                        turn,
-                    });
+            if let Some(pressure) = limiter.count(address, decision, paid).await? {
+                let mut requirement = Requirement::new(request, method, pressure);
+                if paid.is_some() {
+                    requirement.work = None;
+                } else if is_unpaid {
+                    // A receipt vouches for its holder, who therefore pays with the answer.
+                    requirement.raise_work_to(offers().price);
                 }
-                // The client was calm when the store was read, but is past `calm_heat` by now.
-                Counted::Over { .. } if reason == Reason::Calm => standing.pressure.heat = f64::MAX,
-                Counted::Over { retry_after }
-                    if method == PassMethod::Work
-                        && self.limiter().await?.read(self.address).await?.1 == 0 =>
-                {
-                    let seconds = retry_after.div_ceil(SECOND).max(1);
-                    return Err(Refusal::NoPuzzleLimited { seconds });
-                }
-                Counted::Over { retry_after } => standing.retry_after = retry_after.max(1),
+                return Ok(Admitted {
+                    decision,
+                    requirement,
+                    skip,
+                    turn,
+                });
             }
-            self.give_back(skip).await?;
-        }
-    }
-
-    async fn give_back(&self, skip: Option<Skip>) -> store::Result<()> {
-        match (skip, self.receipt) {
-            (Some(Skip::Calm(slot)), _) => self.quota().release(slot).await,
-            (Some(Skip::Remembered(receipt)), Some(key)) => self.receipts().put(key, receipt).await,
-            _ => Ok(()),
-        }
-    }
-
-    async fn limiter(&self) -> store::Result<Limiter<'_>> {
-        self.stores.limiter(self.request, self.now).await
-    }
-
-    fn quota(&self) -> SilentQuota<'_> {
-        SilentQuota {
-            site: self.request.site,
-            store: &*self.stores.live,
-            now: self.now,
+            drop(turn);
+            if let (Some(Skip::Remembered(receipt)), Some(key)) = (skip, self.receipt) {
+                self.receipts().put(key, receipt).await?;
+            }
+            let counts = limiter.read(address).await?;
+            (standing.waits, standing.no_puzzle_waits) = (counts.waits, counts.no_puzzle_waits);
+            if reason == Reason::Calm {
+                standing.pressure.heat = f64::MAX;
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::checking::Checking;
 use super::id::VerificationId;
 use super::receipt::Receipts;
 use super::record::{self, Challenge, Expected, Pass, Skip};
@@ -14,7 +15,6 @@ use crate::config::Config;
 use crate::policy::site::Site;
 use crate::policy::{Policy, Refusal, SilentQuota, Standing, decide};
 use crate::puzzle::Answer;
-use crate::scheduler::{FairQueue, ThreadPool};
 use crate::store;
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
 
@@ -38,10 +38,7 @@ pub struct Answers {
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) clock: Clock,
     pub(super) tokens: Arc<TokenIssuer>,
-    /// Work is checked in a queue and on threads of its own, so that answers do not queue behind a
-    /// flood of pictures.
-    pub(super) queue: FairQueue,
-    pub(super) threads: ThreadPool,
+    pub(super) checking: Arc<Checking>,
 }
 
 impl Answers {
@@ -97,6 +94,13 @@ impl Answers {
         subject.first_try = (was_puzzle && !challenge.is_later_try).then_some(took);
 
         let compared = self.compare(&challenge, token, input, address, took).await;
+        let store = &*self.stores.live;
+        if compared.is_ok()
+            && challenge.skip == Some(Skip::Calm)
+            && !(SilentQuota { site, store, now }).count_pass().await?
+        {
+            return Err(Refusal::PuzzleRequired);
+        }
         let asked = policy.answering(asker.unwrap_or(address), &challenge.rules);
         let limiter = self.stores.limiter(&asked, now).await?;
         match (asker.filter(|_| challenge.is_limited), &compared) {
@@ -152,17 +156,9 @@ impl Answers {
             return Ok(());
         };
         let numbers = input.work.unwrap_or_default();
-        let turn = self.queue.turn(challenge.site, address).await;
         let check = move || work.is_done(&token.seed(), &numbers, &mut rand::rng());
-        match self
-            .threads
-            .run(turn.ok_or(Refusal::Overloaded)?, check)
-            .await
-        {
-            Some(true) => Ok(()),
-            Some(false) => Err(Refusal::BadWork),
-            None => Err(Refusal::Panicked),
-        }
+        let is_done = self.checking.run(challenge.site, address, check).await?;
+        is_done.then_some(()).ok_or(Refusal::BadWork)
     }
 
     async fn issue_id(
@@ -174,9 +170,6 @@ impl Answers {
         now: Millis,
     ) -> store::Result<IssuedId> {
         let store = &*self.stores.live;
-        if let Some(Skip::Calm(slot)) = challenge.skip {
-            SilentQuota { site, store, now }.count_pass(slot).await?;
-        }
         let receipt = Receipts { site, store, now }
             .issue(&challenge, asker)
             .await?;

@@ -4,20 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Stores;
-use super::admission::{Admission, Admitted};
+use super::admission::{Admission, Admitted, Paying};
+use super::checking::Checking;
+use super::lifetime::lifetime;
 use super::record::{self, Asker, Challenge, Expected, PageContext};
 use super::token::{Token, TokenIssuer};
-use super::{Drawing, Receipt, Task};
+use super::{Drawing, Payment, Receipt, Task};
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
 use crate::policy::site::test_keys::{self, TestOutcome};
 use crate::policy::site::{Site, origin_hostname};
-use crate::policy::{Method, PassMethod, Reason, Refusal, Requirement, Visitor, Work};
+use crate::policy::{Decision, Method, PassMethod, Refusal, Requirement, Tier, Visitor, Work};
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
-
-/// A challenge lives 6 s longer for each second of work after the first. A slow phone needs about
-/// four times as long as the reference machine, and the rest allows for bad luck.
-const EXTRA_SECONDS_PER_WORK_SECOND: f64 = 6.0;
 
 pub struct ChallengeInput {
     /// Empty for the first site.
@@ -26,6 +24,7 @@ pub struct ChallengeInput {
     pub cdata: String,
     pub method: Method,
     pub receipt: Option<Receipt>,
+    pub payment: Option<Payment>,
     /// Whether the visit has had a challenge before. This changes only what is counted.
     pub again: bool,
     pub visitor: Visitor,
@@ -38,7 +37,7 @@ pub struct Issued {
     pub work: Option<Work>,
     pub offers_no_puzzle: bool,
     /// `None` for a test key.
-    decided: Option<(Reason, Requirement)>,
+    decided: Option<(Decision, Requirement)>,
 }
 
 pub struct Challenges {
@@ -47,6 +46,7 @@ pub struct Challenges {
     pub(super) clock: Clock,
     pub(super) tokens: Arc<TokenIssuer>,
     pub(super) drawing: Drawing,
+    pub(super) checking: Arc<Checking>,
 }
 
 impl Challenges {
@@ -62,20 +62,15 @@ impl Challenges {
             }
             None => self.issue_for_site(config, input, &mut subject).await,
         };
-        let issued = issued.map_err(|refusal| match refusal {
-            // This only tells the widget to ask again for a puzzle, and that request is counted.
-            Refusal::PuzzleRequired => Refused {
-                refusal,
-                reference: None,
-            },
-            _ => self.telemetry.refuse(&subject, "challenge", refusal),
-        })?;
+        let issued =
+            issued.map_err(|refusal| self.telemetry.refuse(&subject, "challenge", refusal))?;
         // Set only on success, so that refused requests cannot fill the console's table of actions.
         subject.action = Some(input.action.clone());
         let decided = issued.decided.as_ref();
         let event = Event::Issued {
             starts_visit: !input.again,
-            decided: decided.map(|(reason, requirement)| (*reason, requirement)),
+            decided: decided.map(|(decision, requirement)| (decision.reason, requirement)),
+            is_paid: decided.is_some_and(|(decision, _)| decision.tier == Tier::Paid),
         };
         self.telemetry.report(&subject, event);
         Ok(issued)
@@ -115,14 +110,18 @@ impl Challenges {
             stores: &self.stores,
             now,
         };
-        let silent_life = lifetime(config, Some(Work::lasting(request.limits.base_work)), 0);
-        let admitted = admission.admit(&self.drawing, now + silent_life.as_millis() as Millis);
+        let paying = Paying {
+            payment: input.payment.as_ref(),
+            checking: &self.checking,
+            challenge_ttl: config.challenge_ttl,
+            shared_now: console_rules.now,
+        };
         let Admitted {
-            reason,
+            decision,
             requirement,
             skip,
             turn,
-        } = admitted.await?;
+        } = admission.admit(&self.drawing, paying).await?;
         let kind = kind_label(site, requirement.method);
         (subject.kind, subject.method) = (kind.into(), Some(requirement.method));
 
@@ -152,7 +151,7 @@ impl Challenges {
         };
         let issued = self.save(config, site, token, &challenge, task).await?;
         Ok(Issued {
-            decided: Some((reason, requirement)),
+            decided: Some((decision, requirement)),
             ..issued
         })
     }
@@ -196,7 +195,7 @@ impl Challenges {
             Expected::Wait { seconds } => seconds,
             _ => 0,
         };
-        let expires_in = lifetime(config, challenge.work, wait);
+        let expires_in = lifetime(config.challenge_ttl, challenge.work, wait);
         let record = record::encode(challenge, site.id, now + expires_in.as_millis() as Millis)?;
         self.stores
             .live
@@ -246,11 +245,4 @@ fn kind_label(site: &Site, method: PassMethod) -> &'static str {
         PassMethod::Puzzle => site.kind.name(),
         _ => method.name(),
     }
-}
-
-/// `challenge_ttl`, and what the work and the wait add to it.
-fn lifetime(config: &Config, work: Option<Work>, wait_seconds: u32) -> Duration {
-    let long_work = (work.map_or(0.0, Work::seconds) - 1.0).max(0.0);
-    let extra = (long_work * EXTRA_SECONDS_PER_WORK_SECOND) as u64 + u64::from(wait_seconds);
-    config.challenge_ttl + Duration::from_secs(extra)
 }

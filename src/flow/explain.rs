@@ -9,8 +9,8 @@ use crate::config::Config;
 use crate::policy::address::Location;
 use crate::policy::site::{OPAQUE, Site};
 use crate::policy::{
-    Decision, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule, RuleOrigin,
-    Visitor, decide,
+    Decision, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule, RuleOrigin, Tier,
+    Visitor, Work, decide,
 };
 
 #[derive(Clone)]
@@ -23,13 +23,15 @@ pub struct Explanation {
     location: Location,
     /// A line for each of the config's rules that matches.
     rules: Vec<String>,
-    pub outcome: Result<Offer, Refusal>,
+    pub outcome: Result<Prospect, Refusal>,
 }
 
-pub struct Offer {
+pub struct Prospect {
     pub reason: Reason,
     pressure: Pressure,
     pub requirement: Requirement,
+    /// The work that comes first, and replaces the requirement's, if the client is past its first limit.
+    price: Option<Work>,
     /// What the no-puzzle route would take, if the visitor has a puzzle and may go that way instead.
     no_puzzle: Option<Requirement>,
 }
@@ -57,16 +59,21 @@ impl Explainer {
             stores: &self.stores,
             now: self.clock.now(),
         };
-        let offer = async {
+        let prospect = async {
             policy.hostname_of(visitor)?;
             let standing = admission.standing().await?;
-            let Decision { method, reason } = decide(&request, &standing)?;
+            let Decision {
+                method,
+                reason,
+                tier,
+            } = decide(&request, &standing)?;
             let requirement = |method| Requirement::new(&request, method, standing.pressure);
             let has_choice = method == PassMethod::Puzzle && site.offers_no_puzzle;
-            Ok(Offer {
+            Ok(Prospect {
                 reason,
                 pressure: standing.pressure,
                 requirement: requirement(method),
+                price: (tier == Tier::Paid).then(|| Requirement::price(&request, method)),
                 no_puzzle: has_choice.then(|| requirement(PassMethod::Work)),
             })
         };
@@ -89,7 +96,7 @@ impl Explainer {
         Explanation {
             location,
             rules: request.matches.named().map(describe).collect(),
-            outcome: offer.await,
+            outcome: prospect.await,
         }
     }
 }
@@ -110,11 +117,18 @@ impl Explanation {
             lines.push("no rule matches".into());
         }
         match outcome {
-            Ok(offer) => {
-                let (task, why) = (task(&offer.requirement, site), offer.reason.explanation());
+            Ok(prospect) => {
+                let (task, why) = (
+                    task(&prospect.requirement, site),
+                    prospect.reason.explanation(),
+                );
                 lines.push(format!("gets {task}, because {why}"));
+                lines.extend(prospect.price.map(|price| {
+                    let seconds = price.seconds();
+                    format!("is past its first rate limit, so it does {seconds:.1} s of work beforehand instead")
+                }));
                 lines.extend(
-                    offer
+                    prospect
                         .no_puzzle
                         .iter()
                         .map(|other| format!("or else {}", self::task(other, site))),
@@ -162,7 +176,7 @@ fn refused(refusal: &Refusal) -> String {
             origin: RuleOrigin::Deny,
             ..
         } => "429 rate-limited, because the address is in deny".into(),
-        Refusal::RateLimited { seconds } => {
+        Refusal::RateLimited { seconds, .. } => {
             format!("429 rate-limited for {seconds} s more, because it has asked too often")
         }
         Refusal::OriginNotAllowed { .. } => {

@@ -5,15 +5,17 @@
 mod admission;
 mod answer;
 mod challenge;
+mod checking;
 mod drawing;
 mod explain;
 mod id;
+mod lifetime;
+mod payment;
 mod receipt;
 pub mod record;
 #[cfg(test)]
 mod simulation;
 mod steps;
-
 mod stores;
 mod task;
 #[cfg(test)]
@@ -25,8 +27,10 @@ mod verify;
 
 pub use answer::{AnswerInput, Answers};
 pub use challenge::{ChallengeInput, Challenges, Issued};
+pub use checking::Checking;
 pub use drawing::{Drawing, paint};
 pub use explain::{Explainer, with_browser_headers};
+pub use payment::Payment;
 pub use receipt::Receipt;
 pub use steps::Flow;
 pub use stores::Stores;

@@ -62,7 +62,7 @@ impl Receipts<'_> {
                 network,
                 ..spent
             },
-            Some(Skip::Calm(_) | Skip::ByRule) => return Ok(None),
+            Some(Skip::Calm | Skip::ByRule) => return Ok(None),
         };
         if self.site.remember.is_zero() || record.passes == 0 || record.deadline <= self.now {
             return Ok(None);

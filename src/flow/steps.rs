@@ -1,12 +1,11 @@
 //! Gives each step what it needs.
 
-use std::io;
 use std::sync::Arc;
 
+use super::checking::Checking;
 use super::token::TokenIssuer;
 use super::{Answers, Challenges, Drawing, Explainer, Stores, Verifier};
 use crate::clock::Clock;
-use crate::scheduler::{FairQueue, ThreadPool};
 use crate::telemetry::Telemetry;
 
 pub struct Flow {
@@ -22,26 +21,25 @@ impl Flow {
         telemetry: &Arc<Telemetry>,
         clock: &Clock,
         drawing: Drawing,
-        workers: usize,
-    ) -> io::Result<Self> {
+        checking: Checking,
+    ) -> Self {
         let tokens = Arc::new(TokenIssuer::new(clock.now()));
-        Ok(Self {
+        let checking = Arc::new(checking);
+        Self {
             challenges: Challenges {
                 stores: stores.clone(),
                 telemetry: Arc::clone(telemetry),
                 clock: clock.clone(),
                 tokens: Arc::clone(&tokens),
                 drawing,
+                checking: Arc::clone(&checking),
             },
             answers: Answers {
                 stores: stores.clone(),
                 telemetry: Arc::clone(telemetry),
                 clock: clock.clone(),
                 tokens,
-                // One job waits beside each that runs, so that no thread is idle between two. No
-                // answer is shed, because its challenge is already spent.
-                queue: FairQueue::new(2 * workers, usize::MAX),
-                threads: ThreadPool::new("check", workers)?,
+                checking,
             },
             verifier: Verifier {
                 store: Arc::clone(&stores.live),
@@ -52,6 +50,6 @@ impl Flow {
                 stores: stores.clone(),
                 clock: clock.clone(),
             },
-        })
+        }
     }
 }

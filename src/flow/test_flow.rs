@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::answer::IssuedId;
+use super::checking::Judge;
 use super::drawing::Painter;
 use super::record::{Challenge, Expected, Pass};
 use super::*;
 use crate::clock::{Clock, Millis, SECOND};
 use crate::config::{Config, CurrentConfig, Source};
-use crate::policy::{ConsoleRules, Limits, Method, Refusal, ServiceKey, Visitor};
+use crate::policy::{ConsoleRules, Limits, Method, Refusal, ServiceKey, Visitor, Work};
 use crate::puzzle::Answer;
 use crate::scheduler::Turn;
 use crate::store::{Archive, LocalDocuments, MemoryStore, Store};
@@ -23,6 +24,7 @@ pub struct TestFlow {
     pub flow: Flow,
     pub config: CurrentConfig,
     pub store: Arc<dyn Store>,
+    pub console_rules: Arc<ConsoleRules>,
     now: Arc<AtomicU64>,
 }
 
@@ -60,17 +62,20 @@ pub fn mistake(issued: &Issued) -> AnswerInput {
 }
 
 pub fn proof_of_work(issued: &Issued) -> Option<Vec<u64>> {
-    let (work, seed) = (issued.work?, issued.token.seed());
-    let search = |part| (0..).find(|&number| work.accepts(&seed, part, number));
-    (0..work.parts).map(search).collect()
+    Some(solve(issued.work?, &issued.token.seed()))
+}
+
+pub fn solve(work: Work, seed: &str) -> Vec<u64> {
+    let search = |part| (0..).find(|&number| work.accepts(seed, part, number));
+    (0..work.parts).filter_map(search).collect()
 }
 
 impl TestFlow {
     pub fn new(settings: &str, site: &str) -> Self {
-        Self::with_painter(settings, site, paint)
+        Self::with_parts(settings, site, paint, Work::is_wholly_done)
     }
 
-    pub fn with_painter(settings: &str, site: &str, painter: Painter) -> Self {
+    pub fn with_parts(settings: &str, site: &str, painter: Painter, judge: Judge) -> Self {
         let (config, now) = (
             config(settings, site),
             Arc::new(AtomicU64::new(1_800_000_000 * SECOND)),
@@ -87,10 +92,12 @@ impl TestFlow {
         };
         let telemetry = Arc::new(Telemetry::new(clock.clone(), None));
         let drawing = Drawing::new(startup, startup.server.max_connections, painter).unwrap();
+        let checking = Checking::new(startup.workers, judge).unwrap();
         Self {
-            flow: Flow::new(&stores, &telemetry, &clock, drawing, startup.workers).unwrap(),
+            flow: Flow::new(&stores, &telemetry, &clock, drawing, checking),
             config: CurrentConfig::new(config),
             store,
+            console_rules: stores.console_rules,
             now,
         }
     }
@@ -118,12 +125,23 @@ impl TestFlow {
         method: Method,
         receipt: Option<Receipt>,
     ) -> Result<Issued, Refusal> {
+        self.ask_paying(address, method, receipt, None).await
+    }
+
+    pub async fn ask_paying(
+        &self,
+        address: IpAddr,
+        method: Method,
+        receipt: Option<Receipt>,
+        payment: Option<Payment>,
+    ) -> Result<Issued, Refusal> {
         let input = ChallengeInput {
             sitekey: String::new(),
             action: String::new(),
             cdata: String::new(),
             method,
             receipt,
+            payment,
             again: false,
             visitor: browser(address),
         };

@@ -1,5 +1,7 @@
 //! What depends on the time, or on knowing the answer. The routes' own tests are in tests/api.
 
+mod crowds;
+
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -7,8 +9,8 @@ use futures_util::FutureExt;
 use super::test_flow::{TestFlow, address, browser, config, mistake, proof_of_work};
 use super::*;
 use crate::clock::SECOND;
+use crate::policy::{Limit, Refusal, RuleOrigin};
 use crate::policy::{Method, PassMethod, Reason, Work};
-use crate::policy::{Refusal, RuleOrigin};
 use crate::site_id::SiteId;
 use crate::store;
 
@@ -190,7 +192,7 @@ async fn what_needs_no_picture_is_never_shed() {
     assert_eq!(ask(Method::Work, None).await, None);
     let managed = config(ONE_PLACE, "mode = \"managed\"\nsilent_per_hour = 1");
     test.config.replace(managed);
-    assert_eq!(ask(Method::Puzzle, None).await, None);
+    test.pass_at_once(&test.issue(Method::Puzzle).await).await;
     assert_eq!(ask(Method::Puzzle, None).await, Some(Refusal::Overloaded));
 }
 
@@ -361,14 +363,18 @@ async fn explaining_sees_the_traffic_and_adds_none() {
     };
     for _ in 0..6 {
         assert_eq!(reason("192.0.2.1").await, Ok(Reason::Calm));
-        test.issue(Method::Silent).await;
+        test.pass_at_once(&test.issue(Method::Silent).await).await;
     }
     assert_eq!(reason("192.0.2.1").await, Ok(Reason::BusyClient));
     assert_eq!(reason("192.0.2.2").await, Ok(Reason::QuotaSpent));
     test.issue(Method::Puzzle).await;
     assert_eq!(
         reason("192.0.2.1").await,
-        Err(Refusal::RateLimited { seconds: 80 })
+        Err(Refusal::RateLimited {
+            seconds: 80,
+            limit: Limit::Challenges,
+            offer: None
+        })
     );
 }
 
@@ -379,6 +385,7 @@ async fn an_answer_does_not_wait_behind_all_of_another_sites() {
     let flood = || {
         test.flow
             .answers
+            .checking
             .queue
             .turn(SiteId::of("flooded"), address("::1"))
     };

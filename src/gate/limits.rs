@@ -48,7 +48,6 @@ impl GateLimits<'_> {
             quota: Digest::of("free", &[&self.site.0]),
             limit,
             until: (self.now + MINUTE).next_multiple_of(SECOND),
-            replaces: None,
         };
         Ok(limit > 0 && self.store.hold_slot(hold(), self.now).await? < limit)
     }

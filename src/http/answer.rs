@@ -121,6 +121,7 @@ pub struct AnswerReply {
         (status = 200, description = "The answer is right", body = AnswerReply),
         (status = 400, description = "`bad-request`; the token is not spent", body = ErrorReply),
         (status = 403, description = "`blocked`; the token is spent", body = ErrorReply),
+        (status = 409, description = "`puzzle-required`: `silent_per_hour` was used up meanwhile", body = ErrorReply),
         (status = 410, description = "`expired`", body = ErrorReply),
         (status = 413, description = "`too-large`", body = ErrorReply),
         (status = 422, description = "`wrong-answer`; the token is spent", body = ErrorReply),

@@ -10,9 +10,9 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Api;
-use crate::flow::{ChallengeInput, Issued, Receipt, Task};
+use crate::flow::{ChallengeInput, Issued, Payment, Receipt, Task};
 use crate::policy::{Headers, Method, Visitor};
-use crate::web::{ApiError, ErrorReply};
+use crate::web::{ApiError, ErrorReply, WorkReply};
 
 #[derive(Deserialize, ToSchema)]
 pub struct ChallengeRequest {
@@ -34,6 +34,25 @@ pub struct ChallengeRequest {
     receipt: Option<Receipt>,
     /// True for every challenge of a visit but its first. It changes only what is counted.
     again: Option<bool>,
+    /// The work for a 429's `offer`. A bad, spent or late one counts as none.
+    paid: Option<PaymentRequest>,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PaymentRequest {
+    /// The offer's `id`.
+    offer: String,
+    /// One number for each part of the offer's work.
+    work: Vec<u64>,
+}
+
+impl PaymentRequest {
+    fn parse(self) -> Option<Payment> {
+        Some(Payment {
+            offer: u128::from_str_radix(&self.offer, 16).ok()?,
+            work: self.work,
+        })
+    }
 }
 
 fn receipt<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Receipt>, D::Error> {
@@ -68,16 +87,6 @@ pub(super) struct ChallengeReply {
     no_puzzle: bool,
 }
 
-#[derive(Serialize, ToSchema)]
-struct WorkReply {
-    #[schema(example = "pbkdf2-sha256")]
-    algorithm: &'static str,
-    seed: String,
-    iterations: u32,
-    parts: u32,
-    difficulty: u32,
-}
-
 /// Ask for a challenge
 #[utoipa::path(
     post,
@@ -89,7 +98,7 @@ struct WorkReply {
         (status = 403, description = "`origin-not-allowed`, `no-puzzle-disabled` or `blocked`", body = ErrorReply),
         (status = 409, description = "`puzzle-required`, only for the method `silent`", body = ErrorReply),
         (status = 413, description = "`too-large`", body = ErrorReply),
-        (status = 429, description = "`rate-limited`", body = ErrorReply, headers(("Retry-After" = u64, description = "Seconds"))),
+        (status = 429, description = "`rate-limited`, with an `offer` unless it is final", body = ErrorReply, headers(("Retry-After" = u64, description = "Seconds"))),
         (status = 503, description = "`unavailable`", body = ErrorReply),
     ),
 )]
@@ -110,6 +119,7 @@ pub(super) async fn challenge(
                 cdata: request.cdata,
                 method: request.method.unwrap_or_default(),
                 receipt: request.receipt,
+                payment: request.paid.and_then(PaymentRequest::parse),
                 again: request.again.unwrap_or_default(),
                 visitor: Visitor {
                     address,
@@ -138,13 +148,9 @@ impl From<Issued> for ChallengeReply {
             token: issued.token.0,
             expires_in: issued.expires_in.as_secs(),
             task: issued.task,
-            work: issued.work.map(|work| WorkReply {
-                algorithm: "pbkdf2-sha256",
-                seed: issued.token.seed(),
-                iterations: work.iterations.get(),
-                parts: work.parts,
-                difficulty: work.difficulty,
-            }),
+            work: issued
+                .work
+                .map(|work| WorkReply::new(work, issued.token.seed())),
             no_puzzle: issued.offers_no_puzzle,
         }
     }

@@ -1,25 +1,14 @@
 //! The one decision: whether a visitor is refused, gets the puzzle or skips it.
 
 use super::site::Mode;
-use super::{Effect, Method, PassMethod, Pressure, Reason, Refusal, Request};
-use crate::clock::{Millis, SECOND};
-
-/// What the store knows of a visitor. The default is a newcomer on a quiet day.
-#[derive(Clone, Copy, Default)]
-pub struct Standing {
-    pub pressure: Pressure,
-    /// Zero unless the client is at its rate limit.
-    pub retry_after: Millis,
-    /// Whether the visitor has a receipt that is good in their network.
-    pub has_receipt: bool,
-    /// Whether the site's `silent_per_hour` is used up.
-    pub is_quota_spent: bool,
-}
+use super::{Effect, Method, PassMethod, Reason, Refusal, Request, Standing, Tier};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Decision {
     pub method: PassMethod,
     pub reason: Reason,
+    /// The part of the rate limit that the challenge counts against.
+    pub tier: Tier,
 }
 
 /// Has no side effects, so a caller that loses a race in the store can decide again.
@@ -42,10 +31,12 @@ pub fn decide(request: &Request, standing: &Standing) -> Result<Decision, Refusa
         (_, Method::Work) => PassMethod::Work,
         (_, Method::Silent) => return Err(Refusal::PuzzleRequired),
     };
-    match standing.retry_after.div_ceil(SECOND) {
-        0 => Ok(Decision { method, reason }),
-        seconds => Err(Refusal::RateLimited { seconds }),
-    }
+    let tier = standing.tier(method);
+    Ok(Decision {
+        method,
+        reason,
+        tier: tier.ok_or_else(|| standing.rate_limited(method, None))?,
+    })
 }
 
 /// The first that applies.

@@ -6,20 +6,13 @@
 use std::net::IpAddr;
 
 use super::address::Client;
+use super::limits::Rate;
 use super::pressure::SURGE_RANGE;
-use super::{HashKey, Limits, PassMethod, Pressure};
+use super::{Decision, HashKey, Limits, PassMethod, Pressure, Reason, Standing, Tier, Waits};
 use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
-use crate::store::{self, BucketOwner, FillOutcome, Increment, Overflow, Store};
-
-/// The result of counting a request against the limits.
-pub enum Counted {
-    /// With the pressure before this request.
-    Within(Pressure),
-    /// The request would exceed a limit, and was not counted.
-    Over { retry_after: Millis },
-}
+use crate::store::{self, BucketOwner, FillOutcome, Increment, Overflow, Store, StoreError};
 
 /// The limits of one site at one moment.
 pub struct Limiter<'a> {
@@ -47,51 +40,69 @@ struct Bucket {
 }
 
 impl Limiter<'_> {
-    /// Counts a request for a challenge against the limits.
-    pub async fn count(&self, address: IpAddr, method: PassMethod) -> store::Result<Counted> {
-        self.count_with(address, method, |_| ()).await
-    }
-
-    /// Counts a request only if its client, its network and the site are all calm. That is one step,
-    /// so requests that race cannot all be calm.
-    pub async fn count_if_calm(&self, address: IpAddr) -> store::Result<Counted> {
-        let Limits {
-            calm_heat,
-            max_heat,
-            ..
-        } = *self.limits;
-        let reject_unless_calm = |buckets: &mut PressureBuckets| {
-            let [heat, network_heat, passes, _] = buckets;
-            for heat in [heat, network_heat] {
-                let calm = heat.capacity / u64::from(max_heat) * u64::from(calm_heat);
-                (heat.capacity, heat.overflow) = (calm + heat.amount, Overflow::Reject);
-            }
-            let calm = passes.capacity as f64 * SURGE_RANGE.0;
-            (passes.capacity, passes.overflow) = (calm as Millis, Overflow::Reject);
-        };
-        self.count_with(address, PassMethod::Silent, reject_unless_calm)
-            .await
-    }
-
-    /// The pressure, and how long the client must wait if it is at its limit. Counts nothing.
-    pub async fn read(&self, address: IpAddr) -> store::Result<(Pressure, Millis)> {
+    /// Counts a request for a challenge, and sets the mark that spends its payment, in one step. Returns
+    /// the pressure before the request, or `None` if the decision no longer fits and nothing was counted.
+    pub async fn count(
+        &self,
+        address: IpAddr,
+        decision: Decision,
+        paid: Option<Increment>,
+    ) -> store::Result<Option<Pressure>> {
         if !self.limits.apply_to(address) {
-            return Ok(Default::default());
+            return Ok(Some(Pressure::default()));
         }
         let client = Client::from(address);
-        let (buckets, limits) = (
-            self.pressure_buckets(client),
-            self.rate_limits(client, PassMethod::Silent),
-        );
-        let reads = Vec::from_iter(buckets.iter().chain(&limits).copied().map(read_only));
-        Ok(match self.store.fill_buckets(&reads, self.now).await? {
-            FillOutcome::Accepted(levels) => {
-                let waits = limits.iter().zip(levels.iter().skip(buckets.len()));
-                let waits = waits
-                    .map(|(limit, level)| (level + limit.amount).saturating_sub(limit.capacity));
-                (self.pressure(&buckets, &levels), waits.max().unwrap_or(0))
-            }
-            FillOutcome::Rejected { retry_after } => (Pressure::default(), retry_after),
+        let buckets = self.pressure_buckets(client);
+        let mut increments = Vec::from(match decision.reason {
+            Reason::Calm => self.reject_unless_calm(buckets),
+            _ => buckets,
+        });
+        increments.extend(self.rate_limit(client, decision.tier));
+        if decision.method == PassMethod::Work {
+            increments.extend(self.no_puzzle_limit(client, decision.tier));
+        }
+        increments.extend(paid);
+        Ok(
+            match self.store.fill_buckets(&increments, self.now).await? {
+                FillOutcome::Accepted(levels) => Some(self.pressure(&buckets, &levels)),
+                FillOutcome::Rejected { .. } => None,
+            },
+        )
+    }
+
+    /// The pressure and the waits. Counts nothing.
+    pub async fn read(&self, address: IpAddr) -> store::Result<Standing> {
+        if !self.limits.apply_to(address) {
+            return Ok(Standing::default());
+        }
+        let client = Client::from(address);
+        let buckets = self.pressure_buckets(client);
+        let limits = [
+            self.rate_limit(client, Tier::Free),
+            self.rate_limit(client, Tier::Paid),
+            self.no_puzzle_limit(client, Tier::Free),
+            self.no_puzzle_limit(client, Tier::Paid),
+        ];
+        let all = buckets.iter().chain(limits.iter().flatten());
+        let reads = Vec::from_iter(all.map(|increment| increment.read_only()));
+        let FillOutcome::Accepted(levels) = self.store.fill_buckets(&reads, self.now).await? else {
+            return Err(StoreError("the store rejected a read of buckets".into()));
+        };
+        let mut rest = levels.iter().skip(buckets.len());
+        let [free, paid, no_puzzle_free, no_puzzle_paid] = limits.map(|limit| {
+            let excess = |(bucket, level): (&Increment, &Millis)| {
+                (level + bucket.amount).saturating_sub(bucket.capacity)
+            };
+            limit.iter().zip(&mut rest).map(excess).fold(0, Millis::max)
+        });
+        Ok(Standing {
+            pressure: self.pressure(&buckets, &levels),
+            waits: Waits { free, paid },
+            no_puzzle_waits: Waits {
+                free: no_puzzle_free,
+                paid: no_puzzle_paid,
+            },
+            ..Standing::default()
         })
     }
 
@@ -113,26 +124,17 @@ impl Limiter<'_> {
             .map(drop)
     }
 
-    async fn count_with(
-        &self,
-        address: IpAddr,
-        method: PassMethod,
-        tighten: impl FnOnce(&mut PressureBuckets),
-    ) -> store::Result<Counted> {
-        if !self.limits.apply_to(address) {
-            return Ok(Counted::Within(Pressure::default()));
+    /// The check is part of the count, so requests that race cannot all be calm.
+    fn reject_unless_calm(&self, mut buckets: PressureBuckets) -> PressureBuckets {
+        let [calm_heat, max_heat] = [self.limits.calm_heat, self.limits.max_heat].map(u64::from);
+        let [heat, network_heat, passes, _] = &mut buckets;
+        for heat in [heat, network_heat] {
+            let calm = heat.capacity / max_heat * calm_heat;
+            (heat.capacity, heat.overflow) = (calm + heat.amount, Overflow::Reject);
         }
-        let client = Client::from(address);
-        let buckets = self.pressure_buckets(client);
-        let mut tightened = buckets;
-        tighten(&mut tightened);
-        let increments = [&tightened[..], &self.rate_limits(client, method)].concat();
-        Ok(
-            match self.store.fill_buckets(&increments, self.now).await? {
-                FillOutcome::Accepted(levels) => Counted::Within(self.pressure(&buckets, &levels)),
-                FillOutcome::Rejected { retry_after } => Counted::Over { retry_after },
-            },
-        )
+        let calm = passes.capacity as f64 * SURGE_RANGE.0;
+        (passes.capacity, passes.overflow) = (calm as Millis, Overflow::Reject);
+        buckets
     }
 
     fn pressure_buckets(&self, client: Client) -> PressureBuckets {
@@ -140,8 +142,8 @@ impl Limiter<'_> {
         [
             heat,
             network_heat,
-            read_only(self.pass()),
-            read_only(self.no_puzzle_pass()),
+            self.pass().read_only(),
+            self.no_puzzle_pass().read_only(),
         ]
     }
 
@@ -160,26 +162,36 @@ impl Limiter<'_> {
         }
     }
 
-    fn rate_limits(&self, client: Client, method: PassMethod) -> Vec<Increment> {
-        let limits = self.limits;
-        let limit = |name, burst, per_hour| {
-            let bucket = Bucket::new(name, burst, per_hour, Overflow::Reject);
-            let [own, network] = self.client_event(bucket, client);
-            match client {
-                // A /24 is many subscribers, so it is never refused. A /48 may be a single one.
-                Client::V4(_) => vec![own],
-                Client::V6(_) => vec![own, network],
-            }
+    fn rate_limit(&self, client: Client, tier: Tier) -> Vec<Increment> {
+        let names = ["challenges", "paid challenges"];
+        self.limit(names, self.limits.rate(), client, tier)
+    }
+
+    fn no_puzzle_limit(&self, client: Client, tier: Tier) -> Vec<Increment> {
+        let names = ["no-puzzle", "paid no-puzzle"];
+        self.limit(names, self.limits.no_puzzle_rate(), client, tier)
+    }
+
+    /// The paid tier holds what the free one lacks to make up `crowd_factor`. A hard limit has none, so
+    /// a challenge that is paid for because of the other limit counts against its free tier.
+    fn limit(
+        &self,
+        [free, paid]: [&'static str; 2],
+        rate: Rate,
+        client: Client,
+        tier: Tier,
+    ) -> Vec<Increment> {
+        let (name, factor) = match (tier, rate.crowd_factor) {
+            (Tier::Paid, factor @ 2..) => (paid, factor - 1),
+            _ => (free, 1),
         };
-        let mut increments = limit("challenges", limits.burst, limits.per_hour);
-        if method == PassMethod::Work {
-            increments.extend(limit(
-                "no-puzzle",
-                limits.no_puzzle_burst,
-                limits.no_puzzle_per_hour,
-            ));
+        let bucket = Bucket::new(name, rate.burst, rate.per_hour, Overflow::Reject);
+        let [own, network] = self.client_event(bucket.scaled(factor), client);
+        match client {
+            // A /24 is many subscribers, so it is never refused. A /48 may be a single one.
+            Client::V4(_) => vec![own],
+            Client::V6(_) => vec![own, network],
         }
-        increments
     }
 
     fn heat(&self, client: Client) -> [Increment; 2] {
@@ -233,13 +245,6 @@ impl Limiter<'_> {
             overflow: bucket.overflow,
             owner: bucket.owner,
         }
-    }
-}
-
-fn read_only(increment: Increment) -> Increment {
-    Increment {
-        amount: 0,
-        ..increment
     }
 }
 

@@ -1,6 +1,9 @@
 //! Why a challenge or an answer was refused. The log gets the precise reason; a client is told less.
 
-use super::RuleOrigin;
+use std::time::Duration;
+
+use super::{RuleOrigin, Work};
+use crate::digest::Digest;
 use crate::store::StoreError;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -15,16 +18,15 @@ pub enum Refusal {
     NoPuzzleDisabled,
     RateLimited {
         seconds: u64,
-    },
-    /// The client is at the no-puzzle route's own limit, and could still get a puzzle.
-    NoPuzzleLimited {
-        seconds: u64,
+        limit: Limit,
+        /// `None` if the refusal is final.
+        offer: Option<Offer>,
     },
     Blocked {
         rule: String,
         origin: RuleOrigin,
     },
-    /// The request was only for a silent challenge.
+    /// The request was only for a silent challenge, or its answer came after `silent_per_hour` was used up.
     PuzzleRequired,
     Overloaded,
     EmptyAnswer,
@@ -46,6 +48,23 @@ pub enum Refusal {
     Panicked,
 }
 
+/// Which rate limit refuses a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Challenges,
+    /// Only the no-puzzle route's own, so the client could still get a puzzle.
+    NoPuzzle,
+}
+
+/// Work that buys one challenge past the first limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Offer {
+    pub id: u128,
+    pub seed: Digest,
+    pub work: Work,
+    pub expires_in: Duration,
+}
+
 impl From<StoreError> for Refusal {
     fn from(error: StoreError) -> Self {
         Self::StoreFailed(error.0)
@@ -58,7 +77,7 @@ impl Refusal {
             Self::UnknownSitekey => "unknown-sitekey",
             Self::OriginNotAllowed { .. } => "origin-not-allowed",
             Self::NoPuzzleDisabled => "no-puzzle-disabled",
-            Self::RateLimited { .. } | Self::NoPuzzleLimited { .. } => "rate-limited",
+            Self::RateLimited { .. } => "rate-limited",
             Self::Blocked {
                 origin: RuleOrigin::Deny,
                 ..

@@ -35,6 +35,26 @@ impl Requirement {
             is_escalated: is_under_attack || raised != cost(limits, method, Pressure::default()),
         }
     }
+
+    /// What a challenge past the first limit costs: `busy_work`, or more where the route, a rule or "under
+    /// attack" asks that of a busy client. Traffic plays no part, so the price holds while it is being paid.
+    pub fn price(request: &Request, method: PassMethod) -> Work {
+        let busy = Pressure {
+            heat: request.limits.busy_heat.into(),
+            ..Pressure::default()
+        };
+        let asked = Self::new(request, method, busy).work;
+        Work::in_few_parts(
+            asked
+                .map_or(0.0, Work::seconds)
+                .max(request.limits.busy_work),
+        )
+    }
+
+    pub fn raise_work_to(&mut self, least: Work) {
+        let is_enough = |work: &Work| work.seconds() >= least.seconds();
+        self.work = self.work.filter(is_enough).or(Some(least));
+    }
 }
 
 #[derive(PartialEq)]

@@ -16,6 +16,7 @@ const TRIES_PER_SECOND: f64 = 5300.0;
 const PARTS_PER_SECOND: f64 = 16.0;
 const MIN_PARTS: f64 = 8.0;
 const MAX_PARTS: f64 = 160.0;
+const FEW_PARTS: f64 = 16.0;
 
 /// How many parts the server checks, each at the cost of one try. docs/reference/security.md shows why
 /// so few are enough.
@@ -38,6 +39,15 @@ impl Work {
         let parts = (seconds * PARTS_PER_SECOND)
             .clamp(MIN_PARTS, MAX_PARTS)
             .floor();
+        Self::in_parts(seconds, parts)
+    }
+
+    /// For a proof that [`is_wholly_done`](Self::is_wholly_done) checks, at the cost of a try for each part.
+    pub fn in_few_parts(seconds: f64) -> Self {
+        Self::in_parts(seconds, FEW_PARTS)
+    }
+
+    fn in_parts(seconds: f64, parts: f64) -> Self {
         let difficulty = match (seconds * TRIES_PER_SECOND / parts).round() as u32 {
             // Every number is right, so there is no work to skip.
             0 | 1 => 1,
@@ -63,6 +73,14 @@ impl Work {
             && index::sample(rng, parts, CHECKED_PARTS.min(parts))
                 .into_iter()
                 .all(|part| self.accepts(seed, part as u32, numbers[part]))
+    }
+
+    /// For a proof that may be sent again after it has failed, and so would pass a sample by luck in the end.
+    pub fn is_wholly_done(self, seed: &str, numbers: &[u64]) -> bool {
+        numbers.len() == self.parts as usize
+            && (0..)
+                .zip(numbers)
+                .all(|(part, &number)| self.accepts(seed, part, number))
     }
 
     pub fn accepts(self, seed: &str, part: u32, number: u64) -> bool {

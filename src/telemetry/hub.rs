@@ -48,8 +48,14 @@ impl Telemetry {
     }
 
     pub fn refuse(&self, subject: &Subject, step: &'static str, refusal: Refusal) -> Refused {
-        if let Refusal::StoreFailed(error) = &refusal {
-            self.store_failed(error);
+        match &refusal {
+            // This only tells the widget to ask for a puzzle, and that request is counted.
+            Refusal::PuzzleRequired => {
+                let reference = None;
+                return Refused { refusal, reference };
+            }
+            Refusal::StoreFailed(error) => self.store_failed(error),
+            _ => {}
         }
         let cause = Cause::of_refusal(subject, step, &refusal);
         let reference = Some(cause.reference);

@@ -21,6 +21,8 @@ pub struct Metrics {
     registry: Registry,
     challenges: Counters<2>,
     visits: Counters<1>,
+    offers: Counters<1>,
+    paid_challenges: Counters<1>,
     passes: Counters<2>,
     failures: Counters<4>,
     verifications: Counters<2>,
@@ -55,6 +57,8 @@ impl Metrics {
         let metrics = Self {
             challenges: add(to, "challenges", "Challenges issued"),
             visits: add(to, "visits", "Challenges that began a visit"),
+            offers: add(to, "offers", "Rate limits that came with an offer of work"),
+            paid_challenges: add(to, "paid_challenges", "Challenges past the first limit"),
             passes: add(to, "passes", "Right answers"),
             failures: add(to, "failures", "Refused challenges and answers"),
             verifications: add(to, "verifications", "Verdicts on ids"),
@@ -126,7 +130,11 @@ impl Metrics {
             Event::Issued {
                 starts_visit,
                 decided,
+                is_paid,
             } => {
+                if is_paid {
+                    increment(&self.paid_challenges, [site()]);
+                }
                 increment(&self.challenges, [site(), kind()]);
                 self.visits
                     .get_or_create(&[site()])
@@ -158,6 +166,9 @@ impl Metrics {
             Event::Verified { .. } => verdict("success"),
             Event::Refused(ref cause) if cause.step == "verify" => verdict(cause.reason),
             Event::Refused(ref cause) => {
+                if cause.has_offer {
+                    increment(&self.offers, [site()]);
+                }
                 let (step, reason) = (("step", cause.step.into()), ("reason", cause.reason.into()));
                 increment(&self.failures, [step, site(), kind(), reason]);
             }

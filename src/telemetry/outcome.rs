@@ -54,6 +54,8 @@ pub enum Event<'a> {
         starts_visit: bool,
         /// `None` for a test key.
         decided: Option<(Reason, &'a Requirement)>,
+        /// Whether the challenge is past its client's first limit.
+        is_paid: bool,
     },
     Passed {
         took: Millis,
@@ -81,6 +83,8 @@ pub struct Cause<'a> {
     /// Of an origin that was refused.
     pub hostname: Option<&'a str>,
     pub hint: Option<&'a str>,
+    /// Whether the client was offered work, with which it can still get its challenge.
+    pub has_offer: bool,
 }
 
 impl<'a> Cause<'a> {
@@ -92,6 +96,7 @@ impl<'a> Cause<'a> {
             rule: subject.rule.as_deref(),
             hostname: None,
             hint: None,
+            has_offer: false,
         }
     }
 
@@ -99,6 +104,7 @@ impl<'a> Cause<'a> {
         let mut cause = Self::new(subject, step, refusal.reason());
         match refusal {
             Refusal::Blocked { rule, .. } => cause.rule = Some(rule),
+            Refusal::RateLimited { offer, .. } => cause.has_offer = offer.is_some(),
             Refusal::OriginNotAllowed { hostname, hint } => {
                 (cause.hostname, cause.hint) = (hostname.as_deref(), hint.as_deref());
             }

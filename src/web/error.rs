@@ -9,7 +9,8 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::policy::{Refusal, RuleOrigin};
+use super::work::OfferReply;
+use crate::policy::{Limit, Refusal, RuleOrigin};
 use crate::telemetry::{Reference, Refused};
 
 /// The `Retry-After` for an address on the deny list.
@@ -38,6 +39,10 @@ pub struct ApiError {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false, example = "no-puzzle")]
     limit: Option<&'static str>,
+    /// Work that buys a challenge now. Without it, a `rate-limited` is final.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    offer: Option<Box<OfferReply>>,
     #[serde(skip)]
     retry_after: Option<u64>,
 }
@@ -54,6 +59,7 @@ impl ApiError {
             reference: None,
             message: message.into(),
             limit: None,
+            offer: None,
             retry_after: None,
         }
     }
@@ -135,9 +141,13 @@ impl From<Refusal> for ApiError {
                 "no-puzzle-disabled",
                 "this site does not offer the no-puzzle route",
             ),
-            Refusal::RateLimited { seconds } => Self::rate_limited(seconds),
-            Refusal::NoPuzzleLimited { seconds } => Self {
-                limit: Some("no-puzzle"),
+            Refusal::RateLimited {
+                seconds,
+                limit,
+                offer,
+            } => Self {
+                limit: (limit == Limit::NoPuzzle).then_some("no-puzzle"),
+                offer: offer.map(|offer| Box::new(offer.into())),
                 ..Self::rate_limited(seconds)
             },
             Refusal::Blocked {

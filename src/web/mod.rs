@@ -7,6 +7,8 @@ mod layers;
 pub mod pages;
 pub mod peer;
 pub mod slashes;
+mod work;
 
 pub use error::{ApiError, ErrorReply};
 pub use layers::{finish, reply_to_panic};
+pub use work::WorkReply;

@@ -79,6 +79,7 @@ fn cause(step: &'static str, reason: &'static str) -> Cause<'static> {
         rule: None,
         hostname: None,
         hint: None,
+        has_offer: false,
     }
 }
 

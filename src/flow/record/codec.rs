@@ -24,7 +24,6 @@ impl Stored for Challenge {
         earlier::challenge(version, bytes)
     }
 
-    /// The store finds a slot by its time, so that time must not be shifted.
     fn shift_times(&mut self, shift: impl Fn(Millis) -> Millis) {
         self.issued = shift(self.issued);
         if let Some(Skip::Remembered(receipt)) = &mut self.skip {

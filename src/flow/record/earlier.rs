@@ -1,6 +1,7 @@
 //! Reads versions 1 and 2. Version 2 is version 1 with more fields at its end.
 
 use postcard::{Result, from_bytes, take_from_bytes};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::types::{Asker, Challenge, Pass, ReceiptRecord, Skip};
@@ -10,10 +11,17 @@ use crate::policy::address::Client;
 /// A receipt's deadline and passes.
 type Receipt2 = (Millis, u8);
 
+#[derive(Deserialize)]
+enum Skip2 {
+    Calm { _slot: Millis },
+    ByRule,
+    Remembered(Receipt2),
+}
+
 pub fn challenge(version: u8, bytes: &[u8]) -> Result<Challenge> {
     let ((site, issued, kind_label, expected, work, asker, context), rest) =
         take_from_bytes(bytes)?;
-    let (skip, rules, is_later_try): (Option<Skip<Receipt2>>, _, _) = added(version, rest)?;
+    let (skip, rules, is_later_try): (Option<Skip2>, _, _) = added(version, rest)?;
     Ok(Challenge {
         site,
         issued,
@@ -25,9 +33,9 @@ pub fn challenge(version: u8, bytes: &[u8]) -> Result<Challenge> {
         asker: asker.map(|client: Client| Asker::Plain(client.first_address())),
         context,
         skip: skip.map(|skip| match skip {
-            Skip::Calm(slot) => Skip::Calm(slot),
-            Skip::ByRule => Skip::ByRule,
-            Skip::Remembered(spent) => Skip::Remembered(upgrade(spent)),
+            // A calm challenge took its slot of `silent_per_hour` at issue, so it needs no other.
+            Skip2::Calm { .. } | Skip2::ByRule => Skip::ByRule,
+            Skip2::Remembered(spent) => Skip::Remembered(upgrade(spent)),
         }),
         rules,
         is_later_try,

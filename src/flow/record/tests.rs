@@ -3,7 +3,7 @@ use std::fmt::Debug;
 use super::codec::Stored;
 use super::*;
 use crate::policy::address::Network;
-use crate::policy::{PassMethod, Slot, Work};
+use crate::policy::{PassMethod, Work};
 use crate::site_id::SiteId;
 
 fn context() -> PageContext {
@@ -101,7 +101,7 @@ fn version_2_stays_readable() {
     assert_read(&OLD_RECEIPT, b"\x02\xac\x02\x05");
     for (skip, rules, added) in [
         (None, vec!["tor".into()], &b"\x00\x01\x03tor"[..]),
-        (Some(Skip::Calm(Slot(300))), vec![], b"\x01\x00\xac\x02\x00"),
+        (Some(Skip::ByRule), vec![], b"\x01\x00\xac\x02\x00"),
         (Some(Skip::ByRule), vec![], b"\x01\x01\x00"),
         (
             Some(Skip::Remembered(OLD_RECEIPT)),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::policy::address::Network;
-use crate::policy::{PassMethod, Slot, Work};
+use crate::policy::{PassMethod, Work};
 use crate::site_id::SiteId;
 
 /// Everything that an answer is checked against, fixed when the challenge is issued.
@@ -74,12 +74,12 @@ fn xor(bytes: [u8; 16], pad: Digest) -> [u8; 16] {
 
 /// Why a challenge is silent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Skip<R = ReceiptRecord> {
-    /// With the slot of `silent_per_hour` that the challenge holds.
-    Calm(Slot),
+pub enum Skip {
+    /// Its pass will count against `silent_per_hour`.
+    Calm,
     ByRule,
     /// With the receipt that was spent.
-    Remembered(R),
+    Remembered(ReceiptRecord),
 }
 
 /// What a receipt stands for. One from version 2 has no network and no first method.

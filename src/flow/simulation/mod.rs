@@ -2,8 +2,9 @@
 //! `cargo test --lib simulation -- --nocapture` prints the figures.
 //!
 //! Proof of work is not computed: its time is estimated, and it is removed from the stored challenge.
-//! Pictures are not drawn.
+//! An offer is paid with a mock. Pictures are not drawn.
 
+mod crowds;
 mod modes;
 mod support;
 
@@ -62,7 +63,7 @@ async fn thirty_people_behind_one_address_all_get_in() {
 }
 
 #[tokio::test]
-async fn a_blind_guesser_expects_under_one_pass_an_hour() {
+async fn a_blind_guesser_expects_about_two_passes_an_hour() {
     let test = TestFlow::with_defaults();
     let log = test
         .attack(3, Method::Puzzle, home, async |issued| {
@@ -71,7 +72,7 @@ async fn a_blind_guesser_expects_under_one_pass_an_hour() {
         .await;
     let [best, later] =
         [log.best_hour(|_| true), log.last_hour()].map(|guesses| guesses as f64 / 288.0);
-    assert!(best <= 1.0);
+    assert!(best <= 2.1);
     println!("a blind guesser: {best:.2} passes in the best hour, then {later:.2} an hour");
 }
 
@@ -79,11 +80,11 @@ async fn a_blind_guesser_expects_under_one_pass_an_hour() {
 async fn a_perfect_solver_is_held_and_pays() {
     let test = TestFlow::with_defaults();
     let log = test
-        .attack(8, Method::Puzzle, home, async |issued| {
+        .attack(3, Method::Puzzle, home, async |issued| {
             test.pass(issued).await
         })
         .await;
-    assert!(log.best_hour(|_| true) <= 120);
+    assert!(log.best_hour(|_| true) <= 5 * 120);
     assert!(
         log.0[30..]
             .iter()
@@ -91,13 +92,21 @@ async fn a_perfect_solver_is_held_and_pays() {
     );
     log.report("a perfect solver", 30);
 
-    let &(_, highest, life) = log.0.last().unwrap();
+    let by_work = |entry: &&(_, Work, _)| entry.1.parts * entry.1.difficulty;
+    let &(_, highest, life) = log.0.iter().max_by_key(by_work).unwrap();
     assert!(highest.seconds() > 0.98 * test.limits().max_work);
     assert!(unlucky_seconds(highest) <= 15.0 && life >= 300 + 55);
     println!(
         "the highest work: {:.1} s, {:.1} s if unlucky; expires_in {life}",
         highest.seconds(),
         unlucky_seconds(highest)
+    );
+
+    let price = Work::in_few_parts(test.limits().busy_work);
+    println!(
+        "an offer: {:.1} s, {:.1} s if unlucky",
+        price.seconds(),
+        unlucky_seconds(price)
     );
 
     test.advance_clock(24 * HOUR);
@@ -149,7 +158,7 @@ async fn a_whole_48_gets_ten_times_one_address() {
             test.pass(issued).await
         })
         .await;
-    assert!(log.best_hour(|_| true) <= 1200);
+    assert!(log.best_hour(|_| true) <= 5 * 1200);
     assert!(
         log.0[300..]
             .iter()
@@ -215,7 +224,7 @@ async fn the_no_puzzle_route_has_a_tight_budget_for_each_client() {
             test.pass(issued).await
         })
         .await;
-    assert!(log.best_hour(|_| true) <= 10);
+    assert!(log.best_hour(|_| true) <= 5 * 9);
     log.report("a bot on the no-puzzle route", 1);
     test.puzzle(home()).await;
 }

@@ -9,13 +9,13 @@ use crate::clock::{HOUR, MINUTE, Millis, SECOND};
 use crate::flow::test_flow::TestFlow;
 use crate::flow::{Issued, Receipt, Task};
 use crate::policy::Refusal;
-use crate::policy::{Method, PassMethod};
+use crate::policy::{Method, PassMethod, Work};
 
 /// The checkbox, and the six blanks of the default puzzle.
 const PUZZLE_TAPS: usize = 7;
 
-/// The default `burst` and `per_hour`.
-const MOST_FOR_ONE_ADDRESS: usize = 70 + 45;
+/// The default `burst`, `per_hour` and `crowd_factor`.
+const MOST_FOR_ONE_ADDRESS: usize = (70 + 45) * 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Setting {
@@ -124,9 +124,9 @@ async fn attack(
         test.advance_clock(now - test.now());
         let (address, bot) = (addresses[n], &mut bots[n]);
         let rest = match bot.waiting.take() {
-            Some((issued, route)) => {
+            Some((issued, route, work)) => {
                 bot.receipt = test.pass_at_once(&issued).await;
-                let cpu_seconds = native_seconds(issued.work.unwrap());
+                let cpu_seconds = native_seconds(work);
                 passes.push(Passed {
                     address,
                     at: now,
@@ -145,7 +145,7 @@ async fn attack(
 #[derive(Default)]
 struct Bot {
     receipt: Option<Receipt>,
-    waiting: Option<(Issued, PassMethod)>,
+    waiting: Option<(Issued, PassMethod, Work)>,
 }
 
 impl Bot {
@@ -156,20 +156,18 @@ impl Bot {
         } else {
             Method::Work
         };
-        match test.ask_with(address, method, self.receipt).await {
-            Ok(issued) => {
+        match test.ask_at_any_price(address, method, self.receipt).await {
+            Ok((issued, work)) => {
                 let wait = match issued.task {
                     Task::Work { wait } => Millis::from(wait) * SECOND,
                     _ => 0,
                 };
                 let route = test.edit_stored(&issued, |_| ()).await.method();
-                self.waiting = Some((issued, route));
+                self.waiting = Some((issued, route, work));
                 wait
             }
             // A silent challenge may be on offer again before the no-puzzle route is.
-            Err(Refusal::RateLimited { seconds } | Refusal::NoPuzzleLimited { seconds }) => {
-                (seconds * SECOND).min(2 * MINUTE)
-            }
+            Err(Refusal::RateLimited { seconds, .. }) => (seconds * SECOND).min(2 * MINUTE),
             Err(other) => panic!("{other:?}"),
         }
     }
@@ -223,7 +221,7 @@ async fn one_address_passes_no_more_often_by_any_mix_of_routes() {
 }
 
 #[tokio::test]
-#[ignore = "draws over 300,000 puzzles, for the table in docs/reference/security.md"]
+#[ignore = "plays millions of passes, for the table in docs/reference/security.md"]
 async fn many_addresses() {
     report("A /24", &Vec::from_iter((0..256).map(neighbour))).await;
     report(
@@ -258,40 +256,33 @@ async fn no_hour_has_more_calm_passes_than_the_quota_however_many_addresses_ask(
 async fn hoarded_tokens_do_not_stretch_the_quota() {
     let test = TestFlow::simulated("", "mode = 'managed'\nsilent_per_hour = 10");
     let (mut passes, mut addresses) = (Vec::new(), (0..).map(clean));
-    let mut take_all = async || {
+    for _ in 0..25 {
         let mut tokens = Vec::new();
-        while let Ok(issued) = test.ask(addresses.next().unwrap(), Method::Silent).await {
-            tokens.push(issued);
+        for address in addresses.by_ref().take(15) {
+            tokens.extend(test.ask(address, Method::Silent).await);
         }
-        tokens
-    };
-    let mut tokens = take_all().await;
-    test.advance_clock(5 * MINUTE - 1);
-    for _ in 0..130 {
+        test.advance_clock(5 * MINUTE - 1);
         for issued in &tokens {
-            test.pass_at_once(issued).await;
-            passes.push(test.now());
+            test.edit_stored(issued, |stored| stored.work = None).await;
+            let refusal = test.refusal(test.solution(issued).await).await;
+            passes.extend(refusal.is_none().then(|| test.now()));
         }
-        test.advance_clock(30 * SECOND);
-        tokens = take_all().await;
     }
     assert_eq!((passes.len(), busiest_hour(passes.into_iter())), (20, 10));
 }
 
 #[tokio::test]
-async fn a_client_that_never_answers_holds_little_of_the_quota_and_not_for_long() {
-    let test = TestFlow::simulated("", "mode = 'managed'\nsilent_per_hour = 7");
-    let granted = async |address: &dyn Fn(u32) -> IpAddr| {
-        let mut count = 0;
-        for n in 0..100 {
-            count += usize::from(test.ask(address(n), Method::Silent).await.is_ok());
-        }
-        count
-    };
-    assert_eq!(granted(&|_| home()).await, 6);
-    assert_eq!(granted(&clean).await, 1);
-    test.advance_clock(7 * MINUTE);
-    assert_eq!(granted(&clean).await, 7);
+async fn addresses_that_never_answer_take_none_of_the_quota() {
+    let test = TestFlow::simulated("", "mode = 'managed'");
+    for n in 0..200 {
+        test.ask(clean(n), Method::Silent).await.unwrap();
+    }
+    for n in 200..320 {
+        test.pass(&test.ask(clean(n), Method::Silent).await.unwrap())
+            .await;
+    }
+    let asked = test.ask(home(), Method::Silent).await;
+    assert_eq!(asked.err(), Some(Refusal::PuzzleRequired));
 }
 
 #[tokio::test]

@@ -7,9 +7,8 @@ use rand::{RngExt, SeedableRng};
 
 use crate::clock::{HOUR, Millis, SECOND};
 use crate::flow::test_flow::{TestFlow, address, mistake};
-use crate::flow::{Issued, Task};
-use crate::policy::Refusal;
-use crate::policy::{Method, Work};
+use crate::flow::{Issued, Payment, Receipt, Task};
+use crate::policy::{Method, Offer, Refusal, Work};
 
 /// The specialised solver of `cargo bench --bench work` on the reference machine, and a margin for
 /// hand-written assembly.
@@ -45,9 +44,22 @@ pub fn stranger(number: u32) -> IpAddr {
     Ipv4Addr::from(0xc612_0000 + number).into()
 }
 
+/// Stands in for the work of an offer, and fits only its seed.
+fn mock_work(seed: &str) -> Vec<u64> {
+    seed.bytes().map(u64::from).collect()
+}
+
+pub fn pay(offer: Offer) -> Payment {
+    Payment {
+        offer: offer.id,
+        work: mock_work(&offer.seed.to_string()),
+    }
+}
+
 impl TestFlow {
     pub fn simulated(settings: &str, site: &str) -> Self {
-        Self::with_painter(settings, site, |_, _, _| Default::default())
+        let judge = |_, seed: &str, numbers: &[u64]| numbers == mock_work(seed);
+        Self::with_parts(settings, site, |_, _, _| Default::default(), judge)
     }
 
     pub fn with_defaults() -> Self {
@@ -72,6 +84,27 @@ impl TestFlow {
         self.pass_at_once(issued).await;
     }
 
+    /// Takes up an offer if there is one. Returns the challenge and all the work that it costs.
+    pub async fn ask_at_any_price(
+        &self,
+        from: IpAddr,
+        method: Method,
+        receipt: Option<Receipt>,
+    ) -> Result<(Issued, Work), Refusal> {
+        match self.ask_with(from, method, receipt).await {
+            Err(Refusal::RateLimited {
+                offer: Some(offer), ..
+            }) => {
+                let paid = self.ask_paying(from, method, receipt, Some(pay(offer)));
+                Ok((paid.await?, offer.work))
+            }
+            asked => asked.map(|issued| {
+                let work = issued.work.unwrap();
+                (issued, work)
+            }),
+        }
+    }
+
     /// A bot that asks as soon as it may, and has so many cores that work takes it no time.
     pub async fn attack(
         &self,
@@ -82,18 +115,12 @@ impl TestFlow {
     ) -> Log {
         let (end, mut log) = (self.now() + hours * HOUR, Vec::new());
         while self.now() < end {
-            match self.ask(from(), method).await {
-                Ok(issued) => {
-                    log.push((
-                        self.now(),
-                        issued.work.unwrap(),
-                        issued.expires_in.as_secs() as u32,
-                    ));
+            match self.ask_at_any_price(from(), method, None).await {
+                Ok((issued, work)) => {
+                    log.push((self.now(), work, issued.expires_in.as_secs() as u32));
                     finish(&issued).await;
                 }
-                Err(Refusal::RateLimited { seconds } | Refusal::NoPuzzleLimited { seconds }) => {
-                    self.advance_clock(seconds * SECOND)
-                }
+                Err(Refusal::RateLimited { seconds, .. }) => self.advance_clock(seconds * SECOND),
                 Err(other) => panic!("{other:?}"),
             }
         }
@@ -107,22 +134,15 @@ pub struct Log(pub Vec<(Millis, Work, u32)>);
 impl Log {
     /// The most challenges that could be answered within one hour, with every token kept to its last moment.
     pub fn best_hour(&self, counts: impl Fn(Work) -> bool) -> usize {
-        let last_moment =
-            |&(issued, _, life): &(Millis, Work, u32)| issued + Millis::from(life) * SECOND;
-        let in_hour_from = |start| {
-            self.0
-                .iter()
-                .filter(|entry| {
-                    last_moment(entry) >= start && entry.0 < start + HOUR && counts(entry.1)
-                })
-                .count()
+        let counted = || self.0.iter().filter(|entry| counts(entry.1));
+        let issued = Vec::from_iter(counted().map(|entry| entry.0));
+        let mut ends =
+            Vec::from_iter(counted().map(|entry| entry.0 + Millis::from(entry.2) * SECOND));
+        ends.sort();
+        let in_hour_from = |(ended, start): (usize, &Millis)| {
+            issued.partition_point(|&at| at < start + HOUR) - ended
         };
-        self.0
-            .iter()
-            .map(last_moment)
-            .map(in_hour_from)
-            .max()
-            .unwrap()
+        ends.iter().enumerate().map(in_hour_from).max().unwrap_or(0)
     }
 
     pub fn last_hour(&self) -> usize {

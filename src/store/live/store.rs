@@ -62,6 +62,9 @@ pub trait Store: Send + Sync {
     /// Applies all of the increments, or none if one is rejected.
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome>;
 
+    /// Stays the same for as long as the store has lost no write to its buckets.
+    async fn generation(&self) -> Result<Digest>;
+
     /// Fails if a challenge could not be issued or answered.
     async fn ping(&self) -> Result<()>;
 

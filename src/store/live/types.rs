@@ -90,10 +90,21 @@ pub struct Increment {
     pub owner: BucketOwner,
 }
 
+impl Increment {
+    /// An increment that only reads this bucket's level, and is never rejected.
+    pub fn read_only(self) -> Self {
+        Self {
+            amount: 0,
+            overflow: Overflow::Clamp,
+            ..self
+        }
+    }
+}
+
 /// Whose events a bucket counts, which decides whether the bucket may be dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BucketOwner {
-    /// The config bounds how many such buckets there are, so none is ever dropped.
+    /// None is ever dropped. The config bounds how many there are, or else each costs a proof of work.
     Site,
     /// An address or a network. These count against [`Bounds::max_buckets`].
     Client,
@@ -125,8 +136,6 @@ pub struct Hold {
     pub limit: u32,
     /// When the slot is freed. A quota has an entry for each distinct time, so callers round it.
     pub until: Millis,
-    /// The `until` of a slot to free first.
-    pub replaces: Option<Millis>,
 }
 
 /// How much a store holds.

@@ -138,7 +138,7 @@ impl Store for RedisStore {
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
         let key = self.link.key("q", hold.quota);
-        let arguments = (now, hold.limit, hold.until, hold.replaces.unwrap_or(0));
+        let arguments = (now, hold.limit, hold.until);
         self.link.run("hold_slot", key, arguments).await
     }
 
@@ -157,6 +157,12 @@ impl Store for RedisStore {
             0 => FillOutcome::Accepted(levels),
             _ => FillOutcome::Rejected { retry_after },
         })
+    }
+
+    async fn generation(&self) -> Result<Digest> {
+        let key = self.link.key("m", Digest([0; 16]));
+        let name: String = self.link.run("generation", key, None::<u8>).await?;
+        Ok(Digest::of("generation", &[name.as_bytes()]))
     }
 
     async fn ping(&self) -> Result<()> {

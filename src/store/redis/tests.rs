@@ -70,12 +70,11 @@ async fn replicas_need_not_agree_on_the_time() {
         let limit = [increment(1, 3, 3, Overflow::Reject)];
         let fill = async |now| in_minutes(store.fill_buckets(&limit, now).await.unwrap());
         let hold = async |limit, now| {
-            let (quota, until, replaces) = (key(1), now + 3 * MINUTE, None);
+            let (quota, until) = (key(1), now + 3 * MINUTE);
             let hold = Hold {
                 quota,
                 limit,
                 until,
-                replaces,
             };
             store.hold_slot(hold, now).await.unwrap()
         };
@@ -189,7 +188,7 @@ async fn an_index_forgets_what_has_expired() {
 async fn a_later_format_is_neither_guessed_at_nor_touched() {
     let redis = Redis::start("");
     let store = open(&redis);
-    let (quota, limit, until, replaces) = (key(1), 1, 1, None);
+    let (quota, limit, until) = (key(1), 1, 1);
     let entries = ['c', 'i', 'r', 'm', 'q'];
     // A later layout, two heads that are cut short, and both known layouts with later data.
     for value in [
@@ -222,7 +221,6 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
                         quota,
                         limit,
                         until,
-                        replaces,
                     },
                     0,
                 )

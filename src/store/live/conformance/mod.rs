@@ -15,6 +15,7 @@ pub use suite::{BOUNDS, in_minutes, increment, key, record};
 /// Takes an empty store with [`BOUNDS`]. `age` moves the store's own clock on, if it has one.
 pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
     store.ping().await.unwrap();
+    let generation = store.generation().await.unwrap();
     let now = Cell::new(Clock::system().now());
     let suite = Suite { store, now, age };
     suite.records_are_taken_once().await;
@@ -25,7 +26,7 @@ pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
         .await;
     suite.a_peek_leaves_a_receipt_to_be_taken().await;
     suite.buckets_fill_reject_and_drain().await;
-    suite.slots_are_held_replaced_and_freed().await;
+    suite.slots_are_held_and_freed().await;
     suite.one_racer_wins().await;
     suite.a_flood_drops_only_its_own_sites_oldest().await;
     suite.taken_records_take_no_room().await;
@@ -34,4 +35,5 @@ pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
     suite
         .a_newcomer_among_busier_clients_reaches_its_limit()
         .await;
+    assert_eq!(suite.store.generation().await.unwrap(), generation);
 }

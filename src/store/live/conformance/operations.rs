@@ -122,28 +122,24 @@ impl Suite<'_> {
         }
     }
 
-    pub(super) async fn slots_are_held_replaced_and_freed(&self) {
+    pub(super) async fn slots_are_held_and_freed(&self) {
         let start = self.now.get();
         let at = |minute: Millis| start + minute * MINUTE;
-        for (minute, limit, until, replaces, others, what) in [
-            (0, 0, 5, None, 0, "a limit of zero only reads"),
-            (0, 3, 5, None, 0, "the first"),
-            (0, 3, 5, None, 1, "the second"),
-            (1, 3, 6, None, 2, "the last"),
-            (1, 3, 90, None, 3, "none is free"),
-            (2, 3, 62, Some(5), 2, "one is held for longer"),
-            (4, 0, 0, None, 3, "all are still held"),
-            (5, 0, 0, None, 2, "one was freed in time"),
-            (5, 0, 0, Some(6), 1, "one is freed early"),
-            (5, 0, 0, Some(6), 1, "and only once"),
-            (61, 0, 0, None, 1, "the longer one is left"),
-            (62, 0, 0, None, 0, "the refused one was never held"),
+        for (minute, limit, until, others, what) in [
+            (0, 0, 5, 0, "a limit of zero only reads"),
+            (0, 3, 5, 0, "the first"),
+            (0, 3, 5, 1, "the second"),
+            (1, 3, 62, 2, "the last"),
+            (1, 3, 90, 3, "none is free"),
+            (4, 0, 0, 3, "all are still held"),
+            (5, 0, 0, 1, "two were freed in time"),
+            (61, 0, 0, 1, "the longer one is left"),
+            (62, 0, 0, 0, "the refused one was never held"),
         ] {
             let hold = Hold {
                 quota: key(50),
                 limit,
                 until: at(until),
-                replaces: replaces.map(at),
             };
             let now = self.wait((at(minute) - self.now.get()) / MINUTE);
             assert_eq!(
@@ -167,7 +163,6 @@ impl Suite<'_> {
                     quota: key(n),
                     limit: 1,
                     until: now + MINUTE,
-                    replaces: None,
                 };
                 racers.spawn(async move {
                     [

@@ -20,6 +20,8 @@ pub enum Entry {
     Quota(Digest, BTreeMap<Millis, u32>),
     Challenge(Digest, Record),
     Budget(Digest, Record, Budget),
+    /// Follows the buckets, so a snapshot that has it has them all.
+    Generation(Digest),
 }
 
 /// Whether a bucket may be dropped to make room.

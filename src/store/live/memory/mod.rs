@@ -33,6 +33,7 @@ pub struct MemoryStore {
     budgets: ExpiringMap<Budget>,
     buckets: Mutex<LeakyBuckets>,
     quotas: Mutex<Quotas>,
+    generation: Mutex<Digest>,
 }
 
 impl MemoryStore {
@@ -44,6 +45,7 @@ impl MemoryStore {
             budgets: ExpiringMap::new(bounds.max_live),
             buckets: Mutex::new(LeakyBuckets::new(bounds.max_buckets)),
             quotas: Mutex::default(),
+            generation: Mutex::new(Digest(rand::random())),
         }
     }
 
@@ -61,7 +63,9 @@ impl MemoryStore {
         self.budgets.drain(now, |key, record, budget| {
             each(Entry::Budget(key, record, budget))
         })?;
+        let generation = std::mem::replace(&mut *lock(&self.generation), Digest(rand::random()));
         lock(&self.buckets).drain(now).try_for_each(&mut each)?;
+        each(Entry::Generation(generation))?;
         lock(&self.quotas).drain().try_for_each(&mut each)?;
         self.challenges
             .drain(now, |key, record, ()| each(Entry::Challenge(key, record)))
@@ -82,6 +86,7 @@ impl MemoryStore {
             Entry::Bucket(bucket, class, empty_at) => {
                 lock(&self.buckets).restore(bucket, class, empty_at)
             }
+            Entry::Generation(generation) => *lock(&self.generation) = generation,
             Entry::Quota(quota, slots) => lock(&self.quotas).restore(quota, slots),
         }
     }
@@ -185,6 +190,10 @@ impl Store for MemoryStore {
 
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
         Ok(lock(&self.buckets).fill(increments, now))
+    }
+
+    async fn generation(&self) -> Result<Digest> {
+        Ok(*lock(&self.generation))
     }
 
     async fn ping(&self) -> Result<()> {

@@ -15,9 +15,6 @@ impl Quotas {
     pub fn hold(&mut self, hold: Hold, now: Millis) -> u32 {
         let slots = self.0.entry(hold.quota).or_default();
         slots.retain(|&freed_at, _| now < freed_at);
-        if let Some(count) = hold.replaces.and_then(|until| slots.get_mut(&until)) {
-            *count = count.saturating_sub(1);
-        }
         let held = slots.values().sum();
         if held < hold.limit {
             *slots.entry(hold.until).or_default() += 1;

@@ -37,7 +37,6 @@ const HOLD: Hold = Hold {
     quota: Digest([9; 16]),
     limit: 5,
     until: 2000,
-    replaces: None,
 };
 
 fn load(folder: &Path, bounds: Bounds) -> MemoryStore {

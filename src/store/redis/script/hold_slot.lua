@@ -1,9 +1,9 @@
--- Holds a slot of the quota KEYS[1], if one is free. ARGV is the caller's time, the limit, when the
--- slot is freed, and when the slot that it replaces would be, or 0. Returns how many others are held.
+-- Holds a slot of the quota KEYS[1], if one is free. ARGV is the caller's time, the limit, and when
+-- the slot is freed. Returns how many others are held.
 --
 -- Replicas' clocks differ, so those times serve only as the names of groups of slots. A group is
 -- freed `lead` milliseconds before the key expires.
-local now, limit, freed_at, replaces = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3], ARGV[4]
+local now, limit, freed_at = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
 local stored = redis.call('GET', KEYS[1]) or '1:'
 if stored:sub(1, 2) ~= '1:' then
   return unknown_format('a quota')
@@ -12,18 +12,16 @@ end
 local key_life = redis.call('PTTL', KEYS[1])
 local groups, held = {}, 0
 for time, count, lead in stored:gmatch('(%d+)=(%d+)/(%d+)') do
-  count = tonumber(count) - (time == replaces and 1 or 0)
   local life = key_life - lead
-  if life > 0 and count > 0 then
-    groups[time], held = { count = count, life = life }, held + count
+  if life > 0 then
+    groups[time], held = { count = tonumber(count), life = life }, held + count
   end
 end
-if held < limit then
-  local group = groups[freed_at] or { count = 0, life = 0 }
-  groups[freed_at] = { count = group.count + 1, life = math.max(group.life, freed_at - now) }
-elseif replaces == '0' then
+if held >= limit then
   return held
 end
+local joined = groups[freed_at] or { count = 0, life = 0 }
+groups[freed_at] = { count = joined.count + 1, life = math.max(joined.life, freed_at - now) }
 
 local entries, longest = {}, 1
 for _, group in pairs(groups) do

@@ -22,6 +22,7 @@ pub static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
         "draw",
         "fill_buckets",
         "hold_slot",
+        "generation",
         "read_documents",
         "write_documents",
         "establish",

@@ -25,7 +25,7 @@ end
 
 -- A standby has its master's replication id. With `replica-read-only no`, each of the two would let
 -- the same record be spent.
-local NEEDS_MASTER = { put = true, take = true, peek = true, draw = true, establish = true, check = true, write_documents = true }
+local NEEDS_MASTER = { put = true, take = true, peek = true, draw = true, generation = true, establish = true, check = true, write_documents = true }
 local replication = NEEDS_MASTER[operation] and info('replication') or ''
 if replication:find('\nrole:slave', 1, true) then
   return redis.error_reply('READONLY this server is a standby')

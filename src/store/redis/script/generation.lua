@@ -1,0 +1,2 @@
+-- Names the present generation. KEYS[1] is any bucket, and is not touched.
+return generation()
