@@ -209,11 +209,15 @@ export class Session {
   onProbed(failure) {
     if (!this.config.startsItself || !["idle", "expired"].includes(this.#element.state)) return;
     if (failure && isOutage(failure) && this.#planRetry()) this.config.onError(failure.code ?? "");
-    if (!this.#element.hasReceipt || !this.#canWaitForTouch) this.#callForVisitor();
+    // A touch spends the receipt, or starts the work or the wait that a rate limit asks for.
+    const passesAtTouch = this.#element.hasReceipt || failure?.code === "rate-limited";
+    if (!passesAtTouch || !this.#canWaitForTouch) this.#callForVisitor();
   }
 
   onSlow() {
     if (this.#executions.size) this.#placement.reveal();
+    // A script's form.submit() waits for the work without an execution.
+    else if (this.config.startsItself && this.#element.state === "working") this.#callForVisitor();
   }
 
   /** Looks at the page shortly: a try may be due, or the widget may need a row outside its hidden container. */
@@ -273,6 +277,7 @@ export class Session {
     else if (this.#executions.size) [this.#failure, this.#owesExpiry] = [undefined, false];
 
     if (previous === "verified") this.#onIdLost(state);
+    else if (state === "idle" && this.#element.isDeclined) this.onProbed();
     else if (state === "idle") this.#onClosed(previous);
     else if (state === "solving" && !this.#isOpen) {
       this.#isOpen = true;

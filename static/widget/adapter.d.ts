@@ -31,8 +31,8 @@ export interface Adapter {
   onReady(): void;
   /** A try for a silent pass has been answered, or has failed. */
   onProbed(failure: Failure | void): void;
-  /** The service is slow to reply, so the element should be seen. */
+  /** The service is slow to reply, or somebody waits for long work, so the element should be seen. */
   onSlow(): void;
 }
 
-export type AdaptedElement = SudokuCaptchaElement & Pick<SudokuCaptcha, "adapter" | "hasReceipt" | "probe" | "watchId">;
+export type AdaptedElement = SudokuCaptchaElement & Pick<SudokuCaptcha, "adapter" | "hasReceipt" | "isDeclined" | "probe" | "watchId">;

@@ -6,7 +6,9 @@ import { endVisit, visitFor } from "./visit.js";
 /**
  * @typedef {{ algorithm: string, seed: string, iterations: number, parts: number, difficulty: number }} Work
  * @typedef {{ token: string, kind: string, expires_in: number, work: Work | null, no_puzzle?: boolean, wait?: number }} Challenge
- * @typedef {Error & { code?: string, retryAfter?: number, ref?: string, limit?: string, isGap?: boolean }} Failure
+ * @typedef {{ id: string, expires_in: number, work: Work }} Offer Work that buys a challenge past the rate limit.
+ * @typedef {{ offer: string, work: number[] }} Paid
+ * @typedef {Error & { code?: string, retryAfter?: number, ref?: string, limit?: string, offer?: Offer, isGap?: boolean }} Failure
  */
 
 /** How long a reply may take to begin, and then to end. An answer gets longest, since giving it up may cost the visitor their puzzle. */
@@ -38,7 +40,7 @@ export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Calls the service, with the endpoint and site key of one element. */
 export class Service {
-  receipts = new Receipts(() => this.#site);
+  receipts = new Receipts(() => this.site);
   #element;
 
   /** @param {Element} element */
@@ -80,6 +82,11 @@ export class Service {
     });
   }
 
+  /** The service's address and the site key. */
+  get site() {
+    return `${this.url("")}:${this.context.sitekey ?? ""}`;
+  }
+
   /** What the service stores with a challenge, and gives to the site's back end. */
   get context() {
     return Object.fromEntries(["sitekey", "action", "cdata"].map((name) => [name, this.#element.getAttribute(name) || undefined]));
@@ -89,13 +96,14 @@ export class Service {
    * @param {string} method
    * @param {AbortSignal} signal
    * @param {string} [receipt]
+   * @param {Paid} [paid]
    * @returns {Promise<Challenge>} For the method "silent", undefined if the visitor needs a puzzle.
    */
-  async challenge(method, signal, receipt) {
+  async challenge(method, signal, receipt, paid) {
     signal.throwIfAborted();
     const { context } = this;
-    const visit = visitFor(this.#element, this.#site + context.action);
-    const body = { method, receipt, again: visit.challenges++ > 0 || undefined, ...context };
+    const visit = visitFor(this.#element, this.site + context.action);
+    const body = { method, receipt, paid, again: visit.challenges++ > 0 || undefined, ...context };
     const challenge = await this.#postThroughGap("challenge", body, signal).catch((error) => {
       // A request that we cancel still counts, since the service carries out what has reached it.
       signal.throwIfAborted();
@@ -107,7 +115,7 @@ export class Service {
   }
 
   /**
-   * @param {{ token: string, solution?: unknown, work?: number[] }} body
+   * @param {{ token: string, solution?: unknown, work: number[] }} body
    * @param {AbortSignal} signal
    * @returns {Promise<{ verification_id: string, expires_in: number }>}
    */
@@ -125,10 +133,6 @@ export class Service {
    */
   status(id, signal) {
     return this.#post("status", { verification_id: id }, signal);
-  }
-
-  get #site() {
-    return `${this.url("")}:${this.context.sitekey ?? ""}`;
   }
 
   /**
@@ -174,11 +178,11 @@ export class Service {
 
     if (response?.ok && (reply?.token ?? reply?.verification_id ?? reply?.live) != null) return reply;
     // An error from a proxy has a status, but not our JSON. Without CORS headers, it cannot be told from no reply.
-    const { code, message, ref, limit } = reply?.error ?? {};
+    const { code, message, ref, limit, offer } = reply?.error ?? {};
     throw createFailure(
       code ?? (response?.status === 429 ? "rate-limited" : navigator.onLine ? "unavailable" : "offline"),
       message ?? `No answer from ${url}. Check the service, endpoint and connect-src.`,
-      { retryAfter: Number(response?.headers.get("Retry-After")) || undefined, ref, limit, isGap: !response || response.status > 501 },
+      { retryAfter: Number(response?.headers.get("Retry-After")) || undefined, ref, limit, offer, isGap: !response || response.status > 501 },
     );
   }
 }

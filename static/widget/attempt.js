@@ -6,31 +6,32 @@ import { prove } from "./work.js";
 /** Work that takes longer than this has its pace judged. */
 const LONG_WORK_S = 3;
 
-/** One challenge, with the visitor's entries and the work so far, so that the visitor can leave it and resume. */
+/** One challenge or offer, with the visitor's entries and the work so far, so that the visitor can leave it and resume. */
 export class Attempt {
   /** @type {Puzzle | undefined} */
   puzzle;
   /** @type {number[]} */
-  #proof = [];
+  proof = [];
   #workProgress;
 
   /**
    * @param {Challenge} challenge
-   * @param {boolean} isPaid Whether it is a silent challenge that took a receipt.
+   * @param {boolean} [tookReceipt] Whether it is a silent challenge that took a receipt.
    */
-  constructor(challenge, isPaid, receivedAt = Date.now()) {
+  constructor(challenge, tookReceipt, receivedAt = Date.now()) {
     this.challenge = challenge;
-    this.isPaid = isPaid;
+    this.tookReceipt = tookReceipt;
     this.receivedAt = receivedAt;
     this.#workProgress = challenge.work ? 0 : 1;
   }
 
-  get #age() {
+  /** In seconds. */
+  get age() {
     return (Date.now() - this.receivedAt) / 1000;
   }
 
   get secondsLeft() {
-    return this.challenge.expires_in - this.#age;
+    return this.challenge.expires_in - this.age;
   }
 
   /** Whether enough time is left for the work and the wait. */
@@ -41,17 +42,17 @@ export class Attempt {
   /** From 0 to 1: the work or the server's minimum wait, whichever is further behind. */
   get progress() {
     const { wait } = this.challenge;
-    return Math.min(this.#workProgress, wait ? this.#age / wait : 1);
+    return Math.min(this.#workProgress, wait ? this.age / wait : 1);
   }
 
   /**
-   * Does the rest of the work, waits as long as the server asks, and returns the proof.
+   * Does the rest of the work, and waits as long as the server asks.
    * @param {Service} service
    * @param {AbortSignal} signal
    */
   async work(service, signal) {
     const { work, wait } = this.challenge;
-    const waited = wait && sleep((wait - this.#age) * 1000 + 200);
+    const waited = wait && sleep((wait - this.age) * 1000 + 200);
     /** @type {ReturnType<typeof import("./lazy/pace.js").judgePace> | undefined} */
     let isHopeless;
     /** @type {Promise<unknown> | undefined} */
@@ -59,12 +60,12 @@ export class Attempt {
     if (work) {
       await prove(work, service, signal, (progress) => {
         this.#workProgress = progress;
-        if (this.#age > LONG_WORK_S) loading ??= service.load("pace.js").then((pace) => (isHopeless = pace.judgePace(work)), () => {});
+        if (this.age > LONG_WORK_S) loading ??= service.load("pace.js").then((pace) => (isHopeless = pace.judgePace(work)), () => {});
         if (isHopeless?.(progress, this.secondsLeft)) throw createFailure("too-slow", "This device would not finish the proof of work in time.");
-      }, this.#proof);
+      }, this.proof);
     }
     this.#workProgress = 1;
     await waited;
-    return work ? this.#proof : undefined;
+    signal.throwIfAborted();
   }
 }

@@ -36,6 +36,8 @@ export function createCard(root, flow, host) {
   let submittedEarly = false;
   /** The card was asked for the focus while it was hidden, and takes it if it comes to show. */
   let wantsFocus = false;
+  /** @type {number | undefined} The quarters of the work that were done when its message appeared. */
+  let firstQuarters;
 
   /** @type {(action: () => void) => (event: MouseEvent) => void} The second half of a double click may land on a control that has just appeared. */
   const deliberate = (action) => ({ detail, currentTarget }) => {
@@ -124,20 +126,20 @@ export function createCard(root, flow, host) {
 
   /** @param {CardOptions} options */
   function render({ translate, language, translating, dark, hiddenAtRest, submitBlocked, hasOwnRule, disabled, helpUrl }) {
-    const { state, puzzle, busy, attempt, method } = flow;
+    const { state, puzzle, busy, attempt, offer, method, silent, isSlow } = flow;
     const focused = root.activeElement;
     const stateChanged = state !== shownState;
     const failed = state === "error";
     const timedOut = flow.isOver;
     const needsRestart = failed || timedOut;
     // A silent challenge shows only in the start row, so the page does not move while the visitor types.
-    const waiting = state === "working" && !flow.silent;
-    const open = state === "loading" || flow.isSlow || (busy && !flow.silent) || needsRestart || !!puzzle;
-    const messageKey = submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
-    const verdict = failed && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
+    const waiting = state === "working" && (!silent || isSlow);
+    const open = state === "loading" || isSlow || (busy && !silent) || needsRestart || !!puzzle;
+    const messageKey = waiting ? (offer ? "crowded" : "working") : submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
+    const verdict = (failed || waiting) && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
     const message = messageKey && verdict + translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
     const warning = state === "solving" && !submitBlocked && (submittedEarly ? puzzle?.unfinished : puzzle?.warning?.());
-    const progressShare = attempt?.progress ?? 0;
+    const progressShare = (offer ?? attempt)?.progress ?? 0;
 
     if (puzzle !== shownPuzzle) {
       boardSlot.replaceChildren(puzzle?.board ?? "");
@@ -161,7 +163,7 @@ export function createCard(root, flow, host) {
       inert: disabled,
       dir: translate("dir"),
       class: [state, dark && "dark", translating && "translating", puzzle && "open", puzzle?.monochrome ? "mono" : "colour", busy && "busy"].filter(Boolean).join(" "),
-      hidden: hiddenAtRest && !flow.isSlow && (state === "loading" ? card.hidden : !open && (state !== "verified" || flow.silent)),
+      hidden: hiddenAtRest && !isSlow && (state === "loading" || (busy && silent) ? card.hidden : !open && (state !== "verified" || silent)),
     });
     setText(label, translate(LABELS[state] ?? "start"));
     setText(testMark, attempt?.challenge.kind === "test" && translate("test"));
@@ -211,8 +213,10 @@ export function createCard(root, flow, host) {
 
     // Screen readers hear a countdown only at its start and end, and progress in steps of 25%.
     if (stateChanged || !failed || !flow.secondsLeft) {
-      const quarters = waiting && Math.floor(progressShare * 4);
-      const percentage = quarters && (quarters / 4).toLocaleString(language, { style: "percent" });
+      const quarters = Math.floor(progressShare * 4);
+      // Work that is resumed announces its message first too.
+      firstQuarters = waiting ? (firstQuarters ?? quarters) : undefined;
+      const percentage = quarters > (firstQuarters ?? 4) && (quarters / 4).toLocaleString(language, { style: "percent" });
       const announcement = percentage || (warning && translate(warning)) || message || (LABELS[state] && label.textContent) || "";
       if (status.textContent !== announcement) status.textContent = announcement;
       status.lang = language;

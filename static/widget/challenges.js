@@ -1,4 +1,4 @@
-/** @import { Failure, Service } from "./api.js" */
+/** @import { Failure, Paid, Service } from "./api.js" */
 /** @import { PuzzleHost } from "./puzzle/kinds.js" */
 import { isOutage } from "./api.js";
 import { Attempt } from "./attempt.js";
@@ -11,6 +11,8 @@ export class Challenges {
   unanswered = {};
   /** @type {Promise<Failure | void> | undefined} The request for a silent challenge, while it is under way. */
   probing;
+  /** Whether a rate limit has refused the latest probe, and nothing has been asked since. */
+  isLimited = false;
 
   #service;
   #puzzleHost;
@@ -35,6 +37,7 @@ export class Challenges {
   /** Lets `probe` ask again. */
   allowProbe() {
     this.#probedWith = undefined;
+    this.isLimited = false;
   }
 
   /**
@@ -55,6 +58,7 @@ export class Challenges {
     const probing = (this.probing?.then((failure) => (isOutage(failure) ? Promise.reject(failure) : ask())) ?? ask())
       .catch((failure) => {
         if (isOutage(failure)) this.allowProbe();
+        this.isLimited = failure.code === "rate-limited";
         return failure;
       })
       .finally(() => {
@@ -78,8 +82,10 @@ export class Challenges {
    * Gets a new challenge, which may be the reply to a probe. If that fails, the method's unanswered one stays.
    * @param {string} method
    * @param {AbortSignal} signal
+   * @param {boolean} silentOnly If the visitor then needs a puzzle, the result is undefined.
+   * @param {Paid} [paid]
    */
-  async obtain(method, signal) {
+  async obtain(method, signal, silentOnly, paid) {
     if (this.probing) {
       const failure = await this.probing;
       signal.throwIfAborted();
@@ -88,7 +94,9 @@ export class Challenges {
       const probed = this.kept(method);
       if (probed) return probed;
     }
-    const attempt = /** @type {Attempt} */ (await this.#fetch(method, signal, true));
+    this.isLimited = false;
+    const attempt = await this.#fetch(silentOnly ? "silent" : method, signal, true, paid);
+    if (!attempt) return;
     attempt.puzzle = await KINDS[attempt.challenge.kind]?.(attempt.challenge, this.#puzzleHost);
     signal.throwIfAborted();
     return (this.unanswered[method] = attempt);
@@ -100,7 +108,7 @@ export class Challenges {
    */
   park() {
     const attempt = this.unanswered.puzzle;
-    if (!attempt?.isPaid) return false;
+    if (!attempt?.tookReceipt) return false;
     this.#service.receipts.park({ challenge: attempt.challenge, receivedAt: attempt.receivedAt, context: toJson(this.#service.context) });
     this.forget();
     return true;
@@ -110,8 +118,9 @@ export class Challenges {
    * @param {string} method
    * @param {AbortSignal} signal
    * @param {boolean} maySpend
+   * @param {Paid} [paid]
    */
-  async #fetch(method, signal, maySpend) {
+  async #fetch(method, signal, maySpend, paid) {
     const service = this.#service;
     const parked = maySpend && service.receipts.unpark();
     if (parked) {
@@ -119,11 +128,12 @@ export class Challenges {
       if (attempt.isWorthResuming) {
         if (parked.context === toJson(service.context)) return attempt;
         // Its id would be for another form, so it is answered only for the receipt.
-        await service.answer({ token: parked.challenge.token, work: await attempt.work(service, signal) }, signal).catch(() => {});
+        await attempt.work(service, signal);
+        await service.answer({ token: parked.challenge.token, work: attempt.proof }, signal).catch(() => {});
       }
     }
     const receipt = maySpend ? service.receipts.receipt : undefined;
-    const challenge = await service.challenge(method, signal, receipt);
+    const challenge = await service.challenge(method, signal, receipt, paid);
     return challenge && new Attempt(challenge, !!receipt && challenge.kind === "work");
   }
 }

@@ -195,16 +195,20 @@ export class SudokuCaptcha extends FormControl {
   }
 
   #open() {
-    const flow = this.#flow;
     const focused = /** @type {Document} */ (this.getRootNode()).activeElement;
     if (focused !== this) this.#opener = focused;
-    if (flow.state !== "solving" && !flow.busy && !flow.id) flow.start();
+    this.#flow.open();
     this.#card.focus();
   }
 
   /** For adapters: whether this tab has a receipt for the element's site. */
   get hasReceipt() {
     return this.#flow.hasReceipt;
+  }
+
+  /** For adapters: whether the element is idle because a pass that nobody asked for turned out to need a puzzle. */
+  get isDeclined() {
+    return this.#flow.isDeclined;
   }
 
   /** For adapters: has the element find out when the back end redeems the id. */
@@ -223,7 +227,7 @@ export class SudokuCaptcha extends FormControl {
     if (cause !== "view") this.#awaitsVisitor = false;
     const isWanted = this.hasAttribute("auto") ? isSubmit || (adapter?.mayProbe ?? true) : isSubmit && this.hasReceipt;
     if (!isWanted || !this.isConnected || !this.willValidate) return;
-    const failure = await flow.probe(isSubmit || (cause === "touch" && !adapter?.keepsReceipt));
+    const failure = await flow.probe(cause, isSubmit || (cause === "touch" && !adapter?.keepsReceipt));
     if (!this.isConnected) flow.park();
     else adapter?.onProbed(failure);
   }

@@ -1,29 +1,22 @@
-/** @import { Failure, Service } from "./api.js" */
-/** @import { Attempt } from "./attempt.js" */
+/** @import { ProbeCause } from "./adapter.js" */
+/** @import { Failure, Paid, Service } from "./api.js" */
 /** @import { StringKey } from "./language.js" */
 /** @import { Puzzle, PuzzleHost } from "./puzzle/kinds.js" */
 import { createFailure, isOutage, sleep } from "./api.js";
+import { Attempt } from "./attempt.js";
 import { Challenges } from "./challenges.js";
+import { noticeFor } from "./errors.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 
-/** @type {Record<string, StringKey | undefined>} */
-const ERROR_MESSAGES = {
-  offline: "offline",
-  unavailable: "unavailable",
-  blocked: "blocked",
-  "rate-limited": "limited",
-  "unknown-sitekey": "badKey",
-  "origin-not-allowed": "badOrigin",
-  "too-slow": "tooSlow",
-};
-
-/** A request that takes longer than this is shown even by a widget that is hidden at rest. */
+/** A request or a silent pass that takes longer than this is shown even by a widget that is hidden at rest. */
 const SLOW_MS = 3000;
 /** For this long after the service has vouched for an id, it is sent without a check. */
 const FRESH_MS = 5000;
 /** A form waits this long for a silent challenge to replace an old id. */
 const RENEWAL_MS = 3000;
+/** How often a widget that started by itself waits a rate limit out, before it leaves the next try to the visitor. */
+const MAX_WAITS = 5;
 
 /** The state machine that fetches a challenge, answers it and holds the id, with no knowledge of the card or the form. */
 export class Flow {
@@ -35,6 +28,8 @@ export class Flow {
   ref;
   /** @type {Attempt | undefined} The latest one. */
   attempt;
+  /** @type {Attempt | undefined} The offer that is being paid, until the challenge has come. */
+  offer;
   /** @type {Puzzle | undefined} The one on screen. */
   puzzle;
   /** @type {Failure | undefined} */
@@ -47,13 +42,23 @@ export class Flow {
   followsMiss = false;
   /** When the challenge or the id expires, or when a rate limit ends. */
   deadline = 0;
+  /** Whether the flow is idle because a pass that nobody asked for turned out to need a puzzle. */
+  isDeclined = false;
 
   #service;
   #challenges;
   #onChange;
   #abort = new AbortController();
-  /** @type {Promise<number[] | undefined | void> | undefined} */
-  #proof;
+  /** @type {Promise<unknown> | undefined} */
+  #work;
+  /** Whether the visitor has touched the form since the flow was last at rest. */
+  #isUsed = false;
+  /** Whether a press, a submit or a script waits for the pass. */
+  #isAwaited = false;
+  /** Whether the flow has started by itself, and has no challenge yet. */
+  #isSelfStarted = false;
+  /** How many rate limits in a row such a start has met. */
+  #waits = 0;
   #retry = () => {};
   /** The id's whole life, in seconds. */
   #lifetime = 0;
@@ -80,7 +85,7 @@ export class Flow {
 
   /** Whether the latest challenge asks nothing of the visitor. */
   get silent() {
-    return this.method !== "work" && this.attempt?.challenge.kind === "work";
+    return this.#isSelfStarted || (this.method !== "work" && this.attempt?.challenge.kind === "work");
   }
 
   get secondsLeft() {
@@ -93,10 +98,12 @@ export class Flow {
 
   /** Whether the tab has a receipt, or the widget a challenge that one has paid for. */
   get hasReceipt() {
-    return !!(this.#service.receipts.proof || this.#challenges.kept("puzzle")?.isPaid);
+    return !!(this.#service.receipts.proof || this.#challenges.kept("puzzle")?.tookReceipt);
   }
 
+  /** Whether the visitor should see that they are kept waiting. */
   get isSlow() {
+    if (this.state === "working") return this.#isAwaited && (!!this.offer || Number(this.attempt?.age) * 1000 > SLOW_MS);
     // In these two states, the deadline is when they began.
     return (this.state === "loading" || this.state === "checking") && Date.now() > this.deadline + SLOW_MS;
   }
@@ -108,7 +115,7 @@ export class Flow {
 
   /** Whether `start` would bring back a puzzle with its entries. */
   get hasPuzzleKept() {
-    return !!this.#challenges.unanswered.puzzle?.puzzle && this.failure?.code !== "too-slow";
+    return !!this.#challenges.unanswered.puzzle?.puzzle && (!!this.offer || this.failure?.code !== "too-slow");
   }
 
   get isFresh() {
@@ -116,12 +123,14 @@ export class Flow {
   }
 
   /** Keeps an unanswered no-puzzle or silent challenge, because a visitor is given only a few of those. */
-  reset() {
+  reset(isDeclined = false) {
     this.#cancel();
     const { unanswered } = this.#challenges;
     if (this.silent) this.#challenges.allowProbe();
     if (unanswered.puzzle?.puzzle) unanswered.puzzle = undefined;
     this.attempt = undefined;
+    this.isDeclined = isDeclined;
+    this.#isSelfStarted = false;
     this.misses = 0;
     this.#setState("idle");
   }
@@ -138,48 +147,59 @@ export class Flow {
 
   /**
    * Passes without the visitor, if the service allows it. If it does not, the state stays as it is.
+   * @param {ProbeCause} cause
    * @param {boolean} maySpend Whether a receipt may pay for it.
    * @returns {Promise<Failure | void> | undefined} Settles when the service has replied.
    */
-  probe(maySpend) {
+  probe(cause, maySpend) {
     const challenges = this.#challenges;
     const atRest = () => this.state === "idle" || (this.state === "expired" && (this.silent || !this.isOver));
     const resume = () => {
       const kept = challenges.kept("puzzle");
-      if (atRest() && kept && (maySpend || !kept.isPaid)) this.start();
+      // Past a rate limit a pass takes long work or a wait, which a mere view does not start.
+      const isDue = kept || (challenges.isLimited && this.#isUsed);
+      const spends = kept ? kept.tookReceipt : this.hasReceipt;
+      if (atRest() && isDue && (maySpend || !spends)) this.start("puzzle", { isSelfStarted: true });
     };
-    if (this.state === "error" && this.silent && isOutage(this.failure)) this.retry();
+    this.#isUsed ||= cause !== "view";
+    this.#isAwaited ||= cause === "submit";
+    if (this.state === "error" && this.silent && isOutage(this.failure)) this.#retry();
     resume();
     if (atRest()) challenges.probe(maySpend, resume);
     return this.probing;
   }
 
+  /** Starts for the visitor or the page, or notes that they now wait for what is under way. */
+  open() {
+    if (this.state === "solving" || this.id) return;
+    this.#isAwaited = true;
+    if (this.busy) this.#tick();
+    else this.start();
+  }
+
   /**
    * Resumes the unanswered challenge of a method, or fetches a new one.
    * @param {string} method
-   * @param {{ isNew?: boolean, notice?: StringKey, ref?: string }} options `notice` and `ref` are of the wrong answer that led here.
+   * @param {{ isNew?: boolean, isSelfStarted?: boolean, notice?: StringKey, ref?: string }} options `notice` and `ref` are of the wrong answer that led here.
    */
   start(method = "puzzle", options = {}) {
-    const { isNew = false, notice, ref } = options;
+    const { isNew, isSelfStarted = false, notice, ref } = options;
     this.#cancel();
     this.method = method;
     this.followsMiss = !!notice;
+    this.#isSelfStarted = isSelfStarted;
+    this.#isAwaited ||= !isSelfStarted;
     this.#run(() => this.start(method, options), async (signal) => {
-      let attempt = isNew ? undefined : this.#challenges.kept(method);
-      if (!attempt) {
-        this.#setState("loading", notice);
-        attempt = await this.#challenges.obtain(method, signal);
-        signal.throwIfAborted();
-      }
+      const attempt = (!isNew && this.#challenges.kept(method)) || (await this.#obtain(signal, notice));
+      signal.throwIfAborted();
+      if (!attempt) return this.#needPuzzle();
+      this.offer = undefined;
+      this.#isSelfStarted = false;
       this.attempt = attempt;
       this.puzzle = attempt.puzzle;
       this.followsMiss = false;
       if (attempt.secondsLeft <= 0) return this.#expire("timedOut");
-      this.#proof = attempt.work(this.#service, signal).catch((error) => {
-        if (signal.aborted) return;
-        this.#cancel();
-        this.#fail(error, () => this.start(method));
-      });
+      this.#work = this.#run(() => this.start(method, { isSelfStarted }), () => attempt.work(this.#service, signal));
       if (this.puzzle) this.#setState("solving", notice, attempt.secondsLeft, ref);
       else this.answer();
     });
@@ -195,15 +215,15 @@ export class Flow {
     const { token, no_puzzle } = attempt.challenge;
     // After a lost connection the retry sends the same answer, so the visitor needs no second puzzle.
     this.#run(() => this.answer(solution), async (signal) => {
-      if (attempt.progress < 1) this.#setState("working", this.silent ? undefined : "working", attempt.secondsLeft);
+      if (attempt.progress < 1) this.#setState("working", undefined, attempt.secondsLeft);
       else this.#setState("checking");
-      const work = (await this.#proof) ?? undefined;
+      await this.#work;
       signal.throwIfAborted();
       this.#challenges.unanswered[this.method] = undefined;
       this.#setState("checking");
       const sentAt = Date.now();
       try {
-        const reply = await this.#service.answer({ token, solution, work }, signal);
+        const reply = await this.#service.answer({ token, solution, work: attempt.proof }, signal);
         this.id = reply.verification_id;
         this.misses = 0;
         this.#lifetime = reply.expires_in;
@@ -219,6 +239,7 @@ export class Flow {
         if (signal.aborted || isOutage(failure) || (code === "rate-limited" && !ref)) throw error;
         // With time left, the service has lost the challenge, or has taken this answer before and its reply was lost.
         if (code === "expired") this.#expire(attempt.secondsLeft > 2 ? "lost" : "timedOut", ref);
+        else if (code === "puzzle-required") this.#needPuzzle();
         else if (code !== "wrong-answer" || !solution) this.#fail(failure, () => this.start(this.method));
         else if (this.misses++) this.start("puzzle", { notice: no_puzzle ? "wrongAgain" : "wrong", ref });
         else this.start("puzzle", { notice: "wrong" });
@@ -227,6 +248,7 @@ export class Flow {
   }
 
   retry() {
+    this.#isAwaited = true;
     this.#retry();
   }
 
@@ -267,6 +289,39 @@ export class Flow {
     if (Date.now() < this.deadline) return;
     if (this.state === "solving" || this.state === "working") this.#expire("timedOut");
     else if (this.state === "verified") this.#expire(this.silent ? undefined : "expired");
+    else if (this.state === "error" && this.#waits && this.#waits <= MAX_WAITS) this.#retry();
+  }
+
+  /**
+   * Fetches a challenge, and does the work that the service asks for it past a rate limit.
+   * @param {AbortSignal} signal
+   * @param {StringKey} [notice]
+   */
+  #obtain(signal, notice) {
+    const { method } = this;
+    /** @param {Paid} [paid] */
+    const ask = (paid) => {
+      this.#setState("loading", notice);
+      return this.#challenges.obtain(method, signal, !this.#isAwaited, paid);
+    };
+    /** @param {Attempt} offer */
+    const work = (offer) => {
+      this.offer = offer;
+      this.#setState("working", undefined, offer.secondsLeft);
+      return offer.work(this.#service, signal);
+    };
+    return ask().catch(async (refusal) => {
+      if (!refusal.offer) throw refusal;
+      /** @type {typeof import("./lazy/offers.js")} */
+      const { pay } = await this.#service.load("offers.js");
+      return pay(refusal, this.#service.site + method, signal, { Attempt, work, ask });
+    });
+  }
+
+  /** The service wants a puzzle after all, which is no failure. */
+  #needPuzzle() {
+    if (this.#isAwaited) this.start();
+    else this.reset(true);
   }
 
   /**
@@ -276,7 +331,7 @@ export class Flow {
    */
   #run(retry, step) {
     const { signal } = this.#abort;
-    step(signal).catch((error) => signal.aborted || this.#fail(error, retry));
+    return step(signal).catch((error) => signal.aborted || this.#fail(error, retry));
   }
 
   #cancel() {
@@ -301,14 +356,16 @@ export class Flow {
    * @param {Failure} error
    * @param {() => void} retry
    */
-  #fail({ code, message, retryAfter, ref, limit }, retry) {
+  #fail({ code, message, retryAfter, ref, limit, offer }, retry) {
+    this.#cancel();
+    // Waiting does not mend an offer that the service will not honour.
+    this.#waits = this.#isSelfStarted && code === "rate-limited" && retryAfter && !offer ? this.#waits + 1 : 0;
     // The browser's own errors have a numeric code, or none.
     if (typeof code !== "string") code = "unavailable";
     if (!["offline", "rate-limited", "wrong-answer", "too-slow"].includes(code)) console.error(`<sudoku-captcha> ${code}: ${message}`);
     this.failure = createFailure(code, message, { retryAfter, ref });
     this.#retry = retry;
-    const ofRoute = limit === "no-puzzle" ? "noPuzzleLimited" : this.method === "work" && code === "too-slow" && "noPuzzleSlow";
-    this.#setState("error", ofRoute || (ERROR_MESSAGES[code] ?? "failed"), code === "rate-limited" ? retryAfter : 0, ref);
+    this.#setState("error", noticeFor(code, limit, this.method), code === "rate-limited" ? retryAfter : 0, ref);
   }
 
   /**
@@ -322,6 +379,10 @@ export class Flow {
     this.notice = notice;
     this.ref = ref;
     this.deadline = Date.now() + seconds * 1000;
+    if (!this.busy && state !== "solving" && state !== "error") {
+      this.#isUsed = this.#isAwaited = false;
+      this.#waits = 0;
+    }
     // A puzzle stays visible while it is checked or replaced, so that the page does not jump.
     if (state !== "solving" && (!this.busy || this.method === "work")) this.puzzle = undefined;
     this.#tick();

@@ -1,1 +1,1 @@
-function S({parts:_,difficulty:M}){let e=0,t=0,n=0;return(s,c)=>{let o=performance.now();t++&&(e+=Math.min(o-n,1e3)),n=o;let r=(1-s)*_*M/t*(e/1e3);return e>2500&&e<2e4&&r>1.5*c}}export{S as judgePace};
+function S({parts:e,difficulty:t}){let r=0,n=0,a=0;return(u,c)=>{let f=performance.now();return n++&&(r+=Math.min(f-a,1e3)),a=f,r>2500&&r<2e4&&(1-u)*e*t/n*(r/1e3)>1.5*c}}export{S as judgePace};
