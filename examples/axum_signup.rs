@@ -8,7 +8,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Html;
 use axum::routing::get;
-use sudoku_captcha::Captcha;
+use sudoku_captcha::{Captcha, VerifyError};
 
 const SITEKEY: &str = "signup";
 
@@ -52,13 +52,18 @@ async fn sign_up(State(captcha): State<Captcha>, form: Bytes) -> (StatusCode, St
             "Choose a password of 12 characters or more.".into(),
         );
     }
-    match captcha
-        .verify(SITEKEY, &field("sudoku-captcha-response"))
-        .await
-    {
-        Ok(_) => (StatusCode::OK, "Welcome!".into()),
-        Err(error) => (StatusCode::FORBIDDEN, format!("Refused: {error}.")),
-    }
+    let (id, email) = (field("sudoku-captcha-response"), field("email"));
+    let message = match captcha.verify_with_email(SITEKEY, &id, &email).await {
+        Ok(_) => return (StatusCode::OK, "Welcome!".into()),
+        Err(VerifyError::EmailRateLimited) => {
+            "This address was used too often. Please try again tomorrow.".into()
+        }
+        Err(VerifyError::EmailBlocked) => {
+            "We cannot accept this address. Please use another.".into()
+        }
+        Err(error) => format!("Refused: {error}."),
+    };
+    (StatusCode::FORBIDDEN, message)
 }
 
 const PAGE: &str = r#"<!doctype html>
@@ -66,6 +71,7 @@ const PAGE: &str = r#"<!doctype html>
 <title>Sign up</title>
 <script src="/captcha/widget.js" defer></script>
 <form method="post">
+  <p><label>Email <input name="email" type="email" required></label></p>
   <p><label>Password <input name="password" type="password"></label></p>
   <sudoku-captcha sitekey="signup"></sudoku-captcha>
   <p><button>Sign up</button> <output></output></p>

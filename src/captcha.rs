@@ -91,12 +91,27 @@ impl Captcha {
 
     /// Redeems an id that the widget with this site key put into a form. It succeeds once.
     pub async fn verify(&self, sitekey: &str, id: &str) -> Result<Verified, VerifyError> {
+        self.verify_with_email(sitekey, id, "").await
+    }
+
+    /// Like [`verify`](Self::verify), and also limits how often the mailbox of `email` passes. This is for
+    /// sign-up, contact and reset forms. On a login, it would let anybody lock an account's owner out.
+    pub async fn verify_with_email(
+        &self,
+        sitekey: &str,
+        id: &str,
+        email: &str,
+    ) -> Result<Verified, VerifyError> {
         let (verifier, config) = (&self.0.flow.verifier, self.0.config.get());
-        let verdict = verifier.verify_for_sitekey(&config, sitekey, id).await;
+        let verdict = verifier
+            .verify_for_sitekey(&config, sitekey, id, email)
+            .await;
         let pass = verdict.map_err(|failure| match failure {
             VerifyFailure::MissingResponse => VerifyError::Missing,
             VerifyFailure::Spent => VerifyError::ExpiredOrSpent,
             VerifyFailure::SitekeyMismatch => VerifyError::UnknownSitekey,
+            VerifyFailure::EmailRateLimited => VerifyError::EmailRateLimited,
+            VerifyFailure::EmailBlocked => VerifyError::EmailBlocked,
             VerifyFailure::StoreFailed(_) => VerifyError::Unavailable,
             _ => VerifyError::Invalid,
         })?;
@@ -152,6 +167,10 @@ pub enum VerifyError {
     UnknownSitekey,
     #[error("the store is down")]
     Unavailable,
+    #[error("this mailbox has passed too often in the last day")]
+    EmailRateLimited,
+    #[error("this mailbox or its domain is blocked")]
+    EmailBlocked,
 }
 
 /// Why the service could not start. For a bad config, it lists every problem.

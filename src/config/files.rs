@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::policy::DomainList;
 use crate::policy::address::{Database, Ranges, parse_list};
 use crate::render::{self, Pack};
 
@@ -27,6 +28,13 @@ pub fn open_list(path: &Path) -> Result<Ranges, String> {
     let bytes = read_whole(path, MAX_LIST_MIB)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     parse_list(&text).map_err(|problem| format!("{}, {problem}", path.display()))
+}
+
+/// Here too, a comment may be in any encoding. A domain that is not UTF-8 is refused.
+pub fn open_domain_list(path: &Path) -> Result<DomainList, String> {
+    let bytes = read_whole(path, MAX_TEXT_MIB)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    DomainList::parse(&text).map_err(|problem| format!("{}, {problem}", path.display()))
 }
 
 pub fn open_database(path: &Path) -> Result<Database, String> {

@@ -31,6 +31,7 @@ pub fn read(mut table: Reader, mut limits: Limits) -> Limits {
         ("max_heat", &mut limits.max_heat, COUNT),
         ("cooling_per_hour", &mut limits.cooling_per_hour, COUNT),
         ("surge_per_hour", &mut limits.surge_per_hour, COUNT),
+        ("email_per_day", &mut limits.email_per_day, 1..=1000),
         ("no_puzzle_burst", &mut limits.no_puzzle_burst, COUNT),
         ("no_puzzle_per_hour", &mut limits.no_puzzle_per_hour, COUNT),
         (

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use super::email_domains::DomainFiles;
 use super::reader::Reader;
 use super::report::{Problems, Report};
 use super::source::Source;
@@ -82,7 +83,8 @@ impl Config {
         let sources = rules::Sources::read(&mut top, running.map(|config| &config.rules));
         let shared = rules::read_all(&mut top, &sources, &[]);
         let (mut site_limits, mut by_site) = (HashMap::new(), HashMap::new());
-        let (sites, is_trial) = site::read_all(&mut top, |block, site| {
+        let domain_files = DomainFiles::new(running.map(|config| &config.sites));
+        let (sites, is_trial) = site::read_all(&mut top, domain_files, |block, site| {
             site_limits.insert(site.id, limits::read(block.table("limits"), limits.clone()));
             by_site.insert(site.id, rules::read_all(block, &sources, &shared));
         });

@@ -2,6 +2,7 @@
 
 mod console;
 mod current;
+mod email_domains;
 mod files;
 mod gate;
 mod hostnames;

@@ -5,6 +5,7 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
+use super::email_domains::DomainFiles;
 use super::files::open_pack;
 use super::reader::{Reader, update};
 use super::secrets::read_secrets;
@@ -32,6 +33,7 @@ type Packs = HashMap<(PathBuf, String), Result<Arc<Pack>, String>>;
 /// reads the tables within a site's block.
 pub fn read_all(
     top: &mut Reader,
+    mut domain_files: DomainFiles,
     mut read_tables: impl FnMut(&mut Reader, &Site),
 ) -> (Vec<Arc<Site>>, bool) {
     let tables = top.tables("site");
@@ -41,7 +43,8 @@ pub fn read_all(
     // For each key and each secret, the number of the first site that has it.
     let (mut keys, mut secrets) = (HashMap::new(), HashMap::new());
     for (number, mut table) in (1..).zip(tables) {
-        let site = read(&mut table, is_trial, &mut packs);
+        let mut site = read(&mut table, is_trial, &mut packs);
+        site.deny_email_domains = domain_files.read(&mut table);
         let same =
             |first, what| format!("site {first} has the same {what}; give each site its own");
         let first = *keys.entry(site.key.clone()).or_insert(number);

@@ -80,6 +80,10 @@ fn read_store(top: &mut Reader) -> store::Settings {
         &mut bounds.max_buckets,
         top.integer("max_meters", 100..=MOST),
     );
+    update(
+        &mut bounds.max_mailboxes,
+        top.integer("max_mailboxes", 100..=MOST),
+    );
     store::Settings { redis, bounds }
 }
 

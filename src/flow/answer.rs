@@ -183,6 +183,7 @@ impl Answers {
             },
             context: challenge.context,
             rules: challenge.rules,
+            network: Some(asker.into()),
         };
         let record = record::encode(&pass, site.id, now + expires_in.as_millis() as Millis)?;
         store.put_id(id.key(), record, now).await?;

@@ -10,6 +10,7 @@ mod drawing;
 mod explain;
 mod id;
 mod lifetime;
+mod mailbox;
 mod payment;
 mod receipt;
 pub mod record;

@@ -42,7 +42,7 @@ impl Flow {
                 checking,
             },
             verifier: Verifier {
-                store: Arc::clone(&stores.live),
+                stores: stores.clone(),
                 telemetry: Arc::clone(telemetry),
                 clock: clock.clone(),
             },

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
+use super::Stores;
 use super::id::VerificationId;
+use super::mailbox::MailboxCheck;
 use super::record::{self, PageContext, Pass};
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
 use crate::digest::Digest;
 use crate::policy::site::test_keys::{self, TestOutcome};
 use crate::policy::site::{Hostname, Site};
-use crate::policy::{PassMethod, Refusal};
+use crate::policy::{EmailAddress, PassMethod, Refusal};
 use crate::secret::Secret;
-use crate::store::{SpentId, Store, StoreError};
+use crate::store::{MailboxVerdict, SpentId, StoreError};
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
 
 /// What a back end sent. An empty field is a missing one.
@@ -24,14 +26,18 @@ pub struct VerifyInput<'a> {
     pub sitekey: &'a str,
     pub expected_action: &'a str,
     pub expected_hostname: &'a str,
+    pub email: &'a str,
     pub idempotency_key: Option<Uuid>,
 }
 
 impl VerifyInput<'_> {
-    /// What a retry must repeat. The expectations are part of it, or a retry that drops them would
-    /// redeem an id that was refused.
-    fn retry_key(&self) -> Option<Uuid> {
-        let key = self.idempotency_key?;
+    /// What a retry must repeat. The expectations and the address are part of it, or a retry that
+    /// changes them would redeem an id that was refused, or one id for two mailboxes.
+    fn retry_key(&self, email: Option<&EmailAddress>) -> Option<Uuid> {
+        let mut key = self.idempotency_key?;
+        if let Some(email) = email {
+            key = Uuid::from_bytes(Digest::of("retry", &[key.as_bytes(), &email.spelling.0]).0);
+        }
         Some(
             match [self.expected_action, self.expected_hostname].map(str::as_bytes) {
                 [[], []] => key,
@@ -40,6 +46,13 @@ impl VerifyInput<'_> {
                 }
             },
         )
+    }
+
+    fn id(&self, site: &Site) -> Result<VerificationId, VerifyFailure> {
+        match self.response {
+            "" => Err(VerifyFailure::MissingResponse),
+            text => VerificationId::parse(text, site.id).ok_or(VerifyFailure::InvalidResponse),
+        }
     }
 
     fn check_expectations(&self, page: &PageContext) -> Result<(), VerifyFailure> {
@@ -74,6 +87,8 @@ pub enum VerifyFailure {
     SitekeyMismatch,
     ActionMismatch,
     HostnameMismatch,
+    EmailRateLimited,
+    EmailBlocked,
     Spent,
     /// With the cause, for the log.
     StoreFailed(String),
@@ -92,6 +107,8 @@ impl VerifyFailure {
             Self::SitekeyMismatch => &["sitekey-secret-mismatch"],
             Self::ActionMismatch => &["action-mismatch"],
             Self::HostnameMismatch => &["hostname-mismatch"],
+            Self::EmailRateLimited => &["email-rate-limited"],
+            Self::EmailBlocked => &["email-blocked"],
             Self::Spent => &["timeout-or-duplicate"],
             Self::StoreFailed(_) => &["internal-error"],
         }
@@ -108,7 +125,7 @@ impl From<StoreError> for VerifyFailure {
 type Redemption = Result<(Pass, Option<Millis>), VerifyFailure>;
 
 pub struct Verifier {
-    pub(super) store: Arc<dyn Store>,
+    pub(super) stores: Stores,
     pub(super) telemetry: Arc<Telemetry>,
     pub(super) clock: Clock,
 }
@@ -133,7 +150,10 @@ impl Verifier {
                 (self.redeem_for_test(site, outcome, input).await, sitekey)
             } else if let Some(site) = config.sites.by_secret(&secret) {
                 (subject.site, subject.secret) = (Some(site), Some(&secret));
-                (self.redeem(site, input).await, &site.key[..])
+                (
+                    self.redeem(config, site, input, &mut subject).await,
+                    &site.key[..],
+                )
             } else {
                 // The id tells the console whose back end has the wrong secret.
                 let named = VerificationId::parse_alone(input.response);
@@ -158,10 +178,12 @@ impl Verifier {
         config: &Config,
         sitekey: &str,
         id: &str,
+        email: &str,
     ) -> Result<Pass, VerifyFailure> {
         let mut subject = Subject::default();
         let input = VerifyInput {
             response: id,
+            email,
             ..VerifyInput::default()
         };
         let redemption = if let Some((site, outcome)) = config.sites.test_sitekey(sitekey) {
@@ -169,7 +191,7 @@ impl Verifier {
             self.redeem_for_test(site, outcome, &input).await
         } else if let Some(site) = config.sites.by_key(sitekey) {
             subject.site = Some(site);
-            self.redeem(site, &input).await
+            self.redeem(config, site, &input, &mut subject).await
         } else {
             Err(VerifyFailure::SitekeyMismatch)
         };
@@ -188,7 +210,7 @@ impl Verifier {
             let Some((site, id)) = subject.site.zip(id) else {
                 return Ok(false);
             };
-            let found = self.store.peek_id(id.key(), self.clock.now()).await?;
+            let found = self.stores.live.peek_id(id.key(), self.clock.now()).await?;
             // The record is decoded, because `verify` accepts none that it cannot read.
             let pass = found
                 .map(|data| record::decode::<Pass>(&data))
@@ -204,11 +226,40 @@ impl Verifier {
         Ok(is_live)
     }
 
-    async fn redeem(&self, site: &Site, input: &VerifyInput<'_>) -> Redemption {
+    async fn redeem(
+        &self,
+        config: &Config,
+        site: &Site,
+        input: &VerifyInput<'_>,
+        subject: &mut Subject<'_>,
+    ) -> Redemption {
         if !input.sitekey.is_empty() && input.sitekey != site.key {
             return Err(VerifyFailure::SitekeyMismatch);
         }
-        self.spend(site, input, input.retry_key()).await
+        let id = input.id(site)?;
+        let check = MailboxCheck::new(&self.stores, config, site, input.email).await?;
+        let retry_key = input.retry_key(check.as_ref().map(|check| &check.address));
+        let (pass, age) = self.spend(&id, input, retry_key).await?;
+        let Some(check) = check else {
+            return Ok((pass, age));
+        };
+        // A retry is counted too, since the first try may have failed before its count.
+        let now = self.clock.now();
+        let retry = retry_key.map(|_| {
+            (
+                id.key(),
+                now + config.verification_ttl.as_millis() as Millis,
+            )
+        });
+        let verdict = check
+            .count(&self.stores, site, pass.network, retry, now)
+            .await?;
+        subject.mailbox = age.map(|_| check.address.mailbox);
+        match verdict {
+            MailboxVerdict::Accepted => Ok((pass, age)),
+            MailboxVerdict::Limited => Err(VerifyFailure::EmailRateLimited),
+            MailboxVerdict::Blocked => Err(VerifyFailure::EmailBlocked),
+        }
     }
 
     async fn redeem_for_test(
@@ -223,12 +274,15 @@ impl Verifier {
             TestOutcome::AlreadySpent => Err(VerifyFailure::Spent),
             // Any text passes. An id from a test challenge also has its hostname and action compared and
             // reported, and can be reused.
-            TestOutcome::Pass => match self.spend(site, input, Some(Uuid::nil())).await {
-                Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => {
-                    Ok((self.made_up_pass(), None))
+            TestOutcome::Pass => {
+                let spent = async { self.spend(&input.id(site)?, input, Some(Uuid::nil())).await };
+                match spent.await {
+                    Err(VerifyFailure::InvalidResponse | VerifyFailure::Spent) => {
+                        Ok((self.made_up_pass(), None))
+                    }
+                    redemption => redemption,
                 }
-                redemption => redemption,
-            },
+            }
         }
     }
 
@@ -242,22 +296,19 @@ impl Verifier {
             },
             rules: Vec::new(),
             first_method: None,
+            network: None,
         }
     }
 
     async fn spend(
         &self,
-        site: &Site,
+        id: &VerificationId,
         input: &VerifyInput<'_>,
         retry_key: Option<Uuid>,
     ) -> Redemption {
-        if input.response.is_empty() {
-            return Err(VerifyFailure::MissingResponse);
-        }
-        let id =
-            VerificationId::parse(input.response, site.id).ok_or(VerifyFailure::InvalidResponse)?;
         let spent = self
-            .store
+            .stores
+            .live
             .take_id(id.key(), retry_key, self.clock.now())
             .await?;
         let SpentId { taken, is_repeat } = spent.ok_or(VerifyFailure::Spent)?;

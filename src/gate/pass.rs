@@ -37,7 +37,7 @@ impl Gate {
         let verdict = self
             .flow
             .verifier
-            .verify_for_sitekey(config, &site.key, id.trim());
+            .verify_for_sitekey(config, &site.key, id.trim(), "");
         let passed = verdict.await.map_err(|failure| match failure {
             VerifyFailure::StoreFailed(error) => Refusal::StoreFailed(error),
             _ => Refusal::UnknownId,

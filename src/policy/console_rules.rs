@@ -175,7 +175,7 @@ impl ConsoleRules {
             );
         }
         (copy.set, copy.is_ahead, copy.read_in) = (set, is_ahead, period);
-        let rules = Arc::from_iter(copy.set.rules.iter().map(|&rule| Rule::from(rule)));
+        let rules = Arc::from_iter(copy.set.rules.iter().cloned().map(Rule::from));
         let cached = Cached {
             rules: Arc::clone(&rules),
             read_began,
@@ -220,7 +220,7 @@ mod tests {
     use crate::clock::{Clock, MINUTE};
     use crate::policy::address::{GeoIp, Target};
     use crate::policy::site::Site;
-    use crate::policy::{Limits, Policy, Rules};
+    use crate::policy::{Domain, EmailAddress, EmailTarget, HashKey, Limits, Policy, Rules};
     use crate::store::LocalDocuments;
 
     fn block(target: &str) -> Action {
@@ -256,6 +256,36 @@ mod tests {
         now.store(MINUTE, Relaxed);
         assert!(!is_blocked(&rules, "10.0.0.1").await);
         assert_eq!(rules.list().await.unwrap(), []);
+    }
+
+    #[tokio::test]
+    async fn a_block_of_a_mailbox_or_a_domain_stops_only_that() {
+        let now = Arc::default();
+        let rules = rules_at(&now);
+        let read = |text| EmailAddress::read(text, HashKey::of("a key")).unwrap();
+        let mailbox = EmailTarget::Mailbox(read("ann@a.test").mailbox);
+        let domain = EmailTarget::Domain(Domain::parse("b.test").unwrap());
+        for (target, site) in [(mailbox, None), (domain, Some(SiteId::of("a")))] {
+            rules
+                .start(Action::BlockEmail(target), site, MINUTE)
+                .await
+                .unwrap();
+        }
+        let blocked = async |site: &str| {
+            let policy = Policy {
+                site: &Site::new(site.into(), Site::DEFAULT_KIND),
+                limits: &Limits::default(),
+                config_rules: &Rules::default(),
+                console_rules: &rules.in_force().await.unwrap(),
+            };
+            ["Ann+1@a.test", "bob@a.test", "bob@x.b.test"]
+                .map(|text| policy.blocks_email(&read(text)))
+        };
+        assert_eq!(blocked("a").await, [true, false, true]);
+        assert_eq!(blocked("b").await, [true, false, false]);
+        assert!(!is_blocked(&rules, "10.0.0.1").await);
+        now.store(MINUTE, Relaxed);
+        assert_eq!(blocked("a").await, [false; 3]);
     }
 
     #[tokio::test]

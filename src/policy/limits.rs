@@ -38,6 +38,7 @@ pub struct Limits {
     pub no_puzzle_burst: u32,
     pub no_puzzle_per_hour: u32,
     pub no_puzzle_site_per_hour: u32,
+    pub email_per_day: u32,
 }
 
 /// A rate limit. With the challenges that are paid for, a client gets `crowd_factor` times as many.
@@ -101,6 +102,7 @@ impl Default for Limits {
             no_puzzle_burst: 5,
             no_puzzle_per_hour: 3,
             no_puzzle_site_per_hour: 60,
+            email_per_day: 3,
         }
     }
 }

@@ -4,6 +4,7 @@
 pub mod address;
 mod console_rules;
 mod decision;
+mod email;
 mod limiter;
 mod limits;
 mod method;
@@ -25,6 +26,7 @@ mod work;
 
 pub use console_rules::{Changed, ConsoleRules};
 pub use decision::{Decision, decide};
+pub use email::{Domain, DomainList, EmailAddress, EmailTarget, Mailbox};
 pub use limiter::Limiter;
 pub use limits::Limits;
 pub use method::{Method, PassMethod};

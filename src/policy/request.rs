@@ -6,7 +6,10 @@ use std::net::IpAddr;
 
 use super::address::{Client, Ranges};
 use super::site::{Site, origin_hostname};
-use super::{Effect, Limits, Matches, Method, Reason, Refusal, Rule, Rules, RulesInForce, Visitor};
+use super::{
+    Effect, EmailAddress, Limits, Matches, Method, Reason, Refusal, Rule, Rules, RulesInForce,
+    Visitor,
+};
 
 /// All that governs one site at one moment.
 #[derive(Clone, Copy)]
@@ -73,6 +76,22 @@ impl<'a> Policy<'a> {
         }
     }
 
+    pub fn blocks_email(self, address: &EmailAddress) -> bool {
+        let in_force = self
+            .console_rules
+            .rules
+            .iter()
+            .filter(|rule| self.is_in_force(rule));
+        let mut targets = in_force.filter_map(|rule| rule.when.email.as_ref());
+        let mut lists = self.site.deny_email_domains.iter();
+        targets.any(|target| target.covers(address)) || lists.any(|(_, list)| list.covers(address))
+    }
+
+    fn is_in_force(self, rule: &Rule) -> bool {
+        rule.until.is_none_or(|end| self.console_rules.now < end)
+            && rule.when.site.is_none_or(|site| site == self.site.id)
+    }
+
     fn matching(self, address: IpAddr, headers_hold: impl Fn(&Rule) -> bool) -> Matches<'a> {
         let location = LazyCell::new(|| self.config_rules.geoip.locate(address));
         let client = Client::from(address).range();
@@ -93,8 +112,8 @@ impl<'a> Policy<'a> {
                     .country
                     .is_some_and(|code| HashSet::contains(codes, &code))
             };
-            rule.until.is_none_or(|end| self.console_rules.now < end)
-                && when.site.is_none_or(|site| site == self.site.id)
+            self.is_in_force(rule)
+                && when.email.is_none()
                 && when.ranges.iter().all(has_visitor)
                 && when.lists.iter().all(|lists| lists.iter().any(has_visitor))
                 && !when.except.contains(address)

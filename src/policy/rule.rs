@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Pattern;
 use super::address::{Asn, Country, Ranges};
+use super::{EmailTarget, Pattern};
 use crate::clock::Millis;
 use crate::render::Distortion;
 use crate::site_id::SiteId;
@@ -41,6 +41,8 @@ pub struct Conditions {
     pub countries: Option<HashSet<Country>>,
     /// Each name is in lower case.
     pub headers: Vec<(String, Pattern)>,
+    /// A rule with this is applied when an id is verified, and matches no visitor.
+    pub email: Option<EmailTarget>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

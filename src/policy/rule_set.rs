@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 use super::address::{Span, Target};
-use super::{Conditions, Effect, Rule, RuleOrigin};
+use super::{Conditions, Effect, EmailTarget, Rule, RuleOrigin};
 use crate::clock::{HOUR, Millis};
 use crate::site_id::SiteId;
 use crate::store::Versioned;
@@ -29,7 +29,7 @@ pub struct RuleSet {
     ended: BTreeSet<(Millis, u64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleRecord {
     pub id: u64,
     pub action: Action,
@@ -38,7 +38,7 @@ pub struct RuleRecord {
     pub until: Millis,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Action {
     Block(Target),
     UnderAttack,
@@ -47,6 +47,7 @@ pub enum Action {
         network: IpNet,
         people: u32,
     },
+    BlockEmail(EmailTarget),
 }
 
 impl RuleRecord {
@@ -54,12 +55,12 @@ impl RuleRecord {
     fn identity(&self) -> (Action, Option<SiteId>) {
         let action = match self.action {
             Action::Allow { network, .. } => Action::Allow { network, people: 0 },
-            action => action,
+            ref action => action.clone(),
         };
         (action, self.site)
     }
 
-    /// `None` unless the rule is a block.
+    /// `None` unless the rule blocks visitors.
     pub fn target(&self) -> Option<Target> {
         match self.action {
             Action::Block(target) => Some(target),
@@ -70,18 +71,22 @@ impl RuleRecord {
 
 impl From<RuleRecord> for Rule {
     fn from(record: RuleRecord) -> Self {
+        let mut when = Conditions {
+            site: record.site,
+            ..Conditions::default()
+        };
         let (name, effect, target) = match record.action {
             Action::Block(target) => ("console block", Effect::Block, Some(target)),
+            Action::BlockEmail(target) => {
+                when.email = Some(target);
+                ("console block", Effect::Block, None)
+            }
             Action::UnderAttack => ("under attack", Effect::UnderAttack, None),
             Action::Allow { network, people } => (
                 "allowance",
                 Effect::Allowance { people },
                 Some(Target::Range(network)),
             ),
-        };
-        let mut when = Conditions {
-            site: record.site,
-            ..Conditions::default()
         };
         match target {
             Some(Target::Range(range)) => when.ranges = Some(Span::of(range).into_iter().collect()),
@@ -103,7 +108,7 @@ impl RuleSet {
         let is_bounded = |rule: &&RuleRecord| rule.action != Action::UnderAttack;
         let count = self.rules.iter().filter(is_bounded).count();
         (!is_bounded(&&rule) || count < MAX_BLOCKS).then(|| {
-            self.rules.push(rule);
+            self.rules.push(rule.clone());
             rule
         })
     }
@@ -161,7 +166,9 @@ impl Versioned for RuleSet {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::digest::Digest;
     use crate::policy::address::{Asn, Country};
+    use crate::policy::{Domain, Mailbox};
 
     fn rule(id: u64, action: Action) -> RuleRecord {
         RuleRecord {
@@ -247,6 +254,28 @@ mod tests {
         );
         set.forget_old(5000 + MAX_DURATION);
         assert_eq!(set, RuleSet::default());
+    }
+
+    #[test]
+    fn blocks_of_mailboxes_and_domains_are_stored_merged_and_bounded() {
+        let domain = Domain::parse("a.test").unwrap();
+        let mailbox = EmailTarget::Mailbox(Mailbox {
+            hash: Digest(*b"sixteen bytes..."),
+            domain: Some(domain.clone()),
+        });
+        let [mailbox, domain] = [mailbox, EmailTarget::Domain(domain)].map(Action::BlockEmail);
+        let (mut one, mut other) = (RuleSet::default(), RuleSet::default());
+        one.start(rule(1, mailbox.clone()), 0);
+        one.start(rule(2, domain.clone()), 0);
+        let stored = b"\x02\x01\x03\x00sixteen bytes...\x01\x06a.test\x01the site\xac\x02\
+            \x02\x03\x01\x06a.test\x01the site\xac\x02\x00";
+        assert_eq!(one.to_bytes()[1..], stored[..]);
+        other.start(rule(3, mailbox.clone()), 0);
+        other.merge(RuleSet::from_bytes(&one.to_bytes()).unwrap());
+        assert_eq!(other.rules, [rule(3, mailbox), rule(2, domain.clone())]);
+
+        one.rules = (0..MAX_BLOCKS as u64).map(block).collect();
+        assert_eq!(one.start(rule(2000, domain), 0), None);
     }
 
     /// What is stored must open in every later version.

@@ -1,4 +1,4 @@
-//! The service's key, with which addresses are hashed. Without one, trying every IPv4 address would
+//! The service's key, with which addresses and mailboxes are hashed. Without one, trying every IPv4 address would
 //! reverse a hash in seconds.
 
 use std::sync::Arc;
@@ -17,6 +17,10 @@ const DOCUMENT: &str = "service-key";
 pub struct HashKey([u8; 16]);
 
 impl HashKey {
+    pub fn of(text: &str) -> Self {
+        Self(Digest::of("service key", &[text.as_bytes()]).0)
+    }
+
     pub fn digest(self, purpose: &str, parts: &[&[u8]]) -> Digest {
         Digest::of(purpose, &[&[&self.0[..]], parts].concat())
     }
@@ -33,8 +37,7 @@ pub struct ServiceKey {
 
 impl ServiceKey {
     pub fn new(configured: Option<&Secret>, archive: Arc<Archive>) -> Self {
-        let key = configured
-            .map(|text| HashKey(Digest::of("service key", &[text.expose().as_bytes()]).0));
+        let key = configured.map(|text| HashKey::of(text.expose()));
         Self {
             archive,
             known: ArcSwapOption::from_pointee(key.map(|key| (key, None))),

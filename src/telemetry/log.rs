@@ -7,6 +7,7 @@ use tracing::{debug, error, info, warn};
 
 use super::{Event, Outcome, ProxyFault};
 use crate::clock::{Clock, Millis, OncePerHour, SECOND};
+use crate::policy::Domain;
 
 const LINES_PER_SECOND: u64 = 50;
 
@@ -39,6 +40,7 @@ impl Log {
                 reason = cause.reason,
                 hostname = cause.hostname,
                 hint = cause.hint,
+                domain = subject.mailbox.as_ref().and_then(|mailbox| mailbox.domain.as_ref()).map(Domain::as_str),
                 "ref" = %cause.reference,
                 "refused"
             ),

@@ -227,9 +227,15 @@ impl Metrics {
             challenges,
             ids,
             buckets,
+            mailboxes,
         }) = counts
         {
-            for (entry, count) in [("challenge", challenges), ("id", ids), ("meter", buckets)] {
+            for (entry, count) in [
+                ("challenge", challenges),
+                ("id", ids),
+                ("meter", buckets),
+                ("mailbox", mailboxes),
+            ] {
                 self.live
                     .get_or_create(&[("entry", entry.into())])
                     .set(count as i64);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{GateEvent, Reference};
 use crate::clock::Millis;
 use crate::policy::site::Site;
-use crate::policy::{Effect, PassMethod, Reason, Refusal, Requirement};
+use crate::policy::{Effect, Mailbox, PassMethod, Reason, Refusal, Requirement};
 use crate::secret::Secret;
 use crate::site_id::SiteId;
 
@@ -36,6 +36,8 @@ pub struct Subject<'a> {
     pub first_try: Option<Millis>,
     /// The secret that a back end sent, if it is the site's.
     pub secret: Option<&'a Secret>,
+    /// Of the address that a back end sent with a good id. `None` for a retry.
+    pub mailbox: Option<Mailbox>,
 }
 
 impl Subject<'_> {

@@ -55,6 +55,28 @@ async fn an_id_signs_up_once() {
 }
 
 #[tokio::test]
+async fn a_mailbox_that_is_limited_or_blocked_is_told_why() {
+    let list = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&list, "spam.example").unwrap();
+    let site = format!("[[site]]\ndeny_email_domains = {:?}", list.path());
+    let config = two_sites("demo = true\n[limits]\nemail_per_day = 1\nbase_work = 0.001");
+    let app = TestApp::with(&config.replacen("[[site]]", &site, 1)).await;
+    for (email, status, words) in [
+        ("<b>ann</b>", 200, "email=<b>&lt;b&gt;ann"),
+        ("<b>ANN</b>", 403, "Try again tomorrow"),
+        ("ann@spam.example", 403, "is not accepted here"),
+    ] {
+        let id = demo_id(&app).await;
+        let form = format!("sitekey={READABLE}&email={email}&sudoku-captcha-response={id}");
+        let reply = app.send(post("/"), form).await;
+        assert!(
+            reply.status == status && html(&reply).contains(words),
+            "{reply:?}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_form_without_a_good_id_is_refused() {
     let app = app().await;
     for (id, code) in [

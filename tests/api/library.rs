@@ -62,6 +62,26 @@ async fn in_the_example_a_rejected_password_costs_no_second_puzzle() {
 }
 
 #[tokio::test]
+async fn the_example_says_why_an_address_is_refused() {
+    let list = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&list, "spam.example").unwrap();
+    let keys = format!("\"signup\"\ndeny_email_domains = {:?}", list.path());
+    let config = two_sites("[limits]\nemail_per_day = 1").replace("\"first\"", &keys);
+    let captcha = Captcha::from_toml(&config).await.unwrap();
+    let (service, app) = (TestApp(captcha.router()), TestApp(example::app(captcha)));
+    for (email, words) in [
+        ("ann@a.example", "Welcome!"),
+        ("ann%2B1@a.example", "try again tomorrow."),
+        ("ann@spam.example", "use another."),
+    ] {
+        let id = service.id().await;
+        let form = format!("email={email}&password=a-long-enough-one&sudoku-captcha-response={id}");
+        let reply = app.send(post("/"), form).await;
+        assert!(reply.body.ends_with(words.as_bytes()), "{reply:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_bad_config_says_why() {
     assert!(
         Captcha::from_toml("colour = 1")

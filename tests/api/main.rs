@@ -7,6 +7,7 @@ mod cli;
 mod console;
 mod defaults;
 mod demo;
+mod email;
 mod envelope;
 mod files;
 mod flags;

@@ -44,7 +44,7 @@ impl List {
 
     fn has(self, rule: &RuleRecord) -> bool {
         matches!(
-            (self, rule.action),
+            (self, &rule.action),
             (Self::Blocks, Action::Block(_)) | (Self::Attacks, Action::UnderAttack)
         )
     }

@@ -50,6 +50,7 @@ pub fn pass(version: u8, bytes: &[u8]) -> Result<Pass> {
         context,
         rules: added(version, rest)?,
         first_method: None,
+        network: None,
     })
 }
 

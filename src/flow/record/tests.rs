@@ -37,6 +37,7 @@ fn pass(method: PassMethod, rules: &[&str]) -> Pass {
         context: context(),
         rules: rules.iter().map(|&rule| rule.into()).collect(),
         first_method: None,
+        network: None,
     }
 }
 
@@ -153,11 +154,12 @@ fn version_3_never_changes() {
     );
     let pass = Pass {
         first_method: Some(PassMethod::Work),
+        network: receipt.network,
         ..pass(PassMethod::Remembered, &["tor"])
     };
     assert_written(
         &pass,
-        b"\x03\xac\x02\x03\x06a.test\x02up\x00\x01\x03tor\x01\x01",
+        b"\x03\xac\x02\x03\x06a.test\x02up\x00\x01\x03tor\x01\x01\x01\x00\xc0\x00\x02",
     );
 }
 

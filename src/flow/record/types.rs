@@ -125,4 +125,6 @@ pub struct Pass {
     pub rules: Vec<String>,
     /// For a remembered pass, how its receipt was earned.
     pub first_method: Option<PassMethod>,
+    /// Of the visitor who earned the id. Versions 1 and 2 have none.
+    pub network: Option<Network>,
 }

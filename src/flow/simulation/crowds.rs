@@ -196,10 +196,16 @@ async fn a_solver_gets_five_times_its_free_passes_and_pays_for_each_extra_one() 
             let in_time = log.0.into_iter().filter(|entry| entry.0 <= end);
             Vec::from_iter(in_time.map(|entry| entry.1.seconds()))
         };
-        let (hard, soft) = (first_hour("limits.crowd_factor = 1").await, first_hour("").await);
+        let (hard, soft) = (
+            first_hour("limits.crowd_factor = 1").await,
+            first_hour("").await,
+        );
         assert_eq!((hard.len(), soft.len()), (free, 5 * free));
         let cheap = |all: &[f64]| all.iter().filter(|&&seconds| seconds < 6.8).count();
         assert_eq!(cheap(&soft), cheap(&hard));
-        println!("{method:?}: {} challenges in an hour, of which {free} are free", soft.len());
+        println!(
+            "{method:?}: {} challenges in an hour, of which {free} are free",
+            soft.len()
+        );
     }
 }

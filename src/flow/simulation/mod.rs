@@ -5,6 +5,7 @@
 //! An offer is paid with a mock. Pictures are not drawn.
 
 mod crowds;
+mod mailboxes;
 mod modes;
 mod support;
 

@@ -35,7 +35,7 @@ pub(super) async fn submit(
     form: Body,
 ) -> Result<(StatusCode, Html), ApiError> {
     let form = body::read(form).await?;
-    let [name, sitekey, id] = ["name", "sitekey", "sudoku-captcha-response"]
+    let [name, email, sitekey, id] = ["name", "email", "sitekey", "sudoku-captcha-response"]
         .map(|field| pages::field(&form, field).unwrap_or_default());
 
     // Only the demo's own sites: anything else would let a stranger spend the ids of a real one.
@@ -43,7 +43,7 @@ pub(super) async fn submit(
     let site = config.sites.demo.iter().find(|site| site.key == sitekey);
     let site =
         site.ok_or_else(|| ApiError::bad_request("`sitekey` names none of the demo's sites"))?;
-    let reply = redeem(&demo.api, &site.secrets[0], &id)
+    let reply = redeem(&demo.api, &site.secrets[0], &id, &email)
         .await
         .ok_or_else(ApiError::unavailable)?;
 
@@ -60,6 +60,7 @@ pub(super) async fn submit(
         title,
         explanation,
         name,
+        email,
         sitekey,
         id,
     };
@@ -67,10 +68,11 @@ pub(super) async fn submit(
 }
 
 /// Calls the router in process. Over the network, it would have to trust the client's `Host` header.
-async fn redeem(api: &Router, secret: &Secret, id: &str) -> Option<Reply> {
+async fn redeem(api: &Router, secret: &Secret, id: &str, email: &str) -> Option<Reply> {
     let fields = url::form_urlencoded::Serializer::new(String::new())
         .append_pair("secret", secret.expose())
         .append_pair("response", id)
+        .append_pair("email", email)
         .finish();
     let request =
         Request::post("/verify").header(CONTENT_TYPE, "application/x-www-form-urlencoded");
@@ -114,6 +116,17 @@ fn outcome(reply: &Reply, name: &str, is_spent: bool) -> (StatusCode, String, &'
             StatusCode::FORBIDDEN,
             "The form had no id",
             "The widget adds one when its puzzle is solved.",
+        ),
+        Some("email-rate-limited") => (
+            StatusCode::FORBIDDEN,
+            "This mailbox has signed up too often",
+            "Capitals, a +tag and Gmail’s dots all reach the same mailbox. \
+             Try again tomorrow, or use another address.",
+        ),
+        Some("email-blocked") => (
+            StatusCode::FORBIDDEN,
+            "This email address is not accepted here",
+            "The site has blocked its mailbox or its domain. Use another address.",
         ),
         Some("internal-error") => (
             StatusCode::SERVICE_UNAVAILABLE,

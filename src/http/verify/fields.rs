@@ -31,6 +31,9 @@ pub struct Fields {
     expected_action: Option<String>,
     /// If given, a pass from a page with another hostname is spent and refused.
     expected_hostname: Option<String>,
+    /// The address that a sign-up, contact or reset form is about. If its mailbox has passed too often
+    /// or is blocked, the pass is spent and refused.
+    email: Option<String>,
 }
 
 impl Fields {
@@ -44,7 +47,7 @@ impl Fields {
         let query = head.uri.query().unwrap_or_default();
         match body::read(body).await {
             Ok(bytes) => Self::parse(query, &content_type, &bytes).await,
-            // `response` is the only field that a visitor can make too long.
+            // Only a visitor makes a request this long, so the back end is not at fault.
             Err(BodyError::TooLarge(start)) if start.windows(8).any(|word| word == b"response") => {
                 Err(VerifyFailure::InvalidResponse)
             }
@@ -92,19 +95,27 @@ impl Fields {
             sitekey: text(&self.sitekey),
             expected_action: text(&self.expected_action),
             expected_hostname: text(&self.expected_hostname),
+            email: text(&self.email),
             idempotency_key: None,
+        }
+    }
+
+    fn field(&mut self, name: &str) -> Option<&mut Option<String>> {
+        match name {
+            "secret" => Some(&mut self.secret),
+            "response" => Some(&mut self.response),
+            "sitekey" => Some(&mut self.sitekey),
+            "expected_action" => Some(&mut self.expected_action),
+            "expected_hostname" => Some(&mut self.expected_hostname),
+            "email" => Some(&mut self.email),
+            _ => None,
         }
     }
 
     /// A second, different value is refused: a visitor may have injected it through `response`.
     fn add(&mut self, name: &str, value: &str) -> Result<(), VerifyFailure> {
-        let field = match name {
-            "secret" => &mut self.secret,
-            "response" => &mut self.response,
-            "sitekey" => &mut self.sitekey,
-            "expected_action" => &mut self.expected_action,
-            "expected_hostname" => &mut self.expected_hostname,
-            _ => return Ok(()),
+        let Some(field) = self.field(name) else {
+            return Ok(());
         };
         // In constant time, since one value may be the secret and the other a visitor's guess.
         let first = field.get_or_insert_with(|| value.into());
@@ -115,7 +126,17 @@ impl Fields {
     }
 
     fn add_form(&mut self, form: &[u8]) -> Result<(), VerifyFailure> {
-        form_urlencoded::parse(form).try_for_each(|(name, value)| self.add(&name, &value))
+        for raw in form.split(|&byte| byte == b'&') {
+            for (name, value) in form_urlencoded::parse(raw) {
+                // In a form that is not encoded, `email=ann+1&x@example.com` would count as `ann 1`, though
+                // its mail goes to ann. The rest of such an address looks like an unknown field.
+                if self.email.is_some() && raw.contains(&b'@') && self.field(&name).is_none() {
+                    return Err(VerifyFailure::BadRequest);
+                }
+                self.add(&name, &value)?;
+            }
+        }
+        Ok(())
     }
 
     fn add_json(&mut self, body: &[u8]) -> Result<(), VerifyFailure> {

@@ -1,10 +1,12 @@
 //! A site: its key, its secrets, its hostnames and the puzzle that it asks for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::gate::GateSettings;
 use super::hostname::Hostname;
+use crate::policy::email::DomainList;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::secret::Secret;
@@ -59,6 +61,8 @@ pub struct Site {
     /// How long a pass spares its visitor the puzzle. Zero for not at all.
     pub remember: Duration,
     pub gate: Option<GateSettings>,
+    /// Each list with its file.
+    pub deny_email_domains: Vec<(PathBuf, Arc<DomainList>)>,
 }
 
 impl Site {
@@ -102,6 +106,7 @@ impl Site {
             silent_per_hour: 120,
             remember: Duration::ZERO,
             gate: None,
+            deny_email_domains: Vec::new(),
         }
     }
 

@@ -1,5 +1,5 @@
-//! What expires: challenges, verification ids, receipts, gate passes' budgets, and the leaky buckets and quotas of the
-//! limits. To a store, a record is only bytes with an expiry.
+//! What expires: challenges, verification ids, receipts, gate passes' budgets, and the leaky buckets,
+//! quotas and mailboxes of the limits. To a store, a record is only bytes with an expiry.
 
 #[cfg(test)]
 pub(super) mod conformance;
@@ -11,6 +11,6 @@ mod types;
 pub use memory::MemoryStore;
 pub use store::Store;
 pub use types::{
-    Bounds, BucketOwner, Budget, Draw, Drawn, FillOutcome, Hold, Increment, Overflow, Record,
-    SpentId, StoreCounts, Taken,
+    Bounds, BucketOwner, Budget, Draw, Drawn, FillOutcome, Hold, Increment, MailboxLimit,
+    MailboxPass, MailboxVerdict, Overflow, Record, SpentId, StoreCounts, Taken,
 };

@@ -4,7 +4,8 @@ use async_trait::async_trait;
 use uuid::Uuid;
 
 use super::types::{
-    Budget, Draw, Drawn, FillOutcome, Hold, Increment, Record, SpentId, StoreCounts, Taken,
+    Budget, Draw, Drawn, FillOutcome, Hold, Increment, MailboxPass, MailboxVerdict, Record,
+    SpentId, StoreCounts, Taken,
 };
 use crate::clock::Millis;
 use crate::digest::Digest;
@@ -64,6 +65,9 @@ pub trait Store: Send + Sync {
 
     /// Stays the same for as long as the store has lost no write to its buckets.
     async fn generation(&self) -> Result<Digest>;
+
+    /// Counts the pass, unless that would exceed its mailbox's limit.
+    async fn count_mailbox(&self, pass: MailboxPass, now: Millis) -> Result<MailboxVerdict>;
 
     /// Fails if a challenge could not be issued or answered.
     async fn ping(&self) -> Result<()>;

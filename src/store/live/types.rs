@@ -1,6 +1,6 @@
 //! What goes into a [`Store`](super::Store), and what comes out.
 
-use crate::clock::Millis;
+use crate::clock::{HOUR, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
 
@@ -14,6 +14,9 @@ pub struct Bounds {
     /// The most leaky buckets of clients. Beyond this, the least active are dropped. A bucket that
     /// has been full is spared until it has drained, but such buckets get only half of the room.
     pub max_buckets: usize,
+    /// The most mailboxes of one site. Beyond this, those that passed longest ago are dropped. One that
+    /// has reached its limit is spared, but such mailboxes get only half of the room.
+    pub max_mailboxes: usize,
 }
 
 impl Default for Bounds {
@@ -22,6 +25,7 @@ impl Default for Bounds {
             max_live: 1_000_000,
             max_ids: 1_000_000,
             max_buckets: 400_000,
+            max_mailboxes: 400_000,
         }
     }
 }
@@ -138,10 +142,55 @@ pub struct Hold {
     pub until: Millis,
 }
 
+/// A pass to count against a mailbox. One sender's passes form a *series*, which counts as one until a
+/// day after the last of them. So no 24 hours hold passes of more series than the limit.
+#[derive(Clone, Copy, Debug)]
+pub struct MailboxPass {
+    pub site: SiteId,
+    pub mailbox: Digest,
+    /// Stands for the address's spelling and the visitor's network.
+    pub sender: u64,
+    pub limit: MailboxLimit,
+    /// For a call that may be repeated, its name and until when. A repeat gets the first verdict, and
+    /// counts nothing. A site keeps up to [`Bounds::max_ids`] such verdicts.
+    pub retry: Option<(Digest, Millis)>,
+}
+
+impl MailboxPass {
+    pub const WINDOW: Millis = 24 * HOUR;
+    /// A series takes passes for this long, and at most this many.
+    pub const SERIES_TIME: Millis = HOUR;
+    pub const SERIES_PASSES: u8 = 10;
+}
+
+/// Passes are counted only under `PerDay`.
+#[derive(Clone, Copy, Debug)]
+pub enum MailboxLimit {
+    PerDay(u32),
+    Unlimited,
+    Blocked,
+}
+
+/// The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MailboxVerdict {
+    Accepted = 1,
+    Limited = 2,
+    Blocked = 3,
+}
+
+impl MailboxVerdict {
+    pub(in crate::store) fn from_number(number: u8) -> Option<Self> {
+        let all = [Self::Accepted, Self::Limited, Self::Blocked];
+        all.into_iter().find(|&verdict| verdict as u8 == number)
+    }
+}
+
 /// How much a store holds.
 #[derive(Debug, PartialEq, Eq)]
 pub struct StoreCounts {
     pub challenges: usize,
     pub ids: usize,
     pub buckets: usize,
+    pub mailboxes: usize,
 }

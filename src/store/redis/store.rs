@@ -15,7 +15,8 @@ use crate::digest::Digest;
 use crate::site_id::SiteId;
 use crate::store::{
     Bounds, BucketOwner, Budget, Document, Documents, Draw, Drawn, FillOutcome, Hold, Increment,
-    Overflow, Reading, Record, Result, SpentId, Store, Taken,
+    MailboxLimit, MailboxPass, MailboxVerdict, Overflow, Reading, Record, Result, SpentId, Store,
+    StoreError, Taken,
 };
 
 /// In a cluster, an entry must share its index's slot. These tags hash to different thirds of the
@@ -30,9 +31,9 @@ pub struct RedisStore {
     ids: Records,
     receipts: Records,
     budgets: Records,
-    /// For buckets, quotas and documents.
+    /// For buckets, quotas, mailboxes and documents.
     link: Arc<Link>,
-    max_buckets: usize,
+    bounds: Bounds,
 }
 
 impl RedisStore {
@@ -63,7 +64,7 @@ impl RedisStore {
                 ..records(&for_ids, 'g', 0, bounds.max_live)
             },
             link,
-            max_buckets: bounds.max_buckets,
+            bounds,
         }
     }
 }
@@ -144,7 +145,7 @@ impl Store for RedisStore {
 
     async fn fill_buckets(&self, increments: &[Increment], now: Millis) -> Result<FillOutcome> {
         let mut keys = Vec::from(["droppable", "kept"].map(|index| self.link.key("ms", index)));
-        let mut arguments = (now, self.max_buckets).to_redis_args();
+        let mut arguments = (now, self.bounds.max_buckets).to_redis_args();
         for increment in increments {
             keys.push(self.link.key("m", increment.bucket));
             let rejects = increment.overflow == Overflow::Reject;
@@ -163,6 +164,36 @@ impl Store for RedisStore {
         let key = self.link.key("m", Digest([0; 16]));
         let name: String = self.link.run("generation", key, None::<u8>).await?;
         Ok(Digest::of("generation", &[name.as_bytes()]))
+    }
+
+    async fn count_mailbox(&self, pass: MailboxPass, now: Millis) -> Result<MailboxVerdict> {
+        let index = |class| self.link.key("bs", format!("{}:{class}", pass.site));
+        let mut keys = vec![
+            self.link.key("b", pass.mailbox),
+            index("droppable"),
+            index("kept"),
+        ];
+        let mut life = 0;
+        if let Some((retry, expires)) = pass.retry {
+            keys.extend([self.link.key("v", retry), self.link.key("vs", pass.site)]);
+            life = expires.saturating_sub(now).max(1);
+        }
+        let (fixed, limit) = match pass.limit {
+            MailboxLimit::PerDay(limit) => (0, limit),
+            MailboxLimit::Unlimited => (MailboxVerdict::Accepted as u8, 0),
+            MailboxLimit::Blocked => (MailboxVerdict::Blocked as u8, 0),
+        };
+        let arguments = (
+            (fixed, limit, format!("{:016x}", pass.sender)),
+            (
+                MailboxPass::WINDOW,
+                MailboxPass::SERIES_TIME,
+                MailboxPass::SERIES_PASSES,
+            ),
+            (self.bounds.max_mailboxes, self.bounds.max_ids, life),
+        );
+        let number = self.link.run("count_mailbox", keys, arguments).await?;
+        MailboxVerdict::from_number(number).ok_or(StoreError("a verdict is damaged".into()))
     }
 
     async fn ping(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! What every store must do. The steps are minutes apart, so a store's own clock never interferes.
 
 mod bounds;
+mod mailboxes;
 mod operations;
 mod suite;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use crate::clock::{Clock, Millis};
 use crate::store::Store;
+pub use mailboxes::mailbox_pass;
 use suite::Suite;
 pub use suite::{BOUNDS, in_minutes, increment, key, record};
 
@@ -35,5 +37,10 @@ pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
     suite
         .a_newcomer_among_busier_clients_reaches_its_limit()
         .await;
+    suite.a_mailbox_is_limited_in_any_24_hours().await;
+    suite.ten_passes_of_a_sender_in_an_hour_count_as_one().await;
+    suite.a_repeated_count_gets_its_first_verdict().await;
+    suite.racing_passes_are_counted_exactly().await;
+    suite.a_flood_of_mailboxes_lifts_no_limit().await;
     assert_eq!(suite.store.generation().await.unwrap(), generation);
 }

@@ -13,6 +13,7 @@ pub const BOUNDS: Bounds = Bounds {
     max_live: 10,
     max_ids: 20,
     max_buckets: 100,
+    max_mailboxes: 100,
 };
 
 pub fn key(n: u64) -> Digest {

@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use crate::clock::Millis;
 use crate::digest::Digest;
+use crate::site_id::SiteId;
 use crate::store::{Budget, Record};
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +23,10 @@ pub enum Entry {
     Budget(Digest, Record, Budget),
     /// Follows the buckets, so a snapshot that has it has them all.
     Generation(Digest),
+    /// With whether it is spared when room is made.
+    Mailbox(SiteId, Digest, bool, Box<[Series]>),
+    /// What a mailbox's count gave, for a retry.
+    Verdict(Digest, Record),
 }
 
 /// Whether a bucket may be dropped to make room.
@@ -31,4 +36,13 @@ pub enum BucketClass {
     /// A client's bucket that has been full.
     Kept,
     Droppable,
+}
+
+/// One sender's passes, which count as one against a mailbox.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Series {
+    pub sender: u64,
+    pub passes: u8,
+    pub first: Millis,
+    pub last: Millis,
 }

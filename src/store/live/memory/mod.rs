@@ -3,6 +3,7 @@
 mod entry;
 mod expiring_map;
 mod leaky_buckets;
+mod mailboxes;
 mod quotas;
 
 use std::io;
@@ -15,13 +16,14 @@ use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::site_id::SiteId;
 use crate::store::{
-    Bounds, Budget, Draw, Drawn, FillOutcome, Hold, Increment, Record, Result, SpentId, Store,
-    StoreCounts, Taken,
+    Bounds, Budget, Draw, Drawn, FillOutcome, Hold, Increment, MailboxLimit, MailboxPass,
+    MailboxVerdict, Record, Result, SpentId, Store, StoreCounts, Taken,
 };
 use crate::sync::lock;
 pub use entry::Entry;
 use expiring_map::ExpiringMap;
 use leaky_buckets::LeakyBuckets;
+use mailboxes::Mailboxes;
 use quotas::Quotas;
 
 pub struct MemoryStore {
@@ -34,6 +36,9 @@ pub struct MemoryStore {
     buckets: Mutex<LeakyBuckets>,
     quotas: Mutex<Quotas>,
     generation: Mutex<Digest>,
+    mailboxes: Mutex<Mailboxes>,
+    /// Of the mailboxes' counts that may be repeated. The data is the verdict's number.
+    verdicts: ExpiringMap<()>,
 }
 
 impl MemoryStore {
@@ -46,6 +51,8 @@ impl MemoryStore {
             buckets: Mutex::new(LeakyBuckets::new(bounds.max_buckets)),
             quotas: Mutex::default(),
             generation: Mutex::new(Digest(rand::random())),
+            mailboxes: Mutex::new(Mailboxes::new(bounds.max_mailboxes)),
+            verdicts: ExpiringMap::new(bounds.max_ids),
         }
     }
 
@@ -58,6 +65,8 @@ impl MemoryStore {
         self.ids.drain(now, |key, record, spent_by| {
             each(Entry::Id(key, record, spent_by))
         })?;
+        self.verdicts
+            .drain(now, |key, record, ()| each(Entry::Verdict(key, record)))?;
         self.receipts
             .drain(now, |key, record, ()| each(Entry::Receipt(key, record)))?;
         self.budgets.drain(now, |key, record, budget| {
@@ -67,6 +76,7 @@ impl MemoryStore {
         lock(&self.buckets).drain(now).try_for_each(&mut each)?;
         each(Entry::Generation(generation))?;
         lock(&self.quotas).drain().try_for_each(&mut each)?;
+        lock(&self.mailboxes).drain().try_for_each(&mut each)?;
         self.challenges
             .drain(now, |key, record, ()| each(Entry::Challenge(key, record)))
     }
@@ -87,6 +97,10 @@ impl MemoryStore {
                 lock(&self.buckets).restore(bucket, class, empty_at)
             }
             Entry::Generation(generation) => *lock(&self.generation) = generation,
+            Entry::Mailbox(site, mailbox, is_kept, series) => {
+                lock(&self.mailboxes).restore(site, mailbox, is_kept, &series)
+            }
+            Entry::Verdict(key, record) => self.verdicts.put(key, record, ()),
             Entry::Quota(quota, slots) => lock(&self.quotas).restore(quota, slots),
         }
     }
@@ -196,6 +210,36 @@ impl Store for MemoryStore {
         Ok(*lock(&self.generation))
     }
 
+    async fn count_mailbox(&self, pass: MailboxPass, now: Millis) -> Result<MailboxVerdict> {
+        // This lock also keeps two tries of one call from both missing its verdict.
+        let mut mailboxes = lock(&self.mailboxes);
+        let earlier = pass
+            .retry
+            .and_then(|(key, _)| self.verdicts.copy_if(key, now, |()| true));
+        if let Some(verdict) = earlier.and_then(|data| MailboxVerdict::from_number(*data.first()?))
+        {
+            return Ok(verdict);
+        }
+        let verdict = match pass.limit {
+            MailboxLimit::PerDay(limit) => mailboxes.count(&pass, limit, now),
+            MailboxLimit::Unlimited => MailboxVerdict::Accepted,
+            MailboxLimit::Blocked => MailboxVerdict::Blocked,
+        };
+        if let Some((key, expires)) = pass.retry {
+            let (site, data) = (pass.site, [verdict as u8].into());
+            self.verdicts.put(
+                key,
+                Record {
+                    site,
+                    expires,
+                    data,
+                },
+                (),
+            );
+        }
+        Ok(verdict)
+    }
+
     async fn ping(&self) -> Result<()> {
         Ok(())
     }
@@ -207,6 +251,8 @@ impl Store for MemoryStore {
         self.budgets.sweep(now);
         lock(&self.buckets).sweep(now);
         lock(&self.quotas).sweep(now);
+        lock(&self.mailboxes).sweep(now);
+        self.verdicts.sweep(now);
     }
 
     fn counts(&self) -> Option<StoreCounts> {
@@ -214,6 +260,7 @@ impl Store for MemoryStore {
             challenges: self.challenges.len(),
             ids: self.ids.len(),
             buckets: lock(&self.buckets).len(),
+            mailboxes: lock(&self.mailboxes).len(),
         })
     }
 }

@@ -83,7 +83,8 @@ async fn a_sweep_frees_what_has_expired_and_nothing_else() {
         Some(StoreCounts {
             challenges: 500,
             ids: 500,
-            buckets: 500
+            buckets: 500,
+            mailboxes: 0
         })
     );
 }

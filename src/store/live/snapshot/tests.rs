@@ -6,7 +6,11 @@ use uuid::Uuid;
 use super::*;
 use crate::digest::Digest;
 use crate::site_id::SiteId;
-use crate::store::{Bounds, BucketOwner, FillOutcome, Hold, Increment, Overflow, Record, Store};
+use crate::store::live::conformance::mailbox_pass;
+use crate::store::{
+    Bounds, BucketOwner, FillOutcome, Hold, Increment, MailboxPass, MailboxVerdict, Overflow,
+    Record, Store,
+};
 
 const NOW: Millis = 1000;
 const RETRY: Option<Uuid> = Some(Uuid::max());
@@ -123,6 +127,43 @@ async fn every_kind_of_entry_comes_back_once_and_nothing_spent_does() {
 
     let counts = load(folder.path(), Bounds::default()).counts().unwrap();
     assert_eq!([counts.challenges, counts.ids, counts.buckets], [0; 3]);
+}
+
+#[tokio::test]
+async fn mailboxes_come_back_with_their_series_their_verdicts_and_their_place() {
+    let (store, folder) = (MemoryStore::new(Bounds::default()), TempDir::new().unwrap());
+    let retry = Some((key(0), 2000));
+    let third = MailboxPass {
+        retry,
+        ..mailbox_pass(0, 2)
+    };
+    let others = (1..500).map(|mailbox| mailbox_pass(mailbox, 0));
+    for pass in [mailbox_pass(0, 0), mailbox_pass(0, 1), third]
+        .into_iter()
+        .chain(others)
+    {
+        store.count_mailbox(pass, NOW).await.unwrap();
+    }
+    save(
+        &store,
+        &DataFolder::new(folder.path().into(), String::new()),
+        NOW,
+    )
+    .unwrap();
+
+    let bounds = Bounds {
+        max_mailboxes: 100,
+        ..Bounds::default()
+    };
+    let store = load(folder.path(), bounds);
+    assert!(store.counts().unwrap().mailboxes <= 100);
+    for (pass, verdict) in [
+        (mailbox_pass(0, 3), MailboxVerdict::Limited),
+        (mailbox_pass(0, 1), MailboxVerdict::Accepted),
+        (MailboxPass { sender: 3, ..third }, MailboxVerdict::Accepted),
+    ] {
+        assert_eq!(store.count_mailbox(pass, NOW).await.unwrap(), verdict);
+    }
 }
 
 #[tokio::test]

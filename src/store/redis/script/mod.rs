@@ -23,6 +23,7 @@ pub static SCRIPT: LazyLock<Script> = LazyLock::new(|| {
         "fill_buckets",
         "hold_slot",
         "generation",
+        "count_mailbox",
         "read_documents",
         "write_documents",
         "establish",
