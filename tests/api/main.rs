@@ -5,6 +5,7 @@ mod app;
 mod challenge;
 mod cli;
 mod console;
+mod crowds;
 mod defaults;
 mod demo;
 mod email;

@@ -91,7 +91,7 @@ async fn racing_requests_are_calm_no_more_often_than_patient_ones() {
     assert_eq!(visitor.gets(json!({})).await, "sudoku");
     assert_eq!(visitor.gets(json!({})).await, "429 rate-limited");
     let strangers = (0..200).map(|n| app.browser(&format!("10.0.{n}.1")));
-    assert_eq!(race(strangers, silent(), "work").await, 120 - 6);
+    assert_eq!(race(strangers, silent(), "work").await, 200);
 }
 
 #[tokio::test]
@@ -137,14 +137,15 @@ async fn the_hard_limit_holds_for_silent_challenges() {
 async fn the_quota_holds_with_limits_off_and_spares_visitors_whom_a_rule_lets_skip() {
     let site = "silent_per_hour = 1\n[[site.rule]]\nranges = '10.0.0.0/8'\nthen = 'silent'";
     let app = managed("enabled = false", site).await;
-    for (address, outcome) in [
-        ("10.0.0.1", "work"),
-        ("192.0.2.1", "work"),
-        ("192.0.2.1", REQUIRED),
-        ("10.0.0.1", "work"),
-    ] {
-        assert_eq!(app.browser(address).gets(silent()).await, outcome);
-    }
+    let (by_rule, calm) = (app.browser("10.0.0.1"), app.browser("192.0.2.1"));
+    let too_slow = calm.ask(silent()).await.ok();
+    by_rule.pass(silent()).await;
+    calm.pass(silent()).await;
+    let lost = calm.answer(&too_slow).await;
+    assert_eq!(lost.error(), REQUIRED);
+    assert_eq!(lost.json()["error"]["ref"], Value::Null, "nobody failed");
+    assert_eq!(calm.gets(silent()).await, REQUIRED);
+    by_rule.pass(silent()).await;
 }
 
 #[tokio::test]

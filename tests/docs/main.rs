@@ -8,7 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use serde_json::json;
 use tempfile::TempDir;
 
-use test_support::{CONSOLE_TOKEN, SECRET, command, mmdb};
+use test_support::{CONSOLE_TOKEN, SECRET, Server, command, mmdb};
 
 #[derive(Default)]
 struct Page {
@@ -159,4 +159,20 @@ fn every_config_block_passes_check() {
     }
     assert!(configs > 10, "only {configs} blocks were found");
     assert!(failures.is_empty(), "{failures}");
+}
+
+#[test]
+fn the_config_for_an_abused_form_has_no_way_in_but_the_puzzle() {
+    let guide = Page::read(Path::new("docs/guides/strictness.md"));
+    let secrets = format!("secrets = [{SECRET:?}]");
+    let config = guide.configs[0].replace(r#"secret_files = ["secret.txt"]"#, &secrets);
+    let server = Server::start(&config);
+    let browser = ["Origin: https://example.com", "User-Agent: Mozilla/5.0"];
+    let ask = |method| {
+        let body = json!({ "method": method }).to_string();
+        server.request("POST /challenge", &browser, &body)
+    };
+    assert_eq!(ask("silent").error(), "409 puzzle-required");
+    assert_eq!(ask("work").error(), "403 no-puzzle-disabled");
+    assert_eq!(ask("puzzle").ok()["kind"], "sudoku");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use test_support::restarts::{kill_at_random, restart_under_load, start};
-use test_support::{Connection, signal};
+use test_support::{CROWDED, Connection, Server, own_address, paid_request, signal, two_sites};
 
 #[test]
 fn clean_restarts_under_load_lose_no_visitor() {
@@ -18,6 +18,22 @@ fn no_kill_revives_what_was_spent() {
         (0, 12 * 6),
         "{kills:?}"
     );
+}
+
+#[test]
+fn a_payment_outlasts_a_restart_and_is_never_good_twice() {
+    let config = two_sites(&format!("limits.base_work = 0.001\n{CROWDED}"));
+    let mut server = Server::launch(&[], &own_address(), &config);
+    let address = server.address.clone();
+    let redeem = |request| Connection::to(&address).post("/challenge", request).status;
+    let [spent, kept] = [(); 2].map(|()| paid_request(&address));
+    assert_eq!(redeem(&spent), 200);
+    server.restart();
+    assert_eq!([redeem(&spent), redeem(&kept)], [429, 200]);
+    server.kill();
+    server.start_again();
+    let fresh = paid_request(&address);
+    assert_eq!([&spent, &kept, &fresh].map(redeem), [429, 429, 200]);
 }
 
 #[test]

@@ -153,7 +153,6 @@ fn a_silent_pass_holds_its_slot_for_an_hour_on_any_replica() {
         };
         let silent = ask(one);
         assert_eq!(silent["kind"], "work");
-        assert_eq!(ask(other)["kind"], "sudoku");
         other.id_for(&free_work(&silent));
         redis.age(3540 * SECOND);
         for replica in [one, other] {

@@ -10,6 +10,7 @@ mod faketime;
 mod faults;
 mod flood;
 mod lost_writes;
+mod payments;
 mod pending;
 mod readiness;
 mod replica;

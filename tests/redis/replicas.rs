@@ -92,7 +92,14 @@ fn replicas_share_one_quota_of_silent_passes() {
     let (_replicas, mut racers) = racers_for_site(&redis, "mode = 'managed'\nsilent_per_hour = 5");
     let calm = "Host: a\r\nOrigin: https://example.com\r\nUser-Agent: Mozilla/5.0";
     let request = Connection::post_request("/challenge", &json!({ "method": "silent" }));
-    let replies = race_request(&mut racers, &request.replace("Host: a", calm));
+    let challenges = race_request(&mut racers, &request.replace("Host: a", calm));
+    for (racer, challenge) in racers.iter_mut().zip(challenges) {
+        let answer = json!({ "token": challenge.ok()["token"], "work": vec![0; 8] });
+        racer
+            .send(Connection::post_request("/answer", &answer))
+            .unwrap();
+    }
+    let replies = Vec::from_iter(racers.iter_mut().map(|racer| racer.reply().unwrap()));
     assert_eq!(granted_and_declined(&replies), [5, 59]);
 }
 
