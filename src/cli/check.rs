@@ -67,6 +67,16 @@ fn describe(site: &Site, config: &Config) -> Vec<String> {
     if !site.remember.is_zero() {
         lines.push(format!("  remember: {} s", site.remember.as_secs()));
     }
+    if let Some(gate) = &site.gate {
+        let lifetime = humantime::format_duration(gate.lifetime);
+        lines.push(format!(
+            "  gate: a pass is good for {} requests within {lifetime}",
+            gate.requests
+        ));
+        if !gate.enforce {
+            lines.push("  gate: only counts, and admits everybody".into());
+        }
+    }
     let denied = |limits: &Limits| limits.deny.when.ranges.clone().unwrap_or_default();
     if !denied(config.limits_of(site)).covers(&denied(&config.limits)) {
         lines.push("  deny: replaces that of [limits], and lifts part of it".into());

@@ -24,7 +24,13 @@ pub fn run(args: Args) -> Result {
         include_str!("templates/starter.txt"),
         console_token = Secret::random().expose(),
         service_key = Secret::random().expose(),
-        site = site.block()
+        site = site.block(),
+        // These keys would stand below [site.gate], where they do not belong.
+        advice = if site.has_gate {
+            ""
+        } else {
+            include_str!("templates/form.txt")
+        }
     );
     if args.out == Path::new("-") {
         return Ok(io::stdout().write_all(config.as_bytes())?);

@@ -3,6 +3,7 @@
 mod check;
 mod common;
 mod explain;
+mod explain_url;
 mod health;
 mod init;
 mod log;

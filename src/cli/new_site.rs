@@ -9,7 +9,7 @@ use crate::secret::Secret;
 #[derive(clap::Args)]
 pub struct Args {
     /// Print environment variables instead of a [[site]] block
-    #[arg(long)]
+    #[arg(long, conflicts_with = "gate")]
     env: bool,
     #[command(flatten)]
     site: SiteArgs,
@@ -20,6 +20,9 @@ pub struct SiteArgs {
     /// Whose shape the key and the secret have, for client libraries that check it
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     vendor: Vendor,
+    /// Write a managed site with a gate, for an application behind a reverse proxy
+    #[arg(long)]
+    gate: bool,
     /// The hostnames of the pages that will show the widget, such as example.com or '*.example.com', or null for pages that have none. A domain is listed both with and without www.
     #[arg(value_name = "HOSTNAME", required = true, value_delimiter = ',')]
     hostnames: Vec<String>,
@@ -45,6 +48,7 @@ pub struct NewSite {
     pub key: String,
     secret: Secret,
     pub hostnames: Vec<String>,
+    pub has_gate: bool,
 }
 
 impl NewSite {
@@ -66,16 +70,26 @@ impl NewSite {
             key: args.vendor.new_sitekey(),
             secret: args.vendor.new_secret(),
             hostnames: hostnames.iter().map(ToString::to_string).collect(),
+            has_gate: args.gate,
         })
     }
 
     pub fn block(&self) -> String {
-        format!(
-            include_str!("templates/site.txt"),
-            key = self.key,
-            secret = self.secret.expose(),
-            hostnames = self.hostnames
-        )
+        let (key, secret, hostnames) = (&self.key, self.secret.expose(), &self.hostnames);
+        match self.has_gate {
+            true => format!(
+                include_str!("templates/gate.txt"),
+                key = key,
+                secret = secret,
+                hostnames = hostnames
+            ),
+            false => format!(
+                include_str!("templates/site.txt"),
+                key = key,
+                secret = secret,
+                hostnames = hostnames
+            ),
+        }
     }
 
     fn variables(&self) -> String {

@@ -71,6 +71,7 @@ impl Config {
             found.refused.clone(),
             found.warnings,
             LAYOUT.unknown_variables(&source.variables),
+            Vec::from_iter(warnings::of_gates(&config.sites, &config.proxies)),
             warnings::of_sites(&config.sites, &config.rules),
         ]
         .concat();

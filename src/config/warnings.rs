@@ -3,9 +3,18 @@
 use std::collections::BTreeSet;
 
 use crate::policy::Rules;
+use crate::policy::address::Proxies;
 use crate::policy::site::{OPAQUE, Sites};
 
 pub const TEST_KEYS_WARNING: &str = "TEST KEYS ARE ON: a back end that uses a test secret lets everybody in. Never set test_keys in production";
+
+pub fn of_gates(sites: &Sites, proxies: &Proxies) -> Option<String> {
+    let gated = sites.configured.iter().find(|site| site.gate.is_some())?;
+    proxies.trusted.is_empty().then(|| format!(
+        "site {} has a gate, which stays shut until trusted_proxies names the proxy that asks it",
+        gated.key
+    ))
+}
 
 pub fn of_sites(sites: &Sites, rules: &Rules) -> Vec<String> {
     let mut warnings = Vec::new();

@@ -9,8 +9,8 @@ use crate::config::Config;
 use crate::policy::address::Location;
 use crate::policy::site::{OPAQUE, Site};
 use crate::policy::{
-    Decision, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule, RuleOrigin, Tier,
-    Visitor, Work, decide,
+    Decision, Effect, Method, PassMethod, Pressure, Reason, Refusal, Requirement, Rule, RuleOrigin,
+    Tier, Visitor, Work, decide,
 };
 
 #[derive(Clone)]
@@ -82,10 +82,10 @@ impl Explainer {
                 .matches
                 .deciding()
                 .is_some_and(|first| std::ptr::eq(first, rule));
-            let role = if decides {
-                "decides"
-            } else {
-                "is only reported"
+            let role = match rule.effect {
+                _ if decides => "decides",
+                Effect::Admit => "matters only to a gate",
+                _ => "is only reported",
             };
             format!(
                 "rule {} ({}) matches, and {role}",

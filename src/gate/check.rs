@@ -74,6 +74,38 @@ impl Gate {
         if is_enforced { Err(denial) } else { Ok(()) }
     }
 
+    /// Whether the visitor has a pass that would admit a navigation. Spends and reports nothing.
+    pub async fn has_pass(
+        &self,
+        config: &Config,
+        site: &Site,
+        request: &GateRequest,
+    ) -> Result<bool, Refusal> {
+        let Some(host) = request.host_for(site) else {
+            return Ok(false);
+        };
+        let audience = Audience {
+            key: self.stores.service_key.get().await?,
+            site: site.id,
+            host: &host,
+        };
+        let Some((pass, key)) = GatePass::find(&request.visitor, audience) else {
+            return Ok(false);
+        };
+        let console_rules = self.stores.console_rules.in_force().await?;
+        let asking = config
+            .policy(site, &console_rules)
+            .asking(&request.visitor, Method::Puzzle);
+        let peek = Draw {
+            from_requests: asking.matches.under_attack_until() <= pass.attack_until,
+            from_reserve: false,
+            only_reads: true,
+            grace: GRACE,
+        };
+        let drawn = self.stores.live.draw_on_budget(key, peek, self.clock.now());
+        Ok(drawn.await?.is_some())
+    }
+
     /// Logs a block or a fault.
     pub fn deny(&self, subject: &Subject, refusal: Refusal) -> Denial {
         let why = match refusal {
@@ -114,13 +146,14 @@ impl Gate {
             key: self.stores.service_key.get().await?,
             now: self.clock.now(),
         };
-        let scope =
-            settings
-                .paths
-                .scope(request.method.as_str(), &request.uri, request.is_from_git());
+        let scope = request.scope(settings);
         match scope {
             Scope::Outside => return Ok(Ok(Admitted::Ungated)),
-            Scope::Open if limits.take_open(visitor.address).await? => {
+            Scope::Open
+                if limits
+                    .take_open(visitor.address, asking.matches.people())
+                    .await? =>
+            {
                 return Ok(Ok(Admitted::Open));
             }
             _ => {}
@@ -169,6 +202,7 @@ impl Gate {
         let draw = Draw {
             from_requests: attack_until <= pass.attack_until,
             from_reserve: !(request.method == HttpMethod::GET && request.is_navigation()),
+            only_reads: false,
             grace: GRACE,
         };
         Ok(

@@ -4,7 +4,7 @@
 use axum::http::Method;
 
 use super::request::GateRequest;
-use crate::policy::site::Preset;
+use crate::policy::site::{GateSettings, Preset, Scope};
 use crate::telemetry::{ClientKind, RequestKind};
 
 /// How the `User-Agent` of a browser begins that may send no more than `Accept: */*`.
@@ -51,6 +51,12 @@ impl GateRequest {
                 ("", "") => wants_html() || is_text_browser(&self.agent()),
                 _ => false,
             }
+    }
+
+    pub fn scope(&self, settings: &GateSettings) -> Scope {
+        settings
+            .paths
+            .scope(self.method.as_str(), &self.uri, self.is_from_git())
     }
 
     pub fn is_from_git(&self) -> bool {

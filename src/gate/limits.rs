@@ -24,17 +24,18 @@ pub struct GateLimits<'a> {
 }
 
 impl GateLimits<'_> {
-    /// Counts a request to an open path, unless the client is past `open_per_minute`.
-    pub async fn take_open(&self, address: IpAddr) -> Result<bool> {
+    /// Counts a request to an open path, unless the client is past `open_per_minute`. The client stands
+    /// for so many `people`.
+    pub async fn take_open(&self, address: IpAddr, people: u32) -> Result<bool> {
         if !self.limits.apply_to(address) {
             return Ok(true);
         }
         let increments = match Client::from(address) {
-            Client::V4(own) => vec![self.open_request(&own, 1)],
+            Client::V4(own) => vec![self.open_request(&own, people)],
             // A /48 may be a single subscriber.
             Client::V6(own) => vec![
-                self.open_request(&own, 1),
-                self.open_request(&own[..6], self.limits.network_factor),
+                self.open_request(&own, people),
+                self.open_request(&own[..6], self.limits.network_factor.max(people)),
             ],
         };
         let outcome = self.store.fill_buckets(&increments, self.now).await?;

@@ -3,6 +3,7 @@
 
 mod check;
 mod cookie;
+mod explain;
 mod keeper;
 mod kinds;
 mod limits;
@@ -13,4 +14,5 @@ mod request;
 pub mod routes;
 
 pub use keeper::Gate;
+pub use request::GateRequest;
 pub use routes::routes;

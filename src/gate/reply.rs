@@ -13,7 +13,7 @@ use crate::telemetry::{Reference, TurnedAway};
 /// nginx drops a check's body, but can hand this header on to `/gate/KEY/page`.
 const REFUSAL: &str = "sudoku-captcha-refusal";
 
-/// The page for a navigation that a visitor can do something about, and else a line of text. nginx
+/// The page for a navigation, unless the set-up is at fault, and else a line of text. nginx
 /// turns any status but 401 and 403 into 500, which is right only for a failed store.
 pub fn refusal(site: Option<&Site>, request: &GateRequest, denial: &Denial) -> Response {
     let is_navigation = request.is_navigation();
@@ -26,10 +26,7 @@ pub fn refusal(site: Option<&Site>, request: &GateRequest, denial: &Denial) -> R
     };
     let is_fault = matches!(
         denial.why,
-        TurnedAway::StoreFailed
-            | TurnedAway::UntrustedProxy
-            | TurnedAway::NotGated
-            | TurnedAway::UnknownHost
+        TurnedAway::UntrustedProxy | TurnedAway::NotGated | TurnedAway::UnknownHost
     );
     let body = match site.filter(|site| is_navigation && !is_fault && site.gate.is_some()) {
         Some(site) => page::reply(site, request, denial),

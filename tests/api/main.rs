@@ -12,6 +12,7 @@ mod email;
 mod envelope;
 mod files;
 mod flags;
+mod gate;
 mod library;
 mod library_items;
 mod limits;

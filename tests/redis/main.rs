@@ -9,6 +9,7 @@ mod failover;
 mod faketime;
 mod faults;
 mod flood;
+mod gate;
 mod lost_writes;
 mod payments;
 mod pending;

@@ -241,7 +241,7 @@ fn an_unknown_variable_gets_the_right_hint_or_none() {
         ("PORT", "did you mean SUDOKU_CAPTCHA_LISTEN?"),
         ("DENY", "did you mean SUDOKU_CAPTCHA_LIMITS_DENY?"),
         ("REDIS_URL", "did you mean SUDOKU_CAPTCHA_STORE?"),
-        ("NAME", "has no effect"),
+        ("ZONE", "has no effect"),
     ] {
         let mut source = super::source(SITE, &[]);
         source.variables = [(format!("SUDOKU_CAPTCHA_{typed}"), "80".into())].into();

@@ -71,6 +71,8 @@ pub struct Draw {
     pub from_requests: bool,
     /// Applies if no request can be drawn.
     pub from_reserve: bool,
+    /// Tells what would be drawn, and changes nothing.
+    pub only_reads: bool,
     /// The last stretch of a budget's life. Drawing the last request starts it at once.
     pub grace: Millis,
 }

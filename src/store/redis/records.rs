@@ -55,7 +55,12 @@ impl Records {
 
     pub async fn draw(&self, key: Digest, draw: Draw, now: Millis) -> Result<Option<Drawn>> {
         let key = self.link.key(self.letter, key);
-        let allowed = (draw.grace, draw.from_requests, draw.from_reserve);
+        let allowed = (
+            draw.grace,
+            draw.from_requests,
+            draw.from_reserve,
+            draw.only_reads,
+        );
         let arguments = (self.mark_length, self.newest_format, now, allowed);
         Ok(match self.link.run("draw", key, arguments).await? {
             1_u8 => Some(Drawn::Reserve),

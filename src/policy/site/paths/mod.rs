@@ -7,6 +7,8 @@ mod open;
 mod prefix;
 mod scope;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use open::{OpenPattern, Preset};
 pub use prefix::Prefix;

@@ -41,6 +41,13 @@ pub enum Preset {
 }
 
 impl Preset {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Git => "@git",
+            Self::Feeds => "@feeds",
+        }
+    }
+
     /// The preset that would open a request which is not open as it is.
     pub fn opening(method: &str, uri: &str, is_git: bool) -> Option<Self> {
         static ALL: LazyLock<[(Preset, OpenPaths); 2]> = LazyLock::new(|| {

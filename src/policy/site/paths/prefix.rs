@@ -1,6 +1,8 @@
 //! An entry of `paths`.
 
-use super::target::{Target, decode};
+use percent_encoding::percent_decode;
+
+use super::target::Target;
 
 /// No chain of proxies decodes a path more often. A path that is encoded more deeply is gated.
 const MAX_DECODINGS: usize = 4;
@@ -66,16 +68,18 @@ pub const NOT_PLAIN: &str = "is not a plain path; write it with no dot segment, 
 impl Segments {
     /// `None` if the path is encoded too deeply.
     pub fn of(target: &Target) -> Option<Self> {
-        let mut path = target.path.to_owned();
+        let mut path = Vec::from(target.path);
         for _ in 0..=MAX_DECODINGS {
-            let decoded = decode(&path);
+            // A URL parser drops these, even from the middle of an escape.
+            path.retain(|byte| !b"\t\n\r".contains(byte));
+            let decoded = Vec::from_iter(percent_decode(&path));
             if decoded == path {
                 return Some(Self {
-                    names: names(&path),
+                    names: names(&String::from_utf8_lossy(&path)),
                     is_plain: target.plain_path().is_some(),
                 });
             }
-            path = decoded.into_owned();
+            path = decoded;
         }
         None
     }

@@ -1,6 +1,7 @@
 //! What every store must do. The steps are minutes apart, so a store's own clock never interferes.
 
 mod bounds;
+mod budgets;
 mod mailboxes;
 mod operations;
 mod suite;
@@ -29,6 +30,14 @@ pub async fn run(store: Arc<dyn Store>, age: &dyn Fn(Millis)) {
     suite.a_peek_leaves_a_receipt_to_be_taken().await;
     suite.buckets_fill_reject_and_drain().await;
     suite.slots_are_held_and_freed().await;
+    suite
+        .a_budget_gives_its_requests_and_then_its_reserve()
+        .await;
+    suite
+        .a_reserve_outlasts_its_budget_by_the_grace_period()
+        .await;
+    suite.racers_draw_no_more_than_a_budget().await;
+    suite.a_site_has_a_bounded_number_of_budgets().await;
     suite.one_racer_wins().await;
     suite.a_flood_drops_only_its_own_sites_oldest().await;
     suite.taken_records_take_no_room().await;

@@ -180,22 +180,10 @@ impl Store for MemoryStore {
     }
 
     async fn draw_on_budget(&self, key: Digest, draw: Draw, now: Millis) -> Result<Option<Drawn>> {
-        Ok(self.budgets.update(key, now, |record, budget| {
-            let grace_end = now + draw.grace;
-            if draw.from_requests && budget.requests > 0 && grace_end < record.expires {
-                budget.requests -= 1;
-                if budget.requests > 0 {
-                    return Some(Drawn::Request);
-                }
-                record.expires = grace_end;
-                return Some(Drawn::LastRequest);
-            }
-            budget.reserve = budget
-                .reserve
-                .checked_sub(1)
-                .filter(|_| draw.from_reserve)?;
-            Some(Drawn::Reserve)
-        }))
+        let change = |record: &mut Record, budget: &mut Budget| {
+            draw_on(budget, &mut record.expires, draw, now)
+        };
+        Ok(self.budgets.update(key, now, change))
     }
 
     async fn hold_slot(&self, hold: Hold, now: Millis) -> Result<u32> {
@@ -263,6 +251,23 @@ impl Store for MemoryStore {
             mailboxes: lock(&self.mailboxes).len(),
         })
     }
+}
+
+fn draw_on(budget: &mut Budget, expires: &mut Millis, draw: Draw, now: Millis) -> Option<Drawn> {
+    let has_requests = draw.from_requests && now + draw.grace < *expires;
+    let drawn = match budget.requests {
+        1 if has_requests => Drawn::LastRequest,
+        2.. if has_requests => Drawn::Request,
+        _ if draw.from_reserve && budget.reserve > 0 => Drawn::Reserve,
+        _ => return None,
+    };
+    match drawn {
+        _ if draw.only_reads => {}
+        Drawn::Request => budget.requests -= 1,
+        Drawn::LastRequest => (budget.requests, *expires) = (0, now + draw.grace),
+        Drawn::Reserve => budget.reserve -= 1,
+    }
+    Some(drawn)
 }
 
 fn take(records: &ExpiringMap<()>, key: Digest, now: Millis) -> Option<Taken> {
