@@ -11,8 +11,8 @@ export class Challenges {
   unanswered = {};
   /** @type {Promise<Failure | void> | undefined} The request for a silent challenge, while it is under way. */
   probing;
-  /** Whether a rate limit has refused the latest probe, and nothing has been asked since. */
-  isLimited = false;
+  /** @type {Failure | undefined} The rate limit that refused the latest probe, if nothing has been asked since. */
+  limit;
 
   #service;
   #puzzleHost;
@@ -36,8 +36,7 @@ export class Challenges {
 
   /** Lets `probe` ask again. */
   allowProbe() {
-    this.#probedWith = undefined;
-    this.isLimited = false;
+    this.#probedWith = this.limit = undefined;
   }
 
   /**
@@ -49,6 +48,7 @@ export class Challenges {
     const proof = maySpend ? this.#service.receipts.proof : "";
     if (proof === this.#probedWith || (this.probing && !proof)) return;
     this.#probedWith = proof;
+    this.limit = undefined;
     // A reset must not waste the receipt, so the request is never aborted. The reply goes where `kept` finds it.
     const { unanswered } = this;
     const ask = async () => {
@@ -58,7 +58,7 @@ export class Challenges {
     const probing = (this.probing?.then((failure) => (isOutage(failure) ? Promise.reject(failure) : ask())) ?? ask())
       .catch((failure) => {
         if (isOutage(failure)) this.allowProbe();
-        this.isLimited = failure.code === "rate-limited";
+        if (failure.code === "rate-limited") this.limit = failure;
         return failure;
       })
       .finally(() => {
@@ -94,7 +94,7 @@ export class Challenges {
       const probed = this.kept(method);
       if (probed) return probed;
     }
-    this.isLimited = false;
+    this.limit = undefined;
     const attempt = await this.#fetch(silentOnly ? "silent" : method, signal, true, paid);
     if (!attempt) return;
     attempt.puzzle = await KINDS[attempt.challenge.kind]?.(attempt.challenge, this.#puzzleHost);

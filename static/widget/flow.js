@@ -149,7 +149,7 @@ export class Flow {
    * Passes without the visitor, if the service allows it. If it does not, the state stays as it is.
    * @param {ProbeCause} cause
    * @param {boolean} maySpend Whether a receipt may pay for it.
-   * @returns {Promise<Failure | void> | undefined} Settles when the service has replied.
+   * @returns {Promise<Failure | void> | Failure | undefined} Settles when the service has replied. A rate limit that it gave earlier stands.
    */
   probe(cause, maySpend) {
     const challenges = this.#challenges;
@@ -157,7 +157,7 @@ export class Flow {
     const resume = () => {
       const kept = challenges.kept("puzzle");
       // Past a rate limit a pass takes long work or a wait, which a mere view does not start.
-      const isDue = kept || (challenges.isLimited && this.#isUsed);
+      const isDue = kept || (challenges.limit && this.#isUsed);
       const spends = kept ? kept.tookReceipt : this.hasReceipt;
       if (atRest() && isDue && (maySpend || !spends)) this.start("puzzle", { isSelfStarted: true });
     };
@@ -166,7 +166,7 @@ export class Flow {
     if (this.state === "error" && this.silent && isOutage(this.failure)) this.#retry();
     resume();
     if (atRest()) challenges.probe(maySpend, resume);
-    return this.probing;
+    return this.probing ?? challenges.limit;
   }
 
   /** Starts for the visitor or the page, or notes that they now wait for what is under way. */
