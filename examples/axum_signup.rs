@@ -46,6 +46,12 @@ async fn sign_up(State(captcha): State<Captcha>, form: Bytes) -> (StatusCode, St
         found.map(|(_, value)| value).unwrap_or_default()
     };
     // An id works once, so redeem it last: a rejected password then leaves the puzzle solved.
+    if !field("email").contains('@') {
+        return (
+            StatusCode::UNPROCESSABLE_ENTITY,
+            "Enter your email address.".into(),
+        );
+    }
     if field("password").chars().count() < 12 {
         return (
             StatusCode::UNPROCESSABLE_ENTITY,

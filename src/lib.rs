@@ -30,7 +30,7 @@ pub use captcha::{Captcha, StartError, Verified, VerifyError};
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 
-/// What the programs in `tools/` need. It may change in any release.
+/// What the programs in `tools/` and `benches/` need. It may change in any release.
 #[cfg(feature = "unstable-internals")]
 #[doc(hidden)]
 pub mod internals {
@@ -45,5 +45,12 @@ pub mod internals {
     }
     pub mod render {
         pub use crate::render::*;
+    }
+    pub mod store {
+        pub use crate::digest::Digest;
+        pub use crate::site_id::SiteId;
+        pub use crate::store::{
+            Bounds, MailboxLimit, MailboxPass, MailboxVerdict, MemoryStore, Store,
+        };
     }
 }

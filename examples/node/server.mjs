@@ -14,22 +14,28 @@ const { CAPTCHA_URL: service = "http://127.0.0.1:8080", CAPTCHA_SITEKEY: sitekey
 if (!sitekey || !secret) throw new Error("Set CAPTCHA_SITEKEY and CAPTCHA_SECRET.");
 const FIELD = "sudoku-captcha-response";
 const MAX_BODY = 16 * 1024;
+const MESSAGES = new Map([
+  ["email-rate-limited", "This address was used too often. Please try again tomorrow."],
+  ["email-blocked", "We cannot accept this address. Please use another."],
+]);
 
 /** @typedef {[status: number, body: string]} Page */
 
 /** @type {(fields: URLSearchParams) => Promise<Page>} */
 async function signUp(fields) {
   const id = fields.get(FIELD) ?? "";
+  const email = fields.get("email") ?? "";
 
   // Verifying spends the id, so rules that anyone may know come first, and the form goes back with
   // the id unspent. What a bot could learn from (a taken name, a login) must wait until after.
+  if (!email.includes("@")) return [422, form("Enter your email address.", id)];
   if ((fields.get("password") ?? "").length < 12) {
     return [422, form("Choose a password of at least 12 characters.", id)];
   }
 
-  const result = await verify({ endpoint: service, secret, response: id, action: "signup" });
+  const result = await verify({ endpoint: service, secret, response: id, email, action: "signup" });
   if (result.success) return [200, "<p>Welcome!</p>"];
-  if (result.reason === "rejected") return [403, form("Please solve the puzzle.")];
+  if (result.reason === "rejected") return [403, form(MESSAGES.get(result.code) ?? "Please solve the puzzle.")];
   console.error(`cannot verify: ${result.message}`);
   return [503, form("Please try again in a moment.")];
 }
@@ -42,6 +48,7 @@ function form(message = "", unspentId = "") {
   return `<script src="${service}/widget.js" defer></script>
 <form method="post">
   <p role="alert">${message}</p>
+  <p><label>Email <input type="email" name="email" required></label></p>
   <p><label>Password <input type="password" name="password"></label></p>
   ${captcha}
   <p><button>Sign up</button></p>

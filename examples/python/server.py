@@ -18,30 +18,43 @@ SITEKEY = os.environ["CAPTCHA_SITEKEY"]
 SECRET = os.environ["CAPTCHA_SECRET"]
 FIELD = "sudoku-captcha-response"
 MAX_BODY = 16 * 1024
+MESSAGES = {
+    "email-rate-limited": "This address was used too often. Please try again tomorrow.",
+    "email-blocked": "We cannot accept this address. Please use another.",
+}
 
 
 def sign_up(fields):
     verification_id = fields.get(FIELD, "")
+    email = fields.get("email", "")
 
     # Verifying spends the id, so rules that anyone may know come first, and the form goes back with
     # the id unspent. What a bot could learn from (a taken name, a login) must wait until after.
+    if "@" not in email:
+        return 422, form("Enter your email address.", verification_id)
     if len(fields.get("password", "")) < 12:
         return 422, form("Choose a password of at least 12 characters.", verification_id)
 
     try:
-        if not is_solved(verification_id):
-            return 403, form("Please solve the puzzle.")
+        verdict = verify(verification_id, email)
     except OSError as error:
         print(f"cannot verify: {error}", flush=True)
         return 503, form("Please try again in a moment.")
 
+    if not verdict["success"]:
+        return 403, form(MESSAGES.get(verdict["error-codes"][0], "Please solve the puzzle."))
     return 200, "<p>Welcome!</p>"
 
 
-def is_solved(verification_id):
-    fields = {"secret": SECRET, "response": verification_id, "expected_action": "signup"}
+def verify(verification_id, email):
+    fields = {
+        "secret": SECRET,
+        "response": verification_id,
+        "email": email,
+        "expected_action": "signup",
+    }
     with urlopen(f"{SERVICE}/verify", urlencode(fields).encode(), timeout=10) as reply:
-        return json.load(reply)["success"]
+        return json.load(reply)
 
 
 def form(message="", unspent_id=""):
@@ -52,6 +65,7 @@ def form(message="", unspent_id=""):
     return f"""<script src="{SERVICE}/widget.js" defer></script>
 <form method="post">
   <p role="alert">{message}</p>
+  <p><label>Email <input type="email" name="email" required></label></p>
   <p><label>Password <input type="password" name="password"></label></p>
   {captcha}
   <p><button>Sign up</button></p>

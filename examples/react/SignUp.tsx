@@ -3,6 +3,12 @@
 import { type FormEvent, useRef, useState } from "react";
 import { SudokuCaptcha, type SudokuCaptchaHandle } from "sudoku-captcha/react";
 
+// The back end passes `email` to verify(), and replies to a refusal with its `code`.
+const MESSAGES = new Map([
+  ["email-rate-limited", "This address was used too often. Please try again tomorrow."],
+  ["email-blocked", "We cannot accept this address. Please use another."],
+]);
+
 export function SignUp({ endpoint, sitekey }: { endpoint: string; sitekey: string }) {
   const captcha = useRef<SudokuCaptchaHandle>(null);
   const [message, setMessage] = useState("");
@@ -12,7 +18,8 @@ export function SignUp({ endpoint, sitekey }: { endpoint: string; sitekey: strin
     event.preventDefault();
     setMessage("");
     const reply = await fetch("/sign-up", { method: "POST", body: new FormData(event.currentTarget) }).catch(() => null);
-    setMessage(reply?.ok ? "Welcome!" : "That did not work. Please try again.");
+    const code = await reply?.text().catch(() => "");
+    setMessage(reply?.ok ? "Welcome!" : (MESSAGES.get(code ?? "") ?? "That did not work. Please try again."));
     // An id is good once.
     captcha.current?.reset();
   }

@@ -6,6 +6,12 @@ import { ref } from "vue";
 
 defineProps({ endpoint: { type: String, required: true }, sitekey: { type: String, required: true } });
 
+// The back end passes `email` to verify(), and replies to a refusal with its `code`.
+const MESSAGES = new Map([
+  ["email-rate-limited", "This address was used too often. Please try again tomorrow."],
+  ["email-blocked", "We cannot accept this address. Please use another."],
+]);
+
 const email = ref("");
 const id = ref("");
 const message = ref("");
@@ -15,7 +21,8 @@ async function send() {
   message.value = "";
   const body = new URLSearchParams({ email: email.value, "sudoku-captcha-response": id.value });
   const reply = await fetch("/sign-up", { method: "POST", body }).catch(() => null);
-  message.value = reply?.ok ? "Welcome!" : "That did not work. Please try again.";
+  const code = await reply?.text().catch(() => "");
+  message.value = reply?.ok ? "Welcome!" : (MESSAGES.get(code) ?? "That did not work. Please try again.");
   // An id is good once. Emptying it resets the widget.
   id.value = "";
 }

@@ -19,6 +19,11 @@ const VENDOR_ORIGIN = '(?:https?:)?//(?:' . VENDOR_HOST . ')(?=' . VENDOR_PATH .
 /** The error codes that say that the visitor has not passed, and not that the setup is wrong. */
 const VISITOR_CODES = ['missing-input-response', 'invalid-input-response', 'timeout-or-duplicate'];
 
+const EMAIL_MESSAGES = [
+    'email-rate-limited' => 'This address was used too often. Please try again tomorrow.',
+    'email-blocked' => 'We cannot accept this address. Please use another.',
+];
+
 /** Moves a vendor's script or verify URL to the service. Any other URL stays as it is. */
 function rewrite_url($url)
 {
@@ -30,6 +35,19 @@ function rewrite_scripts($html)
 {
     $rewrite = fn ($script) => preg_replace('#' . VENDOR_ORIGIN . '#', SERVICE, $script[0]);
     return preg_replace_callback('#<script\b.*?</script>#is', $rewrite, $html) ?? $html;
+}
+
+/** Adds the address of a registration to a verify request. On a login, that would let anybody lock a user out. */
+function with_email($options)
+{
+    $email = did_action('login_form_register') ? wp_unslash($_POST['user_email'] ?? null) : null;
+    if (!is_string($email)) {
+        return $options;
+    }
+    $body = $options['body'] ?: [];
+    $json = is_string($body) ? json_decode($body, true) : null;
+    $options['body'] = is_array($json) ? wp_json_encode(['email' => $email] + $json) : ['email' => $email] + wp_parse_args($body);
+    return $options;
 }
 
 /** Why a reply is neither a pass nor a refusal that the visitor caused. Null if it is one of those. */
@@ -52,6 +70,7 @@ function fault_of($reply, $url)
 /**
  * Turns a fault into an ordinary refusal, and logs it. On a wrong secret or an unreadable reply some plugins let
  * everybody in, and on a failed request they send the secret to the vendor with cURL.
+ * Plugins do not know the codes about email either, so those become the same refusal, with a message for the visitor.
  */
 function fail_closed($reply, $url)
 {
@@ -59,7 +78,12 @@ function fail_closed($reply, $url)
     if ($fault === null) {
         return $reply;
     }
-    error_log("sudoku-captcha: cannot verify: $fault");
+    $message = EMAIL_MESSAGES[json_decode(wp_remote_retrieve_body($reply), true)['error-codes'][0] ?? ''] ?? null;
+    if ($message) {
+        add_filter('registration_errors', fn () => new \WP_Error('sudoku_captcha', $message), PHP_INT_MAX);
+    } else {
+        error_log("sudoku-captcha: cannot verify: $fault");
+    }
     return [
         'response' => ['code' => 200, 'message' => 'OK'],
         'headers' => ['content-type' => 'application/json'],
@@ -81,9 +105,11 @@ add_filter('pre_http_request', function ($reply, $options, $url) {
     if ($rewritten === $url) {
         return $reply;
     }
+    $is_verify = strpos($url, '/siteverify') !== false;
+    $options = $is_verify ? with_email($options) : $options;
     // The service may have a private address, which wp_safe_remote_post() would refuse.
     $reply = wp_remote_request($rewritten, ['reject_unsafe_urls' => false] + $options);
-    return strpos($url, '/siteverify') === false ? $reply : fail_closed($reply, $rewritten);
+    return $is_verify ? fail_closed($reply, $rewritten) : $reply;
 }, 10, 3);
 
 // With a hint such as preconnect, the visitor's browser would still contact the vendor.

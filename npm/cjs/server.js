@@ -25,8 +25,9 @@ module.exports = __toCommonJS(stdin_exports);
 var import_verdict = require("./verdict.js");
 const RETRY_DELAY_MS = 250;
 const ID = /^[\w.-]{1,256}$/;
+const MAX_EMAIL_LENGTH = 1e3;
 async function verify(options) {
-  const { endpoint, secret, response, hostname, action, timeout = 3e3, retries = 2, ...unknown } = options ?? {};
+  const { endpoint, secret, response, email, hostname, action, timeout = 3e3, retries = 2, ...unknown } = options ?? {};
   const url = verifyUrl(endpoint);
   const hostnames = hostname === void 0 ? void 0 : [hostname].flat();
   if (!url) return invalid("`endpoint` must be a string with the service's http or https URL, without a login or a query.");
@@ -35,12 +36,15 @@ async function verify(options) {
   if (action !== void 0 && !isString(action)) return invalid("`action` must be a string.");
   if (!isBetween(timeout, 1, 6e5)) return invalid("`timeout` must be a whole number of milliseconds from 1 to 600,000.");
   if (!isBetween(retries, 0, 10)) return invalid("`retries` must be a whole number from 0 to 10.");
-  if (Object.keys(unknown).length) return invalid("The options are endpoint, secret, response, hostname, action, timeout and retries.");
+  if (Object.keys(unknown).length) return invalid("The options are endpoint, secret, response, email, hostname, action, timeout and retries.");
   const [id, ...others] = new Set([response].flat());
   if (!others.length && (id == null || id === "")) return (0, import_verdict.failure)("missing-input-response");
   if (others.length || !isString(id) || !ID.test(id)) return (0, import_verdict.failure)("invalid-input-response");
+  const [address, ...moreAddresses] = new Set([email].flat());
+  const isAddress = address == null || isString(address) && address.length <= MAX_EMAIL_LENGTH;
+  if (moreAddresses.length || !isAddress) return (0, import_verdict.failure)("invalid-input-email");
   const request = {
-    body: new URLSearchParams({ secret, response: id }),
+    body: new URLSearchParams({ secret, response: id, ...address && { email: address } }),
     // With one key for all tries, a retry succeeds even if a try whose reply was lost has spent the id.
     headers: { "Idempotency-Key": crypto.randomUUID() }
   };

@@ -4,10 +4,12 @@ import { failure, readVerdict } from "./verdict.js";
 const RETRY_DELAY_MS = 250;
 /** Wider than a real id, so that a test secret's dummy ids pass too. */
 const ID = /^[\w.-]{1,256}$/;
+/** Far more than any address has, and little enough to fit the service's limit on a body. */
+const MAX_EMAIL_LENGTH = 1000;
 
 /** @type {typeof import("../types/server.js").verify} */
 export async function verify(options) {
-  const { endpoint, secret, response, hostname, action, timeout = 3000, retries = 2, ...unknown } = options ?? {};
+  const { endpoint, secret, response, email, hostname, action, timeout = 3000, retries = 2, ...unknown } = options ?? {};
   const url = verifyUrl(endpoint);
   const hostnames = hostname === undefined ? undefined : [hostname].flat();
 
@@ -19,7 +21,7 @@ export async function verify(options) {
   if (!isBetween(timeout, 1, 600_000)) return invalid("`timeout` must be a whole number of milliseconds from 1 to 600,000.");
   if (!isBetween(retries, 0, 10)) return invalid("`retries` must be a whole number from 0 to 10.");
   // A misspelt `hostname` would otherwise switch its check off.
-  if (Object.keys(unknown).length) return invalid("The options are endpoint, secret, response, hostname, action, timeout and retries.");
+  if (Object.keys(unknown).length) return invalid("The options are endpoint, secret, response, email, hostname, action, timeout and retries.");
 
   // Some form libraries send the field twice, and some body parsers make an array of that.
   const [id, ...others] = new Set([response].flat());
@@ -27,8 +29,13 @@ export async function verify(options) {
   if (!others.length && (id == null || id === "")) return failure("missing-input-response");
   if (others.length || !isString(id) || !ID.test(id)) return failure("invalid-input-response");
 
+  // A visitor must not escape the limit on mailboxes by sending a list, an object or a file.
+  const [address, ...moreAddresses] = new Set([email].flat());
+  const isAddress = address == null || (isString(address) && address.length <= MAX_EMAIL_LENGTH);
+  if (moreAddresses.length || !isAddress) return failure("invalid-input-email");
+
   const request = {
-    body: new URLSearchParams({ secret, response: id }),
+    body: new URLSearchParams({ secret, response: id, ...(address && { email: address }) }),
     // With one key for all tries, a retry succeeds even if a try whose reply was lost has spent the id.
     headers: { "Idempotency-Key": crypto.randomUUID() },
   };

@@ -7,6 +7,9 @@ const FAILURES = {
   "timeout-or-duplicate": ["rejected", "The verification id has expired or was used before."],
   "hostname-mismatch": ["rejected", "The verification id is from a page with another hostname."],
   "action-mismatch": ["rejected", "The verification id is for another action."],
+  "invalid-input-email": ["rejected", "The form's email is not one text, or is too long."],
+  "email-rate-limited": ["rejected", "The mailbox has passed too often in the last day."],
+  "email-blocked": ["rejected", "The mailbox or its domain is blocked."],
   timeout: ["unavailable", "The service did not answer in time."],
   "network-error": ["unavailable", "The service cannot be reached."],
   "server-error": ["unavailable", "The service or a proxy in front of it is failing."],
@@ -16,7 +19,7 @@ const FAILURES = {
 };
 
 /** @type {(keyof typeof FAILURES)[]} The service's codes that a request from `verify()` can meet with status 200. */
-const SERVICE_CODES = ["invalid-input-secret", "invalid-input-response", "timeout-or-duplicate"];
+const SERVICE_CODES = ["invalid-input-secret", "invalid-input-response", "timeout-or-duplicate", "email-rate-limited", "email-blocked"];
 
 /**
  * @param {keyof typeof FAILURES} code

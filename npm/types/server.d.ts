@@ -5,6 +5,11 @@ export interface VerifyOptions {
   secret: string | undefined;
   /** The form field `sudoku-captcha-response`, as it came. An array of equal ids counts as one id. Anything else that is no id gives `"rejected"`. */
   response: unknown;
+  /**
+   * The address that a sign-up, contact or reset form is about, as it came. The service limits how often its mailbox passes,
+   * so leave it out of a login. Anything but one text, `null` or `undefined` gives `"rejected"`.
+   */
+  email?: unknown;
   /** If given, the page's hostname must be this one, or one of these. */
   hostname?: string | readonly string[];
   /** If given, the widget's `action` must be this. */
@@ -38,7 +43,7 @@ export interface VerifyFailure {
    * - `"misconfigured"`: the options or the deployment are wrong, and nobody passes until that is fixed.
    */
   reason: "rejected" | "unavailable" | "misconfigured";
-  /** The cause, such as `"timeout-or-duplicate"`. */
+  /** The cause, such as `"timeout-or-duplicate"`, `"email-rate-limited"` or `"email-blocked"`. */
   code: string;
   /** A message for your log, which never holds the secret, the id or any text of the reply. */
   message: string;

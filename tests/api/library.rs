@@ -54,7 +54,7 @@ async fn in_the_example_a_rejected_password_costs_no_second_puzzle() {
         ("a-long-enough-one", 403),
     ] {
         let form = format!(
-            "password={password}&sudoku-captcha-response={}",
+            "email=ann@a.example&password={password}&sudoku-captcha-response={}",
             granted["verification_id"].as_str().unwrap()
         );
         assert_eq!(app.send(post("/"), form).await.status, status);

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import uuid
 from html.parser import HTMLParser
 
 import pytest
@@ -17,7 +18,7 @@ GOOD_PASSWORD = "a good long password"
 class Page(HTMLParser):
     def __init__(self, reply):
         super().__init__()
-        self.status, self.elements = reply.status_code, []
+        self.status, self.text, self.elements = reply.status_code, reply.text, []
         self.feed(reply.text)
 
     def handle_starttag(self, tag, attributes):
@@ -27,8 +28,9 @@ class Page(HTMLParser):
         return next((each for each in self.elements if wanted.items() <= each.items()), None)
 
 
-def sign_up(site, password, verification_id):
-    return Page(http.post(site, {"password": password, FIELD: verification_id}, timeout=TIMEOUT))
+def sign_up(site, password, verification_id, email="ada@shop.test"):
+    fields = {"email": email, "password": password, FIELD: verification_id}
+    return Page(http.post(site, fields, timeout=TIMEOUT))
 
 
 @pytest.fixture(scope="module", params=["python", "node"])
@@ -80,6 +82,18 @@ def test_a_rejected_password_costs_no_second_puzzle(site, service):
     assert rejected.status == 422
     assert not rejected.find(tag="sudoku-captcha")
     assert sign_up(site, GOOD_PASSWORD, rejected.find(name=FIELD)["value"]).status == 200
+
+
+def test_an_address_that_is_refused_is_told_why(site, service):
+    name = uuid.uuid4().hex
+    for email, status, words in [
+        *[(f"{name}+{tag}@shop.test", 200, "Welcome!") for tag in range(3)],
+        (f"{name}@shop.test", 403, "try again tomorrow"),
+        (f"{name}@spam.test", 403, "use another"),
+        ("", 422, "Enter your email"),
+    ]:
+        page = sign_up(site, GOOD_PASSWORD, service.solve(), email)
+        assert (page.status, words in page.text) == (status, True), email
 
 
 def test_what_is_carried_over_stays_text(site):

@@ -7,10 +7,15 @@ import { application, bundle } from "../browser/frameworks/bundle.js";
 import { FIELD, SECRET, SITEKEY, setUp, solve, stateOf, waitForState } from "../browser/support/index.js";
 import { forEachFramework, renderQuietly } from "./support/components.js";
 import { PEERS, createProject } from "./support/install.js";
+import { mailboxConfig } from "./support/mailboxes.js";
 import { warnings } from "./support/page.js";
 
 // The starter config has `remember`, with which a second sign-up takes no puzzle.
-const { server, site, visit } = await setUp({ site: { remember: 600 }, limits: { base_work: 0.001 } });
+const mailboxes = mailboxConfig();
+const { server, site, visit } = await setUp({
+  site: { ...mailboxes.site, remember: 600 },
+  limits: { ...mailboxes.limits, base_work: 0.001, allow: "127.0.0.0/8" },
+});
 const { verify } = await createProject().run('export * from "sudoku-captcha/server";');
 
 /** For each request, its address and how the visitor passed. */
@@ -19,10 +24,11 @@ const received = [];
 let replyGate;
 site.route("/sign-up", async (request, response) => {
   const fields = await new Response(Readable.toWeb(request), { headers: request.headers }).formData();
-  const { success, method } = await verify({ endpoint: server.url, secret: SECRET, response: fields.get(FIELD), hostname: "localhost", action: "signup" });
-  received.push([fields.get("email"), method]);
+  const email = fields.get("email");
+  const { success, method, code } = await verify({ endpoint: server.url, secret: SECRET, response: fields.get(FIELD), email, hostname: "localhost", action: "signup" });
+  received.push([email, method]);
   await replyGate;
-  response.writeHead(success ? 200 : 403).end();
+  response.writeHead(success ? 200 : 403).end(code);
 });
 
 const PROPS = JSON.stringify({ endpoint: server.url, sitekey: SITEKEY });
@@ -67,5 +73,18 @@ forEachFramework(Object.values(PEERS), ["examples/react", "examples/vue"], (fram
     assert.deepEqual(received, [["ada@shop.test", "puzzle"], ["bob@shop.test", "remembered"]]);
     assert.deepEqual([challenges, await stateOf(widget)], [2, "idle"]);
     assert.deepEqual(warnings(page), []);
+  });
+
+  test("the example says why an address is refused", async (t) => {
+    const { render } = await project.run(await bundle(sources.app + sources.server, project.folder, { format: "esm", packages: "external" }));
+    const script = await application(site, sources.app + sources.client, project.folder);
+    const { page, widget } = await visit(t, await renderQuietly(t, render), { script });
+    await solve(widget);
+    for (const [email, message] of [["cy@shop.test", "Welcome!"], ["cy+1@shop.test", "try again tomorrow"], ["cy@spam.test", "use another"]]) {
+      await page.getByLabel("Email").fill(email);
+      await page.getByRole("button", { name: "Sign up" }).click();
+      await page.locator("form > [role=status]", { hasText: message }).waitFor();
+      await waitForState(widget, "idle");
+    }
   });
 });

@@ -5,6 +5,7 @@ import { runInNewContext } from "node:vm";
 import { bundle } from "../browser/frameworks/bundle.js";
 import { SECRET, form, setUp, solve } from "../browser/support/index.js";
 import { createProject, installPackage, runCommonJs } from "./support/install.js";
+import { mailboxConfig } from "./support/mailboxes.js";
 import { answer, faultyProxy } from "./support/proxy.js";
 
 const { server, site, visit } = await setUp({ test_keys: true, rules: [{ name: "local", ranges: "127.0.0.0/8", then: "flag" }] });
@@ -47,6 +48,27 @@ test("a remembered pass says how its receipt was earned", async (t) => {
   });
   const { method, firstMethod } = await verify({ endpoint: server.url, response });
   assert.deepEqual({ method, firstMethod }, { method: "remembered", firstMethod: "puzzle" });
+});
+
+test("a mailbox that is limited or blocked is rejected, also after a lost reply", async (t) => {
+  const { server, widget } = await visit(t, form(), { config: mailboxConfig() });
+  const loseReply = ({ response, forward }) => forward().then(() => response.destroy());
+  const signUp = async (email, endpoint = server.url) => {
+    await widget.evaluate((element) => element.reset());
+    return outcome({ endpoint, response: await solve(widget), email });
+  };
+  assert.equal(await signUp("ann+1&x=y#@shop.test", faultyProxy(site, server, loseReply).endpoint), "success");
+  assert.equal(await signUp(["ANN@shop.test", "ANN@shop.test"]), "rejected email-rate-limited");
+  assert.equal(await signUp("ann@spam.test"), "rejected email-blocked");
+  for (const nothing of [null, ""]) assert.equal(await signUp(nothing), "success");
+});
+
+test("an email that is not one short text is rejected without a request", async () => {
+  const { endpoint, requests } = proxy();
+  for (const email of [["a@shop.test", "b@shop.test"], [null, "a@shop.test"], [["a@shop.test"]], { to: "a@shop.test" }, new Blob([]), 0, "x".repeat(1001)]) {
+    assert.equal(await outcome({ endpoint, email }), "rejected invalid-input-email", inspect(email));
+  }
+  assert.deepEqual(requests, []);
 });
 
 test("of many calls at once with one id, one succeeds", async () => {

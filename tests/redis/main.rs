@@ -11,6 +11,7 @@ mod faults;
 mod flood;
 mod gate;
 mod lost_writes;
+mod mailboxes;
 mod payments;
 mod pending;
 mod readiness;

@@ -49,6 +49,7 @@ describe(`Next.js ${version("next")}`, () => {
     async fillIn(page, name) {
       await Promise.all([defined(page), hydrated(page)]);
       await page.getByLabel("Name").fill(name);
+      await page.getByLabel("Email").fill(`${name}@shop.test`);
     },
     button: "Sign up",
     welcome: "Welcome!",
@@ -90,6 +91,7 @@ describe(`Next.js ${version("next")}`, () => {
     await page.goto(workspace.url);
     await hydrated(page);
     await page.getByLabel("Name").fill(newName());
+    await page.getByLabel("Email").fill("ada@shop.test");
     await page.getByRole("button", { name: "Sign up" }).click();
     await page.locator("button:focus", { hasText: "Try again" }).waitFor();
     assert.deepEqual(methods, new Set(["GET"]));

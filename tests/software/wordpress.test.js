@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { copyFileSync } from "node:fs";
 import { before, describe, test } from "node:test";
 import { SECRET, SITEKEY, setUp } from "../browser/support/index.js";
-import { testSignUp } from "./support/sign-up.js";
+import { mailboxConfig } from "../npm/support/mailboxes.js";
+import { newName, testSignUp } from "./support/sign-up.js";
 import { repository } from "./support/workspace.js";
 import { startWordPress } from "./wordpress/site.js";
 
@@ -27,7 +28,7 @@ const VENDORS = {
   },
 };
 
-const browser = await setUp();
+const browser = await setUp(mailboxConfig());
 const wordpress = await startWordPress(browser.server);
 copyFileSync(repository("tests/software/wordpress/vendor-plugin.php"), `${wordpress.plugins}/vendor-plugin.php`);
 
@@ -35,7 +36,21 @@ for (const [name, vendor] of Object.entries(VENDORS)) {
   describe(`WordPress ${wordpress.version}, with the tests' own plugin for ${name}`, () => {
     before(() => wordpress.setOptions({ vendor: { ...vendor, sitekey: SITEKEY, secret: SECRET }, active_plugins: ["vendor-plugin.php"] }));
 
-    testSignUp(browser, { ...wordpress.registration, field: `${vendor.container}-response`, refusal: "Please solve the puzzle." });
+    const { signUp } = testSignUp(browser, { ...wordpress.registration, field: `${vendor.container}-response`, refusal: "Please solve the puzzle." });
+
+    test("an address that is refused creates no account, and is told why", async (t) => {
+      const mailbox = newName();
+      for (const [email, message] of [
+        [`${mailbox}@shop.test`, wordpress.registration.welcome],
+        [`${mailbox}+1@shop.test`, "try again tomorrow"],
+        [`${mailbox}@spam.test`, "use another"],
+      ]) {
+        const [page, name] = [await browser.newPage(t), newName()];
+        await page.goto(wordpress.registration.url);
+        await signUp(page, name, message, () => page.fill("#user_email", email));
+        assert.equal(wordpress.registration.hasAccount(name), message === wordpress.registration.welcome);
+      }
+    });
 
     test("the page does not name the vendor's host, not even in a hint", async () => {
       const html = await (await fetch(wordpress.registration.url)).text();

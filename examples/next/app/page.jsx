@@ -12,6 +12,9 @@ export default function SignUp() {
       <label>
         Name <input name="name" required />
       </label>
+      <label>
+        Email <input type="email" name="email" required />
+      </label>
       <SudokuCaptcha endpoint={process.env.NEXT_PUBLIC_CAPTCHA_URL} sitekey={process.env.NEXT_PUBLIC_CAPTCHA_SITEKEY} action="signup" />
       <button disabled={pending}>Sign up</button>
       <p role="status">{message}</p>

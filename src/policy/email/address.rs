@@ -88,7 +88,8 @@ fn split(address: &str) -> Option<(String, Domain)> {
     // A space starts a tag too, since a form that is not encoded turns `+` into one.
     let is_tag = |c: char| c == '+' || c.is_whitespace();
     let name = name.trim_start_matches(|c| is_tag(c) || is_quote(c) || c == '<');
-    let name = name.trim_start_matches("mailto:").split(is_tag).next()?;
+    // Before a colon stands `mailto`, a group's name or a route.
+    let name = name.split(is_tag).next()?.rsplit(':').next()?;
     let name = Some(name.trim_end_matches(is_quote)).filter(|name| !name.is_empty())?;
     let is_end = |c: char| c.is_whitespace() || is_quote(c) || ",;>)".contains(c);
     let domain = domain.trim_start().split(is_end).next()?;

@@ -21,12 +21,10 @@ pub struct DomainList(HashSet<Domain>);
 impl DomainList {
     /// The error names the first line or value that is bad, or that could be misread.
     pub fn parse(text: &str) -> Result<Self, String> {
-        if text.trim_start().starts_with(['[', '{']) {
-            return parse_json(text).map(Self);
-        }
         let numbered = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
         let lines = Vec::from_iter(numbered.filter(|(_, line)| !is_blank(line)));
         let domains = match lines[..] {
+            [(_, first), ..] if first.trim_start().starts_with(['[', '{']) => parse_json(text),
             [(_, header), _, ..] if is_header(header) => parse_csv(&lines),
             _ => lines.iter().map(|&line| parse_line(line)).collect(),
         };

@@ -40,6 +40,8 @@ fn every_spelling_gives_the_same_mailbox() {
         "(a (b))annlee(c@d.example)@(e)gmail.com",
         "annlee+(@gmail.com",
         "MAILTO:annlee@gmail.com",
+        "friends:annlee+a:b@gmail.com;",
+        "<@relay.example:annlee@gmail.com>",
         "annlee@gmail.com,",
         "annlee@gmail.com; ",
         "ａｎｎＬｅｅ＋１＠ｇｍａｉｌ．ｃｏｍ",
@@ -238,6 +240,7 @@ fn a_list_that_could_be_misread_is_refused_with_its_cause() {
             "line 2: \"a.example,\\\"open\" has a quote",
         ),
         ("[\"a.example\", \"b.exa", "cut short"),
+        ("// ours\n[\n\"a.example\"\n]", "not valid JSON"),
         ("[\"a.example\", 7]", "the value 7"),
         ("{\"message\": \"Not Found\"}", "no array of domains"),
     ] {

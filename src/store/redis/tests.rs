@@ -11,7 +11,9 @@ use crate::clock::{HOUR, MINUTE, Millis};
 use crate::digest::Digest;
 use crate::site_id::SiteId;
 use crate::store::live::conformance::{self, BOUNDS, in_minutes, increment, key, record};
-use crate::store::{Document, Documents, Hold, Increment, Overflow, Record, Result, Store};
+use crate::store::{
+    Document, Documents, Hold, Increment, MailboxPass, Overflow, Record, Result, Store,
+};
 
 fn address(port: u16) -> Address {
     let host = "127.0.0.1".into();
@@ -149,6 +151,44 @@ async fn values_are_written_as_the_docs_say() {
 
 #[tokio::test]
 #[ignore = "needs redis-server: tests/redis/run runs it"]
+async fn a_mailbox_and_a_verdict_take_no_more_memory_than_the_docs_say() {
+    const COUNT: u64 = 2100;
+    let redis = Redis::start("");
+    let settings = Settings {
+        timeout: Duration::from_secs(60),
+        ..settings(redis.port)
+    };
+    let store = RedisStore::open(&settings, Default::default(), 1);
+    let used = || {
+        redis
+            .ask::<redis::InfoDict>(&["INFO"])
+            .get::<u64>("used_memory")
+            .unwrap()
+    };
+    store
+        .count_mailbox(conformance::mailbox_pass(COUNT, 0), 0)
+        .await
+        .unwrap();
+    for (senders, has_retry, most) in [(0..3, false, 500), (3..4, true, 400)] {
+        let before = used();
+        for sender in senders {
+            redis.age(7 * HOUR);
+            for n in 0..COUNT {
+                let retry = has_retry.then_some((key(n), HOUR));
+                let pass = MailboxPass {
+                    retry,
+                    ..conformance::mailbox_pass(n, sender)
+                };
+                store.count_mailbox(pass, 0).await.unwrap();
+            }
+        }
+        let each = (used() - before) / COUNT;
+        assert!((most / 2..=most).contains(&each), "{each}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server: tests/redis/run runs it"]
 async fn a_document_may_have_no_expiry() {
     let redis = Redis::start("");
     let store = open(&redis);
@@ -189,7 +229,7 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
     let redis = Redis::start("");
     let store = open(&redis);
     let (quota, limit, until) = (key(1), 1, 1);
-    let entries = ['c', 'i', 'r', 'm', 'q'];
+    let entries = ['c', 'i', 'r', 'm', 'q', 'b'];
     // A later layout, two heads that are cut short, and both known layouts with later data.
     for value in [
         &format!("\x03{}", "\x01".repeat(40)),
@@ -210,6 +250,10 @@ async fn a_later_format_is_neither_guessed_at_nor_touched() {
                 .unwrap_err(),
             store.take_receipt(key(1), 0).await.unwrap_err(),
             store.peek_id(key(1), 0).await.unwrap_err(),
+            store
+                .count_mailbox(conformance::mailbox_pass(1, 0), 0)
+                .await
+                .unwrap_err(),
             store.peek_receipt(key(1), 0).await.unwrap_err(),
             store
                 .fill_buckets(&[increment(1, 1, 1, Overflow::Reject)], 0)

@@ -20,7 +20,7 @@ listen = "127.0.0.1:0"
 verification_ttl = {verification_ttl}
 
 [limits]
-enabled = false
+allow = "127.0.0.0/8"
 
 [[site]]
 key = "{sitekey}"
@@ -28,6 +28,7 @@ secrets = ["{secret}"]
 hostnames = ["shop.test"]
 distortion = "off"
 work = "off"
+deny_email_domains = "domains.txt"
 """
 
 http = requests.Session()
@@ -67,6 +68,7 @@ class Service:
 
 @contextmanager
 def run_service(folder, verification_ttl):
+    (folder / "domains.txt").write_text("spam.test\n")
     config = folder / "config.toml"
     config.write_text(
         CONFIG.format(verification_ttl=verification_ttl, sitekey=SITEKEY, secret=SECRET)

@@ -3,7 +3,7 @@ import { verify } from "sudoku-captcha/server";
 import server from "sudoku-captcha/server";
 
 declare const env: Record<string, string | undefined>;
-const result = await verify({ endpoint: env.URL, secret: env.SECRET, response: new FormData().get("id"), hostname: ["example.com"] });
+const result = await verify({ endpoint: env.URL, secret: env.SECRET, response: new FormData().get("id"), email: new FormData().get("email"), hostname: ["example.com"] });
 if (result.success) result.solvedAt satisfies Date;
 else result.reason satisfies "rejected" | "unavailable" | "misconfigured";
 if (result.success) result.firstMethod satisfies "puzzle" | "work" | undefined;
