@@ -165,12 +165,15 @@ impl App {
 
     /// All that `listen` serves, which includes the console unless it has an address of its own.
     pub fn router(&self) -> Router {
-        let routes = http::routes(http::Api {
-            config: self.config.clone(),
-            flow: Arc::clone(&self.flow),
-            store: Arc::clone(&self.storage.live),
-            telemetry: Arc::clone(&self.telemetry),
-        });
+        let routes = http::routes(
+            http::Api {
+                config: self.config.clone(),
+                flow: Arc::clone(&self.flow),
+                store: Arc::clone(&self.storage.live),
+                telemetry: Arc::clone(&self.telemetry),
+            },
+            Arc::clone(&self.gate),
+        );
         let routes = routes.merge(gate::routes(Arc::clone(&self.gate)));
         let is_apart = self
             .config

@@ -40,6 +40,12 @@ pub fn meaning(step: &str, reason: &str) -> &'static str {
         (_, "action-mismatch") => "The pass was for another action than the back end expects.",
         (_, "hostname-mismatch") => "The pass was from another hostname than the back end expects.",
         (_, "timeout-or-duplicate") => "The id had expired, or was verified before.",
+        (_, "script-required") => {
+            "A visitor without JavaScript met min_work, \"under attack\" or no_script_per_hour = 0."
+        }
+        (_, "no-script-used-up") => {
+            "A visitor without JavaScript came after no_script_per_hour was used up."
+        }
         (_, "not-gated") => "A proxy or a page asked for the gate of a site that has none.",
         (_, "untrusted-proxy") => "A gate's check came from a peer that is not in trusted_proxies.",
         (_, "no-uri") => "The proxy sent no readable X-Forwarded-Uri, so every path is gated.",

@@ -12,8 +12,7 @@ use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::policy::site::Mode;
 use crate::policy::{
-    Decision, PassMethod, Reason, Refusal, Request, Requirement, SilentQuota, Standing, Tier,
-    decide,
+    Decision, PassMethod, Quota, Reason, Refusal, Request, Requirement, Standing, Tier, decide,
 };
 use crate::scheduler::Turn;
 use crate::store;
@@ -53,10 +52,14 @@ impl Admission<'_> {
             Some(key) => self.receipts().is_good(key, self.address).await?,
             None => false,
         };
-        let quota = SilentQuota { site, store, now };
+        let is_quota_spent = match (self.request.has_script, site.mode) {
+            (false, _) => Quota::no_script(site).is_spent(store, now).await?,
+            (true, Mode::Managed) => Quota::silent(site).is_spent(store, now).await?,
+            (true, Mode::Puzzle) => false,
+        };
         Ok(Standing {
             has_receipt,
-            is_quota_spent: site.mode == Mode::Managed && quota.is_spent().await?,
+            is_quota_spent,
             ..limiter.read(self.address).await?
         })
     }
@@ -72,7 +75,8 @@ impl Admission<'_> {
             ..Standing::default()
         };
         let at_best = decide(request, &standing)?.reason;
-        if matches!(at_best, Reason::Receipt | Reason::Calm) || payment.is_some() {
+        if matches!(at_best, Reason::Receipt | Reason::Calm | Reason::NoScript) || payment.is_some()
+        {
             standing = self.standing().await?;
         }
         // Another request may be first to take the receipt, the payment, the client's calm or the last

@@ -8,12 +8,12 @@ use super::checking::Checking;
 use super::id::VerificationId;
 use super::receipt::Receipts;
 use super::record::{self, Challenge, Expected, Pass, Skip};
-use super::token::{Token, TokenIssuer};
+use super::token::{PlainForm, Token, TokenIssuer};
 use super::{Receipt, Stores};
 use crate::clock::{Clock, Millis, SECOND};
 use crate::config::Config;
 use crate::policy::site::Site;
-use crate::policy::{Policy, Refusal, SilentQuota, Standing, decide};
+use crate::policy::{Policy, Quota, Refusal, Standing, decide};
 use crate::puzzle::Answer;
 use crate::store;
 use crate::telemetry::{Event, Refused, Subject, Telemetry};
@@ -48,6 +48,17 @@ impl Answers {
         input: AnswerInput,
         address: IpAddr,
     ) -> Result<IssuedId, Refused> {
+        self.answer_for(config, input, address, None).await
+    }
+
+    /// The id for a `form` has cost no work, so its caller must spend it and never hand it out.
+    pub async fn answer_for(
+        &self,
+        config: &Config,
+        input: AnswerInput,
+        address: IpAddr,
+        form: Option<PlainForm<'_>>,
+    ) -> Result<IssuedId, Refused> {
         let mut subject = Subject {
             address: Some(address),
             claimed_site: input
@@ -56,7 +67,7 @@ impl Answers {
                 .and_then(|key| config.sites.id_of(key)),
             ..Subject::default()
         };
-        let passed = self.check(config, input, address, &mut subject).await;
+        let passed = self.check(config, input, address, form, &mut subject).await;
         let (id, event) =
             passed.map_err(|refusal| self.telemetry.refuse(&subject, "answer", refusal))?;
         self.telemetry.report(&subject, event);
@@ -68,6 +79,7 @@ impl Answers {
         config: &'a Config,
         input: AnswerInput,
         address: IpAddr,
+        form: Option<PlainForm<'a>>,
         subject: &mut Subject<'a>,
     ) -> Result<(IssuedId, Event<'static>), Refusal> {
         // Only a test challenge is answered with its token alone. Without test keys, such an answer
@@ -78,8 +90,10 @@ impl Answers {
         let console_rules = self.stores.console_rules.in_force().await?;
         let now = self.clock.now();
         let token = Token::parse(&input.token).ok_or(Refusal::UnknownToken)?;
-        let challenge = self.take_challenge(token, now).await?;
-        let site = config.sites.by_id(challenge.site);
+        let challenge = self.take_challenge(token, form, now).await?;
+        let site = form
+            .map(|form| form.site)
+            .or_else(|| config.sites.by_id(challenge.site));
         let site = site.ok_or(Refusal::SiteRemoved)?;
         (subject.site, subject.kind) = (Some(site), challenge.kind_label.clone().into());
         subject.method = Some(challenge.method());
@@ -88,18 +102,21 @@ impl Answers {
 
         let policy = config.policy(site, &console_rules);
         let asker = challenge.asker.map(|asker| asker.open(token.pad()));
-        refuse_if_blocked(policy, &challenge, address, asker)?;
+        refuse_if_blocked(policy, &challenge, address, asker, form.is_none())?;
         let took = now.saturating_sub(challenge.issued);
         let was_puzzle = matches!(challenge.expected, Expected::Solution(_));
         subject.first_try = (was_puzzle && !challenge.is_later_try).then_some(took);
 
         let compared = self.compare(&challenge, token, input, address, took).await;
-        let store = &*self.stores.live;
-        if compared.is_ok()
-            && challenge.skip == Some(Skip::Calm)
-            && !(SilentQuota { site, store, now }).count_pass().await?
+        let quota = match (form, challenge.skip) {
+            (Some(_), _) => Some((Quota::no_script(site), Refusal::NoScriptUsedUp)),
+            (None, Some(Skip::Calm)) => Some((Quota::silent(site), Refusal::PuzzleRequired)),
+            _ => None,
+        };
+        if let Some((quota, used_up)) = quota.filter(|_| compared.is_ok())
+            && !quota.count_pass(&*self.stores.live, now).await?
         {
-            return Err(Refusal::PuzzleRequired);
+            return Err(used_up);
         }
         let asked = policy.answering(asker.unwrap_or(address), &challenge.rules);
         let limiter = self.stores.limiter(&asked, now).await?;
@@ -115,8 +132,17 @@ impl Answers {
         Ok((id, Event::Passed { took, was_puzzle }))
     }
 
-    async fn take_challenge(&self, token: Token, now: Millis) -> Result<Challenge, Refusal> {
-        let taken = self.stores.live.take_challenge(token.key(), now).await?;
+    async fn take_challenge(
+        &self,
+        token: Token,
+        form: Option<PlainForm<'_>>,
+        now: Millis,
+    ) -> Result<Challenge, Refusal> {
+        let taken = self
+            .stores
+            .live
+            .take_challenge(token.key_for(form), now)
+            .await?;
         let challenge = record::decode_taken(taken, now)?;
         if challenge.is_none()
             && self.tokens.should_warn_of_replicas(token, now)
@@ -202,16 +228,16 @@ fn refuse_if_blocked(
     challenge: &Challenge,
     address: IpAddr,
     asker: Option<IpAddr>,
+    has_script: bool,
 ) -> Result<(), Refusal> {
     if policy.site.is_test() {
         return Ok(());
     }
     let asker = asker.filter(|&asker| asker != address);
     for address in [address].into_iter().chain(asker) {
-        decide(
-            &policy.answering(address, &challenge.rules),
-            &Standing::default(),
-        )?;
+        let mut request = policy.answering(address, &challenge.rules);
+        request.has_script = has_script;
+        decide(&request, &Standing::default())?;
     }
     Ok(())
 }

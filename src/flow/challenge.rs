@@ -8,7 +8,7 @@ use super::admission::{Admission, Admitted, Paying};
 use super::checking::Checking;
 use super::lifetime::lifetime;
 use super::record::{self, Asker, Challenge, Expected, PageContext};
-use super::token::{Token, TokenIssuer};
+use super::token::{PlainForm, Token, TokenIssuer};
 use super::{Drawing, Payment, Receipt, Task};
 use crate::clock::{Clock, Millis};
 use crate::config::Config;
@@ -51,6 +51,16 @@ pub struct Challenges {
 
 impl Challenges {
     pub async fn issue(&self, config: &Config, input: &ChallengeInput) -> Result<Issued, Refused> {
+        self.issue_for(config, input, None).await
+    }
+
+    /// With a `form`, the challenge has no work, and can be answered only through that form.
+    pub async fn issue_for(
+        &self,
+        config: &Config,
+        input: &ChallengeInput,
+        form: Option<PlainForm<'_>>,
+    ) -> Result<Issued, Refused> {
         let mut subject = Subject {
             address: Some(input.visitor.address),
             ..Subject::default()
@@ -60,7 +70,7 @@ impl Challenges {
                 self.issue_for_test(config, site, outcome, input, &mut subject)
                     .await
             }
-            None => self.issue_for_site(config, input, &mut subject).await,
+            None => self.issue_for_site(config, input, form, &mut subject).await,
         };
         let issued =
             issued.map_err(|refusal| self.telemetry.refuse(&subject, "challenge", refusal))?;
@@ -80,6 +90,7 @@ impl Challenges {
         &self,
         config: &'a Config,
         input: &ChallengeInput,
+        form: Option<PlainForm<'_>>,
         subject: &mut Subject<'a>,
     ) -> Result<Issued, Refusal> {
         let (address, now) = (input.visitor.address, self.clock.now());
@@ -90,7 +101,8 @@ impl Challenges {
         let console_rules = self.stores.console_rules.in_force().await?;
         let policy = config.policy(site, &console_rules);
         let hostname = policy.hostname_of(&input.visitor)?;
-        let request = policy.asking(&input.visitor, input.method);
+        let mut request = policy.asking(&input.visitor, input.method);
+        request.has_script = form.is_none();
         subject.matches = Vec::from_iter(
             request
                 .matches
@@ -149,7 +161,9 @@ impl Challenges {
                 .collect(),
             ..bare_challenge(site, now, kind, expected, input, hostname)
         };
-        let issued = self.save(config, site, token, &challenge, task).await?;
+        let issued = self
+            .save(config, site, token, form, &challenge, task)
+            .await?;
         Ok(Issued {
             decided: Some((decision, requirement)),
             ..issued
@@ -178,8 +192,15 @@ impl Challenges {
         };
         let (now, hostname) = (self.clock.now(), hostname.unwrap_or_default());
         let challenge = bare_challenge(site, now, KIND, expected, input, hostname);
-        self.save(config, site, self.tokens.issue(now), &challenge, Task::Test)
-            .await
+        self.save(
+            config,
+            site,
+            self.tokens.issue(now),
+            None,
+            &challenge,
+            Task::Test,
+        )
+        .await
     }
 
     async fn save(
@@ -187,6 +208,7 @@ impl Challenges {
         config: &Config,
         site: &Site,
         token: Token,
+        form: Option<PlainForm<'_>>,
         challenge: &Challenge,
         task: Task,
     ) -> Result<Issued, Refusal> {
@@ -199,7 +221,7 @@ impl Challenges {
         let record = record::encode(challenge, site.id, now + expires_in.as_millis() as Millis)?;
         self.stores
             .live
-            .put_challenge(token.key(), record, now)
+            .put_challenge(token.key_for(form), record, now)
             .await?;
         Ok(Issued {
             token,

@@ -36,4 +36,5 @@ pub use receipt::Receipt;
 pub use steps::Flow;
 pub use stores::Stores;
 pub use task::{DrawnPuzzle, Task};
+pub use token::PlainForm;
 pub use verify::{Redeemed, Verifier, VerifyFailure, VerifyInput};

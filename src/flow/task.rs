@@ -29,15 +29,15 @@ pub enum Task {
 #[derive(Serialize, ToSchema)]
 pub struct DrawnPuzzle {
     #[serde(flatten)]
-    board: Board,
-    monochrome: bool,
+    pub board: Board,
+    pub monochrome: bool,
     /// A 666×666 PNG, as a data URL.
     #[schema(value_type = String)]
-    image: DataUrl,
+    pub image: DataUrl,
     /// For a sudoku, the symbols in the order of their values: a PNG strip of 160 px squares, as a data URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = String, required = false)]
-    candidates: Option<DataUrl>,
+    pub candidates: Option<DataUrl>,
 }
 
 impl DrawnPuzzle {
@@ -53,9 +53,13 @@ impl DrawnPuzzle {
 
 /// Held as JSON, quotes and all, because serde would search it byte by byte for something to escape.
 #[derive(Serialize)]
-struct DataUrl(Box<RawValue>);
+pub struct DataUrl(Box<RawValue>);
 
 impl DataUrl {
+    pub fn as_str(&self) -> &str {
+        self.0.get().trim_matches('"')
+    }
+
     fn of_png(png: &[u8]) -> Self {
         static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
         const START: &str = "\"data:image/png;base64,";

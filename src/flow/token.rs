@@ -9,10 +9,18 @@ use uuid::Uuid;
 
 use crate::clock::{Millis, OncePerHour, SECOND};
 use crate::digest::Digest;
+use crate::policy::site::Site;
 
 /// One foreign token may be garbage. This many mean that another replica is running.
 const FOREIGN_TOKENS_TO_WARN: u32 = 5;
 const RECENT_SECONDS: Millis = 600;
+
+/// The gate's form for visitors without JavaScript, on one host. Its challenges have no work.
+#[derive(Clone, Copy)]
+pub struct PlainForm<'a> {
+    pub site: &'a Site,
+    pub hostname: &'a str,
+}
 
 #[derive(Clone, Copy)]
 pub struct Token(pub Uuid);
@@ -24,6 +32,17 @@ impl Token {
 
     pub fn key(self) -> Digest {
         Digest::of("token", &[self.0.as_bytes()])
+    }
+
+    /// A plain form's challenge is stored under a key of that form, so nothing else can answer it.
+    pub fn key_for(self, form: Option<PlainForm>) -> Digest {
+        let Some(PlainForm { site, hostname }) = form else {
+            return self.key();
+        };
+        Digest::of(
+            "form token",
+            &[self.0.as_bytes(), &site.id.0, hostname.as_bytes()],
+        )
     }
 
     /// Seals the asker's address in the challenge's record. The store has only the token's

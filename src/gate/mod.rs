@@ -14,5 +14,6 @@ mod request;
 pub mod routes;
 
 pub use keeper::Gate;
+pub use reply::refusal;
 pub use request::GateRequest;
 pub use routes::routes;

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::keeper::Gate;
+use super::page;
 use super::reply::{earlier_denial, refusal};
 use crate::policy::Refusal;
 use crate::telemetry::Subject;
@@ -29,7 +30,8 @@ pub fn routes(gate: Arc<Gate>) -> Router {
         .route("/gate/{key}/check", any(check))
         .route("/gate/{key}/page", any(refusal_again))
         .route("/gate/{key}/pass", post(pass))
-        .with_state(gate)
+        .with_state(Arc::clone(&gate))
+        .merge(page::routes(gate))
 }
 
 /// Ask, as a trusted proxy, whether a request may go on to the application

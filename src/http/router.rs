@@ -12,11 +12,12 @@ use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 use super::verify::Dialect;
 use super::{Api, answer, assets, challenge, demo, health, openapi, play, status, verify};
+use crate::gate::Gate;
 use crate::store::Store;
 use crate::telemetry::Telemetry;
 use crate::web::{ApiError, reply_to_panic};
 
-pub fn routes(api: Api) -> Router {
+pub fn routes(api: Api, gate: Arc<Gate>) -> Router {
     let (config, api) = (api.config.clone(), Arc::new(api));
     let startup = &config.get().startup;
     // Any origin may read these replies, errors included. The flow checks the origin itself.
@@ -53,7 +54,7 @@ pub fn routes(api: Api) -> Router {
     }
     let routes = routes.with_state(Arc::clone(&api));
     let mut pages = match startup.demo {
-        true => demo::routes(config, routes.clone()),
+        true => demo::routes(gate, routes.clone()),
         false => demo::setup::routes(config),
     };
     if startup.play {

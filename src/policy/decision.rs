@@ -23,6 +23,16 @@ pub fn decide(request: &Request, standing: &Standing) -> Result<Decision, Refusa
             origin: block.origin,
         });
     }
+    if !request.has_script {
+        // The operator has asked for work from this visitor, and switching scripts off must not waive it.
+        let needs_work =
+            request.matches.is_under_attack() || rule.is_some_and(|rule| rule.min_work.is_some());
+        if needs_work || request.site.no_script_per_hour() == 0 {
+            return Err(Refusal::ScriptRequired);
+        } else if standing.is_quota_spent {
+            return Err(Refusal::NoScriptUsedUp);
+        }
+    }
     let reason = reason(request, standing);
     let method = match (reason, request.method) {
         (Reason::Receipt, _) => PassMethod::Remembered,
@@ -45,6 +55,8 @@ fn reason(request: &Request, standing: &Standing) -> Reason {
     let calm_heat = f64::from(request.limits.calm_heat);
     if request.matches.is_under_attack() {
         Reason::UnderAttack
+    } else if !request.has_script {
+        Reason::NoScript
     } else if standing.has_receipt && !site.remember.is_zero() {
         Reason::Receipt
     } else if let Some(rule) = request.matches.deciding() {

@@ -32,7 +32,7 @@ pub use limits::Limits;
 pub use method::{Method, PassMethod};
 pub use pattern::Pattern;
 pub use pressure::Pressure;
-pub use quota::SilentQuota;
+pub use quota::Quota;
 pub use reason::Reason;
 pub use refusal::{Limit, Offer, Refusal};
 pub use request::{Policy, Request};

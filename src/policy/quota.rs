@@ -1,37 +1,50 @@
-//! A site's `silent_per_hour`.
+//! A site's `silent_per_hour` and `no_script_per_hour`.
 //!
-//! A calm visitor's pass takes a slot when its work is done, and keeps it for an hour. So no 60 minutes
-//! see more passes than there are slots, and asking takes none.
+//! A pass takes a slot when it is earned, and keeps it for an hour. So no 60 minutes see more passes than
+//! there are slots, and asking takes none.
 
 use super::site::Site;
 use crate::clock::{HOUR, MINUTE, Millis};
 use crate::digest::Digest;
 use crate::store::{self, Hold, Store};
 
-pub struct SilentQuota<'a> {
-    pub site: &'a Site,
-    pub store: &'a dyn Store,
-    pub now: Millis,
+pub struct Quota {
+    key: Digest,
+    per_hour: u32,
 }
 
-impl SilentQuota<'_> {
-    pub async fn is_spent(&self) -> store::Result<bool> {
-        Ok(self.hold(0).await? >= self.site.silent_per_hour)
+impl Quota {
+    /// For calm visitors' passes.
+    pub fn silent(site: &Site) -> Self {
+        Self {
+            key: Digest::of("silent", &[&site.id.0]),
+            per_hour: site.silent_per_hour,
+        }
+    }
+
+    /// For the gate's passes that are earned without JavaScript.
+    pub fn no_script(site: &Site) -> Self {
+        Self {
+            key: Digest::of("no script", &[&site.id.0]),
+            per_hour: site.no_script_per_hour(),
+        }
+    }
+
+    pub async fn is_spent(&self, store: &dyn Store, now: Millis) -> store::Result<bool> {
+        Ok(store.hold_slot(self.hold(0, now), now).await? >= self.per_hour)
     }
 
     /// Whether a slot was free for the pass.
-    pub async fn count_pass(&self) -> store::Result<bool> {
-        let limit = self.site.silent_per_hour;
-        Ok(self.hold(limit).await? < limit)
+    pub async fn count_pass(&self, store: &dyn Store, now: Millis) -> store::Result<bool> {
+        Ok(store.hold_slot(self.hold(self.per_hour, now), now).await? < self.per_hour)
     }
 
-    async fn hold(&self, limit: u32) -> store::Result<u32> {
-        let hold = Hold {
-            quota: Digest::of("silent", &[&self.site.id.0]),
+    fn hold(&self, limit: u32, now: Millis) -> Hold {
+        Hold {
+            quota: self.key,
             limit,
             // Slots are freed on the minute, which keeps the stored quota small.
-            until: (self.now + HOUR + 1).next_multiple_of(MINUTE),
-        };
-        self.store.hold_slot(hold, self.now).await
+            until: (now + HOUR + 1).next_multiple_of(MINUTE),
+        }
     }
 }

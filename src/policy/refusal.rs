@@ -35,6 +35,10 @@ pub enum Refusal {
     WrongSolution,
     BadWork,
     TooEarly,
+    /// The visitor has no JavaScript, and the site insists on work.
+    ScriptRequired,
+    /// The site's `no_script_per_hour` is used up.
+    NoScriptUsedUp,
     /// The site has no `[site.gate]`.
     NotGated,
     /// A gate's check came from a peer that is no trusted proxy.
@@ -91,6 +95,8 @@ impl Refusal {
             Self::WrongSolution => "wrong-solution",
             Self::BadWork => "bad-work",
             Self::TooEarly => "too-early",
+            Self::ScriptRequired => "script-required",
+            Self::NoScriptUsedUp => "no-script-used-up",
             Self::NotGated => "not-gated",
             Self::UntrustedProxy => "untrusted-proxy",
             Self::OtherOrigin => "other-origin",

@@ -28,6 +28,8 @@ pub struct Request<'a> {
     /// What in its headers is unlike a browser's.
     pub suspicion: Option<Reason>,
     pub method: Method,
+    /// False for the gate's plain form, whose visitor can do no work.
+    pub has_script: bool,
 }
 
 impl<'a> Policy<'a> {
@@ -55,6 +57,7 @@ impl<'a> Policy<'a> {
             limits: self.limits,
             matches: self.matching(visitor.address, headers_hold),
             suspicion: suspicion(visitor),
+            has_script: true,
             method,
         }
     }
@@ -72,6 +75,7 @@ impl<'a> Policy<'a> {
             limits: self.limits,
             matches: self.matching(address, headers_hold),
             suspicion: None,
+            has_script: true,
             method: Method::Puzzle,
         }
     }

@@ -26,12 +26,18 @@ impl Requirement {
         if is_under_attack {
             seconds = Some((seconds.unwrap_or(0.0) + limits.surge_work).min(Work::MAX_SECONDS));
         }
+        let mut wait_seconds = raised.wait_seconds;
+        if !request.has_script {
+            // The wait is then all that the no-puzzle route costs, so it lasts as long as the work would have.
+            let waived = seconds.take().filter(|_| method == PassMethod::Work);
+            wait_seconds = wait_seconds.max(waived.unwrap_or(0.0).round() as u32);
+        }
         let distortion = rule.and_then(|rule| rule.distortion);
         Self {
             method,
             distortion: distortion.unwrap_or(site.distortion),
             work: seconds.map(Work::lasting),
-            wait_seconds: raised.wait_seconds,
+            wait_seconds,
             is_escalated: is_under_attack || raised != cost(limits, method, Pressure::default()),
         }
     }
@@ -128,6 +134,7 @@ mod tests {
             limits: &Limits::default(),
             matches: Matches::default(),
             suspicion: None,
+            has_script: true,
             method: Default::default(),
         };
         for (method, [heat, passes, no_puzzle_passes], seconds, wait_seconds, is_escalated) in [

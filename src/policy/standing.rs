@@ -13,7 +13,7 @@ pub struct Standing {
     pub no_puzzle_waits: Waits,
     /// Whether the visitor has a receipt that is good in their network.
     pub has_receipt: bool,
-    /// Whether the site's `silent_per_hour` is used up.
+    /// Whether the site's `silent_per_hour` is used up, or for a visitor without scripts, its `no_script_per_hour`.
     pub is_quota_spent: bool,
 }
 

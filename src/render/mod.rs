@@ -15,4 +15,5 @@ mod tests;
 
 pub use contact_sheet::ContactSheet;
 pub use look::Distortion;
+pub use sizes::SQUARE;
 pub use symbols::{MAX_FILE_BYTES, MAX_SQUARES, Pack, Picture, typeset};

@@ -175,6 +175,11 @@ impl From<Refusal> for ApiError {
                 "wrong-answer",
                 "the answer is wrong; ask for a new challenge",
             ),
+            Refusal::ScriptRequired | Refusal::NoScriptUsedUp => Self::new(
+                StatusCode::FORBIDDEN,
+                "blocked",
+                "this site gives no pass without JavaScript at present",
+            ),
             Refusal::NotGated => Self::new(
                 StatusCode::BAD_REQUEST,
                 "unknown-sitekey",

@@ -1,4 +1,4 @@
-//! What the demo, the practice page and the console share: templates, files and strict headers.
+//! What the service's pages share: templates, files and strict headers.
 //!
 //! The pages lie at the root of the service and use relative URLs only, so they work under any
 //! sub-path.
@@ -62,6 +62,12 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
             "console.html",
             include_str!("../../static/console/index.html"),
         ),
+        ("gated.html", include_str!("../../static/demo/gated.html")),
+        ("gate.html", include_str!("../../static/gate/page.html")),
+        (
+            "gate-form.html",
+            include_str!("../../static/gate/form.html"),
+        ),
         ("play.html", include_str!("../../static/play/index.html")),
     ] {
         templates
@@ -71,15 +77,19 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     templates
 });
 
+pub fn render(template: &str, values: minijinja::Value) -> String {
+    TEMPLATES
+        .get_template(template)
+        .and_then(|template| template.render(values))
+        .expect("our templates are valid")
+}
+
 #[derive(Clone)]
 pub struct Html(String);
 
 impl Html {
     pub fn render(template: &str, values: minijinja::Value) -> Self {
-        let page = TEMPLATES
-            .get_template(template)
-            .and_then(|template| template.render(values));
-        Self(page.expect("our templates are valid"))
+        Self(render(template, values))
     }
 }
 

@@ -163,7 +163,7 @@ async fn with_no_config_the_page_has_the_secrets_of_the_demos_sites() {
     let page = app.get("/").await;
     let secrets = after(html(&page), "data-trial-secrets=\"")[0].replace("&quot;", "\"");
     let secrets: Value = serde_json::from_str(&secrets).unwrap();
-    assert_eq!(secrets.as_object().unwrap().len(), 72);
+    assert_eq!(secrets.as_object().unwrap().len(), 73);
     let secret = secrets[READABLE].as_str().unwrap();
     assert_eq!(
         app.verify(secret, "").await.verdict(),

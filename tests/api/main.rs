@@ -13,6 +13,7 @@ mod envelope;
 mod files;
 mod flags;
 mod gate;
+mod gate_page;
 mod library;
 mod library_items;
 mod limits;

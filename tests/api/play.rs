@@ -23,9 +23,9 @@ async fn play_follows_the_demo_unless_it_is_set() {
     ];
     for (settings, demo, play) in cases {
         let app = app(settings).await;
-        for (paths, status, other) in [
-            (["/", "/demo/main.js"], demo, play),
-            (["/play", "/play/new"], play, demo),
+        for (paths, status, other_page, other) in [
+            (["/", "/demo/main.js"], demo, "play", play),
+            (["/play", "/play/new"], play, "demo", demo),
         ] {
             let page = app.get(paths[0]).await;
             assert_eq!(
@@ -33,7 +33,8 @@ async fn play_follows_the_demo_unless_it_is_set() {
                 (status, status),
                 "{settings}"
             );
-            let has_link = String::from_utf8_lossy(&page.body).contains("<a href");
+            let link = format!("<a href=\"{other_page}\"");
+            let has_link = String::from_utf8_lossy(&page.body).contains(&link);
             assert_eq!(has_link, status == 200 && other == 200, "{settings}");
         }
     }

@@ -1,6 +1,7 @@
 //! The demo: a sign-up form, the options to try on it, and the snippets to copy.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{OriginalUri, RawQuery, State};
@@ -8,8 +9,10 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use minijinja::context;
 
+use super::gated;
 use super::signup::{self, SignUp};
 use crate::config::CurrentConfig;
+use crate::gate::Gate;
 use crate::http::assets::LANGUAGES;
 use crate::policy::site::{Mode, Site};
 use crate::puzzle::Kind;
@@ -20,7 +23,8 @@ use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 const OWN: &[File] = embed!("demo": "demo.css", "main.js");
 
 /// `api` is the service's own routes.
-pub fn routes(config: CurrentConfig, api: Router) -> Router {
+pub fn routes(gate: Arc<Gate>, api: Router) -> Router {
+    let config = gate.config.clone();
     let sign_up = post(signup::submit).with_state(SignUp {
         config: config.clone(),
         api,
@@ -32,6 +36,7 @@ pub fn routes(config: CurrentConfig, api: Router) -> Router {
             "/demo/",
             get(async |RawQuery(query)| pages::redirect("../demo", query)),
         )
+        .route(gated::PATH, get(gated::page).with_state(gate))
         .with_state(config)
         .merge(pages::files("demo", &[OWN, SNIPPETS].concat()))
         .fallback(ApiError::not_found)

@@ -3,12 +3,15 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use super::gate::GateSettings;
 use super::hostname::Hostname;
 use super::settings::{DEMO_KEY_PREFIX, Mode, Site};
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
 use crate::secret::Secret;
 use crate::site_id::SiteId;
+
+pub const DEMO_GATE_KEY: &str = "demo.gate";
 
 /// Made once for each process, so that a sign-up under way survives a reload.
 static SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
@@ -50,5 +53,25 @@ pub fn sites(first: &Site) -> Vec<Arc<Site>> {
             }));
         }
     }
+    sites.extend(gated(&sites));
     sites
+}
+
+/// The default puzzle, managed, with a pass so small that a visitor sees it run out.
+fn gated(variants: &[Arc<Site>]) -> Option<Arc<Site>> {
+    let default = (Site::DEFAULT_KIND, Site::DEFAULT_DISTORTION, Mode::Managed);
+    let variant = variants.iter().find(|site| {
+        (site.kind, site.distortion, site.mode) == default
+            && site.symbols == [site.kind.spec().default_pack]
+    })?;
+    Some(Arc::new(Site {
+        key: DEMO_GATE_KEY.into(),
+        secrets: vec![Secret::new(&format!("{}{DEMO_GATE_KEY}", SECRET.expose()))],
+        name: Some("A gated site".into()),
+        gate: Some(GateSettings {
+            requests: 3,
+            ..GateSettings::default()
+        }),
+        ..Site::clone(variant)
+    }))
 }

@@ -11,6 +11,7 @@ mod settings;
 mod sites;
 pub mod test_keys;
 
+pub use demo::DEMO_GATE_KEY;
 pub use gate::GateSettings;
 pub use guessable::is_guessable;
 pub use hostname::{Hostname, LOCAL_NAMES, OPAQUE, is_local_origin, origin_hostname, split_scheme};

@@ -110,6 +110,11 @@ impl Site {
         }
     }
 
+    /// Zero for a site without a gate.
+    pub fn no_script_per_hour(&self) -> u32 {
+        self.gate.as_ref().map_or(0, |gate| gate.no_script_per_hour)
+    }
+
     pub fn allows(&self, hostname: &str) -> bool {
         self.hostnames
             .iter()

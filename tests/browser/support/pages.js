@@ -7,13 +7,13 @@ export const SCREENS = [["light", 320], ["dark", 1280]].map(([colorScheme, width
   { colorScheme, viewport: { width, height: 800 }, reducedMotion: "reduce" }
 ));
 
-/** Checks that the page passes axe-core, fits the screen, and has logged nothing except the 403 of a refused sign-up. */
+/** Checks that the page passes axe-core, fits the screen, and has logged nothing except the status of a refusal. */
 export async function assertPageIsClean(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false, resultTypes: ["violations"] }));
   assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target} ${node.failureSummary}`)), []);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
-  assert.deepEqual(page.logs.filter((line) => !line.includes("403 (Forbidden)")), []);
+  assert.deepEqual(page.logs.filter((line) => !/status of 40[13] /.test(line)), []);
 }
 
 /** Mounts the service under a sub-path of the site, as a reverse proxy would, and returns that address. */

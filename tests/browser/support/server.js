@@ -13,10 +13,11 @@ export const SECRET = "0x5f1c9a7e3b2d4c6f8a0e1d3b5c7f9a2e4d6b8c01";
 const SITE = { key: SITEKEY, secrets: [SECRET], hostnames: ["localhost", "127.0.0.1", "shop.test"], distortion: "off", work: "off" };
 
 const toml = (table) => Object.entries(table).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`).join("");
+const siteTables = ({ gate, ...site } = {}) => `[[site]]\n${toml({ ...SITE, ...site })}${gate ? `[site.gate]\n${toml(gate)}` : ""}`;
 
 /**
  * Starts the real binary on a free port. Its one site has readable pictures, no work and no limits,
- * unless `site` or `limits` say otherwise. With `site: null` it has none, and is a trial.
+ * unless `site` or `limits` say otherwise. With `site: null` it has none, and is a trial. A site's `gate` is its [site.gate].
  * Each of `rules` is a [[rule]], each of `moreSites` is a further [[site]], and other keys go to the top of the config.
  */
 export async function startServer({ site, limits, rules = [], moreSites = [], env, ...top } = {}) {
@@ -25,7 +26,7 @@ export async function startServer({ site, limits, rules = [], moreSites = [], en
   const config = (listen) => [
     toml({ listen, ...top }),
     `[limits]\n${toml({ enabled: false, ...limits })}`,
-    ...(site === null ? [] : [site, ...moreSites]).map((each) => `[[site]]\n${toml({ ...SITE, ...each })}`),
+    ...(site === null ? [] : [site, ...moreSites]).map(siteTables),
     ...rules.map((rule) => `[[rule]]\n${toml(rule)}`),
   ].join("");
 
