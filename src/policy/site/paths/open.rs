@@ -1,5 +1,6 @@
 //! The entries of `open`. Each is a regular expression for a line such as `GET /a/b?c`, in which the
-//! path is plain and decoded. The line begins with `git:` if the client calls itself git.
+//! path is plain and decoded. The line begins with `repo:` unless cgit could take the path for one of its
+//! pages, and then with `git:` if the client calls itself git.
 
 use std::sync::LazyLock;
 
@@ -24,9 +25,16 @@ const GIT: &str = concat!(
 /// Feeds by their usual names, cgit's with its branch, and those of Gitea's branches.
 const FEEDS: &str = concat!(
     r"(GET|HEAD) /([^?]*\.(atom|rss)",
-    r"|([^?]*/)?((feed|rss|atom)/?|(feed|rss|atom|index)\.xml|feed\.json|atom/?\?h=[^&;]*)",
+    r"|([^?]*/)?((feed|rss|atom)/?|(feed|rss|atom|index)\.xml|feed\.json)",
     r"|[^/?]+/[^/?]+/(rss|atom)/branch/[^/?]+)",
+    r"|repo:(GET|HEAD) /([^?]*/)?atom/?\?h=[^&;]*",
 );
+
+/// cgit reads what follows one of these as a file's name, so `/r/rawdiff/atom?h=COMMIT` is no feed.
+const CGIT_PAGES: [&str; 15] = [
+    "about", "blame", "blob", "commit", "diff", "log", "patch", "plain", "rawdiff", "refs",
+    "snapshot", "stats", "summary", "tag", "tree",
+];
 
 #[derive(Clone, Debug)]
 pub struct OpenPattern(String);
@@ -111,7 +119,7 @@ impl OpenPaths {
         let built = Regex::builder()
             .syntax(syntax.unicode(false).utf8(false))
             .configure(config)
-            .build(&format!("^(git:)?({expression})$"));
+            .build(&format!("^(repo:)?(git:)?({expression})$"));
         built
             .map(Self)
             .map_err(|_| "has too many patterns; join some with a *".into())
@@ -119,9 +127,14 @@ impl OpenPaths {
 
     pub fn contains(&self, method: &str, target: &Target, is_git: bool) -> bool {
         target.plain_path().is_some_and(|path| {
+            let is_page = path
+                .split('/')
+                .skip(2)
+                .any(|name| CGIT_PAGES.contains(&name));
+            let place = if is_page { "" } else { "repo:" };
             let client = if is_git { "git:" } else { "" };
             let (mark, query) = target.query.map_or(("", ""), |query| ("?", query));
-            let line = [client, method, " ", &path, mark, query].concat();
+            let line = [place, client, method, " ", &path, mark, query].concat();
             self.0.is_match(&line)
         })
     }

@@ -266,6 +266,9 @@ fn the_presets_open_git_and_feeds_and_no_page() {
             "/feed/",
             "/blog/index.xml",
             "/r/atom/?h=main",
+            "/cgit/group/r.git/atom/?h=main",
+            "/u/log.atom",
+            "/u/log/info/refs?service=git-upload-pack",
             "/u/r/rss/branch/main",
         ],
     );
@@ -285,6 +288,8 @@ fn the_presets_open_git_and_feeds_and_no_page() {
             "/search?q=x.atom",
             "/x.atom?title=Page",
             "/r/atom/?h=main&url=r/log",
+            "/r/rawdiff/atom?h=1f2e3d",
+            "/group/r/%63ommit/a/atom/?h=main~1",
             "/x.atom/../y",
             "/feedback",
         ],
