@@ -67,3 +67,35 @@ impl MailboxCheck {
         stores.live.count_mailbox(pass, now).await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::clock::MINUTE;
+    use crate::flow::VerifyFailure;
+    use crate::flow::id::VerificationId;
+    use crate::flow::test_flow::TestFlow;
+    use crate::site_id::SiteId;
+    use crate::store::Record;
+
+    #[tokio::test]
+    async fn ids_of_version_2_count_as_from_one_network() {
+        let test = TestFlow::new("limits.email_per_day = 1", "");
+        let (config, site, now) = (test.config.get(), SiteId::of("a"), test.now());
+        for (email, failure) in [
+            ("ann@a.test", None),
+            ("ann@a.test", None),
+            ("Ann@a.test", Some(VerifyFailure::EmailRateLimited)),
+        ] {
+            let id = VerificationId::new(site);
+            let record = Record {
+                site,
+                expires: now + MINUTE,
+                data: (*b"\x02\xac\x02\x02\x06a.test\x02up\x00\x00").into(),
+            };
+            test.store.put_id(id.key(), record, now).await.unwrap();
+            let (verifier, id) = (&test.flow.verifier, id.text());
+            let verdict = verifier.verify_for_sitekey(&config, "a", &id, email);
+            assert_eq!(verdict.await.err(), failure);
+        }
+    }
+}
