@@ -6,7 +6,9 @@ use ring::digest::{Context, SHA256};
 
 /// The first half of a SHA-256. Stores are keyed by these, so whoever reads a store finds nothing
 /// to redeem. How they are made is part of the stored format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Digest(pub [u8; 16]);
 
 impl Digest {

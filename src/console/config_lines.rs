@@ -1,16 +1,49 @@
 //! The lines of config that would make one of the console's rules permanent.
 
+use ipnet::IpNet;
+
 use crate::config::Config;
 use crate::policy::address::Target;
 use crate::policy::site::Site;
-use crate::policy::{Effect, RuleRecord, Work};
+use crate::policy::{Action, Domain, Effect, EmailTarget, RuleRecord, Work};
 
-pub fn of(config: &Config, rule: &RuleRecord) -> String {
+/// `None` for a mailbox, which no config can name.
+pub fn of(config: &Config, rule: &RuleRecord) -> Option<String> {
     let site = rule.site.and_then(|site| config.sites.by_id(site));
-    match rule.target() {
-        Some(target) => block(config, site, target),
-        None => under_attack(config, site),
-    }
+    Some(match &rule.action {
+        Action::Block(target) => block(config, site, *target),
+        Action::BlockEmail(EmailTarget::Mailbox(_)) => return None,
+        Action::BlockEmail(EmailTarget::Domain(domain)) => domain_block(site, domain),
+        Action::Allow { network, .. } => allowance(site, *network),
+        Action::UnderAttack => under_attack(config, site),
+    })
+}
+
+fn place(site: Option<&Site>) -> String {
+    site.map_or("each [[site]]".into(), |site| {
+        format!("the [[site]] {}", site.key)
+    })
+}
+
+fn domain_block(site: Option<&Site>, domain: &Domain) -> String {
+    format!(
+        "# Add the line {domain} to a file of domains, and name that file in {}:\ndeny_email_domains = [\"denied-domains.txt\"]",
+        place(site)
+    )
+}
+
+fn allowance(site: Option<&Site>, network: IpNet) -> String {
+    let (place, table) = match site {
+        Some(site) => (format!("the [[site]] {}", site.key), "site.limits"),
+        None => ("the config".into(), "limits"),
+    };
+    [
+        "# Unlike the allowance, this lifts the limits there altogether.",
+        "# Keep any ranges that allow has now, and leave out the heading",
+        &format!("# if {place} has it already:"),
+        &format!("[{table}]\nallow = [\"{network}\"]"),
+    ]
+    .join("\n")
 }
 
 fn block(config: &Config, site: Option<&Site>, target: Target) -> String {
@@ -42,9 +75,7 @@ fn block(config: &Config, site: Option<&Site>, target: Target) -> String {
 fn under_attack(config: &Config, site: Option<&Site>) -> String {
     let limits = config.limits_of(site.unwrap_or(&config.sites.configured[0]));
     let work = (limits.base_work + limits.surge_work).min(Work::MAX_SECONDS);
-    let place = site.map_or("each [[site]]".into(), |site| {
-        format!("the [[site]] {}", site.key)
-    });
+    let place = place(site);
     let mut lines = vec![
         format!("# In {place}, in place of these keys if it has them:"),
         "mode = \"puzzle\"\nremember = 0\nwork = \"adaptive\"\n".into(),

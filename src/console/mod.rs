@@ -4,6 +4,7 @@
 mod checks;
 mod config_lines;
 mod history;
+mod mailbox_id;
 mod observer;
 mod reasons;
 mod routes;

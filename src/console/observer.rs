@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::history::{Dimensions, History};
 use crate::config::CurrentConfig;
-use crate::telemetry::{Event, Observer, Outcome, ProxyFault};
+use crate::telemetry::{Event, GateEvent, Observer, Outcome, ProxyFault};
 
 pub struct ConsoleObserver {
     pub history: Arc<History>,
@@ -16,11 +16,18 @@ impl Observer for ConsoleObserver {
     fn observe(&self, Outcome { subject, event }: &Outcome) {
         let counter = &self.history.counter;
         let locate = |address| self.config.get().rules.geoip.locate(address);
+        // Every request of a gated application comes here, so those that get in are not looked up.
+        let is_located = match event {
+            Event::Gate(event) => matches!(event, GateEvent::TurnedAway { .. }),
+            _ => true,
+        };
         let dimensions = Dimensions {
             site: subject.site_id(),
-            location: subject.address.map(locate),
+            location: subject.address.filter(|_| is_located).map(locate),
             method: subject.method,
             action: subject.action.as_deref(),
+            people: subject.people.unwrap_or(1),
+            mailbox: subject.mailbox.as_ref(),
         };
         if let Some(site) = dimensions.site {
             counter.count_matches(site, &subject.matches);
@@ -32,13 +39,16 @@ impl Observer for ConsoleObserver {
             }
         }
         match *event {
-            Event::Issued { starts_visit, .. } => {
-                counter.count_challenge(&dimensions, starts_visit)
-            }
+            Event::Issued {
+                starts_visit,
+                is_paid,
+                ..
+            } => counter.count_challenge(&dimensions, starts_visit, is_paid),
             Event::Passed { took, was_puzzle } => counter.count_pass(&dimensions, took, was_puzzle),
             Event::Verified { age: Some(age) } => counter.count_verified(&dimensions, age),
+            Event::Gate(event) => counter.count_at_gate(&dimensions, event),
             Event::Refused(ref cause) => counter.count_refusal(&dimensions, cause),
-            Event::Verified { age: None } | Event::StatusChecked { .. } | Event::Gate(_) => {}
+            Event::Verified { age: None } | Event::StatusChecked { .. } => {}
         }
     }
 

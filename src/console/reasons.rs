@@ -1,11 +1,16 @@
 //! The reasons for refusals, in plain words.
 
+pub const OFFER: &str =
+    "The address had asked for many challenges, so the visitor was offered one for extra work.";
+
 pub fn meaning(step: &str, reason: &str) -> &'static str {
     match (step, reason) {
         ("verify", "bad-request") => "The back end's request could not be read.",
         ("verify", "internal-error") | (_, "store-failed") => {
             "The store did not answer, or refused."
         }
+        ("gate", "unknown-sitekey") => "The proxy asked the gate with a key that no site has.",
+        ("gate", "origin-not-allowed") => "The proxy named no host, or one that is not the site's.",
         (_, "unknown-sitekey") => "The page's site key is not in the config.",
         (_, "origin-not-allowed") => "The page's hostname is not among the site's hostnames.",
         (_, "no-puzzle-disabled") => {
@@ -39,6 +44,10 @@ pub fn meaning(step: &str, reason: &str) -> &'static str {
         }
         (_, "action-mismatch") => "The pass was for another action than the back end expects.",
         (_, "hostname-mismatch") => "The pass was from another hostname than the back end expects.",
+        (_, "email-rate-limited") => {
+            "The pass was good, but its mailbox had passed as often as a day allows."
+        }
+        (_, "email-blocked") => "The pass was good, but its mailbox or domain is blocked.",
         (_, "timeout-or-duplicate") => "The id had expired, or was verified before.",
         (_, "script-required") => {
             "A visitor without JavaScript met min_work, \"under attack\" or no_script_per_hour = 0."

@@ -103,6 +103,7 @@ impl Challenges {
         let hostname = policy.hostname_of(&input.visitor)?;
         let mut request = policy.asking(&input.visitor, input.method);
         request.has_script = form.is_none();
+        subject.people = Some(request.matches.people());
         subject.matches = Vec::from_iter(
             request
                 .matches

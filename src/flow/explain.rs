@@ -139,6 +139,14 @@ impl Explanation {
         lines
     }
 
+    /// Whether the visitor is past a rate limit, and so has to pay first or is refused.
+    pub fn is_limited(&self) -> bool {
+        match &self.outcome {
+            Ok(prospect) => prospect.price.is_some(),
+            Err(refusal) => matches!(refusal, Refusal::RateLimited { .. }),
+        }
+    }
+
     pub fn describe_heat(&self) -> Option<String> {
         let pressure = self.outcome.as_ref().ok()?.pressure;
         let (own, network) = (pressure.heat, pressure.network_heat);

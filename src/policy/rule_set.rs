@@ -59,14 +59,6 @@ impl RuleRecord {
         };
         (action, self.site)
     }
-
-    /// `None` unless the rule blocks visitors.
-    pub fn target(&self) -> Option<Target> {
-        match self.action {
-            Action::Block(target) => Some(target),
-            _ => None,
-        }
-    }
 }
 
 impl From<RuleRecord> for Rule {

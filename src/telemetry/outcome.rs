@@ -30,6 +30,8 @@ pub struct Subject<'a> {
     pub action: Option<String>,
     /// The name and effect of each of the config's rules that matched a request for a challenge.
     pub matches: Vec<(String, Effect)>,
+    /// For a request for a challenge, how many visitors the client's limits are for.
+    pub people: Option<u32>,
     /// The rule that decides, or else the first that matched.
     pub rule: Option<String>,
     /// For an answer to the first puzzle of a visit, that puzzle's age.

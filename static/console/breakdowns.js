@@ -1,20 +1,10 @@
 // The window's counts by refusal, route, action, rule and site.
 
-import { html } from "./dom.js";
-import { card, code, table } from "./parts.js";
-import { findSite, siteLabel } from "./sites.js";
+import { card, code, detail, table } from "./parts.js";
+import { siteLink } from "./sites.js";
 
 const ROUTES = { puzzle: "Puzzle", silent: "Silent", remembered: "Remembered", work: "No-puzzle route" };
 const FUNNEL = ["Started", "Passed", "Verified"];
-
-/** @param {string} text */
-const detail = (text) => html("span", { class: "detail" }, text);
-
-/**
- * A site that has left the config cannot be chosen.
- * @param {string} key
- */
-const siteLink = (key) => (findSite(key) ? html("button", { class: "link", "data-site": key }, siteLabel(key)) : key);
 
 /** @param {import("./types.js").Counts} counts */
 const funnel = ({ started, passed, verified }) => [started, passed, verified];
@@ -46,7 +36,7 @@ export const breakdowns = ({ refusals, routes, actions, rules, sites = [] }, isO
     { key: `${then} ${rule}`, name: [rule, detail(`then ${then}`)], counts: [count] }
   )), "No rule matched.")),
 
-  isOfAllSites && card("Sites", table(["Site", ...FUNNEL, "Refused"], sites.map((row) => (
+  isOfAllSites && card("Sites", table(["Site", ...FUNNEL, "Refused"], sites.filter((row) => isUsed(row) || row.refused).map((row) => (
     { key: row.site, name: [siteLink(row.site)], counts: [...funnel(row), row.refused], exact: row.exact }
-  )), "No site had traffic.")),
+  )), "No site had visits.")),
 ];

@@ -1,5 +1,6 @@
 // The set-up checks, and the verdict that sums them up.
 
+import { allowOrBlock } from "./buttons.js";
 import { html } from "./dom.js";
 import { counted } from "./format.js";
 import { bold, folded, icon, note, notice, snippet } from "./parts.js";
@@ -29,9 +30,10 @@ export function checkList(checks) {
 }
 
 /** @param {Check} check */
-const item = ({ check, level, site, problem, fix, lines }) =>
-  html("li", { "data-key": `${check} ${site}` },
+const item = ({ check, level, site, problem, fix, lines, network }) =>
+  html("li", { "data-key": `${check} ${site} ${network}` },
     notice(level, { title: [bold(problem)], label: level === "error" ? "Problem" : "Warning" },
       html("p", {}, fix),
       site && note(`Site: ${siteLabel(site)}`),
+      network && allowOrBlock(network, site),
       lines && snippet(lines, "the lines of this fix")));

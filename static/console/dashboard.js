@@ -10,6 +10,8 @@ import { byId } from "./code.js";
 import { latestRefusals } from "./events.js";
 import { figures } from "./figures.js";
 import { dateAndTime, exactTime } from "./format.js";
+import { gatePanel } from "./gate.js";
+import { mailboxes } from "./mailboxes.js";
 import { networks } from "./networks.js";
 import { bold, code, notice } from "./parts.js";
 import { hasSelection, render } from "./render.js";
@@ -29,6 +31,7 @@ import { directory, learnSites, siteLabel } from "./sites.js";
  * @property {import("./types.js").Setup} [setup]
  * @property {import("./types.js").Refusal[]} [events]
  * @property {Measure[]} [blocks]
+ * @property {Measure[]} [allowances]
  * @property {Measure[]} [attacks]
  */
 
@@ -79,6 +82,7 @@ export async function refresh() {
     loadSummary(),
     get("events", { site }),
     get("blocks"),
+    get("allowances"),
     get("attacks"),
   ]);
   if (turn !== latest) return;
@@ -102,19 +106,22 @@ async function loadSummary() {
 
 /** @param {string} [failure] */
 function show(failure) {
-  const { summary, loadedAt, setup, events, blocks = [], attacks = [] } = data;
+  const { summary, loadedAt, setup, events, blocks = [], allowances = [], attacks = [] } = data;
+  const blocksHere = blocks.filter(({ site }) => !site || site === view.site);
   const now = Date.now() + (summary && loadedAt ? Date.parse(summary.now) - loadedAt : 0);
   /** @type {Record<string, Child[] | undefined>} */
   const regions = {
     since: summary && since(summary),
     verdict: [verdict(failure && !setup?.checks.length ? undefined : setup?.checks)],
     checks: setup && [checkList(setup.checks)],
-    active: [listInForce([...attacks, ...blocks], now)],
+    active: [listInForce([...attacks, ...allowances, ...blocks], now)],
     welcome: [welcome(view.site, setup?.site, summary)],
+    gate: summary && gatePanel(summary, view.site),
     figures: summary && figures(summary),
     chart: summary && [chart(summary)],
     breakdowns: summary && [...breakdowns(summary, !view.site), secrets(setup?.site, summary)],
-    networks: summary && networks(summary, blocks.filter(({ site }) => !site || site === view.site)),
+    networks: summary && networks(summary, blocksHere),
+    mailboxes: summary && mailboxes(summary, blocksHere),
     events: events && [latestRefusals(events)],
   };
   const paused = Object.keys(regions).filter(hasSelection);

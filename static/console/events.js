@@ -1,5 +1,6 @@
 // Single refusals.
 
+import { allowOrBlock } from "./buttons.js";
 import { html } from "./dom.js";
 import { dateAndExactTime, networkName } from "./format.js";
 import { card, code, folded, note } from "./parts.js";
@@ -28,6 +29,12 @@ export function facts({ ref, time, site, step, reason, rule, network, asn, count
   return html("dl", { class: "facts" }, ...known.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 }
 
+/**
+ * An allowance helps only a visitor who met a limit.
+ * @param {Refusal} refusal
+ */
+export const remedy = ({ reason, network, site }) => reason === "rate-limited" && network && allowOrBlock(network, site);
+
 /** @param {Refusal[]} refusals */
 export function latestRefusals(refusals) {
   const items = refusals.map((refusal) =>
@@ -38,7 +45,8 @@ export function latestRefusals(refusals) {
           html("span", { class: "meaning" }, refusal.meaning), " ",
           html("span", { class: "muted" }, refusal.network), " ",
           code(refusal.ref)),
-        facts(refusal))));
+        facts(refusal),
+        remedy(refusal))));
   return card("The latest refusals", items.length
     ? folded(html("ul", { class: "events" }, ...items), items, 8)
     : note("Nothing was refused in the last day."));

@@ -69,3 +69,10 @@ export function networkName(network) {
   const country = /^[A-Z]{2}$/.test(network) && countries.of(network);
   return country ? `${country} (${network})` : network;
 }
+
+/**
+ * The address is never known, so the start of its hash tells two mailboxes of one domain apart.
+ * @param {string} mailbox
+ * @param {string | null} domain
+ */
+export const mailboxName = (mailbox, domain) => (domain ? `Mailbox ${mailbox.slice(0, 6)} at ${domain}` : `User name ${mailbox.slice(0, 6)}`);

@@ -1,28 +1,43 @@
-// The blocks and "under attack" that are in force, and the buttons that start and end them.
+// The blocks, allowances and "under attack" that are in force, and what the page calls them.
 
 import { html } from "./dom.js";
-import { duration, networkName } from "./format.js";
+import { duration, mailboxName, networkName, number } from "./format.js";
 import { bold, folded, note, notice, snippet } from "./parts.js";
 import { siteLabel } from "./sites.js";
 
 /** @typedef {import("./types.js").Measure} Measure */
 
 /** @param {Measure} measure */
-const pathOf = ({ id, network }) => `${network ? "blocks" : "attacks"}/${encodeURIComponent(id)}`;
+function listOf({ network, people, mailbox, domain }) {
+  if (people) return "allowances";
+  return network || mailbox || domain ? "blocks" : "attacks";
+}
+
+/** @param {Measure} measure */
+export const pathOf = (measure) => `${listOf(measure)}/${encodeURIComponent(measure.id)}`;
 
 /** @param {Measure} measure */
 export const scopeOf = ({ site }) => (site ? siteLabel(site) : "all sites");
 
 /** @param {Measure} measure */
-export const titleOf = ({ network }) => (network ? `${networkName(network)} is blocked` : "Under attack: everyone gets the puzzle");
+export function targetOf({ network, mailbox, domain }) {
+  if (mailbox) return mailboxName(mailbox, domain);
+  return domain ? `@${domain}` : networkName(network ?? "");
+}
 
-/**
- * @param {string} network
- * @param {Measure} [block] The network's block, if it has one.
- */
-export const blockButton = (network, block) => (block
-  ? html("button", { class: "button compact danger", "data-undo": pathOf(block), "aria-label": `Unblock ${networkName(network)}`, title: `Ends the block on ${scopeOf(block)}` }, "Unblock")
-  : html("button", { class: "button compact", "data-block": network, "aria-label": `Block ${networkName(network)}`, "aria-haspopup": "dialog" }, "Block"));
+/** @param {Measure} measure */
+export const titleOf = (measure) => ({
+  blocks: `${targetOf(measure)} is blocked`,
+  allowances: `${targetOf(measure)} has the limits of ${measure.people === 1 ? "one person" : `${number(measure.people ?? 0)} people`}`,
+  attacks: "Under attack: everyone gets the puzzle",
+})[listOf(measure)];
+
+/** @param {Measure} measure */
+export const nameOf = (measure) => ({
+  blocks: `The block of ${targetOf(measure)}`,
+  allowances: `The allowance for ${targetOf(measure)}`,
+  attacks: "“Under attack”",
+})[listOf(measure)];
 
 /**
  * @param {Measure[]} measures
@@ -34,7 +49,7 @@ export function listInForce(measures, now) {
     const control = html("button", { class: "button compact", "data-undo": pathOf(measure), "aria-label": `Undo: ${titleOf(measure)} on ${scopeOf(measure)}` }, "Undo");
     return html("li", { "data-key": pathOf(measure) },
       notice("active", { title, control },
-        html("details", {},
+        measure.lines && html("details", {},
           html("summary", {}, "Make it last"),
           note("Put these lines into the config, and reload it."),
           snippet(measure.lines, "the lines that make it last"))));

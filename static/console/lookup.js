@@ -1,8 +1,9 @@
 // Finds a refusal by its reference, or explains what an address would get.
 
 import { call, get, messageOf } from "./api.js";
+import { allowOrBlock } from "./buttons.js";
 import { html, inputById, onSubmit } from "./dom.js";
-import { facts } from "./events.js";
+import { facts, remedy } from "./events.js";
 import { bold, notice } from "./parts.js";
 import { render } from "./render.js";
 import { siteLabel } from "./sites.js";
@@ -22,7 +23,7 @@ const result = (level, title, ...body) => notice(level, { title: [bold(title)] }
 async function findRefusal(ref) {
   /** @type {{ events: import("./types.js").Refusal[] }} */
   const { events } = await get("events", { ref });
-  if (events.length) return events.map((event) => result("error", event.meaning, facts(event)));
+  if (events.length) return events.map((event) => result(event.has_offer ? "active" : "error", event.meaning, facts(event), remedy(event)));
   return [result("warning", "No refusal has this reference.",
     html("p", {}, "A reference has 8 letters and digits, such as K7QM2XPD. Refusals are kept for a day, and in a flood only some of them are."))];
 }
@@ -33,11 +34,11 @@ async function findRefusal(ref) {
  */
 async function explain(address, chosenSite) {
   /** @type {import("./types.js").Explanation} */
-  const { site, network, outcome, lines } = await call("POST", "explain", { address, site: chosenSite || undefined });
+  const { site, network, outcome, is_limited, lines } = await call("POST", "explain", { address, site: chosenSite || undefined });
   const isRefused = outcome === "refused";
-  return [result(isRefused ? "error" : "good", `${address} ${OUTCOMES[outcome]} on ${siteLabel(site)}.`,
+  return [result(isRefused ? "error" : "good", `${address} ${OUTCOMES[outcome]} on ${siteLabel(site)}${is_limited && !isRefused ? ", after extra work" : ""}.`,
     html("ul", { class: "reasons" }, ...lines.map((line) => html("li", {}, line))),
-    !isRefused && html("button", { class: "button compact", "data-block": network, "aria-haspopup": "dialog" }, `Block ${network}…`))];
+    (is_limited || !isRefused) && allowOrBlock(network, chosenSite || null))];
 }
 
 let latest = 0;
@@ -45,7 +46,7 @@ let latest = 0;
 /** @type {(() => Promise<Element[]>) | undefined} */
 let question;
 
-/** Also after a block starts or ends, which may change what an address gets. */
+/** Also after a block or an allowance starts or ends, which may change what an address gets. */
 export async function answerAgain() {
   const turn = ++latest;
   const found = await question?.().catch((error) => [result("warning", messageOf(error))]);

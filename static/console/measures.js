@@ -1,10 +1,9 @@
-// Starts and ends blocks and "under attack".
+// Starts and ends blocks, allowances and "under attack".
 
-import { scopeOf, titleOf } from "./in-force.js";
+import { nameOf, scopeOf, titleOf } from "./in-force.js";
 import { call, messageOf } from "./api.js";
 import { byId } from "./code.js";
 import { dialogById, html, inputById, onClick, onSubmit } from "./dom.js";
-import { networkName } from "./format.js";
 import { render } from "./render.js";
 import { findSite, siteLabel } from "./sites.js";
 
@@ -12,13 +11,43 @@ import { findSite, siteLabel } from "./sites.js";
 
 const TOAST_MS = 8000;
 
+/** Of a mailbox's or a domain's block that is started with one press. */
+const EMAIL_BLOCK_SECONDS = 7 * 86_400;
+
+/**
+ * @typedef {object} Form
+ * @property {string} list Where it is sent.
+ * @property {string} title
+ * @property {string} note
+ * @property {string} submit
+ * @property {{ field: string, caption: string }} [target]
+ */
+
+/** @satisfies {Record<string, Form>} */
 const FORMS = {
-  blocks: {
+  block: {
+    list: "blocks",
     title: "Block a network",
     note: "Everyone in it is refused, people as well as bots, until the time is up or you undo it.",
     submit: "Block",
+    target: { field: "network", caption: "Range, address, AS number or country code" },
   },
-  attacks: {
+  sharedDomain: {
+    list: "blocks",
+    title: "Block a domain that many people share?",
+    note: "Everyone with an address there is refused, and most of them are no spammers. Blocking a spammer’s mailboxes spares the others.",
+    submit: "Block all",
+    target: { field: "domain", caption: "Domain" },
+  },
+  allowance: {
+    list: "allowances",
+    title: "Allow more",
+    note: "Each address in the range gets the limits of this many separate visitors, until the time is up or you undo it. So does any bot there.",
+    submit: "Allow",
+    target: { field: "network", caption: "Range or address" },
+  },
+  attack: {
+    list: "attacks",
     title: "Under attack",
     note: "Everyone gets the puzzle and more work, with no silent or remembered passes, until the time is up or you undo it.",
     submit: "Turn on",
@@ -26,11 +55,12 @@ const FORMS = {
 };
 
 const dialog = dialogById("action");
-const network = inputById("network");
+const target = inputById("target");
+const people = inputById("people");
 const submit = byId("action-submit");
 
-/** @type {keyof typeof FORMS} */
-let kind = "blocks";
+/** @type {Form} */
+let form = FORMS.block;
 /** Counts how often the dialog has opened, so that a late reply leaves a later dialog alone. */
 let opening = 0;
 let toastTimer = 0;
@@ -46,34 +76,46 @@ function toast(text) {
 }
 
 /**
- * @param {keyof typeof FORMS} chosenKind
+ * @param {Form} chosenForm
  * @param {{ chosen: string, others: string[] }} sites
  */
-function open(chosenKind, { chosen, others }, chosenNetwork = "") {
-  kind = chosenKind;
+function open(chosenForm, { chosen, others }, chosenTarget = "") {
+  form = chosenForm;
   opening++;
   dialog.querySelector("form")?.reset();
-  render("action-title", FORMS[kind].title);
-  render("action-note", FORMS[kind].note);
-  render("action-submit", FORMS[kind].submit);
+  render("action-title", form.title);
+  render("action-note", form.note);
+  render("action-submit", form.submit);
+  render("target-caption", form.target?.caption);
   render("action-error");
   submit.ariaDisabled = null;
   // The outcome of a test key is fixed.
   const keys = [...new Set([chosen, ...others])].filter((key) => findSite(key) && findSite(key)?.kind !== "test");
   render("scope", ...["", ...keys].map((key) => html("option", { value: key }, siteLabel(key))));
   inputById("scope").value = keys.includes(chosen) ? chosen : "";
-  network.value = chosenNetwork;
-  byId("network-field").hidden = network.disabled = kind === "attacks";
+  target.value = chosenTarget;
+  byId("target-field").hidden = target.disabled = !form.target;
+  byId("people-field").hidden = people.disabled = form !== FORMS.allowance;
   dialog.showModal();
 }
 
-async function start() {
-  const body = { seconds: Number(inputById("seconds").value), site: inputById("scope").value || undefined };
+const formBody = () => ({
+  ...(form.target && { [form.target.field]: target.value.trim() }),
+  people: people.disabled ? undefined : people.valueAsNumber,
+  seconds: Number(inputById("seconds").value),
+  site: inputById("scope").value || undefined,
+});
+
+/**
+ * @param {string} list
+ * @param {object} body
+ */
+async function start(list, body) {
   const own = opening;
   render("action-error");
   try {
     /** @type {Measure} */
-    const measure = await call("POST", kind, kind === "blocks" ? { ...body, network: network.value.trim() } : body);
+    const measure = await call("POST", list, body);
     if (own === opening) dialog.close();
     toast(`${titleOf(measure)} on ${scopeOf(measure)}.`);
   } catch (error) {
@@ -91,7 +133,7 @@ async function undo(path) {
   try {
     /** @type {Measure} */
     const measure = await call("DELETE", path);
-    toast(`${measure.network ? `The block of ${networkName(measure.network)}` : "“Under attack”"} on ${scopeOf(measure)} has ended.`);
+    toast(`${nameOf(measure)} on ${scopeOf(measure)} has ended.`);
   } catch (error) {
     if (codeOf(error) === "not-saved") toast(messageOf(error));
     else toast(codeOf(error) === "not-found" ? "It had already ended." : `It was not undone. ${messageOf(error)}`);
@@ -116,9 +158,26 @@ export function enableMeasures(scopes, onChange) {
     onChange();
   }
 
-  byId("attack").onclick = () => open("attacks", scopes());
-  onClick("data-block", (chosenNetwork) => open("blocks", scopes(), chosenNetwork));
-  // By the second click of a double click, another block's button may have moved under the pointer.
+  /**
+   * A button may propose another scope than the chosen site.
+   * @param {Element} button
+   */
+  const scopesOf = (button) => ({ ...scopes(), chosen: button.getAttribute("data-scope") ?? scopes().chosen });
+
+  byId("attack").onclick = () => open(FORMS.attack, scopes());
+  onClick("data-block", (network, button) => open(FORMS.block, scopesOf(button), network));
+  onClick("data-allow", (network, button) => open(FORMS.allowance, scopesOf(button), network));
+  onClick("data-confirm-domain", (domain, button) => {
+    const note = `${button.getAttribute("data-evidence")}${FORMS.sharedDomain.note}`;
+    open({ ...FORMS.sharedDomain, note }, scopes(), domain);
+    // A second Enter should not be enough to shut out so many.
+    byId("action-cancel").focus();
+  });
+  // By the second click of a double click, another row's button may have moved under the pointer.
   onClick("data-undo", (path, button, { detail: clicks }) => clicks < 2 && press(button, () => undo(path)));
-  onSubmit("action-form", () => press(submit, start));
+  for (const field of ["mailbox", "domain"]) {
+    onClick(`data-block-${field}`, (value, button, { detail: clicks }) => clicks < 2 && press(button, () =>
+      start("blocks", { [field]: value, seconds: EMAIL_BLOCK_SECONDS, site: scopes().chosen || undefined })));
+  }
+  onSubmit("action-form", () => press(submit, () => start(form.list, formBody())));
 }

@@ -12,11 +12,25 @@ import { number } from "./format.js";
  */
 export const card = (title, ...children) => html("div", { class: "card", "data-key": title }, html("h3", {}, title), ...children);
 
+/**
+ * A card of figures that are kept for only a day.
+ * @param {string} title
+ * @param {string} window
+ * @param {Child[]} children
+ */
+export const dayCard = (title, window, ...children) => card(window === "7d" ? `${title}, in the last day only` : title, ...children);
+
 /** @param {Child[]} children */
 export const note = (...children) => html("p", { class: "note" }, ...children);
 
 /** @param {string} text */
 export const code = (text) => html("code", {}, text);
+
+/**
+ * A second line under a row's name.
+ * @param {Child[]} children
+ */
+export const detail = (...children) => html("span", { class: "detail" }, ...children);
 
 const ICONS = {
   good: "M10 1.5a8.5 8.5 0 1 0 0 17 8.5 8.5 0 0 0 0-17ZM6.3 10.3l2.6 2.6 4.8-5.4",
@@ -55,6 +69,18 @@ export const bar = (part, whole) =>
   svg("svg", { class: "bar", "aria-hidden": true }, svg("rect", { width: `${whole ? 100 * Math.min(part / whole, 1) : 0}%`, height: "100%", rx: 3 }));
 
 /**
+ * @param {string} name
+ * @param {string} value
+ * @param {(string | false)[]} details
+ * @param {Element} [share]
+ */
+export const figure = (name, value, details, share) =>
+  html("div", {},
+    html("dt", {}, name),
+    html("dd", { class: "value" }, value, share),
+    html("dd", { class: "note" }, ...details.map((line) => line && html("p", {}, line))));
+
+/**
  * @param {string} text
  * @param {string} name What the button copies, such as "the HTML".
  */
@@ -88,7 +114,7 @@ const MAX_ROWS = 20;
  * @property {Child[]} name
  * @property {number[]} counts
  * @property {boolean} [exact] If false, the counts are lower bounds.
- * @property {Element} [control]
+ * @property {Child[]} [controls]
  */
 
 /**
@@ -100,14 +126,14 @@ const MAX_ROWS = 20;
 export function table(headings, rows, whenEmpty) {
   if (!rows.length) return html("p", { class: "empty" }, whenEmpty);
   const most = Math.max(...rows.map(({ counts }) => counts[0]));
-  const lines = rows.map(({ key, name, counts, exact = true, control }) =>
+  const lines = rows.map(({ key, name, counts, exact = true, controls }) =>
     html("tr", { "data-key": key },
       html("th", { scope: "row" }, ...name, bar(counts[0], most)),
       ...counts.map((count) => html("td", { class: count ? undefined : "muted" }, `${exact ? "" : "≥ "}${number(count)}`)),
-      control && html("td", { class: "control" }, control)));
+      controls && html("td", { class: "control" }, html("div", { class: "choices" }, ...controls))));
   const head = html("tr", {},
     ...headings.map((heading) => html("th", { scope: "col" }, heading)),
-    rows[0].control && html("th", { scope: "col", class: "control" }, html("span", { class: "unseen" }, "Block")));
+    rows[0].controls && html("th", { scope: "col", class: "control" }, html("span", { class: "unseen" }, "Actions")));
   const list = folded(html("table", { class: headings.length > 2 ? "wide" : undefined }, html("thead", {}, head), html("tbody", {}, ...lines)), lines, 6);
   if (rows.length === MAX_ROWS && rows[0].exact !== undefined) list.append(note(`Only the top ${MAX_ROWS} are listed.`));
   if (rows.some(({ exact }) => exact === false)) list.append(note("≥ marks a lower bound: there were too many to count each one exactly."));

@@ -20,6 +20,8 @@ const SECRET_MEMORY_MS = 90 * 86_400_000;
  */
 export function welcome(key, status, summary) {
   const site = findSite(key);
+  if (summary?.gate) return false;
+  if (site?.gate) return summary && quietGate(site);
   if (site?.kind === "site") return status?.has_traffic === false && snippets(site);
   if (!summary || summary.challenges || summary.passed || site?.kind === "test") return false;
   const hasDemo = directory.sites.some(({ kind }) => kind === "demo") && !directory.has_own_address;
@@ -27,6 +29,10 @@ export function welcome(key, status, summary) {
     ? html("p", {}, html("a", { href: "demo", target: "_blank" }, "Open the demo"), " and solve its puzzle. Your pass will show here within seconds.")
     : html("p", {}, "Visits show here within seconds. Choose a site that has had none to see how to add the widget to it."));
 }
+
+/** @param {import("./types.js").Site} site */
+const quietGate = ({ key }) => card("No request came to the gate in this time",
+  html("p", {}, "Have the proxy ask ", code(`/gate/${key}/check`), " about each request, and send ", code("/.captcha/"), " to this service."));
 
 /** @param {import("./types.js").Site} site */
 function snippets({ key, mode }) {

@@ -5,6 +5,7 @@ export interface Site {
   kind: "site" | "demo" | "test";
   hostnames: string[];
   mode: "puzzle" | "managed";
+  gate: { enforce: boolean } | null;
 }
 
 export interface Directory {
@@ -19,12 +20,38 @@ export interface Counts {
   passed: number;
   verified: number;
   refused: number;
+  /** The refusals that were for a rate limit. */
+  limited: number;
+  /** Requests past the first limit that were offered work. */
+  offered: number;
+  /** The challenges that were paid for with that work. */
+  paid: number;
+  email_refused: number;
+  admitted: number;
+  no_pass: number;
 }
 
-export interface Network extends Pick<Counts, "challenges" | "passed" | "refused"> {
+export interface MailCounts extends Pick<Counts, "verified" | "refused"> {
+  exact: boolean;
+}
+
+export interface Network extends Pick<Counts, "challenges" | "passed" | "refused" | "limited" | "offered" | "paid" | "no_pass"> {
   network: string;
   /** If false, the counts are lower bounds. */
   exact: boolean;
+}
+
+export interface Gate {
+  admitted: number;
+  turned_away: number;
+  would_be_turned_away: number;
+  admitted_for: Record<string, number>;
+  /** Those that would be turned away too. */
+  turned_away_for: Record<string, number>;
+  clients: { kind: "git" | "feed" | "feed-reader" | "api" | "crawler" | "browser" | "script"; count: number; open: string | null }[];
+  passes: number;
+  passes_without_script: number;
+  passes_ran_out: number;
 }
 
 export interface Summary extends Counts {
@@ -46,6 +73,9 @@ export interface Summary extends Counts {
   networks: Network[];
   asns: Network[] | null;
   countries: Network[] | null;
+  gate: Gate | null;
+  mailboxes: (MailCounts & { mailbox: string; domain: string | null })[];
+  domains: (MailCounts & { domain: string })[];
 }
 
 export interface Check {
@@ -55,6 +85,7 @@ export interface Check {
   problem: string;
   fix: string;
   lines: string | null;
+  network: string | null;
 }
 
 export interface Setup {
@@ -69,6 +100,7 @@ export interface Refusal {
   step: string;
   reason: string;
   meaning: string;
+  has_offer: boolean;
   rule: string | null;
   network: string | null;
   asn: string | null;
@@ -80,14 +112,19 @@ export interface Explanation {
   site: string;
   network: string;
   outcome: "puzzle" | "silent" | "refused";
+  is_limited: boolean;
   lines: string[];
 }
 
-/** A block, or "under attack" if it has no network. */
+/** An allowance if it has `people`, else a block if it has a network, a mailbox or a domain, else "under attack". */
 export interface Measure {
   id: string;
   network: string | null;
+  people: number | null;
+  mailbox: string | null;
+  /** With `mailbox`, only that mailbox's domain. */
+  domain: string | null;
   site: string | null;
   until: string;
-  lines: string;
+  lines: string | null;
 }

@@ -13,7 +13,7 @@ const signInForm = (page) => page.getByRole("heading", { name: "Sign in" });
 async function assertSignedOut(page) {
   await signInForm(page).waitFor();
   assert.doesNotMatch(await page.content(), /192\.0\.2|localhost|7d3c1f5e/);
-  assert.deepEqual(await page.evaluate(() => [history.state, ...[...document.querySelectorAll("#token, #query, #network")].map(({ value }) => value)]), [null, "", "", ""]);
+  assert.deepEqual(await page.evaluate(() => [history.state, ...[...document.querySelectorAll("#token, #query, #target")].map(({ value }) => value)]), [null, "", "", ""]);
 }
 
 test("the trial's link opens the console, where a newcomer sees their own first pass", async (t) => {

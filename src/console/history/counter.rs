@@ -10,15 +10,15 @@ use super::documents::Scope;
 use super::events::Event;
 use super::merge::Merge;
 use super::status::Status;
-use super::tally::Tally;
+use super::tally::{Crowd, Tally};
 use crate::clock::{MINUTE, Millis};
 use crate::policy::address::Location;
-use crate::policy::{Effect, PassMethod};
+use crate::policy::{Effect, Mailbox, PassMethod};
 use crate::secret::Secret;
 use crate::site_id::SiteId;
 use crate::store::Archive;
 use crate::sync::lock;
-use crate::telemetry::{Cause, ProxyFault};
+use crate::telemetry::{Cause, GateEvent, ProxyFault};
 
 /// A pass counts in the minute of its challenge, and a verify in that of its pass, so that a window's
 /// funnel follows the same visitors. This bounds how far back that goes.
@@ -32,6 +32,9 @@ pub struct Dimensions<'a> {
     pub location: Option<Location>,
     pub method: Option<PassMethod>,
     pub action: Option<&'a str>,
+    /// How many visitors the client's limits are for.
+    pub people: u32,
+    pub mailbox: Option<&'a Mailbox>,
 }
 
 pub struct Counter {
@@ -53,10 +56,11 @@ impl Counter {
         mem::take(&mut lock(&self.batches))
     }
 
-    pub fn count_challenge(&self, request: &Dimensions, starts_visit: bool) {
+    pub fn count_challenge(&self, request: &Dimensions, starts_visit: bool, is_paid: bool) {
         let counts = Counts {
             started: starts_visit.into(),
             challenges: 1,
+            paid: is_paid.into(),
             ..Counts::default()
         };
         self.record(request.site, |batch, now| {
@@ -105,16 +109,22 @@ impl Counter {
     }
 
     pub fn count_refusal(&self, request: &Dimensions, cause: &Cause) {
+        let is_final = !cause.has_offer;
         let counts = Counts {
-            refused: 1,
+            refused: is_final.into(),
+            limited: (is_final && cause.reason == "rate-limited").into(),
+            offered: cause.has_offer.into(),
+            email_refused: matches!(cause.reason, "email-rate-limited" | "email-blocked").into(),
             ..Counts::default()
         };
         let hostname = cause.hostname.filter(|name| name.len() <= MAX_HOSTNAME);
         self.record(request.site, |batch, now| {
             let tally = batch.tally_at(now);
             add(tally, request, &counts);
-            let key = (cause.step.into(), cause.reason.into());
-            *tally.figures.refusals.entry(key).or_default() += 1;
+            if is_final {
+                let key = (cause.step.into(), cause.reason.into());
+                *tally.figures.refusals.entry(key).or_default() += 1;
+            }
             if let Some(origin) = request.site.zip(hostname.map(str::to_owned)) {
                 tally.figures.refused_origins.add(&origin, &counts);
             }
@@ -127,7 +137,16 @@ impl Counter {
                 rule: cause.rule.map(str::to_owned),
                 location: request.location,
                 hostname: hostname.map(str::to_owned),
+                has_offer: cause.has_offer,
             });
+        });
+    }
+
+    pub fn count_at_gate(&self, request: &Dimensions, event: GateEvent) {
+        self.record(request.site, |batch, now| {
+            let tally = batch.tally_at(now);
+            let counts = tally.figures.gate.add(event);
+            add(tally, request, &counts);
         });
     }
 
@@ -172,7 +191,20 @@ fn add(tally: &mut Tally, request: &Dimensions, counts: &Counts) {
     if let Some(action) = request.action {
         figures.actions.add(action, counts);
     }
+    if let Some(mailbox) = request.mailbox {
+        tally.emails.add(mailbox, counts);
+    }
     if let Some(location) = &request.location {
         tally.locations.add(location, counts);
+        if let Some(site) = request.site
+            && counts.limited + counts.offered + counts.paid > 0
+        {
+            let crowd = Crowd {
+                site,
+                network: location.network,
+                people: request.people,
+            };
+            tally.locations.crowds.add(&crowd, counts);
+        }
     }
 }

@@ -94,8 +94,6 @@ impl Head {
 }
 
 impl Versioned for Head {}
-impl Versioned for Tally {}
-impl Versioned for Events {}
 
 /// Adds up two copies of one of the history's documents, each of which has counted other requests.
 /// `None` for a document of another name.
@@ -199,8 +197,8 @@ pub async fn events(archive: &Archive, scope: Scope) -> Result<Vec<Event>> {
     Ok(events)
 }
 
-/// What a batch adds to each period of each window. The week's periods get no networks, which are kept
-/// for only a day.
+/// What a batch adds to each period of each window. The week's periods get no networks and no
+/// mailboxes, which are kept for only a day.
 fn by_period(batch: &Batch) -> BTreeMap<(Window, u64), Tally> {
     let mut periods = BTreeMap::<_, Tally>::new();
     for (minute, tally) in &batch.minutes {
@@ -210,6 +208,7 @@ fn by_period(batch: &Batch) -> BTreeMap<(Window, u64), Tally> {
             sum.figures.merge_from(&tally.figures);
             if window != Window::Week {
                 sum.locations.merge_from(&tally.locations);
+                sum.emails.merge_from(&tally.emails);
             }
         }
     }

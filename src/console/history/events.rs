@@ -29,6 +29,9 @@ pub struct Event {
     pub location: Option<Location>,
     /// Of an origin that was refused.
     pub hostname: Option<String>,
+    /// The client was offered work, and could go on. Kept only so that its reference can be looked up.
+    #[serde(default)]
+    pub has_offer: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,7 +53,7 @@ impl Events {
         }
         let mut events = mem::take(&mut self.0);
         events.sort_by_key(|event| Reverse(event.time));
-        let kind = |event: &Event| (event.site, event.reason.clone());
+        let kind = |event: &Event| (event.site, event.reason.clone(), event.has_offer);
         let network = |event: &Event| event.location.map(|location| location.network);
         take_turns(&mut events, |event| (kind(event), network(event)));
         take_turns(&mut events, kind);

@@ -85,6 +85,7 @@ impl History {
         if window == Window::Week {
             let day = documents::summary(&self.archive, scope, Window::Day).await?;
             summary.tally.locations = day.tally.locations;
+            summary.tally.emails = day.tally.emails;
         }
         Ok(summary)
     }

@@ -94,18 +94,21 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Top<K, KEPT> {
         self.entries.extend(entries);
     }
 
-    /// The rows with the most challenges and refusals come first.
+    /// The rows that asked most come first.
     pub fn rows(&self) -> Vec<Row<'_, K>> {
         let mut rows = Vec::from_iter(self.entries.iter().map(|(key, entry)| Row {
             key,
             counts: entry.counts,
             is_exact: entry.missed == 0,
         }));
-        rows.sort_unstable_by_key(|row| {
-            let asked = row.counts.challenges.saturating_add(row.counts.refused);
-            (Reverse(asked), row.key)
-        });
+        rows.sort_unstable_by_key(|row| (Reverse(row.counts.asked()), row.key));
         rows
+    }
+
+    /// Zeros for a key that is not among the heavy ones.
+    pub fn get(&self, key: &K) -> Counts {
+        let entry = self.entries.get(key);
+        entry.map(|entry| entry.counts).unwrap_or_default()
     }
 }
 

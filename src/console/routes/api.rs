@@ -8,12 +8,13 @@ use axum::http::StatusCode;
 use serde::de::DeserializeOwned;
 
 use crate::config::{Config, CurrentConfig};
-use crate::console::history::History;
+use crate::console::history::{Event, History};
 use crate::flow::Explainer;
 use crate::policy::ConsoleRules;
 use crate::policy::site::Site;
 use crate::site_id::SiteId;
 use crate::store::{Storage, StoreError};
+use crate::telemetry::Reference;
 use crate::web::{ApiError, body, json, pages};
 
 pub struct Console {
@@ -54,6 +55,17 @@ pub fn find_site<'a>(config: &'a Config, key: Option<&str>) -> Result<Option<&'a
 /// A site's key, or `(removed)` if the site is no longer in the config.
 pub fn site_key(config: &Config, site: SiteId) -> &str {
     config.sites.by_id(site).map_or("(removed)", Site::label)
+}
+
+/// The refusals with a reference, as somebody typed it. There is rarely more than one.
+pub async fn find_refusals(console: &Console, reference: &str) -> Result<Vec<Event>> {
+    let Some(reference) = Reference::parse(reference) else {
+        return Ok(Vec::new());
+    };
+    let sites = Vec::from_iter(console.config.get().sites.distinct().map(|site| site.id));
+    console.history.catch_up().await;
+    let found = console.history.find(reference, &sites).await;
+    found.map_err(unavailable)
 }
 
 /// Unlike a visitor, the operator is told the cause.

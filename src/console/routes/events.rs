@@ -4,12 +4,11 @@ use axum::Json;
 use axum::extract::{RawQuery, State};
 use serde_json::{Value, json};
 
-use super::api::{Result, Shared, find_site, parameter, site_key, unavailable};
+use super::api::{Result, Shared, find_refusals, find_site, parameter, site_key, unavailable};
 use crate::clock::rfc3339;
 use crate::config::Config;
 use crate::console::history::Event;
 use crate::console::reasons;
-use crate::telemetry::Reference;
 
 const LATEST: usize = 50;
 
@@ -19,16 +18,16 @@ pub(super) async fn events(
 ) -> Result<Json<Value>> {
     let (config, history, query) = (console.config.get(), &console.history, query.as_deref());
     let site = find_site(&config, parameter(query, "site").as_deref())?;
-    history.catch_up().await;
-    let events = match parameter(query, "ref").as_deref().map(Reference::parse) {
-        Some(Some(reference)) => {
-            let sites = Vec::from_iter(config.sites.distinct().map(|site| site.id));
-            history.find(reference, &sites).await
+    let events = match parameter(query, "ref") {
+        Some(reference) => find_refusals(&console, &reference).await?,
+        None => {
+            history.catch_up().await;
+            let events = history.events(site.map(|site| site.id).into()).await;
+            let mut events = events.map_err(unavailable)?;
+            events.retain(|event| !event.has_offer);
+            events
         }
-        Some(None) => Ok(Vec::new()),
-        None => history.events(site.map(|site| site.id).into()).await,
     };
-    let events = events.map_err(unavailable)?;
     let events = events
         .iter()
         .take(LATEST)
@@ -44,7 +43,11 @@ fn describe(config: &Config, event: &Event) -> Value {
         "site": event.site.map(|site| site_key(config, site)),
         "step": event.step,
         "reason": event.reason,
-        "meaning": reasons::meaning(&event.step, &event.reason),
+        "meaning": match event.has_offer {
+            true => reasons::OFFER,
+            false => reasons::meaning(&event.step, &event.reason),
+        },
+        "has_offer": event.has_offer,
         "rule": event.rule,
         "network": location.map(|location| location.network.to_string()),
         "asn": location.and_then(|location| Some(location.asn?.to_string())),

@@ -43,6 +43,7 @@ pub(super) async fn explain(State(console): Shared, body: Body) -> Result<Json<V
     Ok(Json(json!({
         "site": site_key(&config, site.id),
         "network": Network::from(address).to_string(),
+        "is_limited": explanation.is_limited(),
         "outcome": match explanation.outcome.map(|offer| offer.requirement.method) {
             Ok(PassMethod::Puzzle | PassMethod::Work) => "puzzle",
             Ok(PassMethod::Silent | PassMethod::Remembered) => "silent",

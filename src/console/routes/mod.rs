@@ -4,6 +4,8 @@ mod access;
 mod api;
 mod events;
 mod explain;
+mod gate;
+mod new_rule;
 mod page;
 mod router;
 mod rules;

@@ -8,10 +8,10 @@ use minijinja::context;
 use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 
 const OWN: &[File] = embed!("console":
-    "api.js", "breakdowns.js", "chart.js", "checks.js", "console.css", "dashboard.js",
-    "dom.js", "events.js", "figures.js", "format.js", "history.js", "in-force.js",
-    "lookup.js", "main.js", "measures.js", "networks.js", "parts.js", "picker.js",
-    "render.js", "site-setup.js", "sites.js"
+    "api.js", "breakdowns.js", "buttons.js", "chart.js", "checks.js", "console.css",
+    "dashboard.js", "dom.js", "events.js", "figures.js", "format.js", "gate.js", "history.js",
+    "in-force.js", "lookup.js", "mailboxes.js", "main.js", "measures.js", "networks.js",
+    "parts.js", "picker.js", "providers.js", "render.js", "site-setup.js", "sites.js"
 );
 
 pub fn routes() -> Router {

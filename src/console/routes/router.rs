@@ -17,6 +17,7 @@ pub fn routes(console: Arc<Console>) -> Router {
         .route("/console/api/events", get(events::events))
         .route("/console/api/explain", post(explain::explain))
         .merge(rule_routes(List::Blocks))
+        .merge(rule_routes(List::Allowances))
         .merge(rule_routes(List::Attacks))
         .route_layer(from_fn_with_state(
             Arc::clone(&console),

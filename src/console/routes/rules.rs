@@ -1,36 +1,27 @@
-//! `/console/api/blocks` and `/console/api/attacks`: list, start and end.
+//! `/console/api/blocks`, `allowances` and `attacks`: list, start and end.
 
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Result, Shared, find_site, read_json, site_key, unavailable};
+use super::api::{Result, Shared, find_site, site_key, unavailable};
+use super::new_rule;
 use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
-use crate::console::config_lines;
-use crate::policy::address::Target;
+use crate::console::{config_lines, mailbox_id};
 use crate::policy::site::Site;
-use crate::policy::{Action, Changed, MAX_BLOCKS, MAX_DURATION, RuleRecord};
+use crate::policy::{Action, Changed, Domain, EmailTarget, MAX_BLOCKS, MAX_DURATION, RuleRecord};
 use crate::web::ApiError;
 
 const MAX_SECONDS: u64 = MAX_DURATION / SECOND;
 
-/// An unknown field is refused, since a misspelt `site` would act on all sites.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Request {
-    network: Option<String>,
-    seconds: u64,
-    site: Option<String>,
-}
-
-/// The two lists of the console's rules, each of which has the same three routes.
+/// The lists of the console's rules, each of which has the same three routes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum List {
     Blocks,
+    Allowances,
     Attacks,
 }
 
@@ -38,15 +29,17 @@ impl List {
     pub fn name(self) -> &'static str {
         match self {
             Self::Blocks => "blocks",
+            Self::Allowances => "allowances",
             Self::Attacks => "attacks",
         }
     }
 
-    fn has(self, rule: &RuleRecord) -> bool {
-        matches!(
-            (self, &rule.action),
-            (Self::Blocks, Action::Block(_)) | (Self::Attacks, Action::UnderAttack)
-        )
+    fn of(rule: &RuleRecord) -> Self {
+        match rule.action {
+            Action::Block(_) | Action::BlockEmail(_) => Self::Blocks,
+            Action::Allow { .. } => Self::Allowances,
+            Action::UnderAttack => Self::Attacks,
+        }
     }
 }
 
@@ -58,7 +51,7 @@ pub(super) async fn list(
         console.config.get(),
         console.rules.list().await.map_err(unavailable)?,
     );
-    let wanted = rules.iter().filter(|rule| list.has(rule));
+    let wanted = rules.iter().filter(|rule| List::of(rule) == list);
     Ok(Json(
         json!({ list.name(): Vec::from_iter(wanted.map(|rule| describe(&config, rule))) }),
     ))
@@ -69,17 +62,12 @@ pub(super) async fn start(
     Extension(list): Extension<List>,
     body: Body,
 ) -> Result<Json<Value>> {
-    let (request, config): (Request, _) = (read_json(body).await?, console.config.get());
-    let action = match (list, request.network.as_deref()) {
-        (List::Blocks, network) => {
-            Target::parse(network.unwrap_or_default(), &config.rules.geoip).map(Action::Block)
-        }
-        (List::Attacks, None) => Ok(Action::UnderAttack),
-        (List::Attacks, Some(_)) => {
-            Err("\"under attack\" is for every network; leave out `network`".into())
-        }
+    let config = console.config.get();
+    let request = match list {
+        List::Blocks => new_rule::block(&config, body).await?,
+        List::Allowances => new_rule::allowance(&console, body).await?,
+        List::Attacks => new_rule::attack(body).await?,
     };
-    let action = action.map_err(ApiError::bad_request)?;
     let site = find_site(&config, request.site.as_deref())?;
     if site.is_none() && request.site.is_some() {
         return Err(ApiError::bad_request(
@@ -96,11 +84,13 @@ pub(super) async fn start(
             "seconds must be from 1 to {MAX_SECONDS}, which is 30 days"
         )));
     }
-    let started = console
-        .rules
-        .start(action, site.map(|site| site.id), request.seconds * SECOND);
+    let started = console.rules.start(
+        request.action,
+        site.map(|site| site.id),
+        request.seconds * SECOND,
+    );
     let changed = started.await.map_err(unavailable)?.ok_or_else(|| {
-        ApiError::bad_request(format!("{MAX_BLOCKS} blocks are in force, which is the most; move some into a list in the config"))
+        ApiError::bad_request(format!("{MAX_BLOCKS} blocks and allowances are in force, which is the most; move some into a list in the config"))
     })?;
     confirm(&config, changed, "started", "a restart will end it")
 }
@@ -110,7 +100,7 @@ pub(super) async fn end(
     Extension(list): Extension<List>,
     Path(id): Path<String>,
 ) -> Result<Json<Value>> {
-    let matches = |rule: &RuleRecord| id_of(rule) == id && list.has(rule);
+    let matches = |rule: &RuleRecord| id_of(rule) == id && List::of(rule) == list;
     let changed = console.rules.end(matches).await.map_err(unavailable)?;
     let gone = || {
         ApiError::new(
@@ -131,6 +121,37 @@ fn id_of(rule: &RuleRecord) -> String {
     format!("{:016x}", rule.id)
 }
 
+fn network_of(rule: &RuleRecord) -> Option<String> {
+    match rule.action {
+        Action::Block(target) => Some(target.to_string()),
+        Action::Allow { network, .. } => Some(network.to_string()),
+        _ => None,
+    }
+}
+
+fn people_of(rule: &RuleRecord) -> Option<u32> {
+    match rule.action {
+        Action::Allow { people, .. } => Some(people),
+        _ => None,
+    }
+}
+
+fn mailbox_of(rule: &RuleRecord) -> Option<String> {
+    match &rule.action {
+        Action::BlockEmail(EmailTarget::Mailbox(mailbox)) => Some(mailbox_id::of(mailbox)),
+        _ => None,
+    }
+}
+
+fn domain_of(rule: &RuleRecord) -> Option<&str> {
+    match &rule.action {
+        Action::BlockEmail(EmailTarget::Mailbox(mailbox)) => mailbox.domain.as_ref(),
+        Action::BlockEmail(EmailTarget::Domain(domain)) => Some(domain),
+        _ => None,
+    }
+    .map(Domain::as_str)
+}
+
 /// Logs a change, and tells the operator whether it is saved.
 fn confirm(
     config: &Config,
@@ -139,10 +160,17 @@ fn confirm(
     if_unsaved: &str,
 ) -> Result<Json<Value>> {
     let site = rule.site.map(|site| site_key(config, site));
-    let what = rule.target().map_or("\"under attack\"", |_| "a block");
+    let what = match List::of(&rule) {
+        List::Blocks => "a block",
+        List::Allowances => "an allowance",
+        List::Attacks => "\"under attack\"",
+    };
     tracing::warn!(
         id = id_of(&rule),
-        network = rule.target().map(|target| target.to_string()),
+        network = network_of(&rule),
+        people = people_of(&rule),
+        mailbox = mailbox_of(&rule),
+        domain = domain_of(&rule),
         site,
         until = rfc3339(rule.until),
         "the console {verb} {what}"
@@ -159,7 +187,10 @@ fn confirm(
 fn describe(config: &Config, rule: &RuleRecord) -> Value {
     json!({
         "id": id_of(rule),
-        "network": rule.target().map(|target| target.to_string()),
+        "network": network_of(rule),
+        "people": people_of(rule),
+        "mailbox": mailbox_of(rule),
+        "domain": domain_of(rule),
         "site": rule.site.map(|site| site_key(config, site)),
         "until": rfc3339(rule.until),
         "lines": config_lines::of(config, rule),

@@ -24,6 +24,7 @@ pub(super) async fn sites(State(console): Shared) -> Json<Value> {
             "kind": kind(site),
             "hostnames": Vec::from_iter(site.hostnames.iter().map(ToString::to_string)),
             "mode": site.mode.name(),
+            "gate": site.gate.as_ref().map(|gate| json!({ "enforce": gate.enforce })),
         })
     });
     Json(json!({

@@ -8,9 +8,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::api::{Result, Shared, find_site, parameter, site_key, unavailable};
+use super::gate;
 use crate::clock::{Millis, SECOND, rfc3339};
-use crate::console::history::{Counts, Figures, Row, Scope, Summary, Window};
-use crate::console::reasons;
+use crate::console::history::{Counts, Emails, Figures, Row, Scope, Summary, Window};
+use crate::console::{mailbox_id, reasons};
 use crate::policy::PassMethod;
 use crate::web::ApiError;
 
@@ -70,6 +71,9 @@ pub(super) async fn summary(
         "networks": networks(locations.networks.rows()),
         "asns": geoip.has_asn().then(|| networks(locations.asns.rows())),
         "countries": geoip.has_country().then(|| networks(locations.countries.rows())),
+        "gate": gate::describe(&figures.gate),
+        "mailboxes": mailboxes(&tally.emails),
+        "domains": domains(&tally.emails),
     });
     Ok(Json(with_counts(reply, figures.total)))
 }
@@ -110,10 +114,40 @@ fn networks<K: ToString>(rows: Vec<Row<K>>) -> Vec<Value> {
             "challenges": row.counts.challenges,
             "passed": row.counts.passed,
             "refused": row.counts.refused,
+            "limited": row.counts.limited,
+            "offered": row.counts.offered,
+            "paid": row.counts.paid,
+            "no_pass": row.counts.no_pass,
             "exact": row.is_exact,
         })
     };
     rows.iter().take(MAX_ROWS).map(row).collect()
+}
+
+/// A mailbox that came once tells the operator nothing.
+fn mailboxes(emails: &Emails) -> Vec<Value> {
+    let mut rows = emails.mailboxes.rows();
+    rows.retain(|row| row.counts.weight() > 1);
+    email_rows(
+        rows,
+        |mailbox| json!({ "mailbox": mailbox_id::of(mailbox), "domain": mailbox.domain }),
+    )
+}
+
+fn domains(emails: &Emails) -> Vec<Value> {
+    email_rows(emails.domains.rows(), |domain| json!({ "domain": domain }))
+}
+
+fn email_rows<K>(mut rows: Vec<Row<K>>, names: impl Fn(&K) -> Value) -> Vec<Value> {
+    rows.sort_by_key(|row| Reverse(row.counts.weight()));
+    let describe = |row: &Row<K>| {
+        let mut fields = names(row.key);
+        fields["verified"] = row.counts.verified.into();
+        fields["refused"] = row.counts.refused.into();
+        fields["exact"] = row.is_exact.into();
+        fields
+    };
+    rows.iter().take(MAX_ROWS).map(describe).collect()
 }
 
 fn refusals(figures: &Figures) -> Vec<Value> {

@@ -1,8 +1,9 @@
 //! The network around an address.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 
+use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 
 /// An IPv4 /24 or an IPv6 /48.
@@ -21,11 +22,17 @@ impl From<IpAddr> for Network {
     }
 }
 
+impl Network {
+    pub fn range(self) -> IpNet {
+        match self {
+            Self::V4([a, b, c]) => IpNet::new_assert([a, b, c, 0].into(), 24),
+            Self::V6([a, b, c]) => IpNet::new_assert([a, b, c, 0, 0, 0, 0, 0].into(), 48),
+        }
+    }
+}
+
 impl fmt::Display for Network {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::V4([a, b, c]) => write!(f, "{a}.{b}.{c}.0/24"),
-            Self::V6([a, b, c]) => write!(f, "{}/48", Ipv6Addr::new(a, b, c, 0, 0, 0, 0, 0)),
-        }
+        self.range().fmt(f)
     }
 }

@@ -58,7 +58,7 @@ impl Target {
         };
         if range.prefix_len() < shortest {
             return Err(format!(
-                "{range} is too wide; the widest block is a /{shortest}"
+                "{range} is too wide; the widest range is a /{shortest}"
             ));
         }
         Ok(Self::Range(range))

@@ -13,7 +13,7 @@ const GMAIL: &str = "gmail.com";
 const GMAILS_SECOND_DOMAIN: &str = "googlemail.com";
 
 /// All that is kept or shown of an address.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Mailbox {
     /// The same on every site.
     pub hash: Digest,

@@ -1,4 +1,4 @@
-//! A document's bytes: a version byte, then postcard.
+//! A document's bytes: a version byte, then postcard, unless the type has an encoding of its own.
 //!
 //! Postcard has no field names, so any change to a stored type needs a new version and a reader for the
 //! old one.
@@ -14,6 +14,11 @@ pub trait Versioned: Serialize + DeserializeOwned + Default {
         None
     }
 
+    /// Reads what follows the version byte.
+    fn read_current(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
         let bytes = postcard::to_extend(self, vec![Self::VERSION]);
         bytes.expect("a stored type has no sequence of unknown length")
@@ -22,7 +27,7 @@ pub trait Versioned: Serialize + DeserializeOwned + Default {
     fn from_bytes(bytes: &[u8]) -> Result<Self, Unreadable> {
         let value = match *bytes {
             [version, ..] if version > Self::VERSION => return Err(Unreadable::LaterVersion),
-            [version, ref rest @ ..] if version == Self::VERSION => postcard::from_bytes(rest).ok(),
+            [version, ref rest @ ..] if version == Self::VERSION => Self::read_current(rest),
             [version, ref rest @ ..] => Self::read_earlier(version, rest),
             [] => None,
         };

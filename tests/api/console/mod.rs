@@ -1,9 +1,13 @@
 //! The console's API, after known traffic.
 
 mod access;
+mod allowances;
+mod crowds;
 mod events;
 mod figures;
+mod gate;
 mod kept;
+mod mailboxes;
 mod process;
 mod rules;
 mod setup;
@@ -33,6 +37,20 @@ impl TestApp {
 
     async fn read(&self, path: &str) -> Value {
         self.console(&format!("GET {path}"), Value::Null).await.ok()
+    }
+
+    /// These fields of each check that fails.
+    async fn checks(&self, site: &str, fields: &str) -> Value {
+        pick(
+            &self.read(&format!("setup?site={site}")).await["checks"],
+            fields,
+        )
+    }
+
+    /// Ends a rule, as its list gave it.
+    async fn end(&self, list: &str, rule: &Value) -> Reply {
+        let line = format!("DELETE {list}/{}", rule["id"].as_str().unwrap());
+        self.console(&line, Value::Null).await
     }
 }
 

@@ -1,8 +1,11 @@
 //! Faults in the set-up, as the config and recent traffic show them, each with its fix.
 
-use serde::Serialize;
+mod check;
+mod crowds;
+mod gate;
 
-use super::history::{Counts, Figures, History, Scope, Window};
+use self::check::{Check, Level, MAX_CHECKS, times};
+use super::history::{Figures, History, Scope, Window};
 use crate::config::{Config, TEST_KEYS_WARNING};
 use crate::policy::ConsoleRules;
 use crate::policy::site::{Hostname, Site};
@@ -12,53 +15,6 @@ use crate::telemetry::ProxyFault;
 /// The check `unverified-passes` fails at this many passes in the last day or hour, if none was
 /// verified.
 const UNVERIFIED: [(u64, &str); 2] = [(3, "day"), (20, "hour")];
-/// The most checks of one kind that are reported, since each of thousands of sites may have one.
-const MAX_CHECKS: usize = 5;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Error,
-    Warning,
-}
-
-#[derive(Serialize)]
-pub struct Check {
-    check: &'static str,
-    level: Level,
-    site: Option<String>,
-    problem: String,
-    fix: String,
-    /// To paste into the config.
-    lines: Option<String>,
-}
-
-impl Check {
-    fn new(
-        check: &'static str,
-        level: Level,
-        problem: impl Into<String>,
-        fix: impl Into<String>,
-    ) -> Self {
-        Self {
-            check,
-            level,
-            site: None,
-            problem: problem.into(),
-            fix: fix.into(),
-            lines: None,
-        }
-    }
-
-    fn on(self, site: Option<&Site>) -> Self {
-        let site = site.map(|site| site.key.clone());
-        Self { site, ..self }
-    }
-
-    fn with_lines(self, lines: Option<String>) -> Self {
-        Self { lines, ..self }
-    }
-}
 
 /// For one site and the service as a whole, or for all sites. Errors come first.
 pub async fn all(
@@ -68,7 +24,7 @@ pub async fn all(
     storage: &Storage,
     site: Option<&Site>,
 ) -> Vec<Check> {
-    let traffic = of_traffic(config, history, site).await;
+    let traffic = of_traffic(config, history, rules, site).await;
     let history_fault = traffic.as_ref().err().map(ToString::to_string);
     let mut checks = Vec::new();
     if let Err(error) = storage.live.ping().await {
@@ -134,6 +90,7 @@ fn failed_reload(places: &str) -> Check {
 async fn of_traffic(
     config: &Config,
     history: &History,
+    rules: &ConsoleRules,
     site: Option<&Site>,
 ) -> store::Result<Vec<Check>> {
     let status = history.head(Scope::All).await?.status;
@@ -141,8 +98,14 @@ async fn of_traffic(
     let mut checks = Vec::from_iter(faults.filter_map(|fault| of_proxy(config, fault)));
     let scope = site.map(|site| site.id).into();
     let day = history.summary(scope, Window::Day).await?.tally.figures;
-    let hour = history.summary(scope, Window::Hour).await?.tally.figures;
+    let hour = history.summary(scope, Window::Hour).await?.tally;
+    // Rules that cannot be read have a check of their own.
+    let rules = rules.list().await.unwrap_or_default();
+    checks.extend(crowds::find(config, history, &rules, &hour.locations).await?);
+    let hour = hour.figures;
     checks.extend(unverified(config, site, [&day, &hour]));
+    checks.extend(gate::faulty_checks(&hour).map(|check| check.on(site)));
+    checks.extend(gate::stuck_visitors(config, history, site, &day).await?);
     checks.extend(refused_origins(config, &day));
     checks.extend(wrong_secrets(&day, &hour).map(|check| check.on(site)));
     checks.extend(store_errors(&hour));
@@ -189,21 +152,20 @@ fn unverified(config: &Config, only: Option<&Site>, windows: [&Figures; 2]) -> V
             .iter()
             .filter(|row| row.is_exact)
             .map(|row| (*row.key, row.counts));
-        for (
-            site,
-            Counts {
-                passed, verified, ..
-            },
-        ) in exact.chain(only.map(|site| (site.id, figures.total)))
-        {
-            let site = config.sites.by_id(site).filter(|site| !site.is_test());
+        for (site, counts) in exact.chain(only.map(|site| (site.id, figures.total))) {
+            let (passed, redeemed) = (counts.passed, counts.verified + counts.email_refused);
+            // A gate redeems its own passes, and has checks of its own.
+            let site = config
+                .sites
+                .by_id(site)
+                .filter(|site| !site.is_test() && site.gate.is_none());
             let is_new = |site: &Site| {
                 checks
                     .iter()
                     .all(|check| check.site.as_ref() != Some(&site.key))
             };
             if passed >= least
-                && verified == 0
+                && redeemed == 0
                 && site.is_some_and(is_new)
                 && checks.len() < MAX_CHECKS
             {
@@ -273,11 +235,4 @@ fn store_errors(hour: &Figures) -> Option<Check> {
     );
     let fix = "The log names the cause, after \"the store failed\". If Redis is only slow, raise redis.timeout.";
     (count > 0).then(|| Check::new("store", Level::Warning, problem, fix))
-}
-
-fn times(count: u64) -> String {
-    match count {
-        1 => "once".into(),
-        _ => format!("{count} times"),
-    }
 }

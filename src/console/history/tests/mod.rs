@@ -1,18 +1,20 @@
 //! The history over days, on an injected clock.
 
+mod formats;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use async_trait::async_trait;
 
-use super::outbox::Outbox;
 use super::*;
 use crate::clock::{Clock, HOUR, MINUTE, Millis, SECOND};
-use crate::policy::PassMethod;
+use crate::digest::Digest;
 use crate::policy::address::{Asn, Country, Location, Network};
+use crate::policy::{Domain, Mailbox, PassMethod};
 use crate::site_id::SiteId;
 use crate::store::{Archive, Document, Documents, LocalDocuments, Reading, Result, StoreError};
-use crate::telemetry::{Cause, ProxyFault, Reference};
+use crate::telemetry::{Cause, Reference};
 
 const SITE: SiteId = SiteId(*b"the site");
 /// The start of a period of every window.
@@ -68,6 +70,15 @@ fn subject(network: [u8; 3]) -> Dimensions<'static> {
         }),
         method: Some(PassMethod::Puzzle),
         action: Some("up"),
+        people: 1,
+        mailbox: None,
+    }
+}
+
+fn mailbox(number: u16, domain: &str) -> Mailbox {
+    Mailbox {
+        hash: Digest::of("a mailbox", &[&number.to_be_bytes()]),
+        domain: Some(Domain::parse(domain).unwrap()),
     }
 }
 
@@ -120,10 +131,10 @@ impl Test {
 
 #[tokio::test]
 async fn counts_leave_each_window_in_turn_and_networks_go_after_a_day() {
-    let (test, network) = (Test::new(), [203, 251, 113]);
+    let (test, network) = (Test::new(), [100, 127, 113]);
     test.history
         .counter
-        .count_challenge(&subject(network), true);
+        .count_challenge(&subject(network), true, false);
     test.history
         .counter
         .count_refusal(&subject(network), &cause("answer", "blocked"));
@@ -151,11 +162,31 @@ async fn counts_leave_each_window_in_turn_and_networks_go_after_a_day() {
         );
     }
     let written = test.documents.written.lock().unwrap();
+    // MessagePack stores a byte below 128 as it is.
     let with_network = written
         .iter()
         .filter(|document| document.data.windows(3).any(|bytes| bytes == network));
     assert_eq!(
         with_network.map(|document| document.expires).max(),
+        Some(START + 24 * HOUR)
+    );
+}
+
+#[tokio::test]
+async fn mailboxes_and_domains_go_after_a_day() {
+    let (test, mailbox) = (Test::new(), mailbox(1, "family.test"));
+    let request = Dimensions {
+        mailbox: Some(&mailbox),
+        ..subject([192, 0, 2])
+    };
+    test.history.counter.count_verified(&request, 0);
+    let week = test.summary(Window::Week).await;
+    assert_eq!(week.tally.emails.mailboxes.get(&mailbox).verified, 1);
+    let written = test.documents.written.lock().unwrap();
+    let has_domain = |data: &[u8]| data.windows(6).any(|bytes| bytes == b"family");
+    let with_domain = written.iter().filter(|document| has_domain(&document.data));
+    assert_eq!(
+        with_domain.map(|document| document.expires).max(),
         Some(START + 24 * HOUR)
     );
 }
@@ -170,12 +201,12 @@ async fn a_pass_counts_with_its_start_and_the_recent_are_undecided() {
             .await
             .unwrap()
     };
-    (0..3).for_each(|_| test.history.counter.count_challenge(&visitor, true));
+    (0..3).for_each(|_| test.history.counter.count_challenge(&visitor, true, false));
     test.set_time(70 * SECOND);
     test.history.counter.count_pass(&visitor, 70 * SECOND, true);
     assert_eq!(undecided().await, 2);
     test.set_time(6 * MINUTE);
-    test.history.counter.count_challenge(&visitor, true);
+    test.history.counter.count_challenge(&visitor, true, false);
     assert_eq!(undecided().await, 1);
     assert_eq!(test.total(Window::Hour).await.unfinished(), 3);
 
@@ -193,7 +224,7 @@ async fn a_write_whose_reply_was_lost_counts_once() {
         test.documents.loses_replies.store(loses_reply, Relaxed);
         test.history
             .counter
-            .count_challenge(&subject([192, 0, 2]), true);
+            .count_challenge(&subject([192, 0, 2]), true, false);
         assert_eq!(test.history.send().await.is_err(), loses_reply);
     }
     assert_eq!(test.total(Window::Hour).await.challenges, 5);
@@ -220,7 +251,7 @@ async fn a_document_of_a_later_format_is_left_alone() {
         .unwrap();
     test.history
         .counter
-        .count_challenge(&subject([192, 0, 2]), true);
+        .count_challenge(&subject([192, 0, 2]), true, false);
     let error = test.history.send().await.unwrap_err();
     assert!(error.0.contains("newer release"));
     assert_eq!(test.total(Window::Hour).await.challenges, 1);
@@ -247,7 +278,7 @@ async fn a_damaged_document_is_reported_and_set_aside() {
         .unwrap();
     test.history
         .counter
-        .count_challenge(&subject([192, 0, 2]), true);
+        .count_challenge(&subject([192, 0, 2]), true, false);
     test.history.send().await.unwrap();
     assert!(test.archive.damage().unwrap().contains("all:head"));
     let copy = documents.read(&["all:head:damaged".into()], START).await;
@@ -263,7 +294,7 @@ async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_firs
     let test = Test::new();
     test.history
         .counter
-        .count_challenge(&subject([192, 0, 2]), true);
+        .count_challenge(&subject([192, 0, 2]), true, false);
     test.set_time(30 * MINUTE);
     let documents = test.documents.clone();
     let later = History::new(Arc::new(Archive::new(documents, clock(&test.now))));
@@ -272,7 +303,9 @@ async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_firs
         (&test.history, START),
         (&later, START),
     ] {
-        replica.counter.count_challenge(&subject([192, 0, 2]), true);
+        replica
+            .counter
+            .count_challenge(&subject([192, 0, 2]), true, false);
         replica.send().await.unwrap();
         for scope in [Scope::All, Scope::Site(SITE)] {
             assert_eq!(replica.head(scope).await.unwrap().since.0, Some(since));
@@ -282,12 +315,15 @@ async fn the_history_dates_from_the_earliest_count_whichever_replica_writes_firs
 
 /// docs/reference/console.md gives this bound.
 #[tokio::test]
-async fn the_worst_flood_fills_under_5_mb() {
+async fn the_worst_flood_fills_under_7_mb() {
     let test = Test::new();
     for number in 0..3_000_u16 {
         let [high, low] = number.to_be_bytes();
         let (action, hostname) = (format!("{number:032}"), format!("{number:0100}"));
+        let longest = vec![format!("{number:061}"); 4].join(".") + ".test";
+        let mailbox = mailbox(number, &longest);
         let flood = Dimensions {
+            mailbox: Some(&mailbox),
             location: Some(Location {
                 network: Network::V6([0xffff, 0xffff, 0xf000 + number]),
                 asn: Asn::parse(&format!("40000{number:05}")),
@@ -304,6 +340,7 @@ async fn the_worst_flood_fills_under_5_mb() {
             ..cause("challenge", "origin-not-allowed")
         };
         test.history.counter.count_refusal(&flood, &cause);
+        test.history.counter.count_challenge(&flood, true, true);
         test.history
             .counter
             .count_pass(&flood, Millis::from(number) * 100, true);
@@ -320,53 +357,5 @@ async fn the_worst_flood_fills_under_5_mb() {
         + 24 * largest(":hour:")
         + 28 * largest(":six-hours:")
         + 24 * largest(":events:");
-    assert!((3_000_000..4_500_000).contains(&bytes), "{bytes}");
-}
-
-/// What is stored must open in every later version. If this fails, add a format version.
-#[tokio::test]
-async fn format_1_never_changes() {
-    let test = Test::new();
-    let (history, visitor) = (
-        &test.history,
-        Dimensions {
-            location: Some(Location {
-                network: Network::V4([192, 0, 2]),
-                asn: Asn::parse("64496"),
-                country: Country::parse("NZ"),
-            }),
-            ..subject([0; 3])
-        },
-    );
-    history.counter.count_challenge(&visitor, true);
-    history.counter.count_first_try(SITE, true, 0);
-    history.counter.count_pass(&visitor, 0, true);
-    history.counter.count_refusal(
-        &visitor,
-        &Cause {
-            reference: Reference::parse("K7QM2XPD").unwrap(),
-            rule: Some("tor"),
-            hostname: Some("a.test"),
-            ..cause("challenge", "blocked")
-        },
-    );
-    history
-        .counter
-        .note_secret(SITE, &crate::secret::Secret::new("a secret"));
-    history
-        .counter
-        .note_proxy(ProxyFault::Unlisted([10, 0, 0, 1].into()));
-    history.note_load(Some("a problem".into()));
-    *history.outbox.lock().await = Outbox::new(1);
-    history.send().await.unwrap();
-    let written = test.documents.written.lock().unwrap();
-    let line =
-        |document: &Document| format!("{} {}\n", document.name, document.data.escape_ascii());
-    let mut lines = Vec::from_iter(written.iter().map(line));
-    lines.sort();
-    assert!(
-        lines.concat() == include_str!("format-1.txt"),
-        "{}",
-        lines.concat()
-    );
+    assert!((5_000_000..6_500_000).contains(&bytes), "{bytes}");
 }

@@ -1,0 +1,110 @@
+//! Faults in how a proxy is set up for a gate.
+
+use super::check::{Check, Level, MAX_CHECKS, times};
+use crate::config::Config;
+use crate::console::history::{Figures, History, Scope, Window};
+use crate::policy::site::Site;
+use crate::store::Result;
+use crate::telemetry::{Admitted, ClientKind, RequestKind};
+
+/// So many visitors must have got stuck at one step, and none past it.
+const STUCK: u64 = 3;
+
+/// The refusals that only a faulty check gets: their reasons, what was wrong, and the fix.
+const FAULTS: [(&[&str], &str, &str); 4] = [
+    (
+        &["untrusted-proxy"],
+        "by a peer that is not a trusted proxy",
+        "Add the proxy's address to trusted_proxies at the top of the config, and reload.",
+    ),
+    (
+        &["unknown-sitekey", "not-gated"],
+        "with a key that no gated site has",
+        "Correct the key in the proxy's /gate/KEY/check, or give that site a [site.gate] and reload.",
+    ),
+    (
+        &["origin-not-allowed"],
+        "without the visitor's host",
+        "Have the proxy send X-Forwarded-Host with each check.",
+    ),
+    (
+        &["no-uri"],
+        "without the visitor's path, so that it could admit no open path",
+        "Have the proxy send one X-Forwarded-Uri with each check, which holds the raw path and query.",
+    ),
+];
+
+pub fn faulty_checks(hour: &Figures) -> impl Iterator<Item = Check> {
+    FAULTS.into_iter().filter_map(|(reasons, fault, fix)| {
+        let of_reason = |&reason: &&'static str| hour.refusals.get(&("gate".into(), reason.into()));
+        let count: u64 = reasons.iter().filter_map(of_reason).sum();
+        // A host that the proxy did name has the check `refused-origin`.
+        if reasons == ["origin-not-allowed"] && !hour.refused_origins.rows().is_empty() {
+            return None;
+        }
+        // Anybody can send a faulty check, so a few beside many good ones are only a warning.
+        let level = match count > hour.total.admitted {
+            true => Level::Error,
+            false => Level::Warning,
+        };
+        let problem = format!(
+            "A gate was asked {fault}, {} in the last hour.",
+            times(count)
+        );
+        let fix = format!("{fix} This check clears an hour after the last such request.");
+        (count > 0).then(|| Check::new("gate-proxy", level, problem, fix))
+    })
+}
+
+/// For `only`, or else for the busiest gated sites in `day`.
+pub async fn stuck_visitors(
+    config: &Config,
+    history: &History,
+    only: Option<&Site>,
+    day: &Figures,
+) -> Result<Vec<Check>> {
+    let rows = day.sites.rows();
+    let busiest = rows.iter().filter_map(|row| config.sites.by_id(*row.key));
+    let is_enforced = |site: &&Site| site.gate.as_ref().is_some_and(|gate| gate.enforce);
+    let sites = only.into_iter().chain(busiest).filter(is_enforced);
+    let mut checks = Vec::new();
+    for site in Vec::from_iter(sites.take(MAX_CHECKS)) {
+        let scope = Scope::Site(site.id);
+        let day = history.summary(scope, Window::Day).await?.tally.figures;
+        let has_had_challenge = history.head(scope).await?.status.last_challenge.is_some();
+        checks.extend(stuck_at(&day, has_had_challenge).map(|check| check.on(Some(site))));
+    }
+    Ok(checks)
+}
+
+/// A visitor gets the page, passes its challenge, trades the id for a cookie, and is admitted with that.
+fn stuck_at(day: &Figures, has_had_challenge: bool) -> Option<Check> {
+    let gate = &day.gate;
+    let pages = gate.clients.get(&(ClientKind::Browser, RequestKind::Page));
+    let pages = pages.copied().unwrap_or(0);
+    if pages >= STUCK && !has_had_challenge {
+        let problem = format!(
+            "The gate stopped browsers {pages} times in the last day, and none has asked for a challenge."
+        );
+        let fix = "Open the site in a private window. The proxy must show the gate's page, and send /.captcha/ to this service with no check. If the page works, those were scrapers, and your visit clears this check.";
+        Some(Check::new("gate-page", Level::Warning, problem, fix))
+    } else if day.total.passed >= STUCK
+        && gate.passes + day.total.verified + day.total.email_refused == 0
+    {
+        let problem = format!(
+            "{} visitors passed the challenge in the last day, and none got the gate's cookie.",
+            day.total.passed
+        );
+        let fix = "Have the proxy send POST /.captcha/gate/KEY/pass to this service, with X-Forwarded-Host and -Proto. The latest refusals give the cause.";
+        Some(Check::new("gate-pass", Level::Error, problem, fix))
+    } else if gate.passes >= STUCK && !gate.admitted.contains_key(&Admitted::Pass) {
+        let problem = format!(
+            "{} visitors got the gate's cookie in the last day, and none was admitted with it.",
+            gate.passes
+        );
+        let fix = "Have the proxy pass on the visitor's Cookie header with each check, and Set-Cookie from /.captcha/. Both must name the same host in X-Forwarded-Host.";
+        Some(Check::new("gate-cookie", Level::Error, problem, fix))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,39 @@
+// The buttons that start and end blocks and allowances. measures.js handles their clicks.
+
+import { html } from "./dom.js";
+import { pathOf, scopeOf, targetOf } from "./in-force.js";
+import { networkName } from "./format.js";
+
+/** @typedef {import("./types.js").Measure} Measure */
+
+/**
+ * @param {string} text
+ * @param {import("./dom.js").Attributes} attributes
+ */
+export const dialogButton = (text, attributes) => html("button", { class: "button compact", "aria-haspopup": "dialog", ...attributes }, text);
+
+/** @param {Measure} block */
+export const unblockButton = (block) =>
+  html("button", { class: "button compact danger", "data-undo": pathOf(block), "aria-label": `Unblock ${targetOf(block)}`, title: `Ends the block on ${scopeOf(block)}` }, "Unblock");
+
+/**
+ * For a row that names the network.
+ * @param {string} network
+ */
+export const blockButton = (network) => dialogButton("Block", { "data-block": network, "aria-label": `Block ${networkName(network)}` });
+
+/**
+ * For a row that names the network.
+ * @param {string} network
+ */
+export const allowButton = (network) => dialogButton("Allow more", { "data-allow": network, "aria-label": `Allow more from ${network}` });
+
+/**
+ * The two things that an operator can do about a network.
+ * @param {string} network
+ * @param {string | null} site The scope that their dialog proposes.
+ */
+export const allowOrBlock = (network, site) =>
+  html("div", { class: "choices" },
+    dialogButton("Allow more…", { "data-allow": network, "data-scope": site ?? undefined, "aria-label": `Allow more from ${network}` }),
+    dialogButton(`Block ${network}…`, { "data-block": network, "data-scope": site ?? undefined }));
