@@ -27,6 +27,10 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 20
+      # Debian has neither Traefik nor Gitea, so the gate's tests get them from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: rustup component add clippy rustfmt
       - run: .ci/run
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { freePort } from "./port.js";
 
-const BINARY = process.env.SERVER_BINARY ?? fileURLToPath(new URL("../../../target/debug/sudoku-captcha", import.meta.url));
+export const BINARY = process.env.SERVER_BINARY ?? fileURLToPath(new URL("../../../target/debug/sudoku-captcha", import.meta.url));
 
 export const SITEKEY = "7d3c1f5e-2b6a-4c89-8e14-5a0f9b7c2d61";
 export const SECRET = "0x5f1c9a7e3b2d4c6f8a0e1d3b5c7f9a2e4d6b8c01";

@@ -11,6 +11,9 @@ import { freePort } from "../../browser/support/port.js";
 
 const NOBODY = 65534;
 
+// Each workspace adds an exit handler.
+process.setMaxListeners(20);
+
 // When a file's set-up throws, Node's test runner skips the exit handlers, which would leave servers running.
 process.once("uncaughtExceptionMonitor", (error) => {
   console.error(error);
@@ -19,7 +22,7 @@ process.once("uncaughtExceptionMonitor", (error) => {
 
 export const repository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
-/** A path among what ../check has downloaded. */
+/** A path among what ../check and tools/need-conda have downloaded. */
 export const downloaded = (path) => repository(`target/software/${path}`);
 
 function accepts(address) {
@@ -63,7 +66,7 @@ export async function createWorkspace({ env, unprivileged = false } = {}) {
     },
     /** Runs a program to its end, and returns what it printed. */
     run: (program, ...args) => execFileSync(program, args, { ...options, encoding: "utf8", stdio: "pipe" }).trim(),
-    /** Starts a server, and waits until it accepts connections at `address`. */
+    /** Starts a server, and waits until it accepts connections at `address`. Returns a function that kills it. */
     async start(program, args, address = { host: "127.0.0.1", port }) {
       const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
       await once(child, "spawn");
@@ -73,8 +76,9 @@ export async function createWorkspace({ env, unprivileged = false } = {}) {
       const deadline = Date.now() + 120_000;
       while (!(await accepts(address))) {
         if (child.exitCode !== null || Date.now() > deadline) throw new Error(`${program} did not start:\n${log}`);
-        await sleep(100);
+        await sleep(20);
       }
+      return async () => child.kill("SIGKILL") && once(child, "exit");
     },
   };
 }
