@@ -64,14 +64,16 @@ async function goOnIfPassed() {
 function goOn() {
   if (hasPassed) return;
   hasPassed = true;
-  if (!data.resend) {
-    addEventListener("pagehide", () => withStorage(() => sessionStorage.setItem(RELOADED_AT, `${Date.now()}`)));
-    return location.reload();
-  }
+  if (!data.resend) return reload();
   tabs.endTurn();
   // A script's reload counts as this site's own request, so another site's form is left to the browser's reload button.
   const isOwnForm = document.referrer.startsWith(`${location.origin}/`);
-  say(data.verified, data.resend, isOwnForm ? () => location.reload() : undefined);
+  say(data.verified, data.resend, isOwnForm ? reload : undefined);
+}
+
+function reload() {
+  addEventListener("pagehide", () => withStorage(() => sessionStorage.setItem(RELOADED_AT, `${Date.now()}`)));
+  location.reload();
 }
 
 /** @type {<T>(use: () => T) => T | undefined} Gives nothing if storage is blocked. */
@@ -86,7 +88,7 @@ const withStorage = (use) => {
 /** Whether the gate has refused the very reload that followed a pass. */
 async function isRefusedAgain() {
   const reloadedAt = withStorage(() => Number(sessionStorage.getItem(RELOADED_AT)));
-  // A page is hidden after the request for the next one has begun, and before that for any later one.
+  // `pagehide` fires after the next page's navigation has begun, so only that page began before the stored time.
   if (reloadedAt !== undefined) return reloadedAt >= Math.floor(performance.timeOrigin);
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   return navigation?.type === "reload" && hasPass();
@@ -123,7 +125,7 @@ async function redeem(id) {
 
 for (const [name, value] of Object.entries({ sitekey: data.sitekey, endpoint: data.root, action: "gate" })) widget.setAttribute(name, value);
 widget.addEventListener("verified", () => run(() => redeem(widget.value)));
-// A tab that was left with an old puzzle or an error must not keep the others waiting.
-widget.addEventListener("statechange", () => ["expired", "error"].includes(widget.state) && tabs.endTurn());
+// A tab whose puzzle is closed, too old or refused must not keep the others waiting.
+widget.addEventListener("statechange", () => ["idle", "expired", "error"].includes(widget.state) && tabs.endTurn());
 
-run(async () => (!data.resend && (await isRefusedAgain()) ? stop(data.unaccepted) : start()));
+run(async () => ((await isRefusedAgain()) ? stop(data.unaccepted) : start()));

@@ -230,3 +230,28 @@ async fn that_page_suits_an_application_that_nests_or_merges_the_router() {
     let page = get_as(&TestApp(own.merge(router)), BROWSER, "/").await;
     assert_eq!(page.body, "home".as_bytes());
 }
+
+#[tokio::test]
+async fn the_gated_page_needs_no_proxy_and_its_pass_runs_out() {
+    let app = app().await;
+    let browser = |method, path| {
+        let request = post(path).method(method).header("host", "localhost:8080");
+        request.header("accept", "text/html")
+    };
+    let id = json!({ "verification_id": demo_id(&app).await }).to_string();
+    let passed = app.send(browser("POST", "/gate/demo.gate/pass"), id).await;
+    let pass = passed.header("set-cookie").split(';').next().unwrap();
+    for (cookie, status) in [
+        ("", 401),
+        (pass, 200),
+        (pass, 200),
+        (pass, 200),
+        (pass, 401),
+    ] {
+        let request = browser("GET", "/demo/gated").header("cookie", cookie);
+        assert_eq!(app.send(request, "").await.status, status);
+    }
+    let form = app.send(browser("POST", "/gate/demo.gate/form"), "").await;
+    assert!(html(&form).contains("<select"));
+    assert_eq!(TestApp::new().await.get("/demo/gated").await.status, 404);
+}

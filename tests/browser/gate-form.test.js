@@ -37,10 +37,11 @@ async function goOn(page, frame) {
 for (const site of [{}, { puzzle: "sudoku6", symbols: "letters" }, { puzzle: "match" }]) {
   test(`the form of a ${site.puzzle ?? "sudoku"} ends at the URL that was asked for`, async (t) => {
     const path = "/wiki/A%20b?q=1+2&next=//evil.example";
-    const { app, page, frame } = await visit(t, { config: site.puzzle && gated(site), path });
+    const { app, page, frame } = await visit(t, { config: site.puzzle && gated(site), path: `${path}#part` });
     await fillForm(frame, await newPage(t));
     await button(frame, "Verify").click();
     await goOn(page, frame);
+    // No link can keep a fragment that the server never saw.
     assert.deepEqual([page.url(), app.received], [app.url + path, [`GET ${path}`]]);
   });
 }

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { chromium } from "playwright-core";
 import { launchOptions } from "./support/browser.js";
+import { TOKEN } from "./support/console.js";
 import { gated, startGatedApp } from "./support/gate.js";
-import { CALM, fill, part, recordChallenges, setUp, startServer, waitForState } from "./support/index.js";
+import { CALM, delayReply, fill, part, recordChallenges, setUp, startServer, waitForState } from "./support/index.js";
 import { assertPageIsClean } from "./support/pages.js";
 
 const { server, site, newPage } = await setUp({ ...gated({ mode: "managed", silent_per_hour: 1000 }), demo: true });
@@ -159,6 +160,20 @@ test("if the pass cannot be fetched, trying again needs no second puzzle", async
   await retryButton(page).click();
   await arrived(page);
   assert.equal(page.asked.length, 1);
+});
+
+test("a silent pass that comes after the site is under attack leads on to the puzzle", async (t) => {
+  const service = await startServer({ ...gated({ mode: "managed" }, { surge_work: 0.001 }), console_token: TOKEN });
+  const app = await startGatedApp(service);
+  t.after(() => Promise.all([app.stop(), service.stop()]));
+  const page = await newPage(t, CALM);
+  const answer = await delayReply(page, "/answer");
+  await open(page, app.url);
+  await answer.arrived;
+  await fetch(`${service.url}/console/api/attacks`, { method: "POST", headers: { authorization: `Bearer ${TOKEN}` }, body: '{"seconds": 3600}' });
+  await answer.release();
+  await solvePuzzle(page);
+  await arrived(page);
 });
 
 test("a form that arrives with no pass is sent again only when the visitor says so", async (t) => {
