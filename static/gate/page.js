@@ -103,7 +103,7 @@ async function start() {
   await tabs.takeTurn((goAhead) => hasPassed || say(data.otherTab, data.here, goAhead));
   if (await goOnIfPassed()) return;
   if (widget.value) return redeem(widget.value);
-  if (!customElements.get("sudoku-captcha")) return say(data.unavailable, data.retry, () => location.reload());
+  if (!customElements.get("sudoku-captcha")) return say(data.unavailable, data.retry, data.resend ? undefined : () => location.reload());
   say("");
   check.append(widget);
   // The widget shows its own errors, and lets the visitor try again.
