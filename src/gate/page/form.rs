@@ -65,15 +65,14 @@ impl Form<'_> {
         if let Some(ready) = ready.filter(|&ready| self.gate.clock.now() < ready) {
             return self.show("wait", None, wait(self.gate, self.language, &token, ready));
         }
-        match self.answer(token, fields).await {
-            Ok(passed) => passed,
-            Err(Refused { refusal, .. }) if refusal == Refusal::WrongSolution => {
-                self.ask(method, Some("wrong")).await
-            }
-            Err(Refused { refusal, .. }) if refusal == Refusal::UnknownToken => {
-                self.ask(method, Some("timedOut")).await
-            }
-            Err(refused) => explain(self.language, refused),
+        let refused = match self.answer(token, fields).await {
+            Ok(passed) => return passed,
+            Err(refused) => refused,
+        };
+        match refused.refusal {
+            Refusal::WrongSolution => self.ask(method, Some("wrong")).await,
+            Refusal::UnknownToken => self.ask(method, Some("timedOut")).await,
+            _ => explain(self.language, refused),
         }
     }
 
