@@ -84,10 +84,11 @@ impl Admission<'_> {
         loop {
             let decision = decide(request, &standing)?;
             let (method, reason) = (decision.method, decision.reason);
+            let pressure = standing.pressure;
             let offers = || Offers {
                 limiter: &limiter,
                 address,
-                price: Requirement::price(request, method),
+                price: Requirement::price(request, method, pressure),
                 challenge_ttl: paying.challenge_ttl,
                 shared_now: paying.shared_now,
             };
@@ -136,6 +137,9 @@ impl Admission<'_> {
             }
             let counts = limiter.read(address).await?;
             (standing.waits, standing.no_puzzle_waits) = (counts.waits, counts.no_puzzle_waits);
+            standing.pressure.passes = counts.pressure.passes;
+            // A visitor has one try at being calm, so that the loop ends even if the read and the count disagree.
+            // The count that failed was also the check of the client's calm, and that is not tried twice.
             if reason == Reason::Calm {
                 standing.pressure.heat = f64::MAX;
             }

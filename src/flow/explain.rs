@@ -73,7 +73,8 @@ impl Explainer {
                 reason,
                 pressure: standing.pressure,
                 requirement: requirement(method),
-                price: (tier == Tier::Paid).then(|| Requirement::price(&request, method)),
+                price: (tier == Tier::Paid)
+                    .then(|| Requirement::price(&request, method, standing.pressure)),
                 no_puzzle: has_choice.then(|| requirement(PassMethod::Work)),
             })
         };

@@ -42,11 +42,13 @@ impl Requirement {
         }
     }
 
-    /// What a challenge past the first limit costs: `busy_work`, or more where the route, a rule or "under
-    /// attack" asks that of a busy client. Traffic plays no part, so the price holds while it is being paid.
-    pub fn price(request: &Request, method: PassMethod) -> Work {
+    /// What a challenge past the first limit costs: `busy_work`, or more where the route, a rule, a surge or
+    /// "under attack" asks that of a busy client. A change of price voids the work on an offer, so any surge
+    /// counts as one at its height.
+    pub fn price(request: &Request, method: PassMethod, pressure: Pressure) -> Work {
         let busy = Pressure {
             heat: request.limits.busy_heat.into(),
+            passes: if pressure.is_surge() { 1.0 } else { 0.0 },
             ..Pressure::default()
         };
         let asked = Self::new(request, method, busy).work;

@@ -196,6 +196,21 @@ async fn paying_is_never_cheaper_than_what_the_config_asks() {
 }
 
 #[tokio::test]
+async fn paying_is_no_way_around_the_work_of_a_surge() {
+    let test = TestFlow::new(&format!("{SMALL}surge_per_hour = 6\nsurge_work = 20"), "");
+    let payment = test.payment().await;
+    for host in 1..=2 {
+        let issued = test.ask([198, 51, 100, host].into(), Method::Puzzle).await;
+        test.pass_at_once(&issued.unwrap()).await;
+    }
+    let unpaid = test.offer(home(), Method::Puzzle).await;
+    let paid_before = limited(test.redeem(&payment).await).2;
+    for offer in [unpaid, paid_before] {
+        assert_eq!(offer.unwrap().work.seconds().round(), 20.0);
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_says_when_only_the_no_puzzle_route_is_limited() {
     let test = TestFlow::new("limits.no_puzzle_burst = 1", "");
     test.issue(Method::Work).await;
