@@ -89,6 +89,7 @@ impl Admission<'_> {
                 limiter: &limiter,
                 address,
                 price: Requirement::price(request, method, pressure),
+                offers_no_puzzle: request.site.offers_no_puzzle,
                 challenge_ttl: paying.challenge_ttl,
                 shared_now: paying.shared_now,
             };

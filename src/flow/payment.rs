@@ -26,6 +26,7 @@ pub struct Offers<'a> {
     pub limiter: &'a Limiter<'a>,
     pub address: IpAddr,
     pub price: Work,
+    pub offers_no_puzzle: bool,
     pub challenge_ttl: Duration,
     /// By the clock that all replicas share, since any of them may get the payment.
     pub shared_now: Millis,
@@ -40,6 +41,7 @@ impl Offers<'_> {
             seed: self.seed(id).await?,
             work: self.price,
             expires_in: self.lifetime(),
+            offers_no_puzzle: self.offers_no_puzzle,
         })
     }
 

@@ -67,6 +67,8 @@ pub struct Offer {
     pub seed: Digest,
     pub work: Work,
     pub expires_in: Duration,
+    /// Whether the site has the no-puzzle route, so that a visitor who needs it does not pay for a puzzle first.
+    pub offers_no_puzzle: bool,
 }
 
 impl From<StoreError> for Refusal {

@@ -35,6 +35,8 @@ pub struct OfferReply {
     #[schema(value_type = u32)]
     expires_in: u64,
     work: WorkReply,
+    /// Whether the site offers `"method": "work"`.
+    no_puzzle: bool,
 }
 
 impl From<Offer> for OfferReply {
@@ -43,6 +45,7 @@ impl From<Offer> for OfferReply {
             id: format!("{:032x}", offer.id),
             expires_in: offer.expires_in.as_secs(),
             work: WorkReply::new(offer.work, offer.seed.to_string()),
+            no_puzzle: offer.offers_no_puzzle,
         }
     }
 }

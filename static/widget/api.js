@@ -6,7 +6,7 @@ import { endVisit, visitFor } from "./visit.js";
 /**
  * @typedef {{ algorithm: string, seed: string, iterations: number, parts: number, difficulty: number }} Work
  * @typedef {{ token: string, kind: string, expires_in: number, work: Work | null, no_puzzle?: boolean, wait?: number }} Challenge
- * @typedef {{ id: string, expires_in: number, work: Work }} Offer Work that buys a challenge past the rate limit.
+ * @typedef {{ id: string, expires_in: number, work: Work, no_puzzle: boolean }} Offer Work that buys a challenge past the rate limit.
  * @typedef {{ offer: string, work: number[] }} Paid
  * @typedef {Error & { code?: string, retryAfter?: number, ref?: string, limit?: string, offer?: Offer, isGap?: boolean }} Failure
  */

@@ -135,7 +135,8 @@ export function createCard(root, flow, host) {
     // A silent challenge shows only in the start row, so the page does not move while the visitor types.
     const waiting = state === "working" && (!silent || isSlow);
     const open = state === "loading" || isSlow || (busy && !silent) || needsRestart || !!puzzle;
-    const messageKey = waiting ? (offer ? "crowded" : "working") : submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
+    const paying = waiting && offer;
+    const messageKey = paying ? "crowded" : waiting ? "working" : submitBlocked && !busy && !needsRestart ? "required" : flow.notice;
     const verdict = (failed || waiting) && flow.followsMiss ? `${translate("wrongAnswer")} ` : "";
     const message = messageKey && verdict + translate(messageKey, { when: relativeTime(flow.secondsLeft, language) });
     const warning = state === "solving" && !submitBlocked && (submittedEarly ? puzzle?.unfinished : puzzle?.warning?.());
@@ -197,8 +198,9 @@ export function createCard(root, flow, host) {
       title: puzzle && translate("refresh"),
       "aria-disabled": busy || (failed && flow.secondsLeft > 0),
     });
-    setText(noPuzzle, attempt?.challenge.no_puzzle && (puzzle || timedOut) && translate("noPuzzle"));
-    setAttributes(noPuzzle, { class: flow.misses > 1 && "suggested", "aria-disabled": busy });
+    // A visitor who cannot see a puzzle must not have to pay for one, to reach the way without it.
+    setText(noPuzzle, (paying ? method !== "work" : puzzle || timedOut) && (paying || attempt)?.challenge.no_puzzle && translate("noPuzzle"));
+    setAttributes(noPuzzle, { class: flow.misses > 1 && "suggested", "aria-disabled": busy && !paying });
     setText(help, helpUrl && (puzzle || needsRestart || waiting) && translate("help"));
     setAttributes(help, { href: helpUrl });
     actions.hidden = !!puzzle || (refresh.hidden && back.hidden);

@@ -127,6 +127,7 @@ test("a wrong answer is named beside the work for the next puzzle, and the no-pu
   await assertShowsWork(widget);
   assert.match(await messageOf(widget), /^That answer was wrong\. Many/);
   assert.equal((await widget.boundingBox()).height, height);
+  assert.equal(await part(widget, "no-puzzle").isEnabled(), true);
   await page.evaluate(axe.source);
   assert.deepEqual(await widget.evaluate(async (element) => (await window.axe.run(element)).violations.map(({ id }) => id)), []);
   await releaseWork(page);
@@ -139,6 +140,30 @@ test("a wrong answer is named beside the work for the next puzzle, and the no-pu
   await waitForState(widget, "verified");
   assert.equal((await server.verify(await valueOf(widget))).method, "work");
   assert.equal(new Set(paidOffers(page)).size, 3);
+});
+
+test("the keyboard reaches the no-puzzle route before a puzzle is paid for, if the site has that route", async (t) => {
+  const { page, widget } = await open(t, form());
+  await holdWork(page);
+  await part(widget, "start").press("Enter");
+  await assertShowsWork(widget);
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Tab");
+  assert.equal(await widget.locator(":focus").getAttribute("part"), "no-puzzle");
+  await page.keyboard.press("Enter");
+  await part(widget, "back").waitFor();
+  assert.deepEqual([await part(widget, "no-puzzle").isVisible(), await widget.locator(":focus").getAttribute("part")], [false, "start"]);
+  await releaseWork(page);
+  await waitForState(widget, "verified");
+  assert.deepEqual(page.asked.filter(({ paid }) => paid).map(({ method }) => method), ["work"]);
+
+  const service = await ownServer(t, { site: { no_puzzle: false }, limits });
+  await crowd(service);
+  const strict = await open(t, form(), { service });
+  await holdWork(strict.page);
+  await part(strict.widget, "start").click();
+  await assertShowsWork(strict.widget);
+  assert.equal(await part(strict.widget, "no-puzzle").isVisible(), false);
 });
 
 test("offers that keep failing end in an error, also for a widget that started by itself", async (t) => {
