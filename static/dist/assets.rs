@@ -36,8 +36,8 @@ static ASSETS: &[Asset] = &[
     asset!("widget/pace.js", "6af02f5e2e17"),
     asset!("widget/pbkdf2.js", "45a3f2f6b528"),
     asset!("widget/sudoku-example.js", "f7ac892fcf9c"),
-    asset!("widget.js", "3b3a03166cbd"),
-    asset!("1/api.js", "3ff9d4a73649"),
-    asset!("recaptcha/api.js", "e3e388179f1c"),
-    asset!("turnstile/v0/api.js", "418ce0ce6faa"),
+    asset!("widget.js", "b50a94afeb38"),
+    asset!("1/api.js", "ff4fc7505264"),
+    asset!("recaptcha/api.js", "19a775a3de85"),
+    asset!("turnstile/v0/api.js", "29be05b5f86b"),
 ];

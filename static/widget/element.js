@@ -213,7 +213,7 @@ export class SudokuCaptcha extends FormControl {
 
   /** For adapters: has the element find out when the back end redeems the id. */
   watchId() {
-    this.#flow.watchId();
+    this.#flow.verification?.watch();
   }
 
   /**

@@ -6,13 +6,12 @@ import { createFailure, isOutage, sleep } from "./api.js";
 import { Attempt } from "./attempt.js";
 import { Challenges } from "./challenges.js";
 import { noticeFor } from "./errors.js";
+import { Verification } from "./verification.js";
 
 /** @typedef {"idle" | "loading" | "solving" | "working" | "checking" | "verified" | "expired" | "error"} State */
 
 /** A request or a silent pass that takes longer than this is shown even by a widget that is hidden at rest. */
 const SLOW_MS = 3000;
-/** For this long after the service has vouched for an id, it is sent without a check. */
-const FRESH_MS = 5000;
 /** A form waits this long for a silent challenge to replace an old id. */
 const RENEWAL_MS = 3000;
 /** How often a widget that started by itself waits a rate limit out, before it leaves the next try to the visitor. */
@@ -34,7 +33,8 @@ export class Flow {
   puzzle;
   /** @type {Failure | undefined} */
   failure;
-  id = "";
+  /** @type {Verification | undefined} */
+  verification;
   method = "puzzle";
   /** Wrong answers since the last pass or reset. */
   misses = 0;
@@ -60,13 +60,8 @@ export class Flow {
   /** How many rate limits in a row such a start has met. */
   #waits = 0;
   #retry = () => {};
-  /** The id's whole life, in seconds. */
-  #lifetime = 0;
-  #freshUntil = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #watchTimer;
 
   /**
    * @param {Service} service
@@ -77,6 +72,10 @@ export class Flow {
     this.#service = service;
     this.#challenges = new Challenges(service, puzzleHost);
     this.#onChange = onChange;
+  }
+
+  get id() {
+    return this.verification?.id ?? "";
   }
 
   get busy() {
@@ -116,10 +115,6 @@ export class Flow {
   /** Whether `start` would bring back a puzzle with its entries. */
   get hasPuzzleKept() {
     return !!this.#challenges.unanswered.puzzle?.puzzle && (!!this.offer || this.failure?.code !== "too-slow");
-  }
-
-  get isFresh() {
-    return Date.now() < this.#freshUntil;
   }
 
   /** Keeps an unanswered no-puzzle or silent challenge, because a visitor is given only a few of those. */
@@ -224,10 +219,8 @@ export class Flow {
       const sentAt = Date.now();
       try {
         const reply = await this.#service.answer({ token, solution, work: attempt.proof }, signal);
-        this.id = reply.verification_id;
+        this.verification = new Verification(reply, this.#service, signal, () => this.reset());
         this.misses = 0;
-        this.#lifetime = reply.expires_in;
-        this.#freshUntil = Date.now() + FRESH_MS;
         this.#challenges.unanswered.puzzle = undefined;
         this.#challenges.allowProbe();
         // Expire a little early, so that the id is still valid when the site's back end redeems it.
@@ -252,36 +245,20 @@ export class Flow {
     this.#retry();
   }
 
-  /** Asks whether the id is still good, and resets if it is not. Without an answer, the id is kept. */
-  async confirmId() {
-    const reply = this.id && (await this.#service.status(this.id, this.#abort.signal).catch(() => {}));
-    if (reply && !reply.live) this.reset();
-  }
-
   /**
    * Confirms the id before it is sent. One in the second half of its life is replaced if that takes no puzzle, and
    * dropped if it would not outlast the upload. Afterwards there is a fresh id, or none.
    * @param {number} uploadSeconds
    */
   async prepareId(uploadSeconds) {
-    const { id } = this;
-    const isOld = this.secondsLeft < this.#lifetime / 2;
+    const verification = /** @type {Verification} */ (this.verification);
+    const isOld = this.secondsLeft < verification.lifetime / 2;
     if (isOld) this.#challenges.probe(true, () => {});
-    await Promise.all([this.confirmId(), isOld && Promise.race([this.probing, sleep(RENEWAL_MS)])]);
-    if (this.id !== id) return;
+    await Promise.all([verification.confirm(), isOld && Promise.race([this.probing, sleep(RENEWAL_MS)])]);
+    if (this.verification !== verification) return;
     if (isOld && this.#challenges.kept("puzzle")) this.start();
     else if (isOld && this.secondsLeft < uploadSeconds) this.#expire("expired");
-    else this.#freshUntil = Date.now() + FRESH_MS;
-  }
-
-  /** Confirms the id at ever longer intervals, for when a back end may be about to redeem it. */
-  watchId(delayMs = 300) {
-    clearTimeout(this.#watchTimer);
-    if (!this.id) return;
-    this.#watchTimer = setTimeout(() => {
-      this.confirmId();
-      this.watchId(delayMs * 1.5);
-    }, delayMs);
+    else verification.markFresh();
   }
 
   /** Compares with the clock, because timers stop in a frozen tab and on a sleeping device. */
@@ -335,10 +312,9 @@ export class Flow {
   }
 
   #cancel() {
-    clearTimeout(this.#watchTimer);
     this.#abort.abort();
     this.#abort = new AbortController();
-    this.id = "";
+    this.verification = undefined;
   }
 
   /**

@@ -61,7 +61,7 @@ export function guardResend(element, flow, service, form) {
   const isRepeat = (next = press) => !!sent?.press && next !== sent.press && next?.control === sent.press.control && ageOf(sent) < REPLY_MS;
   const isLeaving = () => sent?.isLeaving || (sent?.submit && !sent.submit.eventPhase && !sent.submit.defaultPrevented);
   /** A page that is being replaced keeps its tick. */
-  const watch = () => flow.watchId(isLeaving() ? REPLY_MS : undefined);
+  const watch = () => flow.verification?.watch(isLeaving() ? REPLY_MS : undefined);
 
   /** @param {SubmitEvent} [submit] */
   function onSent(submit) {
@@ -159,7 +159,7 @@ export function guardResend(element, flow, service, form) {
       listen("visibilitychange", () => {
         if (ownerDocument.hidden) return;
         if (sent && (isLeaving() || ageOf(sent) > REPLY_MS)) sent = { id: sent.id, at: sent.at };
-        flow.confirmId();
+        flow.verification?.confirm();
       }, ownerDocument);
     },
   };

@@ -176,7 +176,7 @@ export function linkForm(element, flow, service, anchor, host) {
     flow.checkExpiry();
     const holds = modeFor(event.submitter);
     if (!flow.id) return holds && holdUnlessInvalid(event);
-    if (holds && !resend.isResubmit() && (resend.isResend() || !flow.isFresh)) return holdToConfirm(event);
+    if (holds && !resend.isResubmit() && (resend.isResend() || !flow.verification?.isFresh)) return holdToConfirm(event);
     pending = undefined;
     resend.onSent(event);
   }
