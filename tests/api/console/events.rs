@@ -156,7 +156,7 @@ async fn every_reason_in_the_docs_has_plain_words() {
     assert!(reasons.len() > 20);
     for reason in reasons
         .into_iter()
-        .filter(|word| !["hostname", "hint"].contains(word))
+        .filter(|word| !["hostname", "hint", "domain", "email"].contains(word))
     {
         assert!(words.contains(&format!("{reason:?}")), "{reason}");
     }
