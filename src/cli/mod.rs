@@ -39,7 +39,7 @@ enum Command {
     NewSite(new_site::Args),
     /// Report every problem of a config
     Check(ConfigArg),
-    /// Show which rules match a visitor, and what that visitor would get
+    /// Show which rules match a visitor, and what that visitor would get, also at a gate
     Explain(explain::Args),
     /// Draw a contact sheet of puzzles as the sites would show them
     Preview(preview::Args),

@@ -15,12 +15,12 @@ mod payment;
 mod receipt;
 pub mod record;
 #[cfg(test)]
-mod simulation;
+pub mod simulation;
 mod steps;
 mod stores;
 mod task;
 #[cfg(test)]
-mod test_flow;
+pub mod test_flow;
 #[cfg(test)]
 mod tests;
 mod token;

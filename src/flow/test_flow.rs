@@ -21,10 +21,12 @@ const SECRET: &str = "a secret of good length";
 
 /// A flow whose clock moves only when told to.
 pub struct TestFlow {
-    pub flow: Flow,
+    pub flow: Arc<Flow>,
     pub config: CurrentConfig,
     pub store: Arc<dyn Store>,
-    pub console_rules: Arc<ConsoleRules>,
+    pub stores: Stores,
+    pub telemetry: Arc<Telemetry>,
+    pub clock: Clock,
     now: Arc<AtomicU64>,
 }
 
@@ -94,10 +96,12 @@ impl TestFlow {
         let drawing = Drawing::new(startup, startup.server.max_connections, painter).unwrap();
         let checking = Checking::new(startup.workers, judge).unwrap();
         Self {
-            flow: Flow::new(&stores, &telemetry, &clock, drawing, checking),
+            flow: Flow::new(&stores, &telemetry, &clock, drawing, checking).into(),
             config: CurrentConfig::new(config),
             store,
-            console_rules: stores.console_rules,
+            stores,
+            telemetry,
+            clock,
             now,
         }
     }

@@ -12,6 +12,12 @@ mod pass;
 mod reply;
 mod request;
 pub mod routes;
+#[cfg(test)]
+mod simulation;
+#[cfg(test)]
+mod test_gate;
+#[cfg(test)]
+mod tests;
 
 pub use keeper::Gate;
 pub use reply::refusal;

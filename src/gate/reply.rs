@@ -46,9 +46,8 @@ pub fn refusal(site: Option<&Site>, request: &GateRequest, denial: &Denial) -> R
 pub fn earlier_denial(request: &GateRequest) -> Denial {
     let summary = request.visitor.header(REFUSAL);
     let (name, reference) = summary.split_once(' ').unwrap_or((&summary, ""));
-    let why = TurnedAway::ALL.iter().find(|why| why.name() == name);
     Denial {
-        why: why.copied().unwrap_or(TurnedAway::NoPass),
+        why: serde_json::from_value(name.into()).unwrap_or(TurnedAway::NoPass),
         reference: Reference::parse(reference),
     }
 }

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, HeaderValue};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::Api;
 use crate::flow::{ChallengeInput, Issued, Payment, Receipt, Task};
-use crate::policy::{Headers, Method, Visitor};
+use crate::policy::{Method, Visitor};
 use crate::web::{ApiError, ErrorReply, WorkReply};
 
 #[derive(Deserialize, ToSchema)]
@@ -131,15 +130,6 @@ pub(super) async fn challenge(
             ))
         })
         .await
-}
-
-impl Headers for HeaderMap {
-    fn lines(&self, name: &str) -> Vec<&[u8]> {
-        self.get_all(name)
-            .iter()
-            .map(HeaderValue::as_bytes)
-            .collect()
-    }
 }
 
 impl From<Issued> for ChallengeReply {

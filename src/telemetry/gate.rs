@@ -22,8 +22,8 @@ pub enum GateEvent {
     },
 }
 
-/// Declares an enum whose variants are labels in the metrics and the console. The console stores them,
-/// so a new variant goes last.
+/// Declares an enum whose variants are labels in the metrics and the console. The console stores the
+/// labels, so renaming one changes its format.
 macro_rules! labels {
     ($(#[$about:meta])* $name:ident { $($(#[$note:meta])* $variant:ident = $label:literal,)+ }) => {
         $(#[$about])*
@@ -33,8 +33,6 @@ macro_rules! labels {
         }
 
         impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $label,)+

@@ -4,10 +4,11 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 
 use axum::extract::ConnectInfo;
-use axum::http::HeaderValue;
 use axum::http::header::ORIGIN;
 use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue};
 
+use crate::policy::Headers;
 use crate::policy::address::{Proxies, Ranges, Unreadable};
 use crate::policy::site::is_local_origin;
 use crate::telemetry::{ProxyFault, Telemetry};
@@ -45,4 +46,13 @@ pub fn visitor_address(proxies: &Proxies, telemetry: &Telemetry, request: &Parts
         report(ProxyFault::Unreadable(proxy));
         proxy
     })
+}
+
+impl Headers for HeaderMap {
+    fn lines(&self, name: &str) -> Vec<&[u8]> {
+        self.get_all(name)
+            .iter()
+            .map(HeaderValue::as_bytes)
+            .collect()
+    }
 }

@@ -171,7 +171,7 @@ async fn with_an_allowance_a_crowd_pays_no_more_than_newcomers() {
         network,
         people: 150,
     };
-    let started = test.console_rules.start(allowance, None, HOUR).await;
+    let started = test.stores.console_rules.start(allowance, None, HOUR).await;
     started.unwrap().unwrap().saved.unwrap();
     let tally = Crowd::HALL.arrive(&test).await;
     println!("150 with an allowance: {tally:?}");

@@ -7,7 +7,7 @@
 mod crowds;
 mod mailboxes;
 mod modes;
-mod support;
+pub mod support;
 
 use std::net::Ipv6Addr;
 

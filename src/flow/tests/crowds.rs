@@ -187,7 +187,10 @@ async fn paying_is_never_cheaper_than_what_the_config_asks() {
     ] {
         let test = TestFlow::new(&format!("{limits}{more}"), site);
         if is_attacked {
-            let started = test.console_rules.start(Action::UnderAttack, None, HOUR);
+            let started = test
+                .stores
+                .console_rules
+                .start(Action::UnderAttack, None, HOUR);
             started.await.unwrap();
         }
         let price = test.offer(home(), method).await.unwrap().work.seconds();
@@ -251,7 +254,10 @@ async fn an_allowance_holds_for_its_network_and_its_time() {
     assert_eq!(granted("2001:db8::1").await, 2);
     let network = address("2001:db8::7").into();
     let allowance = Action::Allow { network, people: 3 };
-    let started = test.console_rules.start(allowance, None, 60 * SECOND);
+    let started = test
+        .stores
+        .console_rules
+        .start(allowance, None, 60 * SECOND);
     started.await.unwrap();
     assert_eq!(granted("2001:db8::1").await, 6);
     assert_eq!(granted("2001:db8:0:1::1").await, 2);
