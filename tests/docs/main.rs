@@ -126,6 +126,7 @@ fn named_files() -> TempDir {
         ("console-token.txt", CONSOLE_TOKEN.into()),
         ("redis-password.txt", "a password".into()),
         ("tor.txt", "192.0.2.1".into()),
+        ("googlebot.json", r#"["203.0.113.0/24"]"#.into()),
         ("drop.txt", "198.51.100.0/24".into()),
         ("asn.mmdb", database(json!({ "asn": 64496 }))),
         ("country.mmdb", database(json!({ "country_code": "NZ" }))),
