@@ -11,6 +11,8 @@ use crate::store::Result;
 const MIN_PASSES: u64 = 3;
 /// People pass at least one in this many of their challenges.
 const CHALLENGES_PER_PASS: u64 = 4;
+/// Fewer unpaid offers than this may be visitors who are still working.
+const MIN_UNPAID: u64 = 10;
 
 /// `hour` may be that of all sites.
 pub async fn find(
@@ -66,13 +68,21 @@ fn has_people(counts: &Counts) -> bool {
 
 /// `at_limit` is the part of `all` that met the limits of `crowd.people`.
 fn describe(crowd: &Crowd, at_limit: &Counts, all: &Counts) -> Check {
-    let (level, fate) = match at_limit.limited {
-        0 => (Level::Warning, "asked for extra work"),
-        _ => (Level::Error, "refused"),
+    // An offer is a refusal to a client that cannot pay. Where others pay, the unpaid ones are a bot's.
+    let cannot_pay = at_limit.paid == 0 && at_limit.offered >= MIN_UNPAID;
+    let (level, fate, count) = if cannot_pay {
+        (Level::Error, "refused", at_limit.limited + at_limit.offered)
+    } else if at_limit.limited > 0 {
+        (Level::Error, "refused", at_limit.limited)
+    } else {
+        let offers = at_limit.offered.max(at_limit.paid);
+        (Level::Warning, "asked for extra work", offers)
     };
-    let count = match at_limit.limited {
-        0 => at_limit.offered.max(at_limit.paid),
-        refusals => refusals,
+    let cause = match cannot_pay {
+        true => {
+            " It was offered extra work instead and did none, as with an old widget or a script."
+        }
+        false => "",
     };
     let despite = match crowd.people {
         0 | 1 => String::new(),
@@ -86,7 +96,7 @@ fn describe(crowd: &Crowd, at_limit: &Counts, all: &Counts) -> Check {
     // A request that was repeated with its work is one request.
     let requests = all.challenges + all.limited + all.offered.saturating_sub(all.paid);
     let fix = format!(
-        "It passed {} in {requests} requests. If people share an address there, as at a school or an event, allow more. A bot that solves the puzzles looks the same, so block it if you expect no crowd.",
+        "It passed {} in {requests} requests.{cause} If people share an address there, as at a school or an event, allow more. A bot that solves the puzzles looks the same, so block it if you expect no crowd.",
         times(all.passed)
     );
     Check::new("crowd", level, problem, fix).about(crowd.network)

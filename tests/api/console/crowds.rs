@@ -115,6 +115,24 @@ async fn a_refused_crowd_is_a_problem_until_it_is_allowed_enough() {
 }
 
 #[tokio::test]
+async fn a_crowd_that_cannot_pay_is_refused_and_so_a_problem() {
+    let app = with_limits(4, 5).await;
+    let hall = app.browser(HALL);
+    arrive(&app, &hall, 4).await;
+    only_ask(&hall, 9).await;
+    assert_eq!(app.checks("", "level").await, json!([["warning"]]));
+
+    only_ask(&hall, 1).await;
+    assert_eq!(app.checks("", "level").await, json!([["error"]]));
+    let text = text_of_check(&app).await;
+    assert!(text.contains("refused 10 times"), "{text}");
+    assert!(text.contains("an old widget"), "{text}");
+
+    arrive(&app, &hall, 1).await;
+    assert_eq!(app.checks("", "level").await, json!([["warning"]]));
+}
+
+#[tokio::test]
 async fn a_block_answers_the_problem_too() {
     let app = with_limits(4, 1).await;
     arrive(&app, &app.browser(HALL), 5).await;
