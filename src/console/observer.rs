@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::history::{Dimensions, History};
 use crate::config::CurrentConfig;
-use crate::telemetry::{Event, GateEvent, Observer, Outcome, ProxyFault};
+use crate::telemetry::{Cause, Event, GateEvent, Observer, Outcome, ProxyFault, Subject};
 
 pub struct ConsoleObserver {
     pub history: Arc<History>,
@@ -47,6 +47,7 @@ impl Observer for ConsoleObserver {
             Event::Passed { took, was_puzzle } => counter.count_pass(&dimensions, took, was_puzzle),
             Event::Verified { age: Some(age) } => counter.count_verified(&dimensions, age),
             Event::Gate(event) => counter.count_at_gate(&dimensions, event),
+            Event::Refused(ref cause) if is_unenforced_block(subject, cause) => {}
             Event::Refused(ref cause) => counter.count_refusal(&dimensions, cause),
             Event::Verified { age: None } | Event::StatusChecked { .. } => {}
         }
@@ -55,4 +56,15 @@ impl Observer for ConsoleObserver {
     fn observe_proxy(&self, fault: ProxyFault) {
         self.history.counter.note_proxy(fault);
     }
+}
+
+/// A gate with `enforce = false` lets a blocked request in, so that is no refusal. The gate's own figures
+/// count it.
+fn is_unenforced_block(subject: &Subject, cause: &Cause) -> bool {
+    let gate = subject.site.and_then(|site| site.gate.as_ref());
+    gate.is_some_and(|gate| !gate.enforce)
+        && matches!(
+            (cause.step, cause.reason),
+            ("gate", "blocked" | "address-denied")
+        )
 }

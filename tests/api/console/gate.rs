@@ -133,6 +133,21 @@ async fn a_trial_counts_who_would_be_turned_away_and_raises_no_alarm() {
 }
 
 #[tokio::test]
+async fn a_block_is_a_refusal_only_where_the_gate_is_enforced() {
+    for (enforce, status, refused) in [(true, 403, 1), (false, 204, 0)] {
+        let app = start(&format!("enforce = {enforce}")).await;
+        let block = json!({ "network": "203.0.113.0/24", "seconds": 600 });
+        app.console("POST blocks", block).await.ok();
+        assert_eq!(check(&browser(&app), "/").await, status);
+        let summary = app.read("summary").await;
+        assert_eq!(summary["refused"], refused);
+        assert_eq!(summary["gate"]["turned_away_for"], json!({ "blocked": 1 }));
+        let events = app.read("events").await;
+        assert_eq!(events["events"].as_array().unwrap().len(), refused);
+    }
+}
+
+#[tokio::test]
 async fn the_step_at_which_all_visitors_are_stuck_is_reported() {
     let (app, mut holders) = (start("").await, Vec::new());
     let assert_checks = async |expected: Value| {
