@@ -20,6 +20,7 @@ mod test_gate;
 mod tests;
 
 pub use keeper::Gate;
+pub use page::ACTION;
 pub use reply::refusal;
 pub use request::GateRequest;
 pub use routes::routes;

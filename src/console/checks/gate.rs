@@ -3,6 +3,7 @@
 use super::check::{Check, Level, MAX_CHECKS, times};
 use crate::config::Config;
 use crate::console::history::{Figures, History, Scope, Window};
+use crate::gate::ACTION;
 use crate::policy::site::Site;
 use crate::store::Result;
 use crate::telemetry::{Admitted, ClientKind, RequestKind};
@@ -56,6 +57,10 @@ pub fn faulty_checks(hour: &Figures) -> impl Iterator<Item = Check> {
     })
 }
 
+pub fn is_enforced(site: &Site) -> bool {
+    site.gate.as_ref().is_some_and(|gate| gate.enforce)
+}
+
 /// For `only`, or else for the busiest gated sites in `day`.
 pub async fn stuck_visitors(
     config: &Config,
@@ -65,14 +70,22 @@ pub async fn stuck_visitors(
 ) -> Result<Vec<Check>> {
     let rows = day.sites.rows();
     let busiest = rows.iter().filter_map(|row| config.sites.by_id(*row.key));
-    let is_enforced = |site: &&Site| site.gate.as_ref().is_some_and(|gate| gate.enforce);
-    let sites = only.into_iter().chain(busiest).filter(is_enforced);
+    let sites = only
+        .into_iter()
+        .chain(busiest)
+        .filter(|site| is_enforced(site));
     let mut checks = Vec::new();
     for site in Vec::from_iter(sites.take(MAX_CHECKS)) {
         let scope = Scope::Site(site.id);
         let day = history.summary(scope, Window::Day).await?.tally.figures;
         let has_had_challenge = history.head(scope).await?.status.last_challenge.is_some();
-        checks.extend(stuck_at(&day, has_had_challenge).map(|check| check.on(Some(site))));
+        let found = [stuck_at(&day, has_had_challenge), unverified_form(&day)];
+        checks.extend(
+            found
+                .into_iter()
+                .flatten()
+                .map(|check| check.on(Some(site))),
+        );
     }
     Ok(checks)
 }
@@ -82,18 +95,16 @@ fn stuck_at(day: &Figures, has_had_challenge: bool) -> Option<Check> {
     let gate = &day.gate;
     let pages = gate.clients.get(&(ClientKind::Browser, RequestKind::Page));
     let pages = pages.copied().unwrap_or(0);
+    let passed = day.actions.get(&ACTION.into()).passed;
     if pages >= STUCK && !has_had_challenge {
         let problem = format!(
             "The gate stopped browsers {pages} times in the last day, and none has asked for a challenge."
         );
         let fix = "Open the site in a private window. The proxy must show the gate's page, and send /.captcha/ to this service with no check. If the page works, those were scrapers, and your visit clears this check.";
         Some(Check::new("gate-page", Level::Warning, problem, fix))
-    } else if day.total.passed >= STUCK
-        && gate.passes + day.total.verified + day.total.email_refused == 0
-    {
+    } else if passed >= STUCK && gate.passes == 0 {
         let problem = format!(
-            "{} visitors passed the challenge in the last day, and none got the gate's cookie.",
-            day.total.passed
+            "{passed} visitors passed the challenge in the last day, and none got the gate's cookie."
         );
         let fix = "Have the proxy send POST /.captcha/gate/KEY/pass to this service, with X-Forwarded-Host and -Proto. The latest refusals give the cause.";
         Some(Check::new("gate-pass", Level::Error, problem, fix))
@@ -107,4 +118,18 @@ fn stuck_at(day: &Figures, has_had_challenge: bool) -> Option<Check> {
     } else {
         None
     }
+}
+
+/// The gate verifies its own passes, which would hide a form that verifies none. This is only a warning,
+/// since on a site without a form no visitor would ever clear what a bot has caused.
+fn unverified_form(day: &Figures) -> Option<Check> {
+    let (all, of_gate) = (day.total, day.actions.get(&ACTION.into()));
+    let passed = all.passed.saturating_sub(of_gate.passed);
+    let is_any_redeemed = all.verified + all.email_refused > of_gate.verified;
+    let problem = format!(
+        "{passed} visitors passed outside the gate's page in the last day, and none of those passes was verified."
+    );
+    let fix = "If the site has a form too, have its handler call POST /verify, or a bot can skip the widget. If it has none, those were bots.";
+    (passed >= STUCK && !is_any_redeemed)
+        .then(|| Check::new("unverified-passes", Level::Warning, problem, fix))
 }

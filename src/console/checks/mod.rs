@@ -154,11 +154,11 @@ fn unverified(config: &Config, only: Option<&Site>, windows: [&Figures; 2]) -> V
             .map(|row| (*row.key, row.counts));
         for (site, counts) in exact.chain(only.map(|site| (site.id, figures.total))) {
             let (passed, redeemed) = (counts.passed, counts.verified + counts.email_refused);
-            // A gate redeems its own passes, and has checks of its own.
+            // An enforced gate redeems its own passes, and has checks of its own.
             let site = config
                 .sites
                 .by_id(site)
-                .filter(|site| !site.is_test() && site.gate.is_none());
+                .filter(|site| !site.is_test() && !gate::is_enforced(site));
             let is_new = |site: &Site| {
                 checks
                     .iter()

@@ -21,7 +21,7 @@ use crate::telemetry::{Refused, Subject};
 use crate::web::pages::field;
 
 /// The `action` under which the console counts the gate's challenges. page.js uses the same.
-const ACTION: &str = "gate";
+pub const ACTION: &str = "gate";
 
 /// One request to the form.
 pub struct Form<'a> {

@@ -7,5 +7,6 @@ mod language;
 mod refusal;
 mod routes;
 
+pub use form::ACTION;
 pub use refusal::reply;
 pub use routes::routes;

@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use test_support::SECRET;
 
 use super::{pick, with_console};
 use crate::app::TestApp;
@@ -32,13 +33,13 @@ async fn check(visitor: &Visitor, uri: &str) -> u16 {
     visitor.post("/gate/a/check", Value::Null).await.status
 }
 
-async fn pass_challenge(visitor: &Visitor) -> Value {
-    let challenge = visitor.ask(json!({})).await.ok();
+async fn pass_challenge(visitor: &Visitor, action: &str) -> Value {
+    let challenge = visitor.ask(json!({ "action": action })).await.ok();
     visitor.answer(&challenge).await.ok()["verification_id"].take()
 }
 
 async fn with_pass(visitor: Visitor) -> Visitor {
-    let request = json!({ "verification_id": pass_challenge(&visitor).await });
+    let request = json!({ "verification_id": pass_challenge(&visitor, "gate").await });
     let reply = visitor.post("/gate/a/pass", request).await;
     let cookie = reply.headers["set-cookie"].to_str().unwrap();
     visitor.with("cookie", cookie.split(';').next().unwrap())
@@ -162,7 +163,7 @@ async fn the_step_at_which_all_visitors_are_stuck_is_reported() {
     }
     assert_checks(json!([["gate-page", "a"]])).await;
     for _ in 0..3 {
-        pass_challenge(&browser(&app)).await;
+        pass_challenge(&browser(&app), "gate").await;
     }
     assert_checks(json!([["gate-pass", "a"]])).await;
     for _ in 0..3 {
@@ -171,6 +172,33 @@ async fn the_step_at_which_all_visitors_are_stuck_is_reported() {
     assert_checks(json!([["gate-cookie", "a"]])).await;
     assert_eq!(check(&holders[0], "/").await, 204);
     assert_checks(json!([])).await;
+}
+
+#[tokio::test]
+async fn a_gate_does_not_hide_a_form_that_verifies_nothing() {
+    for (enforce, gate_passes, level) in [
+        (true, 0, "warning"),
+        (true, 3, "warning"),
+        (false, 0, "error"),
+    ] {
+        let app = start(&format!("enforce = {enforce}")).await;
+        for _ in 0..gate_passes {
+            assert_eq!(check(&with_pass(browser(&app)).await, "/").await, 204);
+        }
+        let mut id = Value::Null;
+        for _ in 0..3 {
+            assert_eq!(app.checks("", "check").await, json!([]));
+            id = pass_challenge(&browser(&app), "sign-up").await;
+        }
+        for site in ["", "a"] {
+            assert_eq!(
+                app.checks(site, "check level site").await,
+                json!([["unverified-passes", level, "a"]])
+            );
+        }
+        app.verify(SECRET, id.as_str().unwrap()).await;
+        assert_eq!(app.checks("", "check").await, json!([]));
+    }
 }
 
 #[tokio::test]
