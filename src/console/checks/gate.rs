@@ -43,8 +43,9 @@ pub fn faulty_checks(hour: &Figures) -> impl Iterator<Item = Check> {
         if reasons == ["origin-not-allowed"] && !hour.refused_origins.rows().is_empty() {
             return None;
         }
-        // Anybody can send a faulty check, so a few beside many good ones are only a warning.
-        let level = match count > hour.total.admitted {
+        // Anybody can send a faulty check, so a stray one, or a few beside many good ones, is only a warning.
+        let most_are_faulty = count >= hour.total.admitted + hour.total.no_pass;
+        let level = match count >= STUCK && most_are_faulty {
             true => Level::Error,
             false => Level::Warning,
         };

@@ -202,6 +202,19 @@ async fn a_gate_does_not_hide_a_form_that_verifies_nothing() {
 }
 
 #[tokio::test]
+async fn faulty_checks_are_a_problem_only_if_they_are_many_and_most() {
+    let app = start("enforce = false").await;
+    for level in ["warning", "warning", "error"] {
+        check(&app.browser("192.0.2.1"), "/").await;
+        assert_eq!(app.checks("", "level").await, json!([[level]]));
+    }
+    for _ in 0..4 {
+        check(&browser(&app), "/").await;
+    }
+    assert_eq!(app.checks("", "level").await, json!([["warning"]]));
+}
+
+#[tokio::test]
 async fn a_proxy_that_asks_wrongly_is_reported_with_its_fix() {
     type Fault = fn(&TestApp, Visitor) -> Visitor;
     let faults: [(&str, Fault, &str); 6] = [
