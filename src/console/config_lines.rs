@@ -34,13 +34,16 @@ fn domain_block(site: Option<&Site>, domain: &Domain) -> String {
 
 fn allowance(site: Option<&Site>, network: IpNet) -> String {
     let (place, table) = match site {
-        Some(site) => (format!("the [[site]] {}", site.key), "site.limits"),
-        None => ("the config".into(), "limits"),
+        Some(site) => (
+            format!("Below the keys of the [[site]] {}", site.key),
+            "site.limits",
+        ),
+        None => ("At the end of the config".into(), "limits"),
     };
     [
         "# Unlike the allowance, this lifts the limits there altogether.",
-        "# Keep any ranges that allow has now, and leave out the heading",
-        &format!("# if {place} has it already:"),
+        "# Keep any ranges that allow has now.",
+        &format!("# {place}, or under this heading if it is there already:"),
         &format!("[{table}]\nallow = [\"{network}\"]"),
     ]
     .join("\n")

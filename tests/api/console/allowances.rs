@@ -109,6 +109,11 @@ async fn the_lines_to_paste_lift_the_limits_of_that_network_and_site() {
     let app = start("", "").await;
     let allowance = app.console("POST allowances", request).await.ok();
     let lines = allowance["lines"].as_str().unwrap();
+    // At the end of the file, they would lift the limits of the site b.
+    assert!(
+        lines.contains("Below the keys of the [[site]] a"),
+        "{lines}"
+    );
     let lasting = TestApp::with(&with_console(THREE, lines)).await;
     let visitor = lasting.browser("203.0.113.1");
     assert_eq!(challenges_left(&visitor, "a").await, 50);
