@@ -99,7 +99,7 @@ export function gatePanel({ gate, sites = [] }, chosenSite) {
       ...reasons(gate.admitted_for, ADMITTED, "Admitted"),
       ...reasons(gate.turned_away_for, TURNED_AWAY, outcome),
     ], "")),
-    gated.length > 1 && card("Gated sites", table(["Site", "Admitted", "No pass"], gated.map(({ site, admitted, no_pass, exact }) => (
+    gated.length > 0 && card("Gated sites", table(["Site", "Admitted", "No pass"], gated.map(({ site, admitted, no_pass, exact }) => (
       { key: site, name: [siteLink(site), findSite(site)?.gate?.enforce === false && detail("A trial")], counts: [admitted, no_pass], exact }
     )), "")),
   ];

@@ -1,7 +1,7 @@
 // What the console shows of a gated site.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FORUM, card, chooseSite, openConsole, refresh, rowsOf, textsOf } from "./support/console.js";
+import { FORUM, card, chooseSite, openConsole, rowsOf, textsOf } from "./support/console.js";
 import { SITEKEY, setUp } from "./support/index.js";
 import { assertCleanOnEachScreen, repeat, startEasyConsole, visitor } from "./support/visitors.js";
 
@@ -23,9 +23,11 @@ test("a gate's panel says who got in and what to open, and a trial's who would n
   const person = as("Mozilla/5.0", { "sec-fetch-dest": "document", "accept-language": "en" });
   await repeat(3, person.getGatePass);
   assert.deepEqual(await repeat(5, () => person.request("/secret")), [204, 204, 204, 204, 401]);
+  await chooseSite(page, "");
+  assert.deepEqual(await rowsOf(page, "Gated sites"), ["localhost | 4 | 16"]);
   await repeat(2, () => as("git/2.47").request(CLONE, trial.key));
 
-  await refresh(page);
+  await chooseSite(page, SITEKEY);
   const totals = () => textsOf(card(page, "The gate").locator(".figures > div"));
   assert.deepEqual(await totals(), ["Admitted | 4 | 20% of requests", "Turned away | 16 | 80% of requests", "Passes that ran out | 1 | 3 given"]);
   const kinds = await rowsOf(page, "Who was turned away");
