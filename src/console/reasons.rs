@@ -1,7 +1,6 @@
 //! The reasons for refusals, in plain words.
 
-pub const OFFER: &str =
-    "The address had asked for many challenges, so the visitor was offered one for extra work.";
+pub const OFFER: &str = "The address had asked for many challenges, so the visitor was offered one for extra work. An old widget cannot do that work, and shows an error.";
 
 pub fn meaning(step: &str, reason: &str) -> &'static str {
     match (step, reason) {

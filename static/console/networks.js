@@ -45,7 +45,7 @@ export function networks(summary, blocks) {
   const lacksDatabase = !summary.asns && !summary.countries;
   return [
     busiest("Networks", "Range", summary.networks,
-      summary.networks.some(({ offered }) => offered) && note("Past its limit, an address is offered a challenge for extra work. People do that work and pass; a bot that only asks collects offers."),
+      summary.networks.some(({ offered }) => offered) && note("Past its limit, an address is offered a challenge for extra work. The widget does that work. A bot that only asks does not, and nor does an old widget."),
       summary.networks.some(({ no_pass }) => no_pass) && note("“No pass” counts the requests that came to a gate without a good pass."),
       lacksDatabase && note("Set ", code("geoip"), " in the config to see providers and countries too.")),
     busiest("Providers", "AS number", summary.asns),

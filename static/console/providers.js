@@ -15,7 +15,7 @@ const OTHERS = new Set(`
 const isKnown = (domain) => WORLDWIDE.test(domain) || OTHERS.has(domain);
 
 /**
- * A block covers subdomains, and anybody can type an address such as me@com. So a bare suffix counts too.
+ * A block covers subdomains, and anybody can type an address such as me@co.uk. So a bare suffix counts too.
  * @param {string} domain
  */
 export const isWidelyShared = (domain) => isKnown(domain) || /^((ac|co|com|edu|gov|ne|net|org)\.)?[^.]+$/.test(domain);

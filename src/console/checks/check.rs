@@ -24,7 +24,7 @@ pub struct Check {
     fix: String,
     /// To paste into the config.
     lines: Option<String>,
-    /// One that the operator may want to allow more, or to block.
+    /// A network that the operator may want to allow more, or to block.
     network: Option<String>,
 }
 

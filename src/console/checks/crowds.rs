@@ -14,7 +14,7 @@ const CHALLENGES_PER_PASS: u64 = 4;
 /// Fewer unpaid offers than this may be visitors who are still working.
 const MIN_UNPAID: u64 = 10;
 
-/// `hour` may be that of all sites.
+/// `hour` holds the last hour's counts, of one site or of all.
 pub async fn find(
     config: &Config,
     history: &History,

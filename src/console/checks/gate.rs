@@ -8,8 +8,8 @@ use crate::policy::site::Site;
 use crate::store::Result;
 use crate::telemetry::{Admitted, ClientKind, RequestKind};
 
-/// So many visitors must have got stuck at one step, and none past it.
-const STUCK: u64 = 3;
+/// Fewer failures than this may be chance, or a scanner's.
+const MIN_FAILURES: u64 = 3;
 
 /// The refusals that only a faulty check gets: their reasons, what was wrong, and the fix.
 const FAULTS: [(&[&str], &str, &str); 4] = [
@@ -45,7 +45,7 @@ pub fn faulty_checks(hour: &Figures) -> impl Iterator<Item = Check> {
         }
         // Anybody can send a faulty check, so a stray one, or a few beside many good ones, is only a warning.
         let most_are_faulty = count >= hour.total.admitted + hour.total.no_pass;
-        let level = match count >= STUCK && most_are_faulty {
+        let level = match count >= MIN_FAILURES && most_are_faulty {
             true => Level::Error,
             false => Level::Warning,
         };
@@ -97,19 +97,19 @@ fn stuck_at(day: &Figures, has_had_challenge: bool) -> Option<Check> {
     let pages = gate.clients.get(&(ClientKind::Browser, RequestKind::Page));
     let pages = pages.copied().unwrap_or(0);
     let passed = day.actions.get(&ACTION.into()).passed;
-    if pages >= STUCK && !has_had_challenge {
+    if pages >= MIN_FAILURES && !has_had_challenge {
         let problem = format!(
             "The gate stopped browsers {pages} times in the last day, and none has asked for a challenge."
         );
         let fix = "Open the site in a private window. The proxy must show the gate's page, and send /.captcha/ to this service with no check. If the page works, those were scrapers, and your visit clears this check.";
         Some(Check::new("gate-page", Level::Warning, problem, fix))
-    } else if passed >= STUCK && gate.passes == 0 {
+    } else if passed >= MIN_FAILURES && gate.passes == 0 {
         let problem = format!(
             "{passed} visitors passed the challenge in the last day, and none got the gate's cookie."
         );
         let fix = "Have the proxy send POST /.captcha/gate/KEY/pass to this service, with X-Forwarded-Host and -Proto. The latest refusals give the cause.";
         Some(Check::new("gate-pass", Level::Error, problem, fix))
-    } else if gate.passes >= STUCK && !gate.admitted.contains_key(&Admitted::Pass) {
+    } else if gate.passes >= MIN_FAILURES && !gate.admitted.contains_key(&Admitted::Pass) {
         let problem = format!(
             "{} visitors got the gate's cookie in the last day, and none was admitted with it.",
             gate.passes
@@ -131,6 +131,6 @@ fn unverified_form(day: &Figures) -> Option<Check> {
         "{passed} visitors passed outside the gate's page in the last day, and none of those passes was verified."
     );
     let fix = "If the site has a form too, have its handler call POST /verify, or a bot can skip the widget. If it has none, those were bots.";
-    (passed >= STUCK && !is_any_redeemed)
+    (passed >= MIN_FAILURES && !is_any_redeemed)
         .then(|| Check::new("unverified-passes", Level::Warning, problem, fix))
 }
