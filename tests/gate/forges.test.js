@@ -11,7 +11,7 @@ import { PROXIES, startProxy } from "./support/proxies.js";
 import { createService } from "./support/service.js";
 
 const guide = readFileSync(repository("docs/guides/gate.md"), "utf8");
-const [FORGE, LOGIN] = [/^open = .*/m, /^paths = .*/m].map((line) => ({ gate: guide.match(line)[0] }));
+const [FORGE, GITEA, LOGIN] = [/^open = .*/m, /^open = .*\/api\/.*/m, /^paths = .*/m].map((line) => ({ gate: guide.match(line)[0] }));
 
 const [{ newPage }, service, home, giteaAddress, cgitLines] = await Promise.all([
   setUp(), createService(), createWorkspace({ env: { ...GIT_IDENTITY, GIT_TERMINAL_PROMPT: "0" } }), startGitea(), startCgit(),
@@ -34,11 +34,24 @@ async function assertNoWayAround({ ask, earnPass }, target, decoys, text) {
   assert.fail("The application knows none of these spellings");
 }
 
+/** No ending that a preset opens may show one of these pages without a pass. With one some do. */
+async function assertNoEndingOpens({ ask, earnPass }, pages) {
+  const endings = ["feed", "a.atom", "atom/?h=main", "info/refs?service=git-upload-pack", "objects/info/packs", "a.git/info/lfs/locks?id=main"];
+  const paths = pages.flatMap((page) => endings.map((ending) => `${page}/${ending}`));
+  async function shown(headers) {
+    const found = [];
+    for (const path of paths) if ((await ask(path, { headers })).status === 200) found.push(path);
+    return found;
+  }
+  assert.deepEqual(await shown(), []);
+  assert.notDeepEqual(await shown(await earnPass()), []);
+}
+
 for (const [index, proxy] of giteas.entries()) {
   const name = PROXIES[index];
 
   test(`${name}, Gitea: git clones and pushes, and a feed reader reads, with no pass`, async () => {
-    await service.start(FORGE);
+    await service.start(GITEA);
     git(proxy, "clone", `${proxy.url.replace("//", `//${USER}:${PASSWORD}@`)}/ada/notes.git`, name);
     // Git sends more than 1 MiB in chunks, after a request that only probes.
     home.write(`${name}/${name}.bin`, randomBytes(2_000_000));
@@ -53,7 +66,7 @@ for (const [index, proxy] of giteas.entries()) {
   });
 
   test(`${name}, Gitea: what is open to programs opens no page`, async () => {
-    await service.start(FORGE);
+    await service.start(GITEA);
     await assertNoWayAround(proxy, "/ada/notes/src/branch/main/README.md", ["/api/v1", "/ada.atom", "/a/info/refs?service=git-upload-pack", "/.well-known/a"], MARKER);
   });
 
@@ -63,6 +76,13 @@ for (const [index, proxy] of giteas.entries()) {
     await assertNoWayAround(proxy, "/user/login", ["/explore", "/assets/a.css", "/.captcha/widget.js"], 'name="user_name"');
   });
 }
+
+test("nginx, Gitea: the ending of a feed or of git's paths opens no page", async () => {
+  await service.start(GITEA);
+  const whole = ["actions", "activity", "branches", "graph", "issues", "labels", "milestones", "projects", "pulls", "releases", "releases/tag", "search", "stars", "tags", "wiki", "compare/main..."];
+  const ofBranch = ["blame", "commits", "find", "media", "raw", "render", "src", "tree-list", "tree-view"].map((page) => `${page}/branch/main`);
+  await assertNoEndingOpens(giteas[PROXIES.indexOf("nginx")], [...whole, ...ofBranch].map((page) => `/ada/notes/${page}`));
+});
 
 test("Caddy, Gitea: a visitor does the real work, browses and logs in, and nothing else is refused", async (t) => {
   await service.start({ ...FORGE, limits: "" });
@@ -90,10 +110,12 @@ test("nginx, cgit: what is open to programs opens no page", async () => {
   await service.start(FORGE);
   // cgit also takes its page from the query, and a file's name from what follows the page.
   const pass = await cgit.earnPass();
-  for (const path of ["/notes/rawdiff/atom?h=main", "/notes/atom/?h=main&url=notes/tree/README.md", "/.well-known/a?url=notes/tree/README.md", "/notes/info/refs?service=git-upload-pack&url=notes/tree/README.md"]) {
+  for (const path of ["/notes/rawdiff/atom?h=main", "/notes/atom/?h=main&url=notes/tree/README.md", "/.well-known/a?url=notes/tree/README.md", "/api/a?url=notes/tree/README.md", "/a.git/info/lfs/locks?url=notes/tree/README.md", "/notes/info/refs?service=git-upload-pack&url=notes/tree/README.md"]) {
     assert.deepEqual([await cgit.status(path), (await cgit.ask(path, { headers: pass })).body.includes(MARKER)], [401, true], path);
   }
   await assertNoWayAround(cgit, "/notes/tree/README.md", ["/notes/atom", "/notes/info/refs?service=git-upload-pack", "/.well-known/a"], MARKER);
+  const pages = ["about", "blame", "blob", "commit", "diff", "log", "ls_cache", "patch", "plain", "rawdiff", "refs", "repolist", "snapshot", "stats", "summary", "tag", "tree"];
+  await assertNoEndingOpens(cgit, pages.map((page) => `/notes/${page}`));
 });
 
 test("nginx, cgit: a visitor who looks like a bot solves the puzzle, and browses", async (t) => {

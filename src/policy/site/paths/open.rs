@@ -1,6 +1,6 @@
 //! The entries of `open`. Each is a regular expression for a line such as `GET /a/b?c`, in which the
-//! path is plain and decoded. The line begins with `repo:` unless cgit could take the path for one of its
-//! pages, and then with `git:` if the client calls itself git.
+//! path is plain and decoded. The line begins with `nopage:` unless a forge could take the path for one of
+//! its pages, and then with `git:` if the client calls itself git.
 
 use std::sync::LazyLock;
 
@@ -12,29 +12,34 @@ use super::target::Target;
 
 const ALWAYS: &str = r"\S+ /(robots\.txt|favicon\.ico|\.well-known/[^?]*)";
 
-/// Git's smart protocol, its dumb one, which cgit speaks, and LFS.
+/// Git's smart protocol, its dumb one, which cgit speaks, and LFS. `/u/log/info/refs` may be the
+/// repository `log` or a page of the repository `u`, so only git gets such a path.
 const GIT: &str = concat!(
-    r"(GET|HEAD) /([^?]*/)?(info/refs\?service=git-(upload|receive)-pack",
+    r"(nopage:|git:)((GET|HEAD) /([^?]*/)?(info/refs\?service=git-(upload|receive)-pack",
     r"|objects/(info/(packs|alternates|http-alternates)|[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-[0-9a-f]+\.(pack|idx)))",
     r"|POST /([^?]*/)?git-(upload-pack|receive-pack|upload-archive)",
-    r"|\S+ /[^?]*\.git/info/lfs/(objects/[^?]*|verify|locks(/[^?]*|\?.*)?)",
+    r"|\S+ /[^?]*\.git/info/lfs/(objects/[^?]*|verify|locks(/[^?]*)?))",
+    // Any other parameter could choose a page, as cgit's `url` does. On a page, so could `id`.
+    r"|nopage:(git:)?GET /[^?]*\.git/info/lfs/locks\?((path|id|cursor|limit|refspec)=[^&;]*(&|$))*",
     // A forge's pages also end in HEAD, as in /commit/HEAD, so only git gets this one.
     r"|git:GET /([^?]*/)?HEAD",
 );
 
 /// Feeds by their usual names, cgit's with its branch, and those of Gitea's branches.
 const FEEDS: &str = concat!(
-    r"(GET|HEAD) /([^?]*\.(atom|rss)",
-    r"|([^?]*/)?((feed|rss|atom)/?|(feed|rss|atom|index)\.xml|feed\.json)",
+    r"nopage:(git:)?(GET|HEAD) /([^?]*\.(atom|rss)",
+    r"|([^?]*/)?((feed|rss|atom)/?|(feed|rss|atom|index)\.xml|feed\.json|atom/?\?h=[^&;]*)",
     r"|[^/?]+/[^/?]+/(rss|atom)/branch/[^/?]+)",
-    r"|repo:(GET|HEAD) /([^?]*/)?atom/?\?h=[^&;]*",
 );
 
-/// cgit reads what follows one of these as a file's name, so `/r/rawdiff/atom?h=COMMIT` is no feed.
-const CGIT_PAGES: [&str; 15] = [
-    "about", "blame", "blob", "commit", "diff", "log", "patch", "plain", "rawdiff", "refs",
-    "snapshot", "stats", "summary", "tag", "tree",
-];
+/// These follow `/REPOSITORY/`, and take the rest of the path as a file's name or ignore it. So
+/// `/r/summary/feed` is no feed.
+const CGIT_PAGES: &str = "about blame blob commit diff log ls_cache patch plain rawdiff refs repolist \
+    snapshot stats summary tag tree";
+
+/// Likewise, after `/OWNER/REPOSITORY/`.
+const GITEA_PAGES: &str =
+    "activity archive commits compare find media raw render src tree-list tree-view wiki";
 
 #[derive(Clone, Debug)]
 pub struct OpenPattern(String);
@@ -119,7 +124,7 @@ impl OpenPaths {
         let built = Regex::builder()
             .syntax(syntax.unicode(false).utf8(false))
             .configure(config)
-            .build(&format!("^(repo:)?(git:)?({expression})$"));
+            .build(&format!("^(nopage:)?(git:)?({expression})$"));
         built
             .map(Self)
             .map_err(|_| "has too many patterns; join some with a *".into())
@@ -127,15 +132,21 @@ impl OpenPaths {
 
     pub fn contains(&self, method: &str, target: &Target, is_git: bool) -> bool {
         target.plain_path().is_some_and(|path| {
-            let is_page = path
-                .split('/')
-                .skip(2)
-                .any(|name| CGIT_PAGES.contains(&name));
-            let place = if is_page { "" } else { "repo:" };
+            let place = if may_be_page(&path) { "" } else { "nopage:" };
             let client = if is_git { "git:" } else { "" };
             let (mark, query) = target.query.map_or(("", ""), |query| ("?", query));
             let line = [place, client, method, " ", &path, mark, query].concat();
             self.0.is_match(&line)
         })
     }
+}
+
+/// Whether the name of a page stands in the path, with more after it.
+fn may_be_page(path: &str) -> bool {
+    let folders = path.rsplit_once('/').unwrap_or_default().0;
+    let has_any = |pages: &str, skipped| {
+        let mut names = folders.split('/').skip(1).skip(skipped);
+        names.any(|name| pages.split(' ').any(|page| page == name))
+    };
+    has_any(CGIT_PAGES, 1) || has_any(GITEA_PAGES, 2)
 }

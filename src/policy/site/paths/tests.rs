@@ -260,7 +260,7 @@ fn the_presets_open_git_and_feeds_and_no_page() {
             &format!("/r/objects/01/{}", &hash[2..]),
             &format!("/r/objects/pack/pack-{hash}.idx"),
             "POST /u/r.git/info/lfs/objects/batch",
-            "/u/r.git/info/lfs/locks?path=a",
+            "/u/r.git/info/lfs/locks?path=a&refspec=refs%2Fheads%2Fmain",
             "/u/r.rss",
             "HEAD /u/r/releases.atom",
             "/feed/",
@@ -268,7 +268,10 @@ fn the_presets_open_git_and_feeds_and_no_page() {
             "/r/atom/?h=main",
             "/cgit/group/r.git/atom/?h=main",
             "/u/log.atom",
-            "/u/log/info/refs?service=git-upload-pack",
+            "/u/log.git/info/refs?service=git-upload-pack",
+            "/u/wiki/releases.atom",
+            "/tag/rust/feed/",
+            "/u/r/rss/branch/log",
             "/u/r/rss/branch/main",
         ],
     );
@@ -292,8 +295,33 @@ fn the_presets_open_git_and_feeds_and_no_page() {
             "/group/r/%63ommit/a/atom/?h=main~1",
             "/x.atom/../y",
             "/feedback",
+            "/x.git/info/lfs/locks?url=r/log",
+            "/x.git/info/lfs/locks?id=1&title=Page",
         ],
     );
     assert_eq!(paths.scope("GET", "/r.git/HEAD", true), Scope::Open);
     assert_eq!(paths.scope("GET", "/u/r", true), Scope::Gated);
+}
+
+#[test]
+fn an_ending_opens_no_page_of_a_forge() {
+    let paths = paths(&["/"], &["@git", "@feeds"]);
+    for page in ["/r/summary", "/group/r/log/src", "/u/r/activity"] {
+        let scope = |ending, is_git| paths.scope("GET", &format!("{page}/{ending}"), is_git);
+        for ending in [
+            "feed",
+            "a.atom",
+            "rss/branch/main",
+            "atom/?h=main",
+            "a.git/info/lfs/locks?id=1f2e3d",
+        ] {
+            let scopes = [scope(ending, false), scope(ending, true)];
+            assert_eq!(scopes, [Scope::Gated; 2], "{page}/{ending}");
+        }
+        // The page's name may also be a repository's, which git must be able to clone.
+        for ending in ["info/refs?service=git-upload-pack", "objects/info/packs"] {
+            let scopes = [scope(ending, false), scope(ending, true)];
+            assert_eq!(scopes, [Scope::Gated, Scope::Open], "{page}/{ending}");
+        }
+    }
 }
