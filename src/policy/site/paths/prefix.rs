@@ -97,5 +97,7 @@ fn name(segment: &str) -> String {
     let name = name.unwrap_or_default().replace(char::is_control, "");
     // Upper case first, which also joins ſ to s and ı to i.
     let name = name.trim_end_matches(['.', ' ']).to_uppercase();
-    name.chars().flat_map(char::to_lowercase).collect()
+    let lower = name.chars().flat_map(char::to_lowercase);
+    // Go lowers İ to a plain i, where Rust adds a combining dot.
+    lower.filter(|&letter| letter != '\u{307}').collect()
 }

@@ -169,6 +169,7 @@ fn a_prefix_gates_what_begins_with_it_and_no_more() {
             "/admin",
             "/admin/x",
             "/%C3%9Cber",
+            "/log%C4%B0n",
             "/%C3%25BCber",
             "/x/../login",
             "/login/../x",
