@@ -97,7 +97,7 @@ impl Gate {
             .policy(site, &console_rules)
             .asking(&request.visitor, Method::Puzzle);
         let peek = Draw {
-            from_requests: asking.matches.under_attack_until() <= pass.attack_until,
+            from_requests: pass.holds_during(asking.matches.under_attack_until()),
             from_reserve: false,
             only_reads: true,
             grace: GRACE,
@@ -190,7 +190,7 @@ impl Gate {
         })
     }
 
-    /// "Under attack" sets aside a pass that was not earned during it, as if that had run out.
+    /// A pass that "under attack" sets aside is treated as if it had run out.
     async fn draw(
         &self,
         (pass, key): (GatePass, Digest),
@@ -200,7 +200,7 @@ impl Gate {
         now: Millis,
     ) -> Result<Verdict, Refusal> {
         let draw = Draw {
-            from_requests: attack_until <= pass.attack_until,
+            from_requests: pass.holds_during(attack_until),
             from_reserve: !(request.method == HttpMethod::GET && request.is_navigation()),
             only_reads: false,
             grace: GRACE,

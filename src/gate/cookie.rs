@@ -31,7 +31,7 @@ pub struct GatePass {
     /// When the cookie may forget the pass.
     pub ends: Millis,
     /// The end of the "under attack" during which the pass was earned, or zero.
-    pub attack_until: Millis,
+    attack_until: Millis,
     random: [u8; 16],
     /// The start of the budget's key, by which a site finds its pass without asking the store.
     tag: [u8; 4],
@@ -55,6 +55,12 @@ impl GatePass {
     pub fn find(visitor: &Visitor, audience: Audience) -> Option<(Self, Digest)> {
         let own = passes(visitor).filter_map(|pass| Some((pass, pass.key_if_for(audience)?)));
         own.max_by_key(|(pass, _)| pass.ends)
+    }
+
+    /// "Under attack" sets aside every pass that was not earned during it. The end of an attack
+    /// identifies it, and is zero if there is none.
+    pub fn holds_during(self, attack_until: Millis) -> bool {
+        attack_until == 0 || attack_until == self.attack_until
     }
 
     /// The `Set-Cookie` that adds this pass to those that the visitor has for the host's other sites.

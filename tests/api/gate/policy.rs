@@ -93,6 +93,19 @@ async fn under_attack_asks_each_holder_once_and_loses_no_form() {
 }
 
 #[tokio::test]
+async fn a_short_attack_reaches_a_pass_from_a_longer_one_that_was_called_off() {
+    let browser = start("", "").await;
+    let attack = |seconds: u32| browser.console("POST attacks", json!({ "seconds": seconds }));
+    let longer = attack(6000).await.ok();
+    let holder = browser.passed().await;
+    let line = format!("DELETE attacks/{}", longer["id"].as_str().unwrap());
+    browser.console(&line, Value::Null).await;
+    assert_eq!(holder.gets("GET /").await, "204");
+    attack(600).await.ok();
+    assert_eq!(holder.gets("GET /").await, "401 under-attack");
+}
+
+#[tokio::test]
 async fn a_trial_admits_everybody() {
     let browser = start(
         "[[site.rule]]\nranges = '192.0.2.9'\nthen = 'block'",
