@@ -81,7 +81,7 @@ impl Gate {
         site: &Site,
         request: &GateRequest,
     ) -> Result<bool, Refusal> {
-        let Some(host) = request.host_for(site) else {
+        let Some(host) = request.page_host(site) else {
             return Ok(false);
         };
         let audience = Audience {

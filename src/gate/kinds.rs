@@ -1,5 +1,5 @@
 //! What kind of client and of request this is, by headers that anybody can forge. Forging them gains
-//! a pass's reserve at most.
+//! no more than a pass's reserve, and the paths that `"@git"` opens to git alone.
 
 use axum::http::Method;
 

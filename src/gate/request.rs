@@ -61,6 +61,15 @@ impl GateRequest {
         forwarded.or_else(|| direct().filter(|name| site.allows(name)))
     }
 
+    /// The host of the gate's page, for a request that the page makes. The proxy may name the host
+    /// only to the check, and a GET has no `Origin`.
+    pub fn page_host(&self, site: &Site) -> Option<String> {
+        self.host_for(site).or_else(|| {
+            let referer = self.visitor.header("referer");
+            hostname(referer.split('/').nth(2)?.as_bytes()).filter(|name| site.allows(name))
+        })
+    }
+
     /// The host for which a POST may be given a pass, if the request names one. A page on any other
     /// host is refused, or it could replace a visitor's pass with one that it controls.
     pub fn own_host(&self, site: &Site) -> Result<Option<String>, Refusal> {
@@ -80,7 +89,7 @@ impl GateRequest {
         if is_elsewhere || !matches!(&*relation, "" | "same-origin" | "none") {
             return Err(Refusal::OtherOrigin);
         }
-        Ok(host.or(page))
+        Ok(page.or_else(|| self.page_host(site)))
     }
 
     /// Whether the visitor's page is on HTTPS. The browser's own word goes first, since a proxy behind

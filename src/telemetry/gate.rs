@@ -61,7 +61,7 @@ labels! {
         NoPass = "no-pass",
         /// The pass is used up, too old, or no longer in the store.
         RanOut = "ran-out",
-        /// The pass is from before "under attack" began.
+        /// The pass was not earned during the present "under attack".
         UnderAttack = "under-attack",
         /// The client is past `open_per_minute`, and has no pass.
         OpenLimit = "open-limit",
@@ -91,7 +91,7 @@ labels! {
     RequestKind {
         /// A navigation by GET.
         Page = "page",
-        /// A navigation by any other method.
+        /// A navigation by POST.
         Form = "form",
         /// What `"@git"` would open.
         Git = "git",

@@ -1,8 +1,11 @@
 //! How a pass is earned, where it is good, and for how much.
 
+use serde_json::json;
 use tokio::task::JoinSet;
 
-use super::{Client, start};
+use super::{Client, start, text};
+use crate::app::TestApp;
+use crate::visitor::seconds;
 
 #[tokio::test]
 async fn a_default_pass_is_good_for_2000_requests_and_a_reserve_of_500() {
@@ -183,6 +186,50 @@ async fn another_origin_cannot_plant_a_pass_or_spend_the_id() {
 #[tokio::test]
 async fn a_gated_site_gives_no_receipt_that_could_become_another_pass() {
     let browser = start("remember = 600", "").await.app.browser("192.0.2.1");
-    let (verdict, receipt) = browser.pass(serde_json::json!({})).await;
+    let (verdict, receipt) = browser.pass(json!({})).await;
     assert!(verdict["success"] == true && receipt.is_null());
+}
+
+/// A bare `proxy_pass` puts the service's own address in `Host`, and a browser's GET has no `Origin`.
+#[tokio::test]
+async fn the_page_works_where_only_the_check_is_told_the_host() {
+    let browser = start("", "").await;
+    let mounted = browser
+        .with("x-forwarded-host", "")
+        .with("host", "127.0.0.1:8080")
+        .with("referer", "https://a.test/wiki?from=https://b.test/");
+    let frame = mounted
+        .with("sec-fetch-dest", "iframe")
+        .with("sec-fetch-site", "same-origin");
+    let form = frame.send("GET", "/gate/a/form", String::new()).await;
+    assert!(text(&form).contains("<select"), "{}", text(&form));
+
+    let holder = mounted.with("origin", "https://a.test").passed().await;
+    let holder = holder.with("origin", "");
+    let reply = holder.send("GET", "/gate/a/pass", String::new()).await;
+    assert_eq!(reply.ok()["has_pass"], true);
+    assert_eq!(holder.gets("GET /").await, "401 unknown-host");
+    let forwarded = browser.with("cookie", holder.cookie());
+    assert_eq!(forwarded.gets("GET /").await, "204");
+}
+
+#[tokio::test]
+async fn a_client_cannot_choose_its_work_or_skip_it() {
+    let site = "[[site]]\nkey = 'a'\nsecrets = ['the secret of the site a']\nhostnames = 'a.test'";
+    let config = format!("trusted_proxies = '10.0.0.1'\n{site}\nmode = 'managed'\ngate = {{}}");
+    let client = Client::of(TestApp::with(&config).await);
+    let easy = json!({ "difficulty": 1, "iterations": 1, "parts": 1 });
+    let usual = client.app.browser("192.0.2.1").ask(json!({})).await.ok();
+    assert!(seconds(&usual) >= 1.0, "{usual}");
+
+    let browser = client.app.browser("198.51.100.1");
+    let request = json!({ "difficulty": 1, "work": easy });
+    let challenge = browser.ask(request).await.ok();
+    assert_eq!(seconds(&challenge), seconds(&usual));
+    let token = challenge["token"].as_str().unwrap();
+    assert_eq!(client.redeem(token).await.error(), "410 expired");
+    let numbers = vec![0; challenge["work"]["parts"].as_u64().unwrap() as usize];
+    let answer = json!({ "token": token, "work": numbers, "difficulty": 1 });
+    let reply = browser.post("/answer", answer).await;
+    assert_eq!(reply.error(), "422 wrong-answer");
 }
