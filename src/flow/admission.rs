@@ -12,7 +12,8 @@ use crate::clock::Millis;
 use crate::digest::Digest;
 use crate::policy::site::Mode;
 use crate::policy::{
-    Decision, PassMethod, Quota, Reason, Refusal, Request, Requirement, Standing, Tier, decide,
+    Decision, Method, PassMethod, Quota, Reason, Refusal, Request, Requirement, Standing, Tier,
+    decide,
 };
 use crate::scheduler::Turn;
 use crate::store;
@@ -52,8 +53,9 @@ impl Admission<'_> {
             Some(key) => self.receipts().is_good(key, self.address).await?,
             None => false,
         };
+        let is_wait = self.request.method == Method::Work;
         let is_quota_spent = match (self.request.has_script, site.mode) {
-            (false, _) => Quota::no_script(site).is_spent(store, now).await?,
+            (false, _) => Quota::no_script(site, is_wait).is_spent(store, now).await?,
             (true, Mode::Managed) => Quota::silent(site).is_spent(store, now).await?,
             (true, Mode::Puzzle) => false,
         };

@@ -109,7 +109,7 @@ impl Answers {
 
         let compared = self.compare(&challenge, token, input, address, took).await;
         let quota = match (form, challenge.skip) {
-            (Some(_), _) => Some((Quota::no_script(site), Refusal::NoScriptUsedUp)),
+            (Some(_), _) => Some((Quota::no_script(site, !was_puzzle), Refusal::NoScriptUsedUp)),
             (None, Some(Skip::Calm)) => Some((Quota::silent(site), Refusal::PuzzleRequired)),
             _ => None,
         };

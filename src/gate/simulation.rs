@@ -230,7 +230,7 @@ async fn waiting_without_a_script_gets_only_its_quota() {
         ..BROWSER
     };
     let tally = Run::for_an_hour("no-script wait", waiter).await;
-    assert_eq!([tally.passes, tally.requests], [60, 60 * 2500]);
+    assert_eq!([tally.passes, tally.requests], [45, 45 * 2500]);
 }
 
 #[tokio::test]

@@ -22,11 +22,13 @@ impl Quota {
         }
     }
 
-    /// For the gate's passes that are earned without JavaScript.
-    pub fn no_script(site: &Site) -> Self {
+    /// For the gate's passes that are earned without JavaScript. Any program can wait, so waits cannot
+    /// take the last quarter of the slots, which is left to those who solve the puzzle.
+    pub fn no_script(site: &Site, is_wait: bool) -> Self {
+        let all = site.no_script_per_hour();
         Self {
             key: Digest::of("no script", &[&site.id.0]),
-            per_hour: site.no_script_per_hour(),
+            per_hour: if is_wait { all - all / 4 } else { all },
         }
     }
 
