@@ -52,7 +52,13 @@ pub fn meaning(step: &str, reason: &str) -> &'static str {
             "A visitor without JavaScript met min_work, \"under attack\" or no_script_per_hour = 0."
         }
         (_, "no-script-used-up") => {
-            "A visitor without JavaScript came after no_script_per_hour was used up."
+            "A visitor without JavaScript came after no_script_per_hour, or its part for waits, was used up."
+        }
+        (_, "cookie-missing") => {
+            "A visitor passed, but the browser refused the cookie, or the proxy dropped it."
+        }
+        (_, "cookie-not-checked") => {
+            "A visitor has a good pass, but the gate asked again. The proxy may not send Cookie with its checks."
         }
         (_, "not-gated") => "A proxy or a page asked for the gate of a site that has none.",
         (_, "untrusted-proxy") => "A gate's check came from a peer that is not in trusted_proxies.",

@@ -4,13 +4,13 @@
 import { Tabs } from "./tabs.js";
 
 const TIMEOUT_MS = 20_000;
-/** In sessionStorage: when this tab last left the page by its own reload. The number is the format version. */
-const RELOADED_AT = "sudoku-captcha-gate:1:reloaded";
 
 const check = /** @type {HTMLElement} */ (document.getElementById("check"));
 const message = /** @type {HTMLElement} */ (document.getElementById("message"));
 /** The page's strings and settings. `resend` is there only if the refused request was a form. */
 const data = /** @type {Record<string, string>} */ (check.dataset);
+/** In sessionStorage: when this tab last left this site's page by its own reload. The number is the format version. */
+const RELOADED_AT = `sudoku-captcha-gate:1:reloaded:${data.sitekey}`;
 const button = Object.assign(document.createElement("button"), { className: "button primary" });
 const widget = /** @type {SudokuCaptchaElement} */ (document.createElement("sudoku-captcha"));
 const tabs = new Tabs(`sudoku-captcha-gate:${data.sitekey}`, () => goOnIfPassed().catch(() => {}));
@@ -37,24 +37,39 @@ function say(text, label = "", action) {
 /**
  * Nothing more happens until the visitor acts, so no fault can cause a loop.
  * @param {string} text
+ * @param {string} [ref] The reference, if the service gave one.
  */
-function stop(text) {
+function stop(text, ref) {
   tabs.endTurn();
-  if (!hasPassed) say(text, data.retry, () => run(start));
+  if (!hasPassed) say(ref ? `${text} ${data.reference.replace("{ref}", ref)}` : text, data.retry, () => run(start));
+}
+
+/**
+ * Stops a visitor who has passed and is still not admitted. The service logs that, and gives a reference.
+ * @param {string} text
+ */
+async function stopUnaccepted(text) {
+  const report = await callService("done", { method: "POST" }).catch((error) => error);
+  stop(text, report.ref);
 }
 
 /** @param {() => Promise<unknown>} step */
-const run = (step) => step().catch(() => stop(data.unavailable));
+const run = (step) => step().catch((error) => stop(error.status < 500 ? data.failed : data.unavailable, error.ref));
 
-/** @param {RequestInit} [request] */
-const callService = (request) => fetch(`${data.root}gate/${data.sitekey}/pass`, { ...request, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
+/**
+ * Gives the reply's JSON. A refusal is thrown, with its `status`, `code` and `ref`.
+ * @param {string} route
+ * @param {RequestInit} [request]
+ */
+async function callService(route, request) {
+  const reply = await fetch(`${data.root}gate/${data.sitekey}/${route}`, { ...request, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
+  const body = reply.status === 204 ? {} : await reply.json();
+  if (!reply.ok) throw Object.assign(new Error(), body.error, { status: reply.status });
+  return body;
+}
 
 /** @returns {Promise<boolean>} The service is asked, since no script can read the cookie. */
-async function hasPass() {
-  const reply = await callService();
-  if (!reply.ok) throw new Error(`The service replied with status ${reply.status}.`);
-  return (await reply.json()).has_pass;
-}
+const hasPass = async () => (await callService("pass")).has_pass;
 
 async function goOnIfPassed() {
   if (!hasPassed && (await hasPass())) goOn();
@@ -112,15 +127,18 @@ async function start() {
 
 /** @param {string} id */
 async function redeem(id) {
-  const reply = await callService({ method: "POST", body: JSON.stringify({ verification_id: id }) });
-  if (reply.status >= 500) return stop(data.unavailable);
-  if (reply.ok) tabs.announcePass();
-  if (reply.ok && (await goOnIfPassed())) return;
+  try {
+    await callService("pass", { method: "POST", body: JSON.stringify({ verification_id: id }) });
+  } catch (/** @type {any} */ error) {
+    // After a failure of the network or the service, the id may still be good.
+    if (error.status < 500) widget.reset();
+    if (error.code === "puzzle-required") return start();
+    throw error;
+  }
+  tabs.announcePass();
+  if (await goOnIfPassed()) return;
   widget.reset();
-  if (reply.ok) return stop(seemsToRefuseCookies() ? data.cookies : data.unaccepted);
-  const { code, ref } = (await reply.json()).error;
-  if (code === "puzzle-required") return start();
-  stop(`${data.failed} ${ref ? data.reference.replace("{ref}", ref) : ""}`);
+  await stopUnaccepted(seemsToRefuseCookies() ? data.cookies : data.unaccepted);
 }
 
 for (const [name, value] of Object.entries({ sitekey: data.sitekey, endpoint: data.root, action: "gate" })) widget.setAttribute(name, value);
@@ -128,4 +146,5 @@ widget.addEventListener("verified", () => run(() => redeem(widget.value)));
 // A tab whose puzzle is closed, too old or refused must not keep the others waiting.
 widget.addEventListener("statechange", () => ["idle", "expired", "error"].includes(widget.state) && tabs.endTurn());
 
-run(async () => ((await isRefusedAgain()) ? stop(data.unaccepted) : start()));
+check.classList.add("started");
+run(async () => ((await isRefusedAgain()) ? stopUnaccepted(data.unaccepted) : start()));

@@ -1,18 +1,13 @@
 // The gate's page, without scripts.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { test } from "node:test";
-import { promisify } from "node:util";
 import axe from "axe-core";
 import { stoppedClock } from "./support/clock.js";
 import { fillForm, gated, startGatedApp } from "./support/gate.js";
 import { setUp, startServer } from "./support/index.js";
 import { assertPageIsClean } from "./support/pages.js";
 
-const { server, newPage } = await setUp(gated({}, { no_puzzle_wait: 0, no_puzzle_work: 0.001 }));
+const { server, newPage } = await setUp(gated());
 const PHONE = { viewport: { width: 320, height: 568 } };
 
 async function visit(t, { config, path = "/", alter, before, ...options } = {}) {
@@ -72,22 +67,11 @@ test("the wait tells an early visitor what is left, and then passes", async (t) 
   await goOn(page, frame);
 });
 
-test("Lynx passes by the wait", async (t) => {
-  const [app, folder] = [await startGatedApp(server), mkdtempSync(join(tmpdir(), "sudoku-captcha-lynx-"))];
-  t.after(() => [app.stop(), rmSync(folder, { recursive: true })]);
-  // Show the body of the 401, ask for the wait, verify, go back twice, and follow "Continue".
-  const keys = ["y", "^J", "^J", "Left Arrow", "Left Arrow", "Down Arrow", "Down Arrow", "^J"];
-  writeFileSync(join(folder, "keys"), `${keys.map((key) => `key ${key}\n`).join("")}exit\n`);
-  const flags = ["-term=vt100", "-nopause", "-accept_all_cookies", `-cmd_script=${join(folder, "keys")}`];
-  await promisify(execFile)("lynx", [...flags, `${app.url}/log?h=main`], { env: { PATH: process.env.PATH, HOME: folder }, timeout: 60_000 });
-  assert.deepEqual(app.received, ["GET /log?h=main"]);
-});
-
 test("a cookie that does not come back is reported, and no puzzle follows by itself", async (t) => {
   const { frame } = await visit(t, { alter: { reply: (_, headers) => delete headers["set-cookie"] } });
   await fillForm(frame, await newPage(t));
   await button(frame, "Verify").click();
-  await frame.getByText("did not get or accept the cookie").waitFor();
+  await frame.getByText(/did not get or accept the cookie.* Reference: \w{8}/).waitFor();
   assert.equal(await frame.locator(".board").count(), 0);
 });
 

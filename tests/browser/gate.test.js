@@ -12,7 +12,7 @@ import { CALM, delayReply, fill, part, recordChallenges, setUp, startServer, wai
 import { assertPageIsClean } from "./support/pages.js";
 
 const { server, site, newPage } = await setUp({ ...gated({ mode: "managed", silent_per_hour: 1000 }), demo: true });
-const UNACCEPTED = /did not get or accept the cookie/;
+const UNACCEPTED = /did not get or accept the cookie.* Reference: \w{8}$/;
 
 async function startApp(t, { config, ...alter } = {}) {
   const service = config ? await startServer(config) : server;
@@ -128,7 +128,7 @@ test("a browser that refuses cookies is told so once", async (t) => {
   t.after(() => context.close().then(() => rmSync(profile, { recursive: true })));
   const page = await open(context.pages()[0], app.url);
   await retryButton(page).waitFor({ timeout: 60_000 });
-  assert.match(await page.getByRole("status").textContent(), /refuses cookies/);
+  assert.match(await page.getByRole("status").textContent(), /refuses cookies.* Reference: \w{8}$/);
   assert.deepEqual([page.asked.length, app.received], [1, []]);
 });
 
@@ -157,9 +157,35 @@ test("if the pass cannot be fetched, trying again needs no second puzzle", async
   await page.route("**/pass", (route) => route.fulfill({ status: 502, body: "Bad gateway" }), { times: 1 });
   await solvePuzzle(page);
   await page.getByText("not responding").waitFor();
+  const error = { code: "unavailable", ref: "K7QM2XPD" };
+  await page.route("**/pass", (route) => route.fulfill({ status: 503, json: { error } }), { times: 1 });
+  await retryButton(page).click();
+  await page.getByText("not responding. Reference: K7QM2XPD").waitFor();
   await retryButton(page).click();
   await arrived(page);
   assert.equal(page.asked.length, 1);
+});
+
+test("a page whose script does not come says so", async (t) => {
+  const [app, page] = [await startApp(t), await newPage(t)];
+  const notice = () => page.locator("#check").evaluate((check) => {
+    for (const animation of check.getAnimations({ subtree: true })) animation.finish();
+    const { content, visibility } = getComputedStyle(check, "::after");
+    return `${visibility} ${content}`;
+  });
+  await page.route("**/page.js", (route) => route.abort(), { times: 1 });
+  await page.goto(app.url);
+  assert.match(await notice(), /^visible .*not responding/);
+  await page.reload();
+  assert.equal(await notice(), "visible none");
+});
+
+test("a reload that leads to another gated site of the host is no loop", async (t) => {
+  const service = await startServer({ ...gated({ mode: "managed" }), moreSites: [{ key: "wiki", secrets: ["the secret of the wiki"], mode: "managed", gate: {} }] });
+  const app = await startGatedApp(service, { keyFor: (url) => url === "/wiki" && "wiki", redirects: { "/": "/wiki" } });
+  t.after(() => Promise.all([app.stop(), service.stop()]));
+  await arrived(await open(await newPage(t, CALM), app.url));
+  assert.deepEqual(app.received, ["GET /wiki"]);
 });
 
 test("a silent pass that comes after the site is under attack leads on to the puzzle", async (t) => {

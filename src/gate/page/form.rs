@@ -17,7 +17,7 @@ use crate::gate::keeper::Gate;
 use crate::gate::request::GateRequest;
 use crate::policy::site::Site;
 use crate::policy::{Limit, Method, Refusal};
-use crate::telemetry::{Refused, Subject};
+use crate::telemetry::{Reference, Refused, Subject};
 use crate::web::pages::field;
 
 /// The `action` under which the console counts the gate's challenges. page.js uses the same.
@@ -37,13 +37,14 @@ impl Form<'_> {
     /// neither a crawler nor another site's `<img>` has one drawn.
     pub async fn open(self) -> Response {
         let header = |name| self.request.visitor.header(name);
-        if self.has_pass().await == Ok(true) {
-            self.show("done", None, context! {})
-        } else if header("sec-fetch-dest") == "iframe" && header("sec-fetch-site") == "same-origin"
-        {
-            self.ask(Method::Puzzle, None).await
-        } else {
-            self.show("start", None, context! {})
+        let is_framed =
+            header("sec-fetch-dest") == "iframe" && header("sec-fetch-site") == "same-origin";
+        match (is_framed, self.has_pass().await.unwrap_or(false)) {
+            (true, false) => self.ask(Method::Puzzle, None).await,
+            // The page around the frame is a refusal, so the check has not seen this pass.
+            (true, true) => self.show_unaccepted(true),
+            (false, true) => self.show("done"),
+            (false, false) => self.show("start"),
         }
     }
 
@@ -54,8 +55,8 @@ impl Form<'_> {
             _ => Method::Puzzle,
         };
         // Another tab may have earned the pass.
-        if self.has_pass().await == Ok(true) {
-            return self.show("done", None, context! {});
+        if self.has_pass().await.unwrap_or(false) {
+            return self.show("done");
         }
         let Some(token) = field(fields, "token") else {
             return self.ask(method, None).await;
@@ -63,7 +64,8 @@ impl Form<'_> {
         // A visitor has no countdown, so an early press must not cost the token. The flow checks the real wait.
         let ready = field(fields, "ready").and_then(|ready| ready.parse().ok());
         if let Some(ready) = ready.filter(|&ready| self.gate.clock.now() < ready) {
-            return self.show("wait", None, wait(self.gate, self.language, &token, ready));
+            let values = wait(self.gate, self.language, &token, ready);
+            return show(self.language, "wait", None, values);
         }
         let refused = match self.answer(token, fields).await {
             Ok(passed) => return passed,
@@ -79,10 +81,28 @@ impl Form<'_> {
     /// Follows a pass, to see that its cookie comes back.
     pub async fn confirm(self) -> Response {
         match self.has_pass().await {
-            Ok(true) => self.show("done", None, context! {}),
-            Ok(false) => self.show("start", Some("unaccepted"), context! {}),
-            Err(refusal) => explain(self.language, self.refuse("pass", refusal)),
+            Ok(true) => self.show("done"),
+            Ok(false) => self.show_unaccepted(false),
+            Err(refused) => explain(self.language, refused),
         }
+    }
+
+    pub async fn has_pass(&self) -> Result<bool, Refused> {
+        let has_pass = self.gate.has_pass(self.config, self.site, &self.request);
+        has_pass
+            .await
+            .map_err(|refusal| self.refuse("pass", refusal))
+    }
+
+    /// Logs that a visitor has passed and is still not admitted. `has_pass` says whether the cookie came here.
+    pub fn report_unaccepted(&self, has_pass: bool) -> Reference {
+        let reason = match has_pass {
+            true => "cookie-not-checked",
+            false => "cookie-missing",
+        };
+        self.gate
+            .telemetry
+            .refuse_for(&self.subject(), "pass", reason)
     }
 
     async fn ask(self, method: Method, notice: Option<&str>) -> Response {
@@ -166,31 +186,31 @@ impl Form<'_> {
         hostname.map_err(|refusal| self.refuse(step, refusal))
     }
 
-    async fn has_pass(&self) -> Result<bool, Refusal> {
-        self.gate
-            .has_pass(self.config, self.site, &self.request)
-            .await
-    }
-
-    fn refuse(&self, step: &'static str, refusal: Refusal) -> Refused {
-        let subject = Subject {
+    fn subject(&self) -> Subject<'_> {
+        Subject {
             site: Some(self.site),
             address: Some(self.request.visitor.address),
             ..Subject::default()
-        };
-        self.gate.telemetry.refuse(&subject, step, refusal)
+        }
     }
 
-    fn show(&self, step: &str, notice: Option<&str>, values: Value) -> Response {
-        show(
-            self.language,
-            step,
-            notice.map(|key| self.language.text(key)),
-            values,
-        )
+    fn refuse(&self, step: &'static str, refusal: Refusal) -> Refused {
+        self.gate.telemetry.refuse(&self.subject(), step, refusal)
+    }
+
+    fn show(&self, step: &str) -> Response {
+        show(self.language, step, None, context! {})
+    }
+
+    fn show_unaccepted(&self, has_pass: bool) -> Response {
+        let (language, reference) = (self.language, self.report_unaccepted(has_pass));
+        let values = context! { reference => language.reference(reference) };
+        let step = if has_pass { "stop" } else { "start" };
+        show(language, step, Some(language.text("unaccepted")), values)
     }
 }
 
+/// `step` names the part of form.html to show. The step "stop" has none, and shows only the notice.
 fn show(language: &Language, step: &str, notice: Option<String>, values: Value) -> Response {
     document::render(
         "gate-form.html",
@@ -227,7 +247,7 @@ fn explain(language: &Language, Refused { refusal, reference }: Refused) -> Resp
     };
     let when = language.text_with("inMinutes", "minutes", seconds.unwrap_or(0).div_ceil(60));
     let notice = language.text_with(key, "when", when);
-    let reference = reference.map(|reference| language.text_with("reference", "ref", reference));
+    let reference = reference.map(|reference| language.reference(reference));
     let retry_after = seconds.map(|seconds| [(RETRY_AFTER, seconds)]);
     (
         status,

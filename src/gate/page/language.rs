@@ -8,6 +8,7 @@ use minijinja::Value;
 use negotiator::preferred_languages;
 
 use crate::policy::Visitor;
+use crate::telemetry::Reference;
 
 /// Only this much of `Accept-Language` is read, so that no request makes the page costly.
 const MAX_HEADER_BYTES: usize = 128;
@@ -71,5 +72,9 @@ impl Language {
     pub fn text_with(&self, key: &str, name: &str, value: impl Display) -> String {
         let placeholder = format!("{{{name}}}");
         self.text(key).replace(&placeholder, &value.to_string())
+    }
+
+    pub fn reference(&self, reference: Reference) -> String {
+        self.text_with("reference", "ref", reference)
     }
 }

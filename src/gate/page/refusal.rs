@@ -20,7 +20,6 @@ pub fn reply(site: &Site, request: &GateRequest, denial: &Denial) -> Response {
         TurnedAway::StoreFailed => Some("unavailable"),
         _ => None,
     };
-    let reference = |reference| language.text_with("reference", "ref", reference);
     let values = context! {
         name => site.name.clone().or_else(|| request.host_for(site)).unwrap_or_default(),
         // The demo's gated page is served by the service itself, one folder below its root.
@@ -30,7 +29,7 @@ pub fn reply(site: &Site, request: &GateRequest, denial: &Denial) -> Response {
         is_form => request.method == Method::POST,
         needs_script => site.no_script_per_hour() == 0,
         offers_wait => site.offers_no_puzzle,
-        reference => denial.reference.map(reference),
+        reference => denial.reference.map(|reference| language.reference(reference)),
         help_url => settings.and_then(|settings| settings.help_url.as_deref()),
     };
     // Lynx ignores `no-store`, and would show this page again to a visitor who has passed.

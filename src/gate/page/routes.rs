@@ -23,7 +23,7 @@ pub fn routes(gate: Arc<Gate>) -> Router {
     Router::new()
         .route("/gate/{key}/pass", get(has_pass))
         .route("/gate/{key}/form", get(open).post(submit))
-        .route("/gate/{key}/done", get(confirm))
+        .route("/gate/{key}/done", get(confirm).post(report_unaccepted))
         .with_state(gate)
         .merge(pages::files("gate", FILES))
 }
@@ -34,10 +34,20 @@ async fn has_pass(
     head: Parts,
 ) -> Result<Json<Value>, ApiError> {
     let config = gate.config.get();
-    let Form { site, request, .. } = form(&gate, &config, &key, head)?;
-    Ok(Json(
-        json!({ "has_pass": gate.has_pass(&config, site, &request).await? }),
-    ))
+    let has_pass = form(&gate, &config, &key, head)?.has_pass().await?;
+    Ok(Json(json!({ "has_pass": has_pass })))
+}
+
+/// Gives page.js a reference for a visitor who has passed and is still not admitted.
+async fn report_unaccepted(
+    State(gate): State<Arc<Gate>>,
+    Path(key): Path<String>,
+    head: Parts,
+) -> Result<Json<Value>, ApiError> {
+    let config = gate.config.get();
+    let form = form(&gate, &config, &key, head)?;
+    let reference = form.report_unaccepted(form.has_pass().await?);
+    Ok(Json(json!({ "ref": reference.to_string() })))
 }
 
 async fn open(

@@ -14,14 +14,15 @@ export const gated = ({ gate, ...site } = {}, limits = {}) => ({
 /**
  * An application behind a reverse proxy that asks the service about each request, as Caddy does. Its pages have an #app.
  * `received` lists what reached the application. `alter.request(path, headers)` and `alter.reply(path, headers)`
- * may change the headers that go to the service and come from it.
+ * may change the headers that go to the service and come from it. `alter.keyFor(url)` may name another site, and
+ * `alter.redirects` maps the application's URLs to where it sends them.
  */
 export async function startGatedApp(server, alter = {}) {
   const received = [];
   const proxy = createServer(async (incoming, outgoing) => {
     const { method, url } = incoming;
     const isMounted = url.startsWith("/.captcha/");
-    const path = isMounted ? url.slice("/.captcha".length) : `/gate/${SITEKEY}/check`;
+    const path = isMounted ? url.slice("/.captcha".length) : `/gate/${alter.keyFor?.(url) || SITEKEY}/check`;
     const headers = {
       ...incoming.headers,
       "x-forwarded-for": "192.0.2.1",
@@ -38,6 +39,7 @@ export async function startGatedApp(server, alter = {}) {
       if (isMounted || reply.statusCode !== 204) return reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
       reply.resume();
       if (url === "/favicon.ico") return outgoing.writeHead(204).end();
+      if (alter.redirects?.[url]) return outgoing.writeHead(302, { location: alter.redirects[url] }).end();
       received.push(`${method} ${url} ${await text(incoming)}`.trim());
       outgoing.writeHead(200, { "content-type": "text/html", "cache-control": "no-store" }).end(
         '<!doctype html><p id="app">The application</p><form method="post" action="/comments"><input name="text" value="hello"><button>Send</button></form>',
