@@ -13,7 +13,6 @@ mod envelope;
 mod files;
 mod flags;
 mod gate;
-mod gate_page;
 mod library;
 mod library_items;
 mod limits;

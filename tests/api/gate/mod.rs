@@ -2,6 +2,9 @@
 
 mod check;
 mod commands;
+mod form;
+mod form_limits;
+mod page;
 mod passes;
 mod policy;
 
