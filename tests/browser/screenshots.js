@@ -1,12 +1,12 @@
-// Saves one contact sheet of the widget's states for each screen, theme and language, and the docs' pictures of the widget and the console.
+// Saves one contact sheet of the widget's states for each screen, theme and language, and the docs' pictures of the widget, the demo and the console.
 //
 //   node tests/browser/screenshots.js FOLDER
-//   node --test-name-pattern='widget|console' tests/browser/screenshots.js docs/images
+//   node --test-name-pattern='widget|demo|console' tests/browser/screenshots.js docs/images
 import { join } from "node:path";
 import { test } from "node:test";
 import { driveBusyHour } from "./support/busy-hour.js";
 import { TOKEN, loaded } from "./support/console.js";
-import { form, part, setUp, start } from "./support/index.js";
+import { form, part, setUp, start, startServer } from "./support/index.js";
 import { VIEWPORTS } from "./support/pages.js";
 import { tour } from "./support/tour.js";
 
@@ -54,6 +54,18 @@ test("widget", async (t) => {
   const { widget } = await visit(t, form(), { deviceScaleFactor: 2, config: { site: { distortion: "normal" } } });
   await start(widget);
   await part(widget, "card").screenshot({ path: join(folder, "widget.png"), omitBackground: true, animations: "disabled" });
+});
+
+test("demo", async (t) => {
+  // The snippets show the address, so it is the one that the docs use.
+  const server = await startServer({ site: null, listen: "127.0.0.1:8080" });
+  t.after(server.stop);
+  const page = await newPage(t, { viewport: { width: 1200, height: 900 } });
+  await page.goto(server.url);
+  await page.evaluate(() => (document.documentElement.style.scrollbarWidth = "none"));
+  await start(page.locator("sudoku-captcha"));
+  await page.evaluate(() => scrollTo(0, 0));
+  await page.screenshot({ path: join(folder, "demo.png"), animations: "disabled" });
 });
 
 test("console", async (t) => {
