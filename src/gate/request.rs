@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use axum::http::Method;
 use axum::http::request::Parts;
 
-use crate::policy::site::{OPAQUE, Site, origin_hostname};
+use crate::policy::site::{Hostname, OPAQUE, Site, origin_hostname};
 use crate::policy::{Refusal, Visitor};
 
 pub struct GateRequest {
@@ -13,7 +13,7 @@ pub struct GateRequest {
     pub method: Method,
     /// The path and the query. Empty if the proxy names none, or several.
     pub uri: String,
-    /// The hostname in `X-Forwarded-Host`.
+    /// The value of `X-Forwarded-Host`.
     pub host: Option<String>,
     pub is_https: bool,
     /// Whether a trusted proxy sent this. Nobody else's `X-Forwarded-` headers are read.
@@ -42,7 +42,7 @@ impl GateRequest {
         Self {
             method: method.unwrap_or(head.method),
             uri: String::from_utf8_lossy(uri.unwrap_or_default()).into(),
-            host: last("x-forwarded-host").and_then(hostname),
+            host: last("x-forwarded-host").map(|value| String::from_utf8_lossy(value).into()),
             is_https: last("x-forwarded-proto")
                 .is_some_and(|name| name.eq_ignore_ascii_case(b"https")),
             is_trusted,
@@ -56,8 +56,8 @@ impl GateRequest {
     /// The host that the visitor asked for. `Host` counts only if it is one of the site's, since a
     /// proxy may have put the service's own name there.
     pub fn host_for(&self, site: &Site) -> Option<String> {
-        let direct = || hostname(self.visitor.header("host").as_bytes());
-        let forwarded = self.host.clone();
+        let direct = || hostname(&self.visitor.header("host"), site);
+        let forwarded = self.host.as_ref().and_then(|value| hostname(value, site));
         forwarded.or_else(|| direct().filter(|name| site.allows(name)))
     }
 
@@ -66,7 +66,7 @@ impl GateRequest {
     pub fn page_host(&self, site: &Site) -> Option<String> {
         self.host_for(site).or_else(|| {
             let referer = self.visitor.header("referer");
-            hostname(referer.split('/').nth(2)?.as_bytes()).filter(|name| site.allows(name))
+            hostname(referer.split('/').nth(2)?, site).filter(|name| site.allows(name))
         })
     }
 
@@ -101,7 +101,12 @@ impl GateRequest {
 }
 
 /// Without the port, and without the final dot, as in an `Origin`.
-fn hostname(authority: &[u8]) -> Option<String> {
-    let authority = str::from_utf8(authority).ok()?;
-    origin_hostname(&["http://", authority].concat()).filter(|name| name != OPAQUE)
+fn hostname(authority: &str, site: &Site) -> Option<String> {
+    // Parsing would be a tenth of a check's work, and most requests spell the name as the site lists it.
+    let is_listed = |name: &Hostname| matches!(name, Hostname::Exact(name) if name == authority);
+    let name = match site.hostnames.iter().any(is_listed) {
+        true => Some(authority.into()),
+        false => origin_hostname(&["http://", authority].concat()),
+    };
+    name.filter(|name| name != OPAQUE)
 }

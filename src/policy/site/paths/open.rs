@@ -34,12 +34,26 @@ const FEEDS: &str = concat!(
 
 /// These follow `/REPOSITORY/`, and take the rest of the path as a file's name or ignore it. So
 /// `/r/summary/feed` is no feed.
-const CGIT_PAGES: &str = "about blame blob commit diff log ls_cache patch plain rawdiff refs repolist \
-    snapshot stats summary tag tree";
+const CGIT_PAGES: &[&str] = &[
+    "about", "blame", "blob", "commit", "diff", "log", "ls_cache", "patch", "plain", "rawdiff",
+    "refs", "repolist", "snapshot", "stats", "summary", "tag", "tree",
+];
 
 /// Likewise, after `/OWNER/REPOSITORY/`.
-const GITEA_PAGES: &str =
-    "activity archive commits compare find media raw render src tree-list tree-view wiki";
+const GITEA_PAGES: &[&str] = &[
+    "activity",
+    "archive",
+    "commits",
+    "compare",
+    "find",
+    "media",
+    "raw",
+    "render",
+    "src",
+    "tree-list",
+    "tree-view",
+    "wiki",
+];
 
 #[derive(Clone, Debug)]
 pub struct OpenPattern(String);
@@ -144,9 +158,8 @@ impl OpenPaths {
 /// Whether the name of a page stands in the path, with more after it.
 fn may_be_page(path: &str) -> bool {
     let folders = path.rsplit_once('/').unwrap_or_default().0;
-    let has_any = |pages: &str, skipped| {
-        let mut names = folders.split('/').skip(1).skip(skipped);
-        names.any(|name| pages.split(' ').any(|page| page == name))
+    let is_page = |(depth, name): (usize, &str)| {
+        depth >= 2 && CGIT_PAGES.contains(&name) || depth >= 3 && GITEA_PAGES.contains(&name)
     };
-    has_any(CGIT_PAGES, 1) || has_any(GITEA_PAGES, 2)
+    folders.split('/').enumerate().any(is_page)
 }
