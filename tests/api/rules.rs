@@ -218,6 +218,7 @@ async fn the_configs_of_the_guide_treat_visitors_as_it_says() {
     assert_eq!(
         outcomes,
         [
+            "sudoku 1, sudoku 1, sudoku 1, sudoku 1",
             "work 1, sudoku 8, 403 blocked, work 1",
             "sudoku 1, sudoku 4, sudoku 1, sudoku 1",
             "sudoku 4, 403 blocked, 403 blocked, sudoku 15",
