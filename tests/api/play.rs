@@ -135,7 +135,9 @@ async fn both_pages_find_their_files_when_nested_in_another_router() {
         assert!(links.len() >= 5);
         for link in links {
             let target = address.join(link.split('"').next().unwrap()).unwrap();
-            assert_eq!(app.get(target.as_str()).await.status, 200, "{target}");
+            let is_gated = target.path().ends_with("/demo/gated");
+            let status = app.get(target.as_str()).await.status;
+            assert_eq!(status, if is_gated { 401 } else { 200 }, "{target}");
         }
     }
 }
