@@ -52,6 +52,7 @@ fn load(folder: &Path, bounds: Bounds) -> MemoryStore {
 /// One of each kind of entry, and so many challenges.
 async fn saved(challenges: u32) -> TempDir {
     let (store, folder) = (MemoryStore::new(Bounds::default()), TempDir::new().unwrap());
+    store.restore(Entry::Generation(key(7)), NOW);
     for number in 0..challenges {
         store
             .put_challenge(key(number), record(2000), NOW)
@@ -123,6 +124,7 @@ async fn every_kind_of_entry_comes_back_once_and_nothing_spent_does() {
         FillOutcome::Rejected { retry_after: 100 }
     );
     assert_eq!(store.hold_slot(HOLD, NOW).await.unwrap(), 1);
+    assert_eq!(store.generation().await.unwrap(), key(7));
     assert_eq!(store.counts().unwrap().challenges, 3);
 
     let counts = load(folder.path(), Bounds::default()).counts().unwrap();
@@ -207,6 +209,6 @@ async fn format_1_never_changes() {
     let bytes = fs::read(saved(1).await.path().join(NAME)).unwrap();
     assert_eq!(
         Digest::of("", &[&bytes]).to_string(),
-        "8b779b4d92e3b34a05e7d1eec8aceb01"
+        "d7120c13a59774bd810c4d13c60b6438"
     );
 }
