@@ -9,12 +9,13 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use crate::clock::Clock;
-use crate::config::{Config, CurrentConfig, Problems};
-use crate::console::{self, Console, ConsoleObserver, History};
+use crate::config::{Config, ConsoleSites, CurrentConfig, Problems};
+use crate::console::{self, Author, Changes, Console, ConsoleObserver, History};
 use crate::flow::{self, Checking, Drawing, Flow, Stores};
 use crate::gate::{self, Gate};
 use crate::policy::{ConsoleRules, ServiceKey, Work};
-use crate::store::{self, DataFolder, Formats, Storage, Store, StoreError};
+use crate::scheduler::FairQueue;
+use crate::store::{self, Archive, DataFolder, Formats, Storage, Store, StoreError};
 use crate::telemetry::{Observer, Telemetry};
 use crate::{http, web};
 
@@ -25,16 +26,19 @@ const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// With the time that the server gives its last requests, this is less than the 10 s that Docker allows.
 const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
-const FORMATS: Formats = Formats {
+pub const FORMATS: Formats = Formats {
     record_version: flow::record::VERSION,
     merge: |name, stored, added| {
         ConsoleRules::merge_documents(name, stored, added)
+            .or_else(|| ConsoleSites::merge_documents(name, stored, added))
+            .or_else(|| Changes::merge_documents(name, stored, added))
             .or_else(|| console::merge_documents(name, stored, added))
     },
 };
 
 pub struct App {
     pub config: CurrentConfig,
+    pub sites: Arc<ConsoleSites>,
     pub flow: Arc<Flow>,
     pub gate: Arc<Gate>,
     pub storage: Arc<Storage>,
@@ -59,6 +63,7 @@ impl App {
             clock.clone(),
         ));
         let archive = || Arc::clone(&storage.archive);
+        let sites = ConsoleSites::new(archive(), config.clone());
         let stores = Stores {
             live: Arc::clone(&storage.live),
             console_rules: Arc::new(ConsoleRules::new(archive())),
@@ -79,15 +84,19 @@ impl App {
         let console = history.map(|history| {
             Arc::new(Console {
                 config: config.clone(),
+                sites: Arc::clone(&sites),
                 history,
+                changes: Changes::new(archive()),
                 rules: Arc::clone(&stores.console_rules),
                 explainer: flow.explainer.clone(),
                 storage: Arc::clone(&storage),
+                previews: FairQueue::new(1, console::MAX_WAITING_PREVIEWS),
+                throttle: Default::default(),
             })
         });
         let flow = Arc::new(flow);
         let gate = Arc::new(Gate {
-            config: config.clone(),
+            sites: Arc::clone(&sites),
             flow: Arc::clone(&flow),
             stores: stores.clone(),
             telemetry: Arc::clone(&telemetry),
@@ -95,6 +104,7 @@ impl App {
         });
         Ok(Arc::new(Self {
             config,
+            sites,
             flow,
             gate,
             storage,
@@ -141,23 +151,47 @@ impl App {
     }
 
     async fn tend(&self) {
-        let taken_over = self.storage.take_over().await;
-        let saved = self.save().await;
-        self.storage.archive.note_saving(&saved.and(taken_over));
+        let taken_over = self.take_over().await;
+        let inbox = self.storage.merge_inbox(FORMATS.merge).await;
+        let saved = self
+            .save()
+            .await
+            .and(inbox)
+            .and_then(|has_inbox| match has_inbox {
+                true => self.storage.confirm_inbox(),
+                false => Ok(()),
+            });
+        self.storage.archive.note_saving(&taken_over.and(saved));
+    }
+
+    async fn take_over(&self) -> store::Result<()> {
+        if !self.storage.has_documents_to_move().await {
+            return self.storage.take_over().await;
+        }
+        // The folder's sites must stay there for as long as they cannot be merged with those in Redis.
+        self.sites.load().await?;
+        self.storage.take_over().await?;
+        self.sites.load().await.map(drop)
     }
 
     /// Each part is tried, even if another fails.
     async fn save(&self) -> store::Result<()> {
         let key = self.stores.service_key.save().await;
         let rules = self.stores.console_rules.save().await;
+        let sites = self.sites.save().await;
         let history = match &self.console {
-            Some(console) => console.history.send().await,
+            Some(console) => console
+                .history
+                .send()
+                .await
+                .and(console.changes.save().await),
             None => Ok(()),
         };
         self.storage
             .archive
             .save()
             .await
+            .and(sites)
             .and(rules)
             .and(history)
             .and(key)
@@ -168,6 +202,7 @@ impl App {
         let routes = http::routes(
             http::Api {
                 config: self.config.clone(),
+                sites: Arc::clone(&self.sites),
                 flow: Arc::clone(&self.flow),
                 store: Arc::clone(&self.storage.live),
                 telemetry: Arc::clone(&self.telemetry),
@@ -211,6 +246,17 @@ impl App {
             console.history.note_load(problems.map(Problems::places));
         }
     }
+}
+
+/// Adds an import to the console's list of changes.
+pub async fn record_import(archive: Arc<Archive>, detail: &str) {
+    let author = Author {
+        name: "import".into(),
+        token_id: None,
+    };
+    Changes::new(archive)
+        .record(author, None, "imported", detail)
+        .await;
 }
 
 fn too_slow() -> StoreError {

@@ -102,7 +102,7 @@ impl Captcha {
         id: &str,
         email: &str,
     ) -> Result<Verified, VerifyError> {
-        let (verifier, config) = (&self.0.flow.verifier, self.0.config.get());
+        let (verifier, config) = (&self.0.flow.verifier, self.0.sites.config().await);
         let verdict = verifier
             .verify_for_sitekey(&config, sitekey, id, email)
             .await;

@@ -3,17 +3,19 @@
 use std::path;
 
 use super::common::{ConfigArg, Result, print, warn};
+use super::stored::with_folders_sites;
 use crate::config::{Config, Problems};
 use crate::policy::Limits;
 use crate::policy::site::{Mode, Site};
 use crate::render::Pack;
 
-pub fn run(args: ConfigArg) -> Result {
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: ConfigArg) -> Result {
     let source = args.source();
-    let config = Config::load(&source)?;
+    let config = with_folders_sites(Config::load(&source)?).await?;
     warn(&config.warnings[config.refused.len()..])?;
     if !config.refused.is_empty() {
-        return Err(Problems(config.refused).into());
+        return Err(Problems(config.refused.clone()).into());
     }
     let listen = config.startup.listen;
     let mut lines = vec![format!(
@@ -39,8 +41,18 @@ pub fn run(args: ConfigArg) -> Result {
             ));
         }
     }
-    for site in &config.sites.configured {
+    for site in config.sites.all() {
         lines.extend(describe(site, &config));
+    }
+    if config.startup.store.redis.is_some() {
+        lines.push(
+            "The console's sites are in Redis, and `sudoku-captcha export` lists them.".into(),
+        );
+    } else if config.sites.all().next().is_none() {
+        lines.push(
+            "There is no site yet. Make one in the console, or with `sudoku-captcha new-site`."
+                .into(),
+        );
     }
     print(&lines)
 }
@@ -48,12 +60,17 @@ pub fn run(args: ConfigArg) -> Result {
 fn describe(site: &Site, config: &Config) -> Vec<String> {
     let hostnames = Vec::from_iter(site.hostnames.iter().map(ToString::to_string));
     let (kind, symbols, level) = (site.kind, site.symbols.join(", "), site.distortion);
+    let (source, secrets) = match &site.record {
+        Some(record) => (", from the console", record.secrets.len()),
+        None => ("", site.secrets.len()),
+    };
     let mut lines = vec![
-        format!("site {}", site.key),
+        format!("site {}{source}", site.key),
         format!("  hostnames: {}", hostnames.join(", ")),
-        format!("  secrets: {}", site.secrets.len()),
+        format!("  secrets: {secrets}"),
         format!("  puzzle: {kind} of {symbols}, distortion {level}"),
     ];
+    lines.splice(1..1, site.name.iter().map(|name| format!("  name: {name}")));
     for (name, pack) in site.symbols.iter().zip(&site.packs) {
         if !Pack::BUILT_IN.contains(&name.as_str()) {
             lines.push(format!("  sheet {name}: {} squares", pack.squares()));

@@ -1,8 +1,9 @@
 //! What all commands share.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::config::Source;
 
@@ -18,6 +19,20 @@ pub fn warn(warnings: impl IntoIterator<Item: Display>) -> Result {
         writeln!(io::stderr(), "warning: {warning}")?;
     }
     Ok(())
+}
+
+/// Such as "1 site" or "2 sites".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Never replaces a file, whose secrets would be lost.
+pub fn create_private(path: &Path, text: &str) -> io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.write(true).create_new(true).open(path)?;
+    file.write_all(text.as_bytes())
 }
 
 #[derive(clap::Args)]

@@ -7,6 +7,7 @@ use axum::http::Method;
 
 use super::common::{ConfigArg, Result, print, warn};
 use super::explain_url::TypedUrl;
+use super::stored::with_folders_sites;
 use crate::app::App;
 use crate::config::{Config, Source};
 use crate::flow::with_browser_headers;
@@ -50,7 +51,7 @@ pub async fn run(args: Args) -> Result {
         _ => return Err("name one address, one URL, or one of each".into()),
     };
     let (app, why_traffic_is_unknown) = start(&args.config.source()).await?;
-    let config = app.config.get();
+    let config = app.sites.config().await;
     warn(&config.warnings)?;
     warn(
         config
@@ -61,6 +62,11 @@ pub async fn run(args: Args) -> Result {
         ("", Some(url)) => url
             .site(&config)
             .ok_or("no site with a [site.gate] has this URL's host; `check` lists the sites")?,
+        ("", None) => config
+            .sites
+            .all()
+            .next()
+            .ok_or("there is no site yet; make one in the console")?,
         (key, _) => config
             .sites
             .requested(key)
@@ -98,13 +104,10 @@ pub async fn run(args: Args) -> Result {
 
 /// The service, and why it does not know the recent traffic, if it does not.
 async fn start(source: &Source) -> Result<(Arc<App>, Option<&'static str>)> {
-    let load = || {
-        let mut config = Config::load(source)?;
-        // The console and its file belong to the running service.
-        (config.startup.console, config.startup.data_dir) = (None, None);
-        Result::Ok(config)
-    };
-    let app = App::new(load()?, 0)?;
+    let mut config = Arc::unwrap_or_clone(with_folders_sites(Config::load(source)?).await?);
+    // The console and its file belong to the running service.
+    (config.startup.console, config.startup.data_dir) = (None, None);
+    let app = App::new(config.clone(), 0)?;
     if app.config.get().startup.store.redis.is_none() {
         let why = "only the running service knows the recent traffic";
         return Ok((app, Some(why)));
@@ -112,7 +115,6 @@ async fn start(source: &Source) -> Result<(Arc<App>, Option<&'static str>)> {
     if app.storage.live.ping().await.is_ok() {
         return Ok((app, None));
     }
-    let mut config = load()?;
     config.startup.store.redis = None;
     Ok((App::new(config, 0)?, Some("Redis does not answer")))
 }

@@ -33,12 +33,12 @@ impl TypedUrl {
 
     /// The gated site of this host. Of several, the first whose `paths` cover the URL.
     pub fn site<'a>(&self, config: &'a Config) -> Option<&'a Site> {
-        let sites = config.sites.configured.iter();
+        let sites = config.sites.all();
         let on_host = sites.filter(|site| self.host.as_ref().is_none_or(|host| site.allows(host)));
         let gated = on_host.filter_map(|site| Some((site, site.gate.as_ref()?)));
         let found = gated
             .min_by_key(|(_, gate)| gate.paths.scope("GET", &self.uri, false) == Scope::Outside);
-        found.map(|(site, _)| &**site)
+        found.map(|(site, _)| site)
     }
 
     pub fn request(&self, site: &Site, method: Method, visitor: Visitor) -> GateRequest {

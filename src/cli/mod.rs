@@ -4,7 +4,9 @@ mod check;
 mod common;
 mod explain;
 mod explain_url;
+mod export;
 mod health;
+mod import;
 mod init;
 mod log;
 mod new_site;
@@ -12,6 +14,7 @@ mod preview;
 mod serve;
 mod sheet;
 mod signals;
+mod stored;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -33,7 +36,7 @@ struct Cli {
 enum Command {
     /// Run the service (the default)
     Serve(serve::Args),
-    /// Write a starter config, with one site and the console
+    /// Write a starter config, with the console and, if you name a hostname, one site
     Init(init::Args),
     /// Print one more site, to append to a config
     NewSite(new_site::Args),
@@ -41,6 +44,10 @@ enum Command {
     Check(ConfigArg),
     /// Show which rules match a visitor, and what that visitor would get, also at a gate
     Explain(explain::Args),
+    /// Write the console's sites and tokens as JSON, for a backup or another store
+    Export(export::Args),
+    /// Add the sites and tokens of a file from `export`
+    Import(import::Args),
     /// Draw a contact sheet of puzzles as the sites would show them
     Preview(preview::Args),
     /// Make a sprite sheet from the characters of a font
@@ -57,6 +64,8 @@ pub fn main() -> ExitCode {
         Command::NewSite(args) => new_site::run(args),
         Command::Check(args) => check::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Import(args) => import::run(args),
         Command::Preview(args) => preview::run(args),
         Command::Sheet(args) => sheet::run(args),
         Command::Health(args) => health::run(args),

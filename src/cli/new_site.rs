@@ -28,6 +28,12 @@ pub struct SiteArgs {
     hostnames: Vec<String>,
 }
 
+impl SiteArgs {
+    pub fn names_a_site(&self) -> bool {
+        self.gate || !self.hostnames.is_empty()
+    }
+}
+
 pub fn run(args: Args) -> Result {
     let site = NewSite::new(args.site)?;
     let text = if args.env {

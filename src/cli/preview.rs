@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::common::{ConfigArg, Result, print, warn};
+use super::stored::with_folders_sites;
 use crate::config::{Config, open_pack};
 use crate::policy::site::Site;
 use crate::puzzle::Kind;
@@ -54,8 +55,9 @@ struct Variant {
     distortion: Distortion,
 }
 
-pub fn run(args: Args) -> Result {
-    let config = Config::load(&args.config.source())?;
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> Result {
+    let config = with_folders_sites(Config::load(&args.config.source())?).await?;
     let mut variants = Vec::new();
     for site in sites(&config, &args)? {
         variants.extend(variants_of(site, &args)?);
@@ -94,14 +96,17 @@ pub fn run(args: Args) -> Result {
 }
 
 fn sites<'a>(config: &'a Config, args: &Args) -> Result<Vec<&'a Site>> {
-    let configured = config.sites.configured.iter().map(Arc::as_ref);
+    let all = config.sites.all();
     match &args.sitekey {
         Some(key) => match config.sites.by_key(key) {
             Some(site) => Ok(vec![site]),
             None => Err(format!("no site has the key {key:?}").into()),
         },
-        None if args.all => Ok(configured.take(1).collect()),
-        None => Ok(configured.collect()),
+        None if config.sites.all().next().is_none() => {
+            Err("there is no site yet; the console previews a puzzle as you make one".into())
+        }
+        None if args.all => Ok(all.take(1).collect()),
+        None => Ok(all.collect()),
     }
 }
 

@@ -168,8 +168,11 @@ fn reload(source: &Source, current: &CurrentConfig) -> std::result::Result<usize
     let running = current.get();
     let mut config = Config::reload(source, &running)?;
     // An empty or half-written file is valid TOML.
-    if config.is_trial && !running.is_trial {
-        return Err(String::from("the new one has no site").into());
+    let has_sites = |config: &Config| !config.is_trial && !config.sites.configured.is_empty();
+    if config.is_trial && !running.is_trial || has_sites(&running) && !has_sites(&config) {
+        return Err(
+            String::from("the new one has no site. If you mean that, restart the service").into(),
+        );
     }
     config.log_warnings();
     if config.startup != running.startup {
@@ -179,9 +182,8 @@ fn reload(source: &Source, current: &CurrentConfig) -> std::result::Result<usize
         config.startup = running.startup.clone();
         config.sites.demo = running.sites.demo.clone();
     }
-    let sites = config.sites.configured.len();
     current.replace(config);
-    Ok(sites)
+    Ok(current.get().sites.all().count())
 }
 
 fn bind(key: &str, address: SocketAddr) -> Result<TcpListener> {

@@ -17,7 +17,12 @@ const MAX_DATABASE_MIB: u64 = 512;
 
 /// UTF-8, or whatever a byte order mark says: `>` in Windows PowerShell writes UTF-16.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    match encoding_rs::UTF_8.decode(&read_whole(path, MAX_TEXT_MIB)?) {
+    read_text_from(path, open(path)?)
+}
+
+/// `path` is the input's name in messages.
+pub fn read_text_from(path: &Path, input: impl Read) -> Result<String, String> {
+    match encoding_rs::UTF_8.decode(&read_all(path, input, MAX_TEXT_MIB)?) {
         (text, _, false) => Ok(text.into()),
         (.., true) => Err(cannot_read(path, "it is not UTF-8 text; save it as UTF-8")),
     }
@@ -64,8 +69,17 @@ pub fn read_up_to(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 }
 
 fn read_whole(path: &Path, max_mib: u64) -> Result<Vec<u8>, String> {
-    let max_bytes = max_mib << 20;
-    let bytes = read_up_to(path, max_bytes + 1).map_err(|error| cannot_read(path, error))?;
+    read_all(path, open(path)?, max_mib)
+}
+
+fn open(path: &Path) -> Result<File, String> {
+    File::open(path).map_err(|error| cannot_read(path, error))
+}
+
+fn read_all(path: &Path, input: impl Read, max_mib: u64) -> Result<Vec<u8>, String> {
+    let (max_bytes, mut bytes) = (max_mib << 20, Vec::new());
+    let read = input.take(max_bytes + 1).read_to_end(&mut bytes);
+    read.map_err(|error| cannot_read(path, error))?;
     if bytes.len() as u64 > max_bytes {
         let cause = format!("it is larger than {max_mib} MiB");
         return Err(cannot_read(path, cause));

@@ -14,9 +14,8 @@ const DEFAULT_FOLDER: &str = "sudoku-captcha-data";
 const OWNER_KEYS: usize = 20;
 
 /// Only works out the path. The store makes the folder.
-pub fn read_data_dir(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<PathBuf> {
+pub fn read_data_dir(top: &mut Reader, is_trial: bool, owner: &str) -> Option<PathBuf> {
     let (folder, source) = (top.folder("data_dir"), top.report.source);
-    let owner = data_owner(top, sites);
     let named = top.text("data_dir", |path| match folder.join(path) {
         _ if path.is_empty() => Err("is empty; name a folder".into()),
         path if path.is_file() => Err(format!("{} is a file; name a folder", path.display())),
@@ -27,7 +26,7 @@ pub fn read_data_dir(top: &mut Reader, is_trial: bool, sites: &Sites) -> Option<
     let state = source.variables.get(STATE_VARIABLE);
     let first_state = state.and_then(|folders| split_paths(folders).next());
     let default = first_state.unwrap_or_else(|| source.folder().join(DEFAULT_FOLDER));
-    named.or_else(|| has_default.then(|| own_folder(default, &owner)))
+    named.or_else(|| has_default.then(|| own_folder(default, owner)))
 }
 
 /// Services whose configs lie side by side have one default. The first to start keeps it, and each of
@@ -60,8 +59,8 @@ fn own_folder(default: PathBuf, owner: &str) -> PathBuf {
 
 /// The config file's name and its first site keys, one a line. Configs that share any of these are one
 /// service's, so that renaming the file or changing a key keeps the data. Empty without a file, or if
-/// the config names its folder.
-pub fn data_owner(top: &Reader, sites: &Sites) -> String {
+/// the config names its folder. A hash of `service_key` stands in for the keys of a file that has no site.
+pub fn data_owner(top: &Reader, sites: &Sites, service_key: Option<&Secret>) -> String {
     let file = top
         .report
         .source
@@ -75,8 +74,10 @@ pub fn data_owner(top: &Reader, sites: &Sites) -> String {
         .configured
         .iter()
         .take(OWNER_KEYS)
-        .map(|site| &site.key);
-    keys.fold(name.display().to_string(), |lines, key| lines + "\n" + key)
+        .map(|site| site.key.clone());
+    let stand_in = service_key.filter(|_| sites.configured.is_empty());
+    let keys = keys.chain(stand_in.map(|key| key.to_hash().into()));
+    keys.fold(name.display().to_string(), |lines, key| lines + "\n" + &key)
 }
 
 pub fn read_service_key(top: &mut Reader, sites: &Sites) -> Option<Secret> {

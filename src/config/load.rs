@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use super::email_domains::DomainFiles;
@@ -17,6 +17,7 @@ use crate::policy::address::Proxies;
 use crate::policy::site::{Site, Sites};
 use crate::policy::{Limits, Policy, Rules, RulesInForce};
 use crate::site_id::SiteId;
+use crate::store::StoreError;
 
 const CHALLENGE_TTL: Duration = Duration::from_secs(300);
 const VERIFICATION_TTL: Duration = Duration::from_secs(900);
@@ -30,6 +31,7 @@ static LAYOUT: LazyLock<Layout> = LazyLock::new(|| {
     report.found.into_inner().layout
 });
 
+#[derive(Clone)]
 pub struct Config {
     pub startup: Startup,
     /// Marks `data_dir` as this service's.
@@ -37,14 +39,14 @@ pub struct Config {
     pub challenge_ttl: Duration,
     pub verification_ttl: Duration,
     pub proxies: Proxies,
-    /// The table `[limits]`, which the demo's sites use. A `[site.limits]` overrides it key by key.
+    /// The table `[limits]`, which the console's and the demo's sites use. A `[site.limits]` overrides it key by key.
     pub limits: Limits,
-    site_limits: HashMap<SiteId, Limits>,
-    pub rules: Rules,
+    site_limits: Arc<HashMap<SiteId, Limits>>,
+    pub rules: Arc<Rules>,
     pub sites: Sites,
     /// `None` keeps the console shut. A reload may change or remove the token.
     pub console_token: Option<console::Token>,
-    /// No site was configured, so the only one is made up, for localhost.
+    /// The config has no site and nothing that is meant to last, so a site is made up, for localhost.
     pub is_trial: bool,
     /// Why a secret or the console token is not used. These fail `check`, but the service starts, so
     /// that one bad value does not take every site down.
@@ -81,7 +83,7 @@ impl Config {
 
     fn read(mut top: Reader, running: Option<&Self>) -> Self {
         let limits = limits::read(top.table("limits"), Limits::default());
-        let sources = rules::Sources::read(&mut top, running.map(|config| &config.rules));
+        let sources = rules::Sources::read(&mut top, running.map(|config| &*config.rules));
         let shared = rules::read_all(&mut top, &sources, &[]);
         let (mut site_limits, mut by_site) = (HashMap::new(), HashMap::new());
         let domain_files = DomainFiles::new(running.map(|config| &config.sites));
@@ -92,8 +94,9 @@ impl Config {
         let has_demo = top.boolean("demo").unwrap_or(is_trial);
         let has_test_keys = top.boolean("test_keys").unwrap_or(false);
         let sites = Sites::new(sites, has_demo, has_test_keys);
-        let data_owner = kept::data_owner(&top, &sites);
-        let startup = Startup::read(&mut top, is_trial, &sites);
+        let service_key = kept::read_service_key(&mut top, &sites);
+        let data_owner = kept::data_owner(&top, &sites, service_key.as_ref());
+        let startup = Startup::read(&mut top, is_trial, &sites, service_key, &data_owner);
         // A reload cannot change where the service listens.
         let listen = running.map_or(startup.listen, |config| config.startup.listen);
         let config = Self {
@@ -104,14 +107,14 @@ impl Config {
                 .unwrap_or(VERIFICATION_TTL),
             proxies: limits::read_proxies(&mut top, listen),
             console_token: console::read_token(&mut top, is_trial, &sites),
-            rules: Rules {
+            rules: Arc::new(Rules {
                 geoip: sources.geoip,
                 lists: sources.lists,
                 by_site,
                 shared,
-            },
+            }),
             limits,
-            site_limits,
+            site_limits: site_limits.into(),
             sites,
             startup,
             is_trial,
@@ -120,6 +123,11 @@ impl Config {
         };
         top.finish();
         config
+    }
+
+    /// The error for a key or a secret that no site has: this one, unless some sites are not known yet.
+    pub fn missing_site<E: From<StoreError>>(&self, error: E) -> E {
+        self.sites.check_complete().map_or_else(E::from, |()| error)
     }
 
     pub fn limits_of(&self, site: &Site) -> &Limits {

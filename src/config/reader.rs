@@ -12,7 +12,7 @@ use toml::{Table, Value};
 use super::report::Report;
 use super::source::PREFIX;
 
-pub use values::update;
+pub use values::{MAX_DURATION_SECONDS, update};
 
 /// Keys whose variable has a second name, such as `SUDOKU_CAPTCHA_SITEKEY` for `key`.
 const ALIASES: [(&str, &str); 3] = [
@@ -43,6 +43,11 @@ impl<'a> Reader<'a> {
             prefix: Some(PREFIX.into()),
             known: Vec::new(),
         }
+    }
+
+    /// A site that is in no file. Variables do not apply to it.
+    pub fn of_site(table: Table, report: &'a Report<'a>) -> Self {
+        Self::top(Table::new(), report).child("site", String::new(), table)
     }
 
     /// A table within this one. Only the tables at the top level, such as `[limits]`, have variables.
@@ -136,6 +141,13 @@ impl<'a> Reader<'a> {
 
     pub fn has(&self, key: &str) -> bool {
         self.table.contains_key(key) || self.variable(key).is_some()
+    }
+
+    /// Whether the file or a variable gives this key a text other than this one.
+    pub fn has_other_than(&self, key: &str, text: &str) -> bool {
+        let in_file = || self.table.get(key)?.as_str();
+        let value = self.variable(key).map(|(_, value)| value).or_else(in_file);
+        value.is_some_and(|value| !value.trim().eq_ignore_ascii_case(text))
     }
 
     /// Whether the file has this table, even an empty one.

@@ -20,14 +20,21 @@ use crate::secret::Secret;
 const KEY_FIX: &str = "`sudoku-captcha new-site HOSTNAME` makes one";
 const SECRETS_FIX: &str =
     "set it, secret_files or SUDOKU_CAPTCHA_SECRET; `sudoku-captcha new-site HOSTNAME` makes one";
-const HOSTNAMES_FIX: &str =
-    "list the names of the pages that show the widget, there or in SUDOKU_CAPTCHA_HOSTNAMES";
+pub const HOSTNAMES_FIX: &str = "list the names of the pages that show the widget";
+/// A config with any of these keys is meant to last, and so is no trial even with no site.
+const LASTING_KEYS: [&str; 4] = [
+    "console_token",
+    "console_token_file",
+    "service_key",
+    "service_key_file",
+];
 
 /// Made once for each process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
 
+type Opened = Result<Arc<Pack>, String>;
 /// The packs opened so far, by folder and name, so that sites with the same sheet share one copy of it.
-type Packs = HashMap<(PathBuf, String), Result<Arc<Pack>, String>>;
+type Packs = HashMap<(PathBuf, String), Opened>;
 
 /// The sites, and whether the only one is made up because none is configured. `read_tables`
 /// reads the tables within a site's block.
@@ -36,9 +43,15 @@ pub fn read_all(
     mut domain_files: DomainFiles,
     mut read_tables: impl FnMut(&mut Reader, &Site),
 ) -> (Vec<Arc<Site>>, bool) {
-    let tables = top.tables("site");
+    let mut tables = top.tables("site");
     let is_set = ["secrets", "secret_files", "hostnames"].map(|key| tables[0].has(key));
-    let is_trial = !tables[0].is_in_file() && !is_set.contains(&true);
+    let has_site = tables[0].is_in_file() || is_set.contains(&true);
+    let is_lasting =
+        LASTING_KEYS.iter().any(|key| top.has(key)) || top.has_other_than("store", "memory");
+    let is_trial = !has_site && !is_lasting;
+    if !has_site && is_lasting && !tables[0].has("key") {
+        tables.clear();
+    }
     let (mut sites, mut packs) = (Vec::new(), Packs::new());
     // For each key and each secret, the number of the first site that has it.
     let (mut keys, mut secrets) = (HashMap::new(), HashMap::new());
@@ -87,17 +100,34 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
         let default = (!table.is_in_file()).then(|| DEFAULT_SITEKEY.into());
         Vec::from_iter(table.text("key", parse_sitekey).or(default))
     });
+    let (secrets, hostnames) = if is_trial {
+        let hostnames = LOCAL_NAMES.map(|name| Hostname::Exact(name.into()));
+        (vec![TRIAL_SECRET.clone()], hostnames.into())
+    } else {
+        let fix = format!("{HOSTNAMES_FIX}, there or in SUDOKU_CAPTCHA_HOSTNAMES");
+        (
+            required(table, "secrets", SECRETS_FIX, read_secrets),
+            required(table, "hostnames", &fix, hostnames::read),
+        )
+    };
+    let folder = table.folder("symbols");
+    let open = |name: &str| {
+        let entry = packs.entry((folder.clone(), name.into()));
+        entry.or_insert_with(|| open_pack(name, &folder)).clone()
+    };
+    Site {
+        secrets,
+        hostnames,
+        ..read_settings(table, key.concat(), open)
+    }
+}
+
+/// All but a site's secrets, hostnames and lists. `open` gives the pack of an entry of `symbols`.
+pub fn read_settings(table: &mut Reader, key: String, open: impl FnMut(&str) -> Opened) -> Site {
     let kinds = Vec::from_iter(Kind::ALL.iter().map(|&kind| (kind.name(), kind)));
     let kind = table.choice("puzzle", &kinds).unwrap_or(Site::DEFAULT_KIND);
-    let mut site = Site::new(key.concat(), kind);
-    if is_trial {
-        site.secrets = vec![TRIAL_SECRET.clone()];
-        site.hostnames = LOCAL_NAMES.map(|name| Hostname::Exact(name.into())).into();
-    } else {
-        site.secrets = required(table, "secrets", SECRETS_FIX, read_secrets);
-        site.hostnames = required(table, "hostnames", HOSTNAMES_FIX, hostnames::read);
-    }
-    (site.symbols, site.packs) = read_packs(table, kind, packs).into_iter().unzip();
+    let mut site = Site::new(key, kind);
+    (site.symbols, site.packs) = read_packs(table, kind, open).into_iter().unzip();
     let levels = Distortion::ALL.map(|level| (level.name(), level));
     let modes = Mode::ALL.map(|mode| (mode.name(), mode));
     let works = [("off", false), ("adaptive", true)];
@@ -120,7 +150,7 @@ fn read(table: &mut Reader, is_trial: bool, packs: &mut Packs) -> Site {
     site
 }
 
-fn parse_name(text: &str) -> Result<String, String> {
+pub fn parse_name(text: &str) -> Result<String, String> {
     match (1..=100).contains(&text.chars().count()) && !text.contains(char::is_control) {
         true => Ok(text.into()),
         false => Err("must be 1 to 100 characters on one line".into()),
@@ -128,7 +158,7 @@ fn parse_name(text: &str) -> Result<String, String> {
 }
 
 /// Reports an empty result, unless the reading has already said why it is empty.
-fn required<T>(
+pub fn required<T>(
     table: &mut Reader,
     key: &str,
     fix: &str,
@@ -151,11 +181,13 @@ fn read_blanks(table: &mut Reader, kind: Kind) -> Option<u8> {
     }
 }
 
-fn read_packs(table: &mut Reader, kind: Kind, packs: &mut Packs) -> Vec<(String, Arc<Pack>)> {
-    let folder = table.folder("symbols");
+fn read_packs(
+    table: &mut Reader,
+    kind: Kind,
+    mut open: impl FnMut(&str) -> Opened,
+) -> Vec<(String, Arc<Pack>)> {
     let mut open = |name: &str| {
-        let entry = packs.entry((folder.clone(), name.into()));
-        let pack = entry.or_insert_with(|| open_pack(name, &folder)).clone()?;
+        let pack = open(name)?;
         pack.check(kind).map_err(|error| error.to_string())?;
         Ok((name.to_owned(), pack))
     };

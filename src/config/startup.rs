@@ -40,7 +40,13 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub(super) fn read(top: &mut Reader, is_trial: bool, sites: &Sites) -> Self {
+    pub(super) fn read(
+        top: &mut Reader,
+        is_trial: bool,
+        sites: &Sites,
+        service_key: Option<Secret>,
+        data_owner: &str,
+    ) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let demo = !sites.demo.is_empty();
         let formats = [("text", LogFormat::Text), ("json", LogFormat::Json)];
@@ -56,8 +62,8 @@ impl Startup {
             metrics_listen: top.text("metrics_listen", socket_address),
             store: read_store(top),
             console: console::read_settings(top, is_trial),
-            data_dir: kept::read_data_dir(top, is_trial, sites),
-            service_key: kept::read_service_key(top, sites),
+            data_dir: kept::read_data_dir(top, is_trial, data_owner),
+            service_key,
             server: read_server(top),
             max_pending: top.integer("max_pending", 1..=1_000_000).unwrap_or(256),
             workers: top.integer("workers", 1..=1024).unwrap_or(cores),

@@ -7,9 +7,12 @@ use crate::policy::address::Target;
 use crate::policy::site::Site;
 use crate::policy::{Action, Domain, Effect, EmailTarget, RuleRecord, Work};
 
-/// `None` for a mailbox, which no config can name.
+/// `None` for a mailbox or a site from the console, which no config can name.
 pub fn of(config: &Config, rule: &RuleRecord) -> Option<String> {
     let site = rule.site.and_then(|site| config.sites.by_id(site));
+    if site.is_some_and(|site| site.record.is_some()) {
+        return None;
+    }
     Some(match &rule.action {
         Action::Block(target) => block(config, site, *target),
         Action::BlockEmail(EmailTarget::Mailbox(_)) => return None,
@@ -76,7 +79,9 @@ fn block(config: &Config, site: Option<&Site>, target: Target) -> String {
 }
 
 fn under_attack(config: &Config, site: Option<&Site>) -> String {
-    let limits = config.limits_of(site.unwrap_or(&config.sites.configured[0]));
+    let limits = site
+        .or(config.sites.requested(""))
+        .map_or(&config.limits, |site| config.limits_of(site));
     let work = (limits.base_work + limits.surge_work).min(Work::MAX_SECONDS);
     let place = place(site);
     let mut lines = vec![
@@ -85,7 +90,7 @@ fn under_attack(config: &Config, site: Option<&Site>) -> String {
         "# Leave out the heading if the site has it already:".into(),
         format!("[site.limits]\nbase_work = {work}"),
     ];
-    let all = config.sites.configured.iter();
+    let all = config.sites.all();
     let affected = all.filter(|each| site.is_none_or(|site| site.id == each.id));
     let mut rules = affected.flat_map(|site| config.rules.of_site(site.id));
     if rules.any(|rule| rule.effect == Effect::Silent) {

@@ -94,7 +94,7 @@ impl Answers {
         let site = form
             .map(|form| form.site)
             .or_else(|| config.sites.by_id(challenge.site));
-        let site = site.ok_or(Refusal::SiteRemoved)?;
+        let site = site.ok_or_else(|| config.missing_site(Refusal::SiteRemoved))?;
         (subject.site, subject.kind) = (Some(site), challenge.kind_label.clone().into());
         subject.method = Some(challenge.method());
         subject.action = Some(challenge.context.action.clone());

@@ -95,7 +95,7 @@ impl Challenges {
     ) -> Result<Issued, Refusal> {
         let (address, now) = (input.visitor.address, self.clock.now());
         let site = config.sites.requested(&input.sitekey);
-        let site = site.ok_or(Refusal::UnknownSitekey)?;
+        let site = site.ok_or_else(|| config.missing_site(Refusal::UnknownSitekey))?;
         (subject.site, subject.kind) = (Some(site), kind_label(site, input.method.into()).into());
 
         let console_rules = self.stores.console_rules.in_force().await?;

@@ -148,7 +148,9 @@ impl Verifier {
                     sent => sent,
                 };
                 (self.redeem_for_test(site, outcome, input).await, sitekey)
-            } else if let Some(site) = config.sites.by_secret(&secret) {
+            } else if let Some(site) = config.sites.by_secret(&secret)
+                && !site.has_ended(&secret, || self.stores.console_rules.now())
+            {
                 (subject.site, subject.secret) = (Some(site), Some(&secret));
                 (
                     self.redeem(config, site, input, &mut subject).await,
@@ -162,7 +164,7 @@ impl Verifier {
                 let failure = match (input.secret, input.response) {
                     ("", "") => VerifyFailure::MissingBoth,
                     ("", _) => VerifyFailure::MissingSecret,
-                    _ => VerifyFailure::InvalidSecret,
+                    _ => config.missing_site(VerifyFailure::InvalidSecret),
                 };
                 (Err(failure), "")
             };
@@ -193,7 +195,7 @@ impl Verifier {
             subject.site = Some(site);
             self.redeem(config, site, &input, &mut subject).await
         } else {
-            Err(VerifyFailure::SitekeyMismatch)
+            Err(config.missing_site(VerifyFailure::SitekeyMismatch))
         };
         self.report(subject, redemption)
     }
@@ -208,7 +210,11 @@ impl Verifier {
         };
         let peek = async {
             let Some((site, id)) = subject.site.zip(id) else {
-                return Ok(false);
+                return config
+                    .sites
+                    .check_complete()
+                    .map(|()| false)
+                    .map_err(Refusal::from);
             };
             let found = self.stores.live.peek_id(id.key(), self.clock.now()).await?;
             // The record is decoded, because `verify` accepts none that it cannot read.

@@ -32,7 +32,7 @@ pub fn config(input: &[u8]) {
     let loaded = Config::load(&source);
     let messages = match &loaded {
         Ok(config) => {
-            assert!(!config.sites.configured.is_empty());
+            assert!(!config.is_trial || config.sites.configured.len() == 1);
             for site in &config.sites.configured {
                 assert_eq!(config.sites.by_key(&site.key).unwrap().id, site.id);
                 for secret in &site.secrets {

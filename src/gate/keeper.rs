@@ -6,13 +6,13 @@ use axum::http::request::Parts;
 
 use super::request::GateRequest;
 use crate::clock::Clock;
-use crate::config::{Config, CurrentConfig};
+use crate::config::{Config, ConsoleSites};
 use crate::flow::{Flow, Stores};
 use crate::telemetry::Telemetry;
 use crate::web::peer;
 
 pub struct Gate {
-    pub config: CurrentConfig,
+    pub sites: Arc<ConsoleSites>,
     pub flow: Arc<Flow>,
     pub stores: Stores,
     pub telemetry: Arc<Telemetry>,

@@ -52,14 +52,17 @@ pub fn routes(gate: Arc<Gate>) -> Router {
     ),
 )]
 async fn check(State(gate): State<Arc<Gate>>, Path(key): Path<String>, head: Request) -> Response {
-    let config = gate.config.get();
+    let config = gate.sites.config().await;
     let (site, request) = (
         config.sites.by_key(&key),
         gate.request(&config, head.into_parts().0),
     );
     let verdict = match site {
         Some(site) => gate.check(&config, site, &request).await,
-        None => Err(gate.deny(&Subject::default(), Refusal::UnknownSitekey)),
+        None => Err(gate.deny(
+            &Subject::default(),
+            config.missing_site(Refusal::UnknownSitekey),
+        )),
     };
     match verdict {
         Ok(()) => StatusCode::NO_CONTENT.into_response(),
@@ -85,7 +88,7 @@ async fn refusal_again(
     Path(key): Path<String>,
     head: Parts,
 ) -> Response {
-    let config = gate.config.get();
+    let config = gate.sites.config().await;
     let request = gate.request(&config, head);
     refusal(
         config.sites.by_key(&key),
@@ -118,7 +121,7 @@ async fn pass(
 ) -> Result<impl IntoResponse, ApiError> {
     let (head, content) = post.into_parts();
     let PassRequest { verification_id } = json::parse(&body::read(content).await?)?;
-    let config = gate.config.get();
+    let config = gate.sites.config().await;
     let (site, request) = (config.sites.by_key(&key), gate.request(&config, head));
     let cookie = match site {
         Some(site) if site.gate.is_some() => {
@@ -126,7 +129,7 @@ async fn pass(
                 .await
         }
         Some(_) => Err(Refusal::NotGated),
-        None => Err(Refusal::UnknownSitekey),
+        None => Err(config.missing_site(Refusal::UnknownSitekey)),
     };
     let subject = Subject {
         site,

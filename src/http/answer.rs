@@ -137,7 +137,7 @@ pub(super) async fn answer(
     api.telemetry
         .metrics
         .timed("answer", async {
-            let config = api.config.get();
+            let config = api.sites.config().await;
             let address = api.address(&config, &head);
             let request: AnswerRequest = api.read_json("answer", Some(address), body).await?;
             let issued = api

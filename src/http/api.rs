@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::config::{Config, CurrentConfig};
+use crate::config::{Config, ConsoleSites, CurrentConfig};
 use crate::flow::Flow;
 use crate::store::Store;
 use crate::telemetry::{Subject, Telemetry};
@@ -16,6 +16,7 @@ use crate::web::{ApiError, body, json, peer};
 
 pub struct Api {
     pub config: CurrentConfig,
+    pub sites: Arc<ConsoleSites>,
     pub flow: Arc<Flow>,
     /// Only for `/readyz`.
     pub store: Arc<dyn Store>,

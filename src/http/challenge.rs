@@ -109,7 +109,7 @@ pub(super) async fn challenge(
     api.telemetry
         .metrics
         .timed("challenge", async {
-            let config = api.config.get();
+            let config = api.sites.config().await;
             let address = api.address(&config, &head);
             let request: ChallengeRequest = api.read_json("challenge", Some(address), body).await?;
             let input = ChallengeInput {

@@ -54,7 +54,7 @@ pub fn routes(api: Api, gate: Arc<Gate>) -> Router {
     }
     let routes = routes.with_state(Arc::clone(&api));
     let mut pages = match startup.demo {
-        true => demo::routes(gate, routes.clone()),
+        true => demo::routes(config, gate, routes.clone()),
         false => demo::setup::routes(config),
     };
     if startup.play {

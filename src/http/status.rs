@@ -46,7 +46,7 @@ pub(super) async fn status(
             let live = api
                 .flow
                 .verifier
-                .is_live(&api.config.get(), &request.verification_id)
+                .is_live(&*api.sites.config().await, &request.verification_id)
                 .await?;
             Ok(Json(StatusReply { live }))
         })

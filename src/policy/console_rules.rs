@@ -3,12 +3,13 @@
 //! These rules are one document in the durable store. Every replica enforces them, even one that has
 //! no console of its own. Each keeps a copy, which it merges with the document at every read.
 
+use std::iter;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwapOption;
 use tokio::sync::Mutex;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use super::rule_set::{Action, MAX_DURATION, RuleRecord, RuleSet};
 use super::{Rule, RulesInForce};
@@ -19,8 +20,6 @@ use crate::store::{Archive, Found, Period, Result, StoreError, Versioned};
 const DOCUMENT: &str = "measures";
 /// No request is judged by a copy of the rules that is older than this.
 const MAX_AGE: Duration = Duration::from_secs(1);
-/// How long a change waits for a slow disk before the operator is told that it is not saved.
-const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct ConsoleRules {
     archive: Arc<Archive>,
@@ -65,6 +64,11 @@ impl ConsoleRules {
         (name == DOCUMENT).then(|| RuleSet::merge_bytes(stored, added, RuleSet::merge))?
     }
 
+    /// By the clock that all replicas share.
+    pub fn now(&self) -> Millis {
+        self.archive.now()
+    }
+
     /// Fails if the rules cannot be read, since a visitor might then pass who is blocked.
     pub async fn in_force(&self) -> Result<RulesInForce> {
         let arrived = Instant::now();
@@ -94,14 +98,20 @@ impl ConsoleRules {
         site: Option<SiteId>,
         duration: Millis,
     ) -> Result<Option<Changed>> {
+        self.change(|set, now| set.start(RuleRecord::new(action, site, now + duration), now))
+            .await
+    }
+
+    /// Like [`start`](Self::start), but takes no room from other sites.
+    pub async fn start_own(
+        &self,
+        action: Action,
+        site: SiteId,
+        duration: Millis,
+    ) -> Result<Option<Changed>> {
         self.change(|set, now| {
-            let rule = RuleRecord {
-                id: rand::random(),
-                action,
-                site,
-                until: now + duration,
-            };
-            set.start(rule, now)
+            let rule = RuleRecord::new(action, Some(site), now + duration);
+            set.has_own_room(&rule).then(|| set.start(rule, now))?
         })
         .await
     }
@@ -109,6 +119,14 @@ impl ConsoleRules {
     /// Ends the first rule that matches.
     pub async fn end(&self, matches: impl Fn(&RuleRecord) -> bool) -> Result<Option<Changed>> {
         self.change(|set, now| set.end(matches, now)).await
+    }
+
+    /// Ends all the rules that are for this site alone.
+    pub async fn end_all_of(&self, site: SiteId) -> Result<Option<Changed>> {
+        self.change(|set, now| {
+            iter::from_fn(|| set.end(|rule| rule.site == Some(site), now)).last()
+        })
+        .await
     }
 
     /// Writes what the store lacks: a change that could not be saved, or rules that it has lost.
@@ -139,10 +157,7 @@ impl ConsoleRules {
         let mut saved = self.write(&mut copy).await;
         drop(copy);
         if saved.is_ok() {
-            let too_slow = |_| Err(StoreError("the disk is too slow".into()));
-            saved = timeout(SAVE_TIMEOUT, self.archive.save())
-                .await
-                .unwrap_or_else(too_slow);
+            saved = self.archive.save_in_time().await;
         }
         match saved {
             Err(_) => self.archive.note_saving(&saved),

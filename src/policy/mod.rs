@@ -38,7 +38,7 @@ pub use refusal::{Limit, Offer, Refusal};
 pub use request::{Policy, Request};
 pub use requirement::Requirement;
 pub use rule::{Conditions, Effect, Rule, RuleOrigin};
-pub use rule_set::{Action, MAX_BLOCKS, MAX_DURATION, MAX_PEOPLE, RuleRecord};
+pub use rule_set::{Action, MAX_BLOCKS, MAX_DURATION, MAX_PEOPLE, OWN_BLOCKS, RuleRecord};
 pub use rules::{Matches, Rules, RulesInForce};
 pub use service_key::{HashKey, ServiceKey};
 pub use standing::{Standing, Tier, Waits};

@@ -14,7 +14,9 @@ use crate::clock::{HOUR, Millis};
 use crate::site_id::SiteId;
 use crate::store::Versioned;
 
-/// The most blocks and allowances together. "Under attack" needs no bound, since a site has it at most once.
+/// So many blocks and allowances of each site take no room from the others.
+pub const OWN_BLOCKS: usize = 100;
+/// The most that there may be besides. "Under attack" needs no bound, since a site has it at most once.
 pub const MAX_BLOCKS: usize = 1000;
 /// The most people of one allowance.
 pub const MAX_PEOPLE: u32 = 100_000;
@@ -51,6 +53,15 @@ pub enum Action {
 }
 
 impl RuleRecord {
+    pub fn new(action: Action, site: Option<SiteId>, until: Millis) -> Self {
+        Self {
+            id: rand::random(),
+            action,
+            site,
+            until,
+        }
+    }
+
     /// Of two rules with the same identity, only one is in force.
     fn identity(&self) -> (Action, Option<SiteId>) {
         let action = match self.action {
@@ -97,12 +108,34 @@ impl RuleSet {
     /// Replaces a rule with the same action and site. `None` if there would be more than [`MAX_BLOCKS`].
     pub fn start(&mut self, rule: RuleRecord, now: Millis) -> Option<RuleRecord> {
         self.end(|other| other.identity() == rule.identity(), now);
-        let is_bounded = |rule: &&RuleRecord| rule.action != Action::UnderAttack;
-        let count = self.rules.iter().filter(is_bounded).count();
-        (!is_bounded(&&rule) || count < MAX_BLOCKS).then(|| {
+        (self.has_own_room(&rule) || self.shared_count() < MAX_BLOCKS).then(|| {
             self.rules.push(rule.clone());
             rule
         })
+    }
+
+    /// Whether this rule would take no room from other sites.
+    pub fn has_own_room(&self, rule: &RuleRecord) -> bool {
+        let others = self
+            .bounded()
+            .filter(|other| other.site == rule.site && other.identity() != rule.identity());
+        rule.action == Action::UnderAttack || rule.site.is_some() && others.count() < OWN_BLOCKS
+    }
+
+    fn shared_count(&self) -> usize {
+        let mut counts = HashMap::new();
+        let shared = self.bounded().filter(|rule| {
+            let count: &mut usize = counts.entry(rule.site).or_default();
+            *count += 1;
+            rule.site.is_none() || *count > OWN_BLOCKS
+        });
+        shared.count()
+    }
+
+    fn bounded(&self) -> impl Iterator<Item = &RuleRecord> {
+        self.rules
+            .iter()
+            .filter(|rule| rule.action != Action::UnderAttack)
     }
 
     /// Ends the first rule that matches, and returns it.
@@ -224,7 +257,7 @@ mod tests {
     #[test]
     fn blocks_and_marks_are_bounded() {
         let mut set = RuleSet {
-            rules: (0..MAX_BLOCKS as u64).map(block).collect(),
+            rules: (0..(OWN_BLOCKS + MAX_BLOCKS) as u64).map(block).collect(),
             ended: (0..5000).map(|id| (id, id + 5000)).collect(),
         };
         assert_eq!(set.start(block(2000), 0), None);
@@ -242,7 +275,7 @@ mod tests {
         set.forget_old(299);
         assert_eq!(
             [set.rules.len(), set.ended.len()],
-            [MAX_BLOCKS + 1, MAX_MARKS]
+            [OWN_BLOCKS + MAX_BLOCKS + 1, MAX_MARKS]
         );
         set.forget_old(5000 + MAX_DURATION);
         assert_eq!(set, RuleSet::default());
@@ -266,7 +299,7 @@ mod tests {
         other.merge(RuleSet::from_bytes(&one.to_bytes()).unwrap());
         assert_eq!(other.rules, [rule(3, mailbox), rule(2, domain.clone())]);
 
-        one.rules = (0..MAX_BLOCKS as u64).map(block).collect();
+        one.rules = (0..(OWN_BLOCKS + MAX_BLOCKS) as u64).map(block).collect();
         assert_eq!(one.start(rule(2000, domain), 0), None);
     }
 

@@ -10,7 +10,9 @@ mod storage;
 
 #[cfg(test)]
 pub use durable::LocalDocuments;
-pub use durable::{Archive, Document, Documents, Found, Period, Reading, Versioned};
+pub use durable::{
+    Archive, Document, Documents, FolderCopy, Found, Period, Reading, Unreadable, Versioned,
+};
 pub use error::{Result, StoreError};
 pub use folder::DataFolder;
 pub use live::*;

@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
 use super::Result;
-use super::durable::{Archive, File, LocalDocuments, MergeDocuments};
+use super::durable::{Archive, File, LocalDocuments, MergeDocuments, clear_inbox, read_inbox};
 use super::error::blocking;
 use super::folder::DataFolder;
 use super::live::{Bounds, MemoryStore, Store, snapshot};
@@ -123,6 +123,12 @@ impl Storage {
         }
     }
 
+    /// Whether [`take_over`](Self::take_over) would move a file's documents to Redis.
+    pub async fn has_documents_to_move(&self) -> bool {
+        let has_file = |folder| !File::new(Arc::clone(folder)).is_missing();
+        matches!(&*self.leftover.lock().await, Some(Leftover::Documents { folder, .. }) if has_file(folder))
+    }
+
     /// Takes over what an earlier process left in the folder. Call it again until it succeeds.
     pub async fn take_over(&self) -> Result<()> {
         let (mut leftover, now) = (self.leftover.lock().await, self.clock.now());
@@ -144,6 +150,27 @@ impl Storage {
         }
         *leftover = None;
         Ok(())
+    }
+
+    /// Merges the documents that a command has left in the folder. Returns whether there were any, in
+    /// which case the command is waiting for [`confirm_inbox`](Self::confirm_inbox).
+    pub async fn merge_inbox(&self, merge: MergeDocuments) -> Result<bool> {
+        let Some((_, folder)) = self.local.clone() else {
+            return Ok(false);
+        };
+        // A folder that cannot be claimed is another service's, or is reported when saving fails.
+        let read = move || folder.claim().map_or(Ok(None), |()| read_inbox(&folder));
+        let documents = blocking(read).await?;
+        for document in documents.iter().flatten() {
+            self.archive.add(document, merge).await?;
+        }
+        Ok(documents.is_some())
+    }
+
+    pub fn confirm_inbox(&self) -> Result<()> {
+        self.local
+            .as_ref()
+            .map_or(Ok(()), |(_, folder)| clear_inbox(folder))
     }
 
     /// Moves the memory store's entries into the folder, for the next process.
@@ -182,7 +209,7 @@ impl Storage {
         let _ = fs::remove_file(folder.file(snapshot::NAME));
         file.retire()?;
         tracing::info!(
-            "moved the blocks and figures of {} to Redis",
+            "moved the sites, blocks and figures of {} to Redis",
             folder.path.display()
         );
         Ok(())

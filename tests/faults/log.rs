@@ -53,7 +53,7 @@ fn a_flood_of_refusals_hides_no_store_error() {
     let mut connection = Connection::to(&server.address);
     for _ in 0..10 {
         for _ in 0..60 {
-            let reply = connection.post("/challenge", &json!({ "sitekey": "unknown" }));
+            let reply = connection.post("/challenge", &json!({ "method": "unknown" }));
             assert_eq!(reply.status, 400);
         }
         assert_eq!(connection.post("/challenge", &json!({})).status, 503);

@@ -18,5 +18,6 @@ mod readiness;
 mod replica;
 mod replicas;
 mod secrecy;
+mod sites;
 mod stored_99ea16b;
 mod stored_d423895;

@@ -9,6 +9,8 @@ use toml::Value;
 
 use super::Reader;
 
+pub const MAX_DURATION_SECONDS: u32 = 86_400;
+
 /// Replaces a default with the value that was read, if there is one.
 pub fn update<T>(setting: &mut T, value: Option<T>) {
     if let Some(value) = value {
@@ -64,7 +66,7 @@ impl Reader<'_> {
 
     /// Whole seconds, from `least` up to a day.
     pub fn duration(&mut self, key: &'static str, least: u32) -> Option<Duration> {
-        let seconds = self.whole_seconds(key, least..=86_400)?;
+        let seconds = self.whole_seconds(key, least..=MAX_DURATION_SECONDS)?;
         Some(Duration::from_secs(seconds.into()))
     }
 

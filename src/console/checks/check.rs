@@ -17,7 +17,7 @@ pub enum Level {
 
 #[derive(Serialize)]
 pub struct Check {
-    check: &'static str,
+    pub check: &'static str,
     pub level: Level,
     pub site: Option<String>,
     problem: String,

@@ -6,7 +6,7 @@ mod gate;
 
 use self::check::{Check, Level, MAX_CHECKS, times};
 use super::history::{Figures, History, Scope, Window};
-use crate::config::{Config, TEST_KEYS_WARNING};
+use crate::config::{Config, ConsoleSites, TEST_KEYS_WARNING};
 use crate::policy::ConsoleRules;
 use crate::policy::site::{Hostname, Site};
 use crate::store::{self, Storage};
@@ -21,6 +21,7 @@ pub async fn all(
     config: &Config,
     history: &History,
     rules: &ConsoleRules,
+    sites: &ConsoleSites,
     storage: &Storage,
     site: Option<&Site>,
 ) -> Vec<Check> {
@@ -47,14 +48,62 @@ pub async fn all(
     }
     if let Some(damage) = storage.archive.damage() {
         let problem = format!("Stored data may be lost: {damage}.");
-        let fix = "Look whether any block is missing, and start it again. This check clears at the next restart.";
+        let fix = "Look whether any site or block is missing. The command sudoku-captcha import restores sites. This check clears at the next restart.";
         checks.push(Check::new("damaged-data", Level::Error, problem, fix));
     }
+    checks.extend(of_stored_sites(config, sites, storage).await);
     checks.extend(of_config(config));
     checks.extend(history.reload_fault().await.as_deref().map(failed_reload));
     checks.extend(traffic.unwrap_or_default());
     checks.sort_by_key(|check| check.level);
     checks
+}
+
+/// What a site's token is shown: that site's checks, and whether the service fails.
+pub fn only_of(key: &str, checks: Vec<Check>) -> Vec<Check> {
+    let is_down = checks
+        .iter()
+        .any(|check| check.check == "store" && check.level == Level::Error);
+    let problem = "The service has a fault, so nobody can pass.";
+    let outage =
+        is_down.then(|| Check::new("service", Level::Error, problem, "Tell its operator."));
+    let own = checks
+        .into_iter()
+        .filter(|check| check.site.as_deref() == Some(key));
+    outage
+        .into_iter()
+        .chain(own.map(|check| check.with_lines(None)))
+        .collect()
+}
+
+async fn of_stored_sites(
+    config: &Config,
+    sites: &ConsoleSites,
+    storage: &Storage,
+) -> Option<Check> {
+    if let Some(fault) = sites.fault() {
+        let problem = format!(
+            "The console's sites cannot be changed, and a restart would put them out of force: {fault}."
+        );
+        return Some(Check::new(
+            "sites",
+            Level::Error,
+            problem,
+            "Nothing writes over them meanwhile.",
+        ));
+    }
+    // A folder that fails has the check `not-saved`.
+    if config.sites.from_console.is_empty() || !storage.archive.is_shared() {
+        return None;
+    }
+    let reason = storage.archive.why_transient().await.ok()??;
+    let problem = format!("The console's sites may be lost: {reason}.");
+    Some(Check::new(
+        "sites",
+        Level::Error,
+        problem,
+        "Until then, keep a backup from sudoku-captcha export.",
+    ))
 }
 
 fn of_config(config: &Config) -> Vec<Check> {
@@ -189,11 +238,14 @@ fn refused_origins(config: &Config, day: &Figures) -> Vec<Check> {
             "Pages on {hostname} were refused {} in the last day, because that is not among the site's hostnames.",
             times(row.counts.refused)
         );
-        let advice = site.hint_for(hostname).unwrap_or("add it to the site's hostnames and reload".into());
+        let advice = site.hint_for(hostname).unwrap_or_else(|| match site.record {
+            Some(_) => "add it to the site's hostnames".into(),
+            None => "add it to the site's hostnames and reload".into(),
+        });
         let fix = format!("If the page is yours: {advice}. If not, somebody else is using your site key, and is rightly refused.");
         // Anybody can send any name, so only a plain one is offered for pasting.
         let lines = match Hostname::parse(hostname) {
-            Ok(added @ Hostname::Exact(_)) if hostname != crate::policy::site::OPAQUE => {
+            Ok(added @ Hostname::Exact(_)) if site.record.is_none() && hostname != crate::policy::site::OPAQUE => {
                 let names = site.hostnames.iter().chain([&added]).map(ToString::to_string);
                 Some(format!("hostnames = {:?}", Vec::from_iter(names)))
             }

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::merge::Merge;
 use crate::clock::{HOUR, Millis};
-use crate::digest::Digest;
-use crate::secret::Secret;
+use crate::secret::{Fingerprint, Secret};
 use crate::telemetry::ProxyFault;
 
 /// How long a site's status outlasts its latest request, and the use of a secret is remembered.
 pub const STATUS_LIFE: Millis = 90 * 24 * HOUR;
+/// A site's token can make secrets without end.
+const MAX_SECRETS: usize = 100;
 const MAX_PROXY_FAULTS: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,25 +24,13 @@ pub struct Status {
     pub last_load: Option<(Millis, Option<String>)>,
 }
 
-/// A hash that identifies a secret even if its position in the config changes. Four bytes are far too
-/// few to reveal the secret.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Fingerprint([u8; 4]);
-
-impl Fingerprint {
-    fn of(secret: &Secret) -> Self {
-        let Digest(bytes) = Digest::of("secret use", &[secret.expose().as_bytes()]);
-        Self(std::array::from_fn(|index| bytes[index]))
-    }
-}
-
 impl Status {
     pub fn note_secret(&mut self, secret: &Secret, now: Millis) {
-        self.secrets.insert(Fingerprint::of(secret), now);
+        self.secrets.insert(secret.fingerprint(), now);
     }
 
-    pub fn last_use(&self, secret: &Secret) -> Option<Millis> {
-        self.secrets.get(&Fingerprint::of(secret)).copied()
+    pub fn last_use(&self, secret: Fingerprint) -> Option<Millis> {
+        self.secrets.get(&secret).copied()
     }
 
     pub fn note_proxy(&mut self, fault: ProxyFault, now: Millis) {
@@ -62,6 +51,11 @@ impl Status {
     pub fn forget_old(&mut self, now: Millis) {
         self.secrets
             .retain(|_, time| now.saturating_sub(*time) < STATUS_LIFE);
+        while self.secrets.len() > MAX_SECRETS
+            && let Some((&oldest, _)) = self.secrets.iter().min_by_key(|(_, time)| **time)
+        {
+            self.secrets.remove(&oldest);
+        }
         self.proxy_faults
             .retain(|_, time| now.saturating_sub(*time) < HOUR);
     }

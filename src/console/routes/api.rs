@@ -7,11 +7,16 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::de::DeserializeOwned;
 
-use crate::config::{Config, CurrentConfig};
+use super::caller::Caller;
+use super::throttle::Throttle;
+use crate::clock::Millis;
+use crate::config::{Config, ConsoleSites, CurrentConfig};
+use crate::console::changes::Changes;
 use crate::console::history::{Event, History};
 use crate::flow::Explainer;
 use crate::policy::ConsoleRules;
-use crate::policy::site::Site;
+use crate::policy::site::{Site, SiteSet};
+use crate::scheduler::FairQueue;
 use crate::site_id::SiteId;
 use crate::store::{Storage, StoreError};
 use crate::telemetry::Reference;
@@ -19,11 +24,56 @@ use crate::web::{ApiError, body, json, pages};
 
 pub struct Console {
     pub config: CurrentConfig,
+    pub sites: Arc<ConsoleSites>,
     pub history: Arc<History>,
+    pub changes: Changes,
     pub rules: Arc<ConsoleRules>,
     pub explainer: Explainer,
     /// Only to learn whether the stores work.
     pub storage: Arc<Storage>,
+    pub previews: FairQueue,
+    pub throttle: Throttle,
+}
+
+impl Console {
+    /// Refuses to make a site or a token where it is known that it would not last.
+    pub(super) async fn require_lasting(&self) -> Result<()> {
+        self.sites
+            .why_transient()
+            .await
+            .map_or(Ok(()), |reason| Err(not_saved(reason)))
+    }
+
+    pub(super) async fn change_sites<T>(
+        &self,
+        edit: impl Fn(&mut SiteSet, Millis) -> Result<T>,
+    ) -> Result<T> {
+        self.sites
+            .change(edit)
+            .await
+            .map_err(|error| not_saved(error.0))?
+    }
+
+    /// Logs and lists a change to a site or its tokens.
+    pub(super) async fn record(&self, caller: &Caller, site: &str, action: &str, detail: &str) {
+        let author = caller.author();
+        tracing::warn!(
+            action,
+            site,
+            detail,
+            by = author.name,
+            token = author.token_id,
+            "the console changed a site"
+        );
+        self.changes
+            .record(author, Some(site), action, detail)
+            .await;
+    }
+}
+
+fn not_saved(cause: String) -> ApiError {
+    let message = format!("this cannot be saved, so nothing has changed: {cause}");
+    ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "not-saved", message)
 }
 
 pub type Shared = State<Arc<Console>>;
@@ -38,34 +88,27 @@ pub async fn read_json<T: DeserializeOwned>(body: Body) -> Result<T> {
     json::parse(&body::read(body).await?)
 }
 
-/// No key means all sites.
-pub fn find_site<'a>(config: &'a Config, key: Option<&str>) -> Result<Option<&'a Site>> {
-    let key = key.map(str::trim).filter(|key| !key.is_empty());
-    let unknown = || {
-        ApiError::new(
-            StatusCode::BAD_REQUEST,
-            "unknown-sitekey",
-            "no site has this key",
-        )
-    };
-    key.map(|key| config.sites.by_label(key).ok_or_else(unknown))
-        .transpose()
-}
-
 /// A site's key, or `(removed)` if the site is no longer in the config.
 pub fn site_key(config: &Config, site: SiteId) -> &str {
     config.sites.by_id(site).map_or("(removed)", Site::label)
 }
 
 /// The refusals with a reference, as somebody typed it. There is rarely more than one.
-pub async fn find_refusals(console: &Console, reference: &str) -> Result<Vec<Event>> {
+pub async fn find_refusals(
+    console: &Console,
+    caller: &Caller,
+    reference: &str,
+) -> Result<Vec<Event>> {
     let Some(reference) = Reference::parse(reference) else {
         return Ok(Vec::new());
     };
-    let sites = Vec::from_iter(console.config.get().sites.distinct().map(|site| site.id));
+    let mut sites = Vec::from_iter(console.config.get().sites.distinct().map(|site| site.id));
+    sites.retain(|&site| caller.sees(Some(site)));
     console.history.catch_up().await;
     let found = console.history.find(reference, &sites).await;
-    found.map_err(unavailable)
+    let mut found = found.map_err(unavailable)?;
+    found.retain(|event| caller.sees(event.site));
+    Ok(found)
 }
 
 /// Unlike a visitor, the operator is told the cause.

@@ -2,15 +2,24 @@
 
 mod access;
 mod api;
+mod caller;
+mod changes;
 mod events;
 mod explain;
 mod gate;
 mod new_rule;
 mod page;
+mod preview;
 mod router;
 mod rules;
+mod session;
 mod setup;
+mod site_edits;
+mod sites;
 mod summary;
+mod throttle;
+mod tokens;
 
 pub use api::Console;
+pub use preview::MAX_WAITING_PREVIEWS;
 pub use router::routes;

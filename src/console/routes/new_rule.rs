@@ -7,6 +7,7 @@ use ipnet::IpNet;
 use serde::Deserialize;
 
 use super::api::{Console, Result, find_refusals, read_json};
+use super::caller::Caller;
 use crate::config::Config;
 use crate::console::mailbox_id;
 use crate::policy::address::{GeoIp, Target};
@@ -82,11 +83,11 @@ pub async fn attack(body: Body) -> Result<NewRule> {
     })
 }
 
-pub async fn allowance(console: &Console, body: Body) -> Result<NewRule> {
+pub async fn allowance(console: &Console, caller: &Caller, body: Body) -> Result<NewRule> {
     let request: Allowance = read_json(body).await?;
     let network = match (request.network, request.r#ref) {
         (Some(network), None) => range(&network).map_err(ApiError::bad_request)?,
-        (None, Some(reference)) => network_of_refusal(console, &reference).await?,
+        (None, Some(reference)) => network_of_refusal(console, caller, &reference).await?,
         _ => return Err(ApiError::bad_request("send either `network` or `ref`")),
     };
     let people = u32::try_from(request.people).ok();
@@ -111,8 +112,8 @@ fn range(text: &str) -> std::result::Result<IpNet, String> {
 }
 
 /// The console keeps no visitor's whole address, so this is a /24 or a /48.
-async fn network_of_refusal(console: &Console, reference: &str) -> Result<IpNet> {
-    let refusals = find_refusals(console, reference).await?;
+async fn network_of_refusal(console: &Console, caller: &Caller, reference: &str) -> Result<IpNet> {
+    let refusals = find_refusals(console, caller, reference).await?;
     let refusal = refusals.first().ok_or_else(|| {
         ApiError::bad_request(
             "no refusal has this reference; refusals are kept for a day, and in a flood only some are",

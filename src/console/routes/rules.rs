@@ -6,13 +6,17 @@ use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde_json::{Value, json};
 
-use super::api::{Result, Shared, find_site, site_key, unavailable};
+use super::api::{Console, Result, Shared, site_key, unavailable};
+use super::caller::{Caller, forbidden};
 use super::new_rule;
 use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
 use crate::console::{config_lines, mailbox_id};
 use crate::policy::site::Site;
-use crate::policy::{Action, Changed, Domain, EmailTarget, MAX_BLOCKS, MAX_DURATION, RuleRecord};
+use crate::policy::{
+    Action, Changed, Domain, EmailTarget, MAX_BLOCKS, MAX_DURATION, OWN_BLOCKS, RuleRecord,
+};
+use crate::site_id::SiteId;
 use crate::web::ApiError;
 
 const MAX_SECONDS: u64 = MAX_DURATION / SECOND;
@@ -45,30 +49,34 @@ impl List {
 
 pub(super) async fn list(
     State(console): Shared,
+    Extension(caller): Extension<Caller>,
     Extension(list): Extension<List>,
 ) -> Result<Json<Value>> {
     let (config, rules) = (
         console.config.get(),
         console.rules.list().await.map_err(unavailable)?,
     );
-    let wanted = rules.iter().filter(|rule| List::of(rule) == list);
+    let wanted = rules
+        .iter()
+        .filter(|rule| List::of(rule) == list && caller.sees(rule.site));
     Ok(Json(
-        json!({ list.name(): Vec::from_iter(wanted.map(|rule| describe(&config, rule))) }),
+        json!({ list.name(): Vec::from_iter(wanted.map(|rule| describe(&config, &caller, rule))) }),
     ))
 }
 
 pub(super) async fn start(
     State(console): Shared,
+    Extension(caller): Extension<Caller>,
     Extension(list): Extension<List>,
     body: Body,
 ) -> Result<Json<Value>> {
     let config = console.config.get();
     let request = match list {
         List::Blocks => new_rule::block(&config, body).await?,
-        List::Allowances => new_rule::allowance(&console, body).await?,
+        List::Allowances => new_rule::allowance(&console, &caller, body).await?,
         List::Attacks => new_rule::attack(body).await?,
     };
-    let site = find_site(&config, request.site.as_deref())?;
+    let site = caller.find_site(&config, request.site.as_deref())?;
     if site.is_none() && request.site.is_some() {
         return Err(ApiError::bad_request(
             "site is empty; leave it out to act on all sites",
@@ -84,37 +92,62 @@ pub(super) async fn start(
             "seconds must be from 1 to {MAX_SECONDS}, which is 30 days"
         )));
     }
-    let started = console.rules.start(
-        request.action,
-        site.map(|site| site.id),
-        request.seconds * SECOND,
-    );
-    let changed = started.await.map_err(unavailable)?.ok_or_else(|| {
-        ApiError::bad_request(format!("{MAX_BLOCKS} blocks and allowances are in force, which is the most; move some into a list in the config"))
+    let (action, duration) = (request.action, request.seconds * SECOND);
+    let started = match caller.own_key() {
+        Some(key) => {
+            console
+                .rules
+                .start_own(action, SiteId::of(key), duration)
+                .await
+        }
+        None => {
+            console
+                .rules
+                .start(action, site.map(|site| site.id), duration)
+                .await
+        }
+    };
+    let changed = started.map_err(unavailable)?.ok_or_else(|| {
+        ApiError::bad_request(match caller {
+            Caller::Operator => format!("{MAX_BLOCKS} blocks and allowances are in force, which is the most; move some into a list in the config"),
+            Caller::Site(_) => format!("this site has {OWN_BLOCKS} blocks and allowances, which is the most; end some"),
+        })
     })?;
-    confirm(&config, changed, "started", "a restart will end it")
+    confirm(
+        &console,
+        &caller,
+        changed,
+        "started",
+        "a restart will end it",
+    )
+    .await
 }
 
 pub(super) async fn end(
     State(console): Shared,
+    Extension(caller): Extension<Caller>,
     Extension(list): Extension<List>,
     Path(id): Path<String>,
 ) -> Result<Json<Value>> {
-    let matches = |rule: &RuleRecord| id_of(rule) == id && List::of(rule) == list;
+    let matches =
+        |rule: &RuleRecord| id_of(rule) == id && List::of(rule) == list && caller.sees(rule.site);
     let changed = console.rules.end(matches).await.map_err(unavailable)?;
-    let gone = || {
-        ApiError::new(
+    let gone = || match caller {
+        Caller::Operator => ApiError::new(
             StatusCode::NOT_FOUND,
             "not-found",
             "it has ended already, or the id is wrong",
-        )
+        ),
+        Caller::Site(_) => forbidden(),
     };
     confirm(
-        &console.config.get(),
+        &console,
+        &caller,
         changed.ok_or_else(gone)?,
         "ended",
         "a restart will bring it back",
     )
+    .await
 }
 
 fn id_of(rule: &RuleRecord) -> String {
@@ -152,18 +185,31 @@ fn domain_of(rule: &RuleRecord) -> Option<&str> {
     .map(Domain::as_str)
 }
 
-/// Logs a change, and tells the operator whether it is saved.
-fn confirm(
-    config: &Config,
+/// What a rule is about, for the list of changes.
+fn summarise(rule: &RuleRecord) -> String {
+    let target = match (mailbox_of(rule), domain_of(rule)) {
+        (Some(_), domain) => Some(format!("a mailbox at {}", domain.unwrap_or("no domain"))),
+        (None, domain) => domain.map(String::from).or(network_of(rule)),
+    };
+    let people = people_of(rule).map(|people| format!("{people} people"));
+    let until = format!("until {}", rfc3339(rule.until));
+    Vec::from_iter([target, people, Some(until)].into_iter().flatten()).join(", ")
+}
+
+/// Logs and lists a change, and tells the caller whether it is saved.
+async fn confirm(
+    console: &Console,
+    caller: &Caller,
     Changed { rule, saved }: Changed,
     verb: &str,
     if_unsaved: &str,
 ) -> Result<Json<Value>> {
+    let (config, author) = (&console.config.get(), caller.author());
     let site = rule.site.map(|site| site_key(config, site));
-    let what = match List::of(&rule) {
-        List::Blocks => "a block",
-        List::Allowances => "an allowance",
-        List::Attacks => "\"under attack\"",
+    let (noun, what) = match List::of(&rule) {
+        List::Blocks => ("block", "a block"),
+        List::Allowances => ("allowance", "an allowance"),
+        List::Attacks => ("attack", "\"under attack\""),
     };
     tracing::warn!(
         id = id_of(&rule),
@@ -173,10 +219,17 @@ fn confirm(
         domain = domain_of(&rule),
         site,
         until = rfc3339(rule.until),
+        by = author.name,
+        token = author.token_id,
         "the console {verb} {what}"
     );
+    let action = format!("{noun}-{verb}");
+    console
+        .changes
+        .record(author, site, &action, &summarise(&rule))
+        .await;
     saved
-        .map(|()| Json(describe(config, &rule)))
+        .map(|()| Json(describe(config, caller, &rule)))
         .map_err(|cause| {
             let message =
                 format!("{what} has {verb}, but that is not saved, so {if_unsaved}: {cause}");
@@ -184,7 +237,7 @@ fn confirm(
         })
 }
 
-fn describe(config: &Config, rule: &RuleRecord) -> Value {
+fn describe(config: &Config, caller: &Caller, rule: &RuleRecord) -> Value {
     json!({
         "id": id_of(rule),
         "network": network_of(rule),
@@ -193,6 +246,6 @@ fn describe(config: &Config, rule: &RuleRecord) -> Value {
         "domain": domain_of(rule),
         "site": rule.site.map(|site| site_key(config, site)),
         "until": rfc3339(rule.until),
-        "lines": config_lines::of(config, rule),
+        "lines": config_lines::of(config, rule).filter(|_| caller.is_operator()),
     })
 }

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use axum::Json;
 use axum::extract::{RawQuery, State};
+use axum::{Extension, Json};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::api::{Result, Shared, find_site, parameter, site_key, unavailable};
+use super::api::{Result, Shared, parameter, site_key, unavailable};
+use super::caller::Caller;
 use super::gate;
 use crate::clock::{Millis, SECOND, rfc3339};
 use crate::console::history::{Counts, Emails, Figures, Row, Scope, Summary, Window};
@@ -25,17 +26,23 @@ const METHODS: [PassMethod; 4] = [
 
 pub(super) async fn summary(
     State(console): Shared,
+    Extension(caller): Extension<Caller>,
     RawQuery(query): RawQuery,
 ) -> Result<Json<Value>> {
     let (config, history, query) = (console.config.get(), &console.history, query.as_deref());
-    let site = find_site(&config, parameter(query, "site").as_deref())?;
+    let site = caller.find_site(&config, parameter(query, "site").as_deref())?;
     let window = parameter(query, "window").map_or(Ok(Window::Hour), |name| {
         serde_json::from_value(name.into())
             .map_err(|_| ApiError::bad_request("window must be 1h, 24h or 7d"))
     })?;
     let scope = site.map(|site| site.id).into();
     history.catch_up().await;
-    let since = history.head(Scope::All).await.map_err(unavailable)?.since;
+    let counted = if caller.is_operator() {
+        Scope::All
+    } else {
+        scope
+    };
+    let since = history.head(counted).await.map_err(unavailable)?.since;
     let Summary { now, tally, chart } =
         history.summary(scope, window).await.map_err(unavailable)?;
     let undecided = history.undecided(scope, config.challenge_ttl.as_millis() as Millis);
@@ -67,7 +74,7 @@ pub(super) async fn summary(
         "actions": rows("action", actions(figures), String::clone),
         "sites": rows("site", figures.sites.rows(), |&site| site_key(&config, site)),
         "refusals": refusals(figures),
-        "rules": rules(figures),
+        "rules": rules(figures, |name| caller.sees_rule(&config, name)),
         "networks": networks(locations.networks.rows()),
         "asns": geoip.has_asn().then(|| networks(locations.asns.rows())),
         "countries": geoip.has_country().then(|| networks(locations.countries.rows())),
@@ -158,8 +165,8 @@ fn refusals(figures: &Figures) -> Vec<Value> {
     rows.collect()
 }
 
-fn rules(figures: &Figures) -> Vec<Value> {
-    let rows = most_first(&figures.rules);
+fn rules(figures: &Figures, is_shown: impl Fn(&str) -> bool) -> Vec<Value> {
+    let rows = most_first(&figures.rules).filter(|((rule, _), _)| is_shown(rule));
     rows.map(|((rule, then), count)| json!({ "rule": rule, "then": then, "count": count }))
         .collect()
 }

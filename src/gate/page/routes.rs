@@ -33,7 +33,7 @@ async fn has_pass(
     Path(key): Path<String>,
     head: Parts,
 ) -> Result<Json<Value>, ApiError> {
-    let config = gate.config.get();
+    let config = gate.sites.config().await;
     let has_pass = form(&gate, &config, &key, head)?.has_pass().await?;
     Ok(Json(json!({ "has_pass": has_pass })))
 }
@@ -44,7 +44,7 @@ async fn report_unaccepted(
     Path(key): Path<String>,
     head: Parts,
 ) -> Result<Json<Value>, ApiError> {
-    let config = gate.config.get();
+    let config = gate.sites.config().await;
     let form = form(&gate, &config, &key, head)?;
     let reference = form.report_unaccepted(form.has_pass().await?);
     Ok(Json(json!({ "ref": reference.to_string() })))
@@ -55,7 +55,9 @@ async fn open(
     Path(key): Path<String>,
     head: Parts,
 ) -> Result<Response, ApiError> {
-    Ok(form(&gate, &gate.config.get(), &key, head)?.open().await)
+    Ok(form(&gate, &*gate.sites.config().await, &key, head)?
+        .open()
+        .await)
 }
 
 async fn submit(
@@ -65,7 +67,7 @@ async fn submit(
 ) -> Result<Response, ApiError> {
     let (head, content) = post.into_parts();
     let fields = body::read(content).await?;
-    Ok(form(&gate, &gate.config.get(), &key, head)?
+    Ok(form(&gate, &*gate.sites.config().await, &key, head)?
         .submit(&fields)
         .await)
 }
@@ -75,7 +77,9 @@ async fn confirm(
     Path(key): Path<String>,
     head: Parts,
 ) -> Result<Response, ApiError> {
-    Ok(form(&gate, &gate.config.get(), &key, head)?.confirm().await)
+    Ok(form(&gate, &*gate.sites.config().await, &key, head)?
+        .confirm()
+        .await)
 }
 
 fn form<'a>(
@@ -84,7 +88,10 @@ fn form<'a>(
     key: &str,
     head: Parts,
 ) -> Result<Form<'a>, Refusal> {
-    let site = config.sites.by_key(key).ok_or(Refusal::UnknownSitekey)?;
+    let site = config
+        .sites
+        .by_key(key)
+        .ok_or_else(|| config.missing_site(Refusal::UnknownSitekey))?;
     site.gate.as_ref().ok_or(Refusal::NotGated)?;
     let request = gate.request(config, head);
     Ok(Form {

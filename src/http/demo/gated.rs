@@ -15,7 +15,7 @@ use crate::web::pages::Html;
 pub const PATH: &str = "/demo/gated";
 
 pub(super) async fn page(State(gate): State<Arc<Gate>>, head: Parts) -> Response {
-    let config = gate.config.get();
+    let config = gate.sites.config().await;
     let Some(site) = config.sites.by_key(DEMO_GATE_KEY) else {
         return ApiError::not_found().await.into_response();
     };

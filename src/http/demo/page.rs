@@ -10,6 +10,7 @@ use axum::routing::{get, post};
 use minijinja::context;
 
 use super::gated;
+use super::setup::PLACEHOLDER;
 use super::signup::{self, SignUp};
 use crate::config::CurrentConfig;
 use crate::gate::Gate;
@@ -23,8 +24,7 @@ use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 const OWN: &[File] = embed!("demo": "demo.css", "main.js");
 
 /// `api` is the service's own routes.
-pub fn routes(gate: Arc<Gate>, api: Router) -> Router {
-    let config = gate.config.clone();
+pub fn routes(config: CurrentConfig, gate: Arc<Gate>, api: Router) -> Router {
     let sign_up = post(signup::submit).with_state(SignUp {
         config: config.clone(),
         api,
@@ -61,7 +61,7 @@ async fn page(State(config): State<CurrentConfig>) -> Html {
         .map(|kind| vec![kind.name(), kind.spec().title]);
     let values = context! {
         has_play => config.startup.play,
-        sitekey => config.sites.configured[0].key.as_str(),
+        sitekey => config.sites.requested("").map_or(PLACEHOLDER, |site| &site.key),
         is_trial => config.is_trial,
         listen => config.startup.listen.to_string(),
         trial_secrets => serde_json::json!(trial_secrets).to_string(),

@@ -18,6 +18,9 @@ use crate::policy::site::{Hostname, LOCAL_NAMES};
 use crate::web::ApiError;
 use crate::web::pages::{self, File, Html, SNIPPETS, embed};
 
+/// Stands in where the file has no site. The keys of the console's sites are not shown to strangers.
+pub const PLACEHOLDER: &str = "YOUR-SITE-KEY";
+
 const OWN: &[File] = embed!("demo": "demo.css", "setup.js");
 
 /// The page is a fallback, so that an application which merges the router can have its own `/`.
@@ -69,7 +72,12 @@ fn page(config: &Config, uri: &Uri) -> Html {
         theme => option("theme", &["light", "dark"]),
         lang => option("lang", LANGUAGES),
         mode => made.map_or("", |site| site.mode.name()),
-        sitekey => made.filter(|_| sites.len() > 1).map_or("", |site| &site.key),
+        has_site => !sites.is_empty(),
+        sitekey => match sites.len() {
+            0 => PLACEHOLDER,
+            1 => "",
+            _ => made.map_or("", |site| &site.key),
+        },
     };
     Html::render("setup.html", values)
 }

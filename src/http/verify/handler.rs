@@ -58,7 +58,8 @@ pub async fn verify(
             idempotency_key: key,
             ..fields.input()
         };
-        api.flow.verifier.verify(&api.config.get(), &input).await
+        let config = api.sites.config().await;
+        api.flow.verifier.verify(&config, &input).await
     });
     match verdict.await {
         Ok(redeemed) => Json(Verdict::accepted(redeemed, dialect)).into_response(),

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use super::gate::GateSettings;
 use super::hostname::Hostname;
+use super::record::SiteRecord;
+use crate::clock::Millis;
 use crate::policy::email::DomainList;
 use crate::puzzle::Kind;
 use crate::render::{Distortion, Pack};
@@ -43,7 +45,10 @@ pub struct Site {
     pub id: SiteId,
     /// What visitors know the site as.
     pub name: Option<String>,
+    /// Empty for a site from the console, whose `record` has their hashes.
     pub secrets: Vec<Secret>,
+    /// `None` unless the site was made in the console.
+    pub record: Option<Arc<SiteRecord>>,
     pub hostnames: Vec<Hostname>,
     pub kind: Kind,
     pub blanks: u8,
@@ -68,7 +73,13 @@ pub struct Site {
 impl Site {
     /// Only the site of the test keys has no secret of its own.
     pub fn is_test(&self) -> bool {
-        self.secrets.is_empty()
+        self.secrets.is_empty() && self.record.is_none()
+    }
+
+    /// Whether this is a rotated secret whose grace period is over.
+    pub fn has_ended(&self, secret: &Secret, now: impl Fn() -> Millis) -> bool {
+        let mut stored = self.record.iter().flat_map(|record| &record.secrets);
+        stored.any(|stored| stored.hash == secret.to_hash() && !stored.is_live(now()))
     }
 
     pub fn is_demo(&self) -> bool {
@@ -94,6 +105,7 @@ impl Site {
             key,
             name: None,
             secrets: Vec::new(),
+            record: None,
             hostnames: Vec::new(),
             kind,
             blanks: kind.spec().default_blanks,

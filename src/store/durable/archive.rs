@@ -16,6 +16,8 @@ const LEAST_SKEW: u64 = 1500;
 const ATTEMPTS: u32 = 8;
 /// How long the copy of a damaged document is kept.
 const COPY_LIFE: Millis = 30 * 24 * HOUR;
+/// How long a change waits for a slow disk before the operator is told that it is not saved.
+const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Archive {
     documents: Arc<dyn Documents>,
@@ -40,6 +42,10 @@ pub struct Found {
 }
 
 impl Found {
+    pub fn data(&self) -> Option<&[u8]> {
+        self.data.as_deref()
+    }
+
     pub fn replace(&self, value: &impl Versioned, expires: Millis) -> Document {
         Document {
             name: self.name.clone(),
@@ -173,6 +179,22 @@ impl Archive {
     /// Returns once all that was written would outlast a crash of this process.
     pub async fn save(&self) -> Result<()> {
         self.documents.save(self.now()).await
+    }
+
+    /// Like [`save`](Self::save), for a change whose author is waiting.
+    pub async fn save_in_time(&self) -> Result<()> {
+        let saved = tokio::time::timeout(SAVE_TIMEOUT, self.save()).await;
+        saved.unwrap_or_else(|_| Err(StoreError("the disk is too slow".into())))
+    }
+
+    /// Why a document with no expiry would not last, if that is known, and what to change.
+    pub async fn why_transient(&self) -> Result<Option<String>> {
+        match self.save_in_time().await {
+            Ok(()) => self.documents.why_transient().await,
+            Err(error) => Ok(Some(format!(
+                "{error}; free some space, correct the folder's rights, or set data_dir to another"
+            ))),
+        }
     }
 
     /// Records how the latest attempt to save went, and logs a failure.

@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use crate::clock::Millis;
 use crate::store::Result;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Document {
     pub name: String,
     /// The first byte is the version of its format.
@@ -49,6 +49,11 @@ pub trait Documents: Send + Sync {
     /// first call also reads what an earlier process saved.
     async fn save(&self, _now: Millis) -> Result<()> {
         Ok(())
+    }
+
+    /// Why a document with no expiry would not last, if that is known, and what to change.
+    async fn why_transient(&self) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// A damaged file that was found, and what became of it.

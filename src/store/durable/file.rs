@@ -23,6 +23,8 @@ const FORMAT: TableDefinition<&str, u8> = TableDefinition::new("format");
 const DOCUMENTS: TableDefinition<&str, (Millis, &[u8])> = TableDefinition::new("documents");
 /// Small, because the documents are read only once.
 const CACHE_BYTES: usize = 1 << 20;
+/// How often a file is read again because it changed while it was read.
+const PEEK_ATTEMPTS: u32 = 10;
 
 type RedbResult<T> = std::result::Result<T, Error>;
 
@@ -68,7 +70,7 @@ impl File {
         if self.is_missing() {
             if self.folder.stamp_of(MOVED).is_some() {
                 tracing::warn!(
-                    "the blocks and figures of {} were moved to Redis, and do not come back from there",
+                    "the sites, blocks and figures of {} were moved to Redis, and do not come back from there",
                     self.folder.path.display()
                 );
             }
@@ -81,6 +83,21 @@ impl File {
         match read {
             Err(error) if is_damage(&error) => self.set_aside(&error, now).map(|()| Vec::new()),
             read => read.map_err(|error| self.folder.cannot("open", NAME, error)),
+        }
+    }
+
+    /// Like [`read`](Self::read), beside a process that may be writing. `None` if there is no file.
+    pub fn peek(&self, now: Millis) -> Result<Option<Vec<Document>>> {
+        let mut attempts = 0..PEEK_ATTEMPTS;
+        loop {
+            let stamp = self.folder.stamp_of(NAME);
+            return match self.read_a_copy(now) {
+                _ if stamp != self.folder.stamp_of(NAME) && attempts.next().is_some() => continue,
+                Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => Ok(None),
+                read => read
+                    .map(Some)
+                    .map_err(|error| self.folder.cannot("read", NAME, error)),
+            };
         }
     }
 

@@ -51,6 +51,25 @@ impl LocalDocuments {
             ..Self::default()
         }
     }
+
+    /// With no file.
+    pub(super) fn holding(documents: Vec<Document>) -> Self {
+        let local = Self::default();
+        let named = documents
+            .into_iter()
+            .map(|document| (document.name.clone(), document));
+        lock(&local.memory).documents.extend(named);
+        local
+    }
+
+    /// The documents that were written and that no file has.
+    pub(super) fn written(&self) -> Vec<Document> {
+        let changes = lock(&self.memory).take_changes(false);
+        changes
+            .into_iter()
+            .filter_map(|(_, document)| document)
+            .collect()
+    }
 }
 
 impl Memory {
@@ -176,6 +195,11 @@ impl Documents for LocalDocuments {
             saved.unwrap_or(Ok(()))
         };
         blocking(save).await
+    }
+
+    async fn why_transient(&self) -> Result<Option<String>> {
+        let reason = "nothing is kept on disk; set data_dir";
+        Ok(self.disk.is_none().then(|| reason.into()))
     }
 
     fn damage(&self) -> Option<String> {

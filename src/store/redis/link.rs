@@ -14,9 +14,9 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use super::connection::{LinkResult, describe, within};
-use super::script;
 use super::settings::Settings;
 use super::supervisor::{Status, Supervisor};
+use super::{persistence, script};
 use crate::store::{Result, StoreError};
 
 pub struct Link {
@@ -58,6 +58,14 @@ impl Link {
     /// The outcome of the latest check. This sends no command, so a probe may ask at any rate.
     pub async fn ready(&self) -> Result<()> {
         self.in_time(self.checked_master()).await.map(drop)
+    }
+
+    pub async fn why_transient(&self) -> Result<Option<String>> {
+        self.in_time(async {
+            let reason = persistence::why_transient(&mut self.checked_master().await?).await;
+            reason.map_err(|error| describe(&self.settings, &error))
+        })
+        .await
     }
 
     pub fn connections(&self) -> u64 {

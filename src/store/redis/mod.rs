@@ -9,6 +9,7 @@ mod cluster;
 mod connection;
 mod generation;
 mod link;
+mod persistence;
 mod records;
 mod script;
 mod sentinel;

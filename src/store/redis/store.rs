@@ -215,6 +215,10 @@ impl Documents for RedisStore {
         self.link.connections()
     }
 
+    async fn why_transient(&self) -> Result<Option<String>> {
+        self.link.why_transient().await
+    }
+
     async fn write_if(
         &self,
         expected: Option<&[u8]>,

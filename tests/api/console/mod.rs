@@ -2,6 +2,7 @@
 
 mod access;
 mod allowances;
+mod backups;
 mod crowds;
 mod events;
 mod figures;
@@ -11,6 +12,9 @@ mod mailboxes;
 mod process;
 mod rules;
 mod setup;
+mod site_tokens;
+mod sites;
+mod sites_kept;
 
 use serde_json::{Value, json};
 use test_support::{CONSOLE_TOKEN, Reply};

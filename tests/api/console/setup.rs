@@ -83,7 +83,8 @@ async fn no_line_is_offered_that_would_drop_the_trusted_proxies() {
 async fn a_site_shows_whether_it_has_traffic() {
     let app = start("", "").await;
     let usage = async |site| app.read(&format!("setup?site={site}")).await["site"].clone();
-    let unused = json!({ "has_traffic": false, "secrets": [{ "position": 1, "last_used": null }] });
+    let secret = json!({ "position": 1, "created": null, "ends": null, "last_used": null });
+    let unused = json!({ "has_traffic": false, "secrets": [secret] });
     assert_eq!(usage("a").await, unused);
     app.challenge(json!({})).await;
     assert_eq!(usage("a").await["has_traffic"], true);

@@ -3,6 +3,7 @@
 mod cluster;
 mod connection;
 mod console;
+mod made_sites;
 pub mod mmdb;
 mod payments;
 mod process;
@@ -19,6 +20,7 @@ mod usage;
 pub use cluster::Cluster;
 pub use connection::Connection;
 pub use console::CONSOLE_TOKEN;
+pub use made_sites::{MadeSite, text, with_empty_console, without_sites};
 pub use payments::{CROWDED, paid_request, payment_for};
 pub use process::{signal, wait_until};
 pub use proxy::{Fault, FaultyProxy};
