@@ -21,8 +21,6 @@ COPY --from=build --chown=65532:65532 /out/root/ /
 VOLUME /data
 # PORT means every interface, and yields to a platform's own PORT and to the key `listen`.
 ENV PATH=/usr/local/bin PORT=8080 STATE_DIRECTORY=/data
-# A published port does not reach the container's loopback address, where the console would listen.
-ENV SUDOKU_CAPTCHA_CONSOLE_HOST=::
 USER 65532:65532
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=5s --start-period=20s CMD ["sudoku-captcha", "health"]

@@ -1,6 +1,6 @@
 //! The keys of the console.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::LazyLock;
 
 use super::listen::socket_address;
@@ -31,19 +31,7 @@ pub struct Token {
 /// `None` if the console is off. Call this before [`read_token`], which takes the token's keys away.
 pub fn read_settings(top: &mut Reader, is_trial: bool) -> Option<Settings> {
     let is_on = top.has(KEY) || top.has(FILE_KEY) || makes_up_token(top, is_trial);
-    // The container image sets this, since nothing outside a container reaches its loopback address.
-    let host = top.text("console_host", |text| {
-        let problem = |_| {
-            format!(
-                "{text:?} is not an IP address; write \"127.0.0.1\", or \"::\" for every interface"
-            )
-        };
-        text.parse::<IpAddr>().map_err(problem)
-    });
-    let listen = top.text("console_listen", |text| match text.parse() {
-        Ok(port) => Ok((host.unwrap_or(Ipv4Addr::LOCALHOST.into()), port).into()),
-        Err(_) => socket_address(text),
-    });
+    let listen = top.text("console_listen", socket_address);
     if listen.is_some() && !is_on {
         let is_off = "has no effect, since the console is off; set console_token to switch it on";
         top.warner("console_listen")(is_off.into());

@@ -26,7 +26,7 @@ fn the_config_of_init_leads_to_a_verified_pass_that_outlasts_a_kill() {
     let token = text(&json!(
         config.parse::<toml::Table>().unwrap()["console_token"]
     ));
-    let config = config.replace("console_listen = 8081", "console_listen = 0");
+    let config = config.replace(":8081\"", ":0\"");
     let easy = "[limits]\nno_puzzle_wait = 0\nno_puzzle_work = 0.001\nbase_work = 0.001";
     let mut server = Server::launch(&[], &own_address(), &(config + easy));
     assert!(
@@ -75,26 +75,6 @@ fn the_config_of_init_leads_to_a_verified_pass_that_outlasts_a_kill() {
     );
     server.start_again();
     assert_eq!(server.pass_on(&key, &secret), "success");
-}
-
-#[test]
-fn a_bare_console_port_is_on_the_host_that_the_image_sets() {
-    let dockerfile = include_str!("../../../Dockerfile");
-    assert!(dockerfile.contains("\nENV SUDOKU_CAPTCHA_CONSOLE_HOST=::\n"));
-    let line = [
-        "/usr/bin/env",
-        "SUDOKU_CAPTCHA_CONSOLE_HOST=127.0.0.9",
-        &binary(),
-    ];
-    for (listen, host) in [("0", "127.0.0.9:"), ("'127.0.0.1:0'", "127.0.0.1:")] {
-        let config = with_empty_console(&format!("console_listen = {listen}"));
-        let server = Server::run(&line, "127.0.0.1:0", &config);
-        assert!(
-            server
-                .address_after("the console is on: open http://")
-                .starts_with(host)
-        );
-    }
 }
 
 #[test]
