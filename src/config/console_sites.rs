@@ -106,7 +106,7 @@ impl ConsoleSites {
     /// Why a new site or token would not last, if that is known, and what to change.
     pub async fn why_transient(&self) -> Option<String> {
         if self.config.get().is_trial {
-            return Some("this is a trial, which keeps nothing; write a config with `sudoku-captcha init`, and start the service with it".into());
+            return Some("this is a trial, which keeps nothing; write a config with `sudoku-captcha init`, and start the service with it, or set SUDOKU_CAPTCHA_SERVICE_KEY".into());
         }
         let reason = self.archive.why_transient().await;
         reason.unwrap_or_else(|error| Some(error.0))

@@ -140,7 +140,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.table.contains_key(key) || self.variable(key).is_some()
+        self.file_has(key) || self.variable(key).is_some()
+    }
+
+    pub fn file_has(&self, key: &str) -> bool {
+        self.table.contains_key(key)
     }
 
     /// Whether the file or a variable gives this key a text other than this one.

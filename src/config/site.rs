@@ -21,13 +21,6 @@ const KEY_FIX: &str = "`sudoku-captcha new-site HOSTNAME` makes one";
 const SECRETS_FIX: &str =
     "set it, secret_files or SUDOKU_CAPTCHA_SECRET; `sudoku-captcha new-site HOSTNAME` makes one";
 pub const HOSTNAMES_FIX: &str = "list the names of the pages that show the widget";
-/// A config with any of these keys is meant to last, and so is no trial even with no site.
-const LASTING_KEYS: [&str; 4] = [
-    "console_token",
-    "console_token_file",
-    "service_key",
-    "service_key_file",
-];
 
 /// Made once for each process, so that it survives a reload.
 static TRIAL_SECRET: LazyLock<Secret> = LazyLock::new(Secret::random);
@@ -46,8 +39,7 @@ pub fn read_all(
     let mut tables = top.tables("site");
     let is_set = ["secrets", "secret_files", "hostnames"].map(|key| tables[0].has(key));
     let has_site = tables[0].is_in_file() || is_set.contains(&true);
-    let is_lasting =
-        LASTING_KEYS.iter().any(|key| top.has(key)) || top.has_other_than("store", "memory");
+    let is_lasting = is_meant_to_last(top);
     let is_trial = !has_site && !is_lasting;
     if !has_site && is_lasting && !tables[0].has("key") {
         tables.clear();
@@ -78,6 +70,18 @@ pub fn read_all(
         Arc::new(site)
     };
     (sites.into_iter().map(finish).collect(), is_trial)
+}
+
+/// Such a config is no trial even with no site. A console token in a variable does not count, since that
+/// is how a trial gets a token of one's own.
+fn is_meant_to_last(top: &Reader) -> bool {
+    ["console_token", "console_token_file"]
+        .iter()
+        .any(|key| top.file_has(key))
+        || ["service_key", "service_key_file"]
+            .iter()
+            .any(|key| top.has(key))
+        || top.has_other_than("store", "memory")
 }
 
 /// Refuses a secret that is public, and warns of one that is weak.

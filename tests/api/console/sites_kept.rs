@@ -6,8 +6,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use test_support::{
-    Connection, SECRET, Server, binary, command, own_address, text, with_empty_console,
-    without_sites,
+    CONSOLE_TOKEN, Connection, SECRET, Server, binary, command, own_address, text,
+    with_empty_console, without_sites,
 };
 
 use super::sites::{file_site, start};
@@ -249,4 +249,22 @@ fn a_change_that_a_full_disk_refuses_never_takes_effect() {
     server.start_again();
     assert_eq!(server.site_names(), ["shop", "third"]);
     assert_eq!(server.pass_on(&site.key, &site.secret), "success");
+}
+
+#[test]
+fn a_token_in_a_variable_leaves_a_trial_a_trial_until_there_is_a_service_key() {
+    let token = format!("SUDOKU_CAPTCHA_CONSOLE_TOKEN={CONSOLE_TOKEN}");
+    let key = "SUDOKU_CAPTCHA_SERVICE_KEY=c7f1d2a94be0635871fd";
+    for (variables, statuses) in [(vec![&*token], [200, 503]), (vec![&token, key], [400, 200])] {
+        let binary = binary();
+        let line = [&["/usr/bin/env"], &*variables, &[&binary]].concat();
+        let server = Server::run(&line, "127.0.0.1:0", "");
+        assert_eq!(
+            [
+                server.ask_on("").status,
+                server.try_make_site("shop").status
+            ],
+            statuses
+        );
+    }
 }
