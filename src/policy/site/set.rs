@@ -49,7 +49,7 @@ impl SiteSet {
         Ok(())
     }
 
-    /// Removes a site's tokens too.
+    /// Removes a site's tokens too. Their marks get the time of the site's, which `is_revoked` relies on.
     pub fn remove_site(&mut self, key: &str, now: Millis) {
         self.sites.set(key, None, now);
         let tokens = self
@@ -64,9 +64,8 @@ impl SiteSet {
 
     /// Whether somebody deleted this token on its own, and not with its site.
     pub fn is_revoked(&self, token: &TokenRecord) -> bool {
-        let site_removed = self.sites.removed_at(&token.site);
         let removed = self.tokens.removed_at(&token.id);
-        removed.is_some_and(|time| site_removed.is_none_or(|site| time < site))
+        removed.is_some() && removed != self.sites.removed_at(&token.site)
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -147,6 +146,19 @@ mod tests {
             assert!(SiteSet::from_bytes(&changed).is_err(), "{at}");
             assert!(SiteSet::from_bytes(&bytes[..at]).is_err(), "{at}");
         }
+    }
+
+    #[test]
+    fn a_token_that_is_deleted_after_its_site_moved_to_the_file_is_revoked() {
+        let (mut moved, mut deleted) = (example(), example());
+        let token = moved.tokens.get("t").unwrap().clone();
+        moved.sites.set("k", None, 10);
+        moved.tokens.set("t", None, 20);
+        deleted.remove_site("k", 10);
+        assert_eq!(
+            [moved, deleted].map(|set| set.is_revoked(&token)),
+            [true, false]
+        );
     }
 
     #[test]
