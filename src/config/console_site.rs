@@ -1,5 +1,6 @@
 //! Reads the settings of a site from the console, as if they were a `[[site]]` block.
 
+use std::slice;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -26,6 +27,9 @@ const FIELDS: [&str; 9] = [
 ];
 /// Of one site's settings as JSON. Every replica reads all sites' after each change.
 const MAX_BYTES: usize = 4096;
+/// Of the patterns in `gate.open`, each from its first `*` on. A check may compare every byte of a path with
+/// every one of these.
+const MAX_WILDCARD_BYTES: usize = 256;
 
 /// Turnstile's clients take keys of any shape.
 pub const VENDORS: [(&str, Vendor); 3] = [
@@ -100,6 +104,12 @@ fn to_table(fields: &Fields, report: &Report) -> toml::Table {
         let problem = format!("take more than {MAX_BYTES} bytes; join hostnames or paths with a *");
         report.add("settings", problem);
     }
+    if wildcard_bytes(fields) > MAX_WILDCARD_BYTES {
+        let problem = format!(
+            "its patterns have more than {MAX_WILDCARD_BYTES} bytes from their first * on; shorten them, or put the site in the config file"
+        );
+        report.add("gate.open", problem);
+    }
     for (name, value) in &fields.0 {
         match (
             FIELDS.contains(&name.as_str()),
@@ -126,4 +136,16 @@ fn to_table(fields: &Fields, report: &Report) -> toml::Table {
         }
     }
     table
+}
+
+fn wildcard_bytes(fields: &Fields) -> usize {
+    let patterns = match fields.0.get("gate").map(|gate| &gate["open"]) {
+        Some(Value::Array(patterns)) => patterns,
+        Some(pattern) => slice::from_ref(pattern),
+        None => &[],
+    };
+    let texts = patterns.iter().filter_map(Value::as_str);
+    texts
+        .filter_map(|text| Some(text.len() - text.find('*')?))
+        .sum()
 }

@@ -72,6 +72,16 @@ fn settings_get_the_checks_and_the_messages_of_the_file() {
         ("hostnames", json!(many), "more than 4096 bytes"),
         ("name", json!(null), "name: is missing"),
         ("gate", json!("yes"), "must be an object"),
+        (
+            "gate",
+            json!({ "open": "*a".repeat(129) }),
+            "more than 256 bytes",
+        ),
+        (
+            "gate",
+            json!({ "open": vec!["/a/*.atom"; 43] }),
+            "more than 256 bytes",
+        ),
         ("vendor", json!("x"), "is not one of"),
     ] {
         let mut site = json!({ "name": "A", "hostnames": ["a.test"] });

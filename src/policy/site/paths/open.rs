@@ -2,6 +2,7 @@
 //! path is plain and decoded. The line begins with `nopage:` unless a forge could take the path for one of
 //! its pages, and then with `git:` if the client calls itself git.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex_automata::meta::Regex;
@@ -128,7 +129,8 @@ impl OpenPaths {
     /// With the paths that are always open.
     pub fn new(patterns: &[OpenPattern]) -> Result<Self, String> {
         let all = patterns.iter().map(|pattern| &*pattern.0).chain([ALWAYS]);
-        Self::compile(&Vec::from_iter(all).join("|"))
+        // A preset is long, so one that is listed many times would be slow to compile.
+        Self::compile(&Vec::from_iter(BTreeSet::from_iter(all)).join("|"))
     }
 
     fn compile(expression: &str) -> Result<Self, String> {
