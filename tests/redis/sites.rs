@@ -8,7 +8,7 @@ use test_support::{
     without_sites,
 };
 
-use crate::replica::PATIENT;
+use crate::replica::{PATIENT, documented_user};
 
 const DOCUMENT: &str = "sudoku-captcha:v1:d:sites";
 const LASTING: &str = "appendonly yes\nappendfsync always";
@@ -97,6 +97,19 @@ fn no_site_is_made_in_a_redis_that_would_lose_it() {
 
     let hosted = Redis::start("rename-command CONFIG \"\"");
     replica(&hosted.url()).make_site("shop");
+}
+
+#[test]
+fn the_documented_user_makes_no_site_until_redis_has_saved_something() {
+    let redis = Redis::start(documented_user());
+    let server = replica(&redis.url().replace("//", "//captcha:PASSWORD@"));
+    let refused = server.try_make_site("shop");
+    assert!(
+        refused.message().contains("has saved nothing"),
+        "{refused:?}"
+    );
+    redis.ask::<()>(&["SAVE"]);
+    server.make_site("shop");
 }
 
 #[test]
