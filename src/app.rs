@@ -28,6 +28,7 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(6);
 
 pub const FORMATS: Formats = Formats {
     record_version: flow::record::VERSION,
+    sites_document: ConsoleSites::DOCUMENT,
     merge: |name, stored, added| {
         ConsoleRules::merge_documents(name, stored, added)
             .or_else(|| ConsoleSites::merge_documents(name, stored, added))

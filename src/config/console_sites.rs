@@ -56,6 +56,8 @@ struct Stamp(u64);
 impl Versioned for Stamp {}
 
 impl ConsoleSites {
+    pub const DOCUMENT: &str = DOCUMENT;
+
     pub fn new(archive: Arc<Archive>, config: CurrentConfig) -> Arc<Self> {
         if archive.is_shared() {
             config.replace_stored(None);

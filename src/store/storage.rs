@@ -8,12 +8,12 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
-use super::Result;
 use super::durable::{Archive, File, LocalDocuments, MergeDocuments, clear_inbox, read_inbox};
 use super::error::blocking;
 use super::folder::DataFolder;
 use super::live::{Bounds, MemoryStore, Store, snapshot};
 use super::redis::{self, RedisStore};
+use super::{Result, StoreError};
 use crate::clock::Clock;
 
 /// Longer than a process takes to stop.
@@ -34,6 +34,8 @@ pub struct Formats {
     /// for a replica that knows the format.
     pub record_version: u8,
     pub merge: MergeDocuments,
+    /// A folder that has the document of this name is not moved to a Redis that would lose it.
+    pub sites_document: &'static str,
 }
 
 pub struct Storage {
@@ -52,7 +54,7 @@ enum Leftover {
     /// The documents from before a move to Redis.
     Documents {
         folder: Arc<DataFolder>,
-        merge: MergeDocuments,
+        formats: Formats,
         /// The names that Redis has already, which a second attempt must not add again.
         moved: HashSet<String>,
     },
@@ -81,7 +83,7 @@ impl Storage {
                 local: None,
                 leftover: Mutex::new(folder.map(|folder| Leftover::Documents {
                     folder,
-                    merge: formats.merge,
+                    formats,
                     moved: HashSet::new(),
                 })),
                 clock,
@@ -143,9 +145,9 @@ impl Storage {
             }
             Some(Leftover::Documents {
                 folder,
-                merge,
+                formats,
                 moved,
-            }) => self.move_documents(folder, *merge, moved).await?,
+            }) => self.move_documents(folder, *formats, moved).await?,
             None => {}
         }
         *leftover = None;
@@ -186,7 +188,7 @@ impl Storage {
     async fn move_documents(
         &self,
         folder: &Arc<DataFolder>,
-        merge: MergeDocuments,
+        formats: Formats,
         moved: &mut HashSet<String>,
     ) -> Result<()> {
         let (mut file, now) = (File::new(Arc::clone(folder)), self.clock.now());
@@ -197,12 +199,22 @@ impl Storage {
         // A file that stayed would add its figures again at every start.
         file.check_can_retire()?;
         let (file, documents) = blocking(move || file.read(now).map(|read| (file, read))).await?;
+        if documents
+            .iter()
+            .any(|document| document.name == formats.sites_document)
+            && let Some(reason) = self.archive.why_transient().await?
+        {
+            return Err(StoreError(format!(
+                "the console's sites stay in {}, and are out of force, because {reason}",
+                folder.path.display()
+            )));
+        }
         for document in documents
             .into_iter()
             .filter(|document| now < document.expires)
         {
             if !moved.contains(&document.name) {
-                self.archive.add(&document, merge).await?;
+                self.archive.add(&document, formats.merge).await?;
                 moved.insert(document.name);
             }
         }

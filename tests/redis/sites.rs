@@ -162,6 +162,26 @@ fn sites_move_from_the_folder_to_redis_and_outlast_its_restarts_and_losses() {
     assert_eq!(other.site_names(), ["moved"]);
 }
 
+#[test]
+fn sites_stay_in_the_folder_until_redis_would_keep_them() {
+    let redis = Redis::start("");
+    let mut server = Server::launch(&[], &own_address(), &with_empty_console(""));
+    let site = server.make_site("shop");
+    let config = with_empty_console(&store(&redis.url()));
+    fs::write(server.folder.path().join("captcha.toml"), config).unwrap();
+    server.restart();
+    let checks = server.read_console("setup")["checks"].to_string();
+    assert!(
+        checks.contains("sites stay in") && checks.contains("appendonly yes"),
+        "{checks}"
+    );
+    assert!(!redis.ask::<bool>(&["EXISTS", DOCUMENT]));
+
+    redis.ask::<()>(&["CONFIG", "SET", "save", "3600 1"]);
+    wait_until("the site has moved", || server.site_names() == ["shop"]);
+    assert_eq!(server.pass_on(&site.key, &site.secret), "success");
+}
+
 /// As another writer would, who also changes the stamp.
 fn set(redis: &Redis, document: &[u8]) {
     let mut connection = redis::Client::open(redis.url())
