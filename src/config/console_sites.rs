@@ -253,6 +253,9 @@ impl ConsoleSites {
                     tracing::error!("{fault}. The sites that are known stay in force");
                 }
                 self.fault.store(Some(Arc::new(fault)));
+                if copy.set.is_none() && !self.config.get().sites.are_incomplete {
+                    self.config.replace_stored(None);
+                }
             }
         }
         Ok(())
@@ -314,4 +317,33 @@ fn merged(mut stored: SiteSet, copy: &OwnCopy) -> SiteSet {
         stored.undo(before, after);
     }
     stored
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clock::Clock;
+    use crate::config::Source;
+    use crate::store::LocalDocuments;
+
+    #[tokio::test]
+    async fn no_key_is_called_unknown_while_a_folders_sites_cannot_be_read() {
+        let archive = Arc::new(Archive::new(
+            Arc::new(LocalDocuments::default()),
+            Clock::system(),
+        ));
+        let later = Document {
+            name: DOCUMENT.into(),
+            data: vec![u8::MAX],
+            expires: Millis::MAX,
+        };
+        archive
+            .add(&later, ConsoleSites::merge_documents)
+            .await
+            .unwrap();
+        let config = CurrentConfig::new(Config::load(&Source::default()).unwrap());
+        let sites = ConsoleSites::new(archive, config);
+        sites.save().await.unwrap();
+        assert!(sites.config().await.sites.check_complete().is_err());
+    }
 }
