@@ -22,7 +22,7 @@ services:
     volumes:
       # A folder, because a container would keep the old file when an editor replaces it.
       - ./config:/etc/sudoku-captcha:ro
-      - captcha-data:/data # blocks, figures, and what is live at a restart
+      - captcha-data:/data # sites, blocks, figures, and what is live at a restart
     # These override the same keys in captcha.toml.
     environment:
       SUDOKU_CAPTCHA_CONFIG: /etc/sudoku-captcha/captcha.toml
