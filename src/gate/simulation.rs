@@ -126,7 +126,7 @@ impl Run {
                 headers: Box::new(headers.to_vec()),
             },
         };
-        let (config, flow) = (self.test.gate.config.get(), &self.test.gate.flow);
+        let (config, flow) = (self.test.flow.config.get(), &self.test.gate.flow);
         let form = PlainForm {
             site: &config.sites.configured[0],
             hostname: "a.test",
@@ -153,7 +153,7 @@ impl Run {
 
     /// Returns how long the address is busy with its pass.
     async fn answer(&mut self, address: IpAddr, issued: &Issued) -> Millis {
-        let (test, config) = (&self.test, self.test.gate.config.get());
+        let (test, config) = (&self.test, self.test.flow.config.get());
         let id = if self.scraper.has_script {
             test.id_for(issued, address).await
         } else {

@@ -7,10 +7,11 @@ use axum::http::Method;
 
 use super::keeper::Gate;
 use super::request::GateRequest;
-use crate::config::{Config, Source};
+use crate::config::{Config, ConsoleSites, Source};
 use crate::flow::Issued;
 use crate::flow::test_flow::TestFlow;
 use crate::policy::Visitor;
+use crate::store::{Archive, LocalDocuments};
 use crate::telemetry::TurnedAway;
 
 pub struct TestGate {
@@ -50,8 +51,9 @@ impl TestGate {
         };
         let flow = TestFlow::with_defaults();
         flow.config.replace(Config::load(&source).unwrap());
+        let archive = Archive::new(Arc::new(LocalDocuments::default()), flow.clock.clone());
         let gate = Gate {
-            config: flow.config.clone(),
+            sites: ConsoleSites::new(Arc::new(archive), flow.config.clone()),
             flow: Arc::clone(&flow.flow),
             stores: flow.stores.clone(),
             telemetry: Arc::clone(&flow.telemetry),
@@ -61,7 +63,7 @@ impl TestGate {
     }
 
     pub async fn check(&self, request: &GateRequest) -> Result<(), TurnedAway> {
-        let config = self.gate.config.get();
+        let config = self.flow.config.get();
         let checked = self
             .gate
             .check(&config, &config.sites.configured[0], request);
@@ -88,7 +90,7 @@ impl TestGate {
     }
 
     pub async fn cookie_for(&self, id: &str, address: IpAddr) -> String {
-        let (config, post) = (self.gate.config.get(), request(address, "", "", ""));
+        let (config, post) = (self.flow.config.get(), request(address, "", "", ""));
         let line = self
             .gate
             .redeem(&config, &config.sites.configured[0], &post, id, true);
