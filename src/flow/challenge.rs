@@ -95,7 +95,18 @@ impl Challenges {
     ) -> Result<Issued, Refusal> {
         let (address, now) = (input.visitor.address, self.clock.now());
         let site = config.sites.requested(&input.sitekey);
-        let site = site.ok_or_else(|| config.missing_site(Refusal::UnknownSitekey))?;
+        let Some(site) = site else {
+            // The hostname tells the console whose page has the wrong key.
+            subject.hostname = input
+                .visitor
+                .origin()
+                .and_then(|origin| origin_hostname(&origin));
+            subject.detail = input
+                .sitekey
+                .is_empty()
+                .then(|| "the page sent no site key".into());
+            return Err(config.missing_site(Refusal::UnknownSitekey));
+        };
         (subject.site, subject.kind) = (Some(site), kind_label(site, input.method.into()).into());
 
         let console_rules = self.stores.console_rules.in_force().await?;

@@ -239,10 +239,14 @@ impl Verifier {
         input: &VerifyInput<'_>,
         subject: &mut Subject<'_>,
     ) -> Redemption {
-        if !input.sitekey.is_empty() && input.sitekey != site.key {
-            return Err(VerifyFailure::SitekeyMismatch);
-        }
-        let id = input.id(site)?;
+        let id = match input.sitekey.is_empty() || input.sitekey == site.key {
+            true => input.id(site),
+            false => Err(VerifyFailure::SitekeyMismatch),
+        };
+        let id = id.inspect_err(|_| {
+            let named = VerificationId::parse_alone(input.response).map(|id| id.site);
+            subject.site_of_id = named.filter(|&named| named != site.id);
+        })?;
         let check = MailboxCheck::new(&self.stores, config, site, input.email).await?;
         let retry_key = input.retry_key(check.as_ref().map(|check| &check.address));
         let (pass, age) = self.spend(&id, input, retry_key).await?;

@@ -49,6 +49,7 @@ impl Api {
             let subject = Subject {
                 claimed_site: sitekey.and_then(|key| self.config.get().sites.id_of(&key)),
                 address,
+                detail: Some(json::without_values(error.message())),
                 ..Subject::default()
             };
             let reference = self.telemetry.refuse_for(&subject, step, error.code);

@@ -105,9 +105,15 @@ impl From<RuleRecord> for Rule {
 }
 
 impl RuleSet {
-    /// Replaces a rule with the same action and site. `None` if there would be more than [`MAX_BLOCKS`].
-    pub fn start(&mut self, rule: RuleRecord, now: Millis) -> Option<RuleRecord> {
-        self.end(|other| other.identity() == rule.identity(), now);
+    /// Replaces a rule with the same action and site, but shortens only an allowance. `None` if there would be
+    /// more than [`MAX_BLOCKS`].
+    pub fn start(&mut self, mut rule: RuleRecord, now: Millis) -> Option<RuleRecord> {
+        let replaced = self.end(|other| other.identity() == rule.identity(), now);
+        if let Some(replaced) = replaced
+            && !matches!(rule.action, Action::Allow { .. })
+        {
+            rule.until = rule.until.max(replaced.until);
+        }
         (self.has_own_room(&rule) || self.shared_count() < MAX_BLOCKS).then(|| {
             self.rules.push(rule.clone());
             rule

@@ -40,6 +40,12 @@ pub struct Subject<'a> {
     pub secret: Option<&'a Secret>,
     /// Of the address that a back end sent with a good id. `None` for a retry.
     pub mailbox: Option<Mailbox>,
+    /// The hostname of a page whose site key is unknown.
+    pub hostname: Option<String>,
+    /// The site of the id that a back end sent, if the secret is another site's.
+    pub site_of_id: Option<SiteId>,
+    /// What was wrong with the request, without any of the client's own text.
+    pub detail: Option<String>,
 }
 
 impl Subject<'_> {
@@ -89,6 +95,10 @@ pub struct Cause<'a> {
     pub hint: Option<&'a str>,
     /// Whether the client was offered work, with which it can still get its challenge.
     pub has_offer: bool,
+    /// How long a rate limit lasts.
+    pub wait_seconds: Option<u64>,
+    pub site_of_id: Option<SiteId>,
+    pub detail: Option<&'a str>,
 }
 
 impl<'a> Cause<'a> {
@@ -98,9 +108,12 @@ impl<'a> Cause<'a> {
             step,
             reason,
             rule: subject.rule.as_deref(),
-            hostname: None,
+            hostname: subject.hostname.as_deref(),
             hint: None,
             has_offer: false,
+            wait_seconds: None,
+            site_of_id: subject.site_of_id,
+            detail: subject.detail.as_deref(),
         }
     }
 
@@ -108,7 +121,9 @@ impl<'a> Cause<'a> {
         let mut cause = Self::new(subject, step, refusal.reason());
         match refusal {
             Refusal::Blocked { rule, .. } => cause.rule = Some(rule),
-            Refusal::RateLimited { offer, .. } => cause.has_offer = offer.is_some(),
+            Refusal::RateLimited { offer, seconds, .. } => {
+                (cause.has_offer, cause.wait_seconds) = (offer.is_some(), Some(*seconds));
+            }
             Refusal::OriginNotAllowed { hostname, hint } => {
                 (cause.hostname, cause.hint) = (hostname.as_deref(), hint.as_deref());
             }

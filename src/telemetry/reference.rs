@@ -38,6 +38,24 @@ impl Reference {
             .map(Self)
     }
 
+    /// What may be a reference in a pasted message, the likeliest first.
+    pub fn find_in(text: &str) -> Vec<Self> {
+        let words = text.split(|character: char| !character.is_ascii_alphanumeric());
+        let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+        let halves = words.windows(2).filter(|pair| pair[0].len() == 4);
+        let mut candidates = vec![text.to_owned()];
+        candidates.extend(words.iter().map(ToString::to_string));
+        candidates.extend(halves.map(<[_]>::concat));
+        // Many plain words read as a reference too, but those have small letters and no digit.
+        candidates.sort_by_key(|word| {
+            word.contains(char::is_lowercase) && !word.contains(char::is_numeric)
+        });
+        candidates
+            .iter()
+            .filter_map(|word| Self::parse(word))
+            .collect()
+    }
+
     pub fn may_be_of(self, site: SiteId) -> bool {
         self.0[..2] == site.0.map(character)[..2]
     }

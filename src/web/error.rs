@@ -48,6 +48,10 @@ pub struct ApiError {
 }
 
 impl ApiError {
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub fn new(
         status: StatusCode,
         code: &'static str,

@@ -23,3 +23,25 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ApiError> {
 pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
+
+/// An error of [`parse`] without the values that it quotes, which may say who the visitor is.
+pub fn without_values(message: &str) -> String {
+    const MAX_CHARS: usize = 120;
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(message, |(text, _)| text);
+    let Some((path, problem)) = message.split_once(": ") else {
+        return message.chars().take(MAX_CHARS).collect();
+    };
+    // The deeper parts of a path are the client's own keys.
+    let field = path.split(['.', '[']).next().filter(|name| {
+        name.len() <= 12 && !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase())
+    });
+    let problem = match problem.rsplit_once(", expected ") {
+        Some((_, expected)) => format!("expected {expected}"),
+        None if problem.contains(['"', '`', ':']) => "cannot be read".into(),
+        None => problem.into(),
+    };
+    let text = format!("{}: {problem}", field.unwrap_or("the body"));
+    text.chars().take(MAX_CHARS).collect()
+}

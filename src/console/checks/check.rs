@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::clock::{Millis, rfc3339};
 use crate::policy::address::Network;
 use crate::policy::site::Site;
 
@@ -26,6 +27,12 @@ pub struct Check {
     lines: Option<String>,
     /// A network that the operator may want to allow more, or to block.
     network: Option<String>,
+    /// A hostname that the site may want to add.
+    hostname: Option<String>,
+    /// What to edit, for a site that was made in the console.
+    field: Option<&'static str>,
+    /// `None` for a fault that traffic does not show.
+    last_seen: Option<String>,
 }
 
 impl Check {
@@ -43,6 +50,9 @@ impl Check {
             fix: fix.into(),
             lines: None,
             network: None,
+            hostname: None,
+            field: None,
+            last_seen: None,
         }
     }
 
@@ -54,6 +64,20 @@ impl Check {
     pub fn about(self, network: Network) -> Self {
         let network = Some(network.to_string());
         Self { network, ..self }
+    }
+
+    pub fn seen(self, time: Option<Millis>) -> Self {
+        let last_seen = time.map(rfc3339);
+        Self { last_seen, ..self }
+    }
+
+    pub fn adding(self, hostname: Option<String>) -> Self {
+        Self { hostname, ..self }
+    }
+
+    pub fn in_field(self, site: &Site, field: &'static str) -> Self {
+        let field = site.record.is_some().then_some(field);
+        Self { field, ..self }
     }
 
     pub fn with_lines(self, lines: Option<String>) -> Self {

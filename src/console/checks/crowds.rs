@@ -2,7 +2,7 @@
 
 use super::check::{Check, Level, MAX_CHECKS, times};
 use crate::config::Config;
-use crate::console::history::{Counts, Crowd, History, Locations, Scope, Window};
+use crate::console::history::{Counts, Crowd, Event, History, Locations, Scope, Window};
 use crate::policy::address::Target;
 use crate::policy::{Action, RuleRecord};
 use crate::store::Result;
@@ -20,6 +20,7 @@ pub async fn find(
     history: &History,
     rules: &[RuleRecord],
     hour: &Locations,
+    events: &[Event],
 ) -> Result<Vec<Check>> {
     let mut rows = hour.crowds.rows();
     rows.retain(|row| {
@@ -38,7 +39,12 @@ pub async fn find(
         let counts = own.tally.locations.networks.get(&network);
         if has_people(&counts) && checks.len() < MAX_CHECKS {
             reported.push((site.id, network));
-            checks.push(describe(row.key, &row.counts, &counts).on(Some(site)));
+            let latest = events.iter().find(|event| {
+                let is_there = event.location.is_some_and(|at| at.network == network);
+                is_there && event.site == Some(site.id) && event.reason == "rate-limited"
+            });
+            let check = describe(row.key, &row.counts, &counts).on(Some(site));
+            checks.push(check.seen(latest.map(|event| event.time)));
         }
     }
     Ok(checks)

@@ -2,7 +2,7 @@
 
 use super::check::{Check, Level, MAX_CHECKS, times};
 use crate::config::Config;
-use crate::console::history::{Figures, History, Scope, Window};
+use crate::console::history::{Event, Figures, History, Scope, Window};
 use crate::gate::ACTION;
 use crate::policy::site::Site;
 use crate::store::Result;
@@ -21,7 +21,7 @@ const FAULTS: [(&[&str], &str, &str); 4] = [
     (
         &["unknown-sitekey", "not-gated"],
         "with a key that no gated site has",
-        "Correct the key in the proxy's /gate/KEY/check, or give that site a [site.gate] and reload.",
+        "Correct the key in the proxy's /gate/KEY/check, or switch on that site's gate: in its field Gate if it was made in the console, or else with [site.gate] in the config.",
     ),
     (
         &["origin-not-allowed"],
@@ -35,8 +35,12 @@ const FAULTS: [(&[&str], &str, &str); 4] = [
     ),
 ];
 
-pub fn faulty_checks(hour: &Figures) -> impl Iterator<Item = Check> {
-    FAULTS.into_iter().filter_map(|(reasons, fault, fix)| {
+pub fn faulty_checks(
+    site: Option<&Site>,
+    hour: &Figures,
+    events: &[Event],
+) -> impl Iterator<Item = Check> {
+    FAULTS.into_iter().filter_map(move |(reasons, fault, fix)| {
         let of_reason = |&reason: &&'static str| hour.refusals.get(&("gate".into(), reason.into()));
         let count: u64 = reasons.iter().filter_map(of_reason).sum();
         // A host that the proxy did name has the check `refused-origin`.
@@ -53,8 +57,15 @@ pub fn faulty_checks(hour: &Figures) -> impl Iterator<Item = Check> {
             "A gate was asked {fault}, {} in the last hour.",
             times(count)
         );
+        let in_console = site.filter(|site| site.record.is_some() && reasons.contains(&"not-gated"));
+        let fix = in_console.map_or(fix, |_| "Switch on the site's field Gate, or correct the key in the proxy's /gate/KEY/check.");
         let fix = format!("{fix} This check clears an hour after the last such request.");
-        (count > 0).then(|| Check::new("gate-proxy", level, problem, fix))
+        let latest = events.iter().find(|event| event.step == "gate" && reasons.contains(&&*event.reason));
+        let check = Check::new("gate-proxy", level, problem, fix).on(site).seen(latest.map(|event| event.time));
+        (count > 0).then(|| match in_console {
+            Some(site) => check.in_field(site, "gate"),
+            None => check,
+        })
     })
 }
 
@@ -102,20 +113,20 @@ fn stuck_at(day: &Figures, has_had_challenge: bool) -> Option<Check> {
             "The gate stopped browsers {pages} times in the last day, and none has asked for a challenge."
         );
         let fix = "Open the site in a private window. The proxy must show the gate's page, and send /.captcha/ to this service with no check. If the page works, those were scrapers, and your visit clears this check.";
-        Some(Check::new("gate-page", Level::Warning, problem, fix))
+        Some(Check::new("gate-page", Level::Warning, problem, fix).seen(day.latest.no_pass))
     } else if passed >= MIN_FAILURES && gate.passes == 0 {
         let problem = format!(
             "{passed} visitors passed the challenge in the last day, and none got the gate's cookie."
         );
         let fix = "Have the proxy send POST /.captcha/gate/KEY/pass to this service, with X-Forwarded-Host and -Proto. The latest refusals give the cause.";
-        Some(Check::new("gate-pass", Level::Error, problem, fix))
+        Some(Check::new("gate-pass", Level::Error, problem, fix).seen(day.latest.pass))
     } else if gate.passes >= MIN_FAILURES && !gate.admitted.contains_key(&Admitted::Pass) {
         let problem = format!(
             "{} visitors got the gate's cookie in the last day, and none was admitted with it.",
             gate.passes
         );
         let fix = "Have the proxy pass on the visitor's Cookie header with each check, and Set-Cookie from /.captcha/. Both must name the same host in X-Forwarded-Host.";
-        Some(Check::new("gate-cookie", Level::Error, problem, fix))
+        Some(Check::new("gate-cookie", Level::Error, problem, fix).seen(day.latest.pass))
     } else {
         None
     }
@@ -131,6 +142,7 @@ fn unverified_form(day: &Figures) -> Option<Check> {
         "{passed} visitors passed outside the gate's page in the last day, and none of those passes was verified."
     );
     let fix = "If the site has a form too, have its handler call POST /verify, or a bot can skip the widget. If it has none, those were bots.";
-    (passed >= MIN_FAILURES && !is_any_redeemed)
-        .then(|| Check::new("unverified-passes", Level::Warning, problem, fix))
+    (passed >= MIN_FAILURES && !is_any_redeemed).then(|| {
+        Check::new("unverified-passes", Level::Warning, problem, fix).seen(day.latest.pass)
+    })
 }

@@ -1,20 +1,21 @@
 //! Faults in the set-up, as the config and recent traffic show them, each with its fix.
 
+mod back_ends;
 mod check;
 mod crowds;
 mod gate;
+mod origins;
+mod traffic;
+mod visitors;
 
 use self::check::{Check, Level, MAX_CHECKS, times};
-use super::history::{Figures, History, Scope, Window};
+use self::traffic::Traffic;
+use super::history::{Event, Figures, History, Scope};
 use crate::config::{Config, ConsoleSites, TEST_KEYS_WARNING};
 use crate::policy::ConsoleRules;
-use crate::policy::site::{Hostname, Site};
+use crate::policy::site::Site;
 use crate::store::{self, Storage};
 use crate::telemetry::ProxyFault;
-
-/// The check `unverified-passes` fails at this many passes in the last day or hour, if none was
-/// verified.
-const UNVERIFIED: [(u64, &str); 2] = [(3, "day"), (20, "hour")];
 
 /// For one site and the service as a whole, or for all sites. Errors come first.
 pub async fn all(
@@ -144,21 +145,45 @@ async fn of_traffic(
 ) -> store::Result<Vec<Check>> {
     let status = history.head(Scope::All).await?.status;
     let faults = status.proxy_faults(history.now());
-    let mut checks = Vec::from_iter(faults.filter_map(|fault| of_proxy(config, fault)));
-    let scope = site.map(|site| site.id).into();
-    let day = history.summary(scope, Window::Day).await?.tally.figures;
-    let hour = history.summary(scope, Window::Hour).await?.tally;
+    let faults = faults.filter_map(|(fault, time)| Some(of_proxy(config, fault)?.seen(Some(time))));
+    let mut checks = Vec::from_iter(faults);
+    let all = Traffic::read(history, Scope::All).await?;
+    let own = match site {
+        Some(site) => Some(Traffic::read(history, Scope::Site(site.id)).await?),
+        None => None,
+    };
+    let Traffic { day, hour, events } = own.as_ref().unwrap_or(&all);
     // Rules that cannot be read have a check of their own.
     let rules = rules.list().await.unwrap_or_default();
-    checks.extend(crowds::find(config, history, &rules, &hour.locations).await?);
-    let hour = hour.figures;
-    checks.extend(unverified(config, site, [&day, &hour]));
-    checks.extend(gate::faulty_checks(&hour).map(|check| check.on(site)));
-    checks.extend(gate::stuck_visitors(config, history, site, &day).await?);
-    checks.extend(refused_origins(config, &day));
-    checks.extend(wrong_secrets(&day, &hour).map(|check| check.on(site)));
-    checks.extend(store_errors(&hour));
+    checks.extend(crowds::find(config, history, &rules, &hour.locations, events).await?);
+    checks.extend(gate::faulty_checks(site, &hour.figures, events));
+    checks.extend(gate::stuck_visitors(config, history, site, &day.figures).await?);
+    checks.extend(origins::refused(config, &day.figures, events));
+    if let Some((site, own)) = site.zip(own.as_ref()) {
+        checks.extend(of_steps(site, own, &all));
+    } else {
+        for site in all.suspects(config) {
+            let own = Traffic::read(history, Scope::Site(site.id)).await?;
+            checks.extend(of_steps(site, &own, &all));
+        }
+        checks.extend(visitors::of_no_site(config, &all));
+        checks.extend(back_ends::of_no_site(&all));
+    }
+    checks.extend(store_errors(&hour.figures, events));
     Ok(checks)
+}
+
+/// Each step at which all of a site's visitors can fail.
+fn of_steps(site: &Site, own: &Traffic, all: &Traffic) -> Vec<Check> {
+    let found = [
+        visitors::wrong_sitekey(site, own, all),
+        visitors::no_challenges(own),
+        visitors::no_passes(own),
+        back_ends::find(site, own, all),
+    ];
+    // The test keys fail on purpose.
+    let found = found.into_iter().flatten().filter(|_| !site.is_test());
+    found.map(|check| check.on(Some(site))).collect()
 }
 
 /// `None` if the config has been mended since.
@@ -193,98 +218,25 @@ fn of_proxy(config: &Config, fault: ProxyFault) -> Option<Check> {
     }
 }
 
-fn unverified(config: &Config, only: Option<&Site>, windows: [&Figures; 2]) -> Vec<Check> {
-    let mut checks: Vec<Check> = Vec::new();
-    for (figures, (least, window)) in windows.into_iter().zip(UNVERIFIED) {
-        let rows = figures.sites.rows();
-        let exact = rows
-            .iter()
-            .filter(|row| row.is_exact)
-            .map(|row| (*row.key, row.counts));
-        for (site, counts) in exact.chain(only.map(|site| (site.id, figures.total))) {
-            let (passed, redeemed) = (counts.passed, counts.verified + counts.email_refused);
-            // An enforced gate redeems its own passes, and has checks of its own.
-            let site = config
-                .sites
-                .by_id(site)
-                .filter(|site| !site.is_test() && !gate::is_enforced(site));
-            let is_new = |site: &Site| {
-                checks
-                    .iter()
-                    .all(|check| check.site.as_ref() != Some(&site.key))
-            };
-            if passed >= least
-                && redeemed == 0
-                && site.is_some_and(is_new)
-                && checks.len() < MAX_CHECKS
-            {
-                let problem = format!(
-                    "{passed} visitors passed in the last {window}, and no pass was verified. Unless the back end verifies, a bot can skip the widget."
-                );
-                let fix = "Have the form's handler send its secret and the widget's field to POST /verify, and refuse the form unless success is true.";
-                checks.push(Check::new("unverified-passes", Level::Error, problem, fix).on(site));
-            }
-        }
-    }
-    checks
-}
-
-fn refused_origins(config: &Config, day: &Figures) -> Vec<Check> {
-    let rows = day.refused_origins.rows();
-    let checks = rows.iter().filter_map(|row| {
-        let (site, hostname) = row.key;
-        let site = config.sites.by_id(*site).filter(|site| !site.allows(hostname))?;
-        let problem = format!(
-            "Pages on {hostname} were refused {} in the last day, because that is not among the site's hostnames.",
-            times(row.counts.refused)
-        );
-        let advice = site.hint_for(hostname).unwrap_or_else(|| match site.record {
-            Some(_) => "add it to the site's hostnames".into(),
-            None => "add it to the site's hostnames and reload".into(),
-        });
-        let fix = format!("If the page is yours: {advice}. If not, somebody else is using your site key, and is rightly refused.");
-        // Anybody can send any name, so only a plain one is offered for pasting.
-        let lines = match Hostname::parse(hostname) {
-            Ok(added @ Hostname::Exact(_)) if site.record.is_none() && hostname != crate::policy::site::OPAQUE => {
-                let names = site.hostnames.iter().chain([&added]).map(ToString::to_string);
-                Some(format!("hostnames = {:?}", Vec::from_iter(names)))
-            }
-            _ => None,
-        };
-        Some(Check::new("refused-origin", Level::Warning, problem, fix).on(Some(site)).with_lines(lines))
-    });
-    checks.take(MAX_CHECKS).collect()
-}
-
-fn wrong_secrets(day: &Figures, hour: &Figures) -> Option<Check> {
-    let reasons = [
-        "invalid-input-secret",
-        "missing-input-secret",
-        "sitekey-secret-mismatch",
-    ];
-    let [day, hour] = [day, hour].map(|figures| figures.refused_for(&reasons));
-    let problem = format!(
-        "A back end sent a wrong secret, or none, {} in the last day and {} in the last hour.",
-        times(day),
-        times(hour)
-    );
-    let fix = "Give each back end a secret from its site's secrets, with no quotes or spaces around it. Scanners cause a few of these too.";
-    (day > 0).then(|| Check::new("wrong-secret", Level::Warning, problem, fix))
-}
-
-fn store_errors(hour: &Figures) -> Option<Check> {
-    let refusals = hour.refusals.iter();
-    let count = refusals.filter(|((step, reason), _)| {
+fn store_errors(hour: &Figures, events: &[Event]) -> Option<Check> {
+    let is_of_store = |step: &str, reason: &str| {
         matches!(
-            (&**step, &**reason),
+            (step, reason),
             (_, "store-failed") | ("verify", "internal-error")
         )
-    });
+    };
+    let refusals = hour.refusals.iter();
+    let count = refusals.filter(|((step, reason), _)| is_of_store(step, reason));
     let count: u64 = count.map(|(_, count)| count).sum();
+    let latest = events
+        .iter()
+        .find(|event| is_of_store(&event.step, &event.reason));
     let problem = format!(
         "The store failed {} in the last hour, and turned that visitor away each time.",
         times(count)
     );
     let fix = "The log names the cause, after \"the store failed\". If Redis is only slow, raise redis.timeout.";
-    (count > 0).then(|| Check::new("store", Level::Warning, problem, fix))
+    (count > 0).then(|| {
+        Check::new("store", Level::Warning, problem, fix).seen(latest.map(|event| event.time))
+    })
 }

@@ -11,7 +11,8 @@ use super::events::Event;
 use super::merge::Merge;
 use super::status::Status;
 use super::tally::{Crowd, Tally};
-use crate::clock::{MINUTE, Millis};
+use crate::clock::{MINUTE, Millis, SECOND};
+use crate::gate::ACTION;
 use crate::policy::address::Location;
 use crate::policy::{Effect, Mailbox, PassMethod};
 use crate::secret::Secret;
@@ -65,7 +66,9 @@ impl Counter {
         };
         self.record(request.site, |batch, now| {
             batch.status.last_challenge = Some(now);
-            add(batch.tally_at(now), request, &counts);
+            let tally = batch.tally_at(now);
+            tally.figures.latest.challenge = Some(now);
+            add(tally, request, &counts);
         });
     }
 
@@ -80,7 +83,7 @@ impl Counter {
 
     /// An answer to the first puzzle of a visit, which was issued `age` ago.
     pub fn count_first_try(&self, site: SiteId, is_right: bool, age: Millis) {
-        self.record_back(Some(site), age, |tally| {
+        self.record_back(Some(site), age, |tally, _| {
             tally.figures.first_tries += 1;
             tally.figures.first_tries_right += u64::from(is_right);
         });
@@ -91,7 +94,11 @@ impl Counter {
             passed: 1,
             ..Counts::default()
         };
-        self.record_back(request.site, took, |tally| {
+        self.record_back(request.site, took, |tally, now| {
+            tally.figures.latest.pass = Some(now);
+            if request.action != Some(ACTION) {
+                tally.figures.latest.add_form_pass(now);
+            }
             add(tally, request, &counts);
             if was_puzzle {
                 tally.figures.solve_times.add(took);
@@ -105,7 +112,12 @@ impl Counter {
             verified: 1,
             ..Counts::default()
         };
-        self.record_back(request.site, age, |tally| add(tally, request, &counts));
+        self.record_back(request.site, age, |tally, now| {
+            add(tally, request, &counts);
+            if request.action != Some(ACTION) {
+                tally.figures.latest.verified = Some(now);
+            }
+        });
     }
 
     pub fn count_refusal(&self, request: &Dimensions, cause: &Cause) {
@@ -138,6 +150,11 @@ impl Counter {
                 location: request.location,
                 hostname: hostname.map(str::to_owned),
                 has_offer: cause.has_offer,
+                retry_at: cause
+                    .wait_seconds
+                    .map(|wait| now.saturating_add(wait.saturating_mul(SECOND))),
+                site_of_id: cause.site_of_id,
+                detail: cause.detail.map(str::to_owned),
             });
         });
     }
@@ -146,6 +163,9 @@ impl Counter {
         self.record(request.site, |batch, now| {
             let tally = batch.tally_at(now);
             let counts = tally.figures.gate.add(event);
+            if counts.no_pass > 0 {
+                tally.figures.latest.no_pass = Some(now);
+            }
             add(tally, request, &counts);
         });
     }
@@ -162,9 +182,14 @@ impl Counter {
         self.record(site, |batch, now| change(&mut batch.status, now));
     }
 
-    fn record_back(&self, site: Option<SiteId>, age: Millis, change: impl FnOnce(&mut Tally)) {
+    fn record_back(
+        &self,
+        site: Option<SiteId>,
+        age: Millis,
+        change: impl FnOnce(&mut Tally, Millis),
+    ) {
         self.record(site, |batch, now| {
-            change(batch.tally_at(now.saturating_sub(age.min(MAX_AGE))));
+            change(batch.tally_at(now.saturating_sub(age.min(MAX_AGE))), now);
         });
     }
 

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::batch::Batch;
 use super::counts::Counts;
+use super::day::{Day, KEPT_DAYS};
 use super::events::{Event, Events};
 use super::merge::{Earliest, Merge};
 use super::status::{STATUS_LIFE, Status};
 use super::tally::Tally;
 use super::window::Window;
-use crate::clock::Millis;
+use crate::clock::{DAY, Millis};
 use crate::site_id::SiteId;
 use crate::store::{Archive, Document, Found, Result, Versioned};
 
@@ -54,6 +55,10 @@ impl Scope {
             Window::Week => "six-hours",
         };
         format!("{self}:{unit}:{period}")
+    }
+
+    fn day(self, day: u64) -> String {
+        format!("{self}:day:{day}")
     }
 
     fn events(self, hour: u64) -> String {
@@ -111,6 +116,10 @@ pub fn merge_documents(name: &str, stored: &[u8], added: &[u8]) -> Option<Vec<u8
             events.merge_from(&added);
             events.trim();
         }),
+        "day" => Day::merge_bytes(stored, added, |day, added| {
+            day.merge_from(&added);
+            day.trim();
+        }),
         _ => Tally::merge_bytes(stored, added, |tally, added| {
             tally.merge_from(&added);
             tally.trim();
@@ -132,14 +141,39 @@ pub async fn write_batch(
     id: BatchId,
     batch: &Batch,
 ) -> Result<()> {
-    let tallies = by_period(batch);
+    if !add_batch(archive, scope, id, batch, None).await? {
+        let earlier = days_of_week(archive, scope).await?;
+        add_batch(archive, scope, id, batch, Some(&earlier)).await?;
+    }
+    Ok(())
+}
+
+/// Releases without daily figures kept only the week, so a missing day starts from `earlier`. Until that
+/// has been read, a batch that meets a missing day writes nothing and returns false.
+async fn add_batch(
+    archive: &Archive,
+    scope: Scope,
+    id: BatchId,
+    batch: &Batch,
+    earlier: Option<&BTreeMap<u64, Day>>,
+) -> Result<bool> {
+    let (tallies, mut days) = (by_period(batch), by_day(batch));
+    for &day in earlier.iter().flat_map(|earlier| earlier.keys()) {
+        days.entry(day).or_default();
+    }
     let mut names = vec![scope.head()];
     names.extend(tallies.keys().map(|&(window, at)| scope.tally(window, at)));
     names.extend(batch.events.keys().map(|&hour| scope.events(hour)));
-    let add = |found: &[Found]| -> Result<(Vec<Document>, ())> {
+    names.extend(days.keys().map(|&day| scope.day(day)));
+    let add = |found: &[Found]| -> Result<(Vec<Document>, bool)> {
         let (mut head, now): (Head, _) = (archive.decode(&found[0])?, archive.now());
         if head.has(id) {
-            return Ok((Vec::new(), ()));
+            return Ok((Vec::new(), true));
+        }
+        let (found, found_days) = found.split_at(found.len() - days.len());
+        let lacks_day = found_days.iter().any(|found| found.data().is_none());
+        if lacks_day && earlier.is_none() && found[0].data().is_some() {
+            return Ok((Vec::new(), false));
         }
         head.add(id, batch, now);
         let mut documents = vec![found[0].replace(&head, now + STATUS_LIFE)];
@@ -156,7 +190,17 @@ pub async fn write_batch(
             events.trim();
             documents.push(found.replace(&events, Window::Day.expiry(hour)));
         }
-        Ok((documents, ()))
+        for (found, (&number, added)) in found_days.iter().zip(&days) {
+            let seed = earlier.and_then(|earlier| earlier.get(&number));
+            let mut day = match seed.filter(|_| found.data().is_none()) {
+                Some(seed) => seed.clone(),
+                None => archive.decode(found)?,
+            };
+            day.merge_from(added);
+            day.trim();
+            documents.push(found.replace(&day, (number + KEPT_DAYS) * DAY));
+        }
+        Ok((documents, true))
     };
     archive.update(names, add).await
 }
@@ -182,6 +226,45 @@ pub async fn summary(archive: &Archive, scope: Scope, window: Window) -> Result<
         tally: sum,
         chart,
     })
+}
+
+/// The start and the figures of each day that is kept, oldest first.
+pub async fn days(archive: &Archive, scope: Scope) -> Result<Vec<(Millis, Day)>> {
+    let today = archive.now() / DAY;
+    let numbers = (today + 1).saturating_sub(KEPT_DAYS)..=today;
+    let mut earlier = days_of_week(archive, scope).await?;
+    let names = numbers.clone().map(|day| scope.day(day));
+    let found = archive.read(names.collect()).await?;
+    let days = numbers.zip(found).map(|(number, found)| {
+        let day = match found.data() {
+            Some(_) => archive.decode(&found)?,
+            None => earlier.remove(&number).unwrap_or_default(),
+        };
+        Ok((number * DAY, day))
+    });
+    days.collect()
+}
+
+async fn days_of_week(archive: &Archive, scope: Scope) -> Result<BTreeMap<u64, Day>> {
+    let (week, mut days) = (Window::Week, BTreeMap::<_, Day>::new());
+    let periods = week.periods(archive.now());
+    let names = periods.clone().map(|at| scope.tally(week, at));
+    for (period, found) in periods.zip(archive.read(names.collect()).await?) {
+        if found.data().is_some() {
+            let day = days.entry(period * week.step() / DAY).or_default();
+            day.add(&archive.decode::<Tally>(&found)?.figures);
+        }
+    }
+    Ok(days)
+}
+
+fn by_day(batch: &Batch) -> BTreeMap<u64, Day> {
+    let mut days = BTreeMap::<_, Day>::new();
+    for (minute, tally) in &batch.minutes {
+        let day = days.entry(minute * Window::Hour.step() / DAY).or_default();
+        day.add(&tally.figures);
+    }
+    days
 }
 
 /// The events of the last day.

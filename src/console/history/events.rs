@@ -27,11 +27,20 @@ pub struct Event {
     /// The rule that blocked the request, or else one that matched it.
     pub rule: Option<String>,
     pub location: Option<Location>,
-    /// Of an origin that was refused.
+    /// Of an origin that was refused, or whose site key is unknown.
     pub hostname: Option<String>,
     /// The client was offered work, and could go on. Kept only so that its reference can be looked up.
     #[serde(default)]
     pub has_offer: bool,
+    /// When a rate limit ends.
+    #[serde(default)]
+    pub retry_at: Option<Millis>,
+    /// The site of the id that a back end sent, if the secret was another site's.
+    #[serde(default)]
+    pub site_of_id: Option<SiteId>,
+    /// What was wrong with the request.
+    #[serde(default)]
+    pub detail: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! The stored form of tallies and events: MessagePack, in which a struct is an array of known length.
+//! The stored form of tallies, days and events: MessagePack, in which a struct is an array of known length.
 //!
 //! To add a figure, append a field with a default to its struct, and raise [`VERSION`] so that an
 //! older replica leaves the document alone. Earlier documents then need no reader of their own.
@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::day::Day;
 use super::events::Events;
 use super::tally::Tally;
 use crate::clock::Millis;
@@ -47,14 +48,14 @@ type EventV1 = (
 );
 
 macro_rules! stored {
-    ($name:ty, $version_1:ty) => {
+    ($name:ty $(, $version_1:ty)?) => {
         impl Versioned for $name {
             const VERSION: u8 = VERSION;
 
             fn read_earlier(version: u8, bytes: &[u8]) -> Option<Self> {
                 match version {
                     0 => None,
-                    1 => Self::read_current(&from_postcard::<$version_1>(bytes)?),
+                    $(1 => Self::read_current(&from_postcard::<$version_1>(bytes)?),)?
                     _ => Self::read_current(bytes),
                 }
             }
@@ -73,6 +74,7 @@ macro_rules! stored {
 }
 
 stored!(Tally, TallyV1);
+stored!(Day);
 stored!(Events, Vec<EventV1>);
 
 /// The same value as MessagePack.

@@ -6,11 +6,13 @@
 mod batch;
 mod counter;
 mod counts;
+mod day;
 mod documents;
 mod events;
 mod format;
 mod gate;
 mod histogram;
+mod latest;
 mod merge;
 mod outbox;
 mod recorder;
@@ -23,10 +25,12 @@ mod window;
 
 pub use counter::Dimensions;
 pub use counts::Counts;
+pub use day::Day;
 pub use documents::{Scope, Summary, merge_documents};
 pub use events::Event;
 pub use gate::GateFigures;
+pub use latest::MAX_PASSES;
 pub use recorder::History;
-pub use tally::{Crowd, Emails, Figures, Locations};
+pub use tally::{Crowd, Emails, Figures, Locations, Tally};
 pub use top::Row;
 pub use window::Window;

@@ -12,7 +12,7 @@ use super::counter::Counter;
 use super::documents::{self, Head};
 use super::merge::Merge;
 use super::outbox::Outbox;
-use super::{Counts, Event, Scope, Summary, Window};
+use super::{Counts, Day, Event, Scope, Summary, Window};
 use crate::clock::Millis;
 use crate::site_id::SiteId;
 use crate::store::{Archive, Result};
@@ -88,6 +88,10 @@ impl History {
             summary.tally.emails = day.tally.emails;
         }
         Ok(summary)
+    }
+
+    pub async fn days(&self, scope: Scope) -> Result<Vec<(Millis, Day)>> {
+        documents::days(&self.archive, scope).await
     }
 
     /// How many of the visits that began within the last `span` have not passed yet.

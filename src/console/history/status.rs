@@ -42,10 +42,12 @@ impl Status {
         }
     }
 
-    /// The faults seen in the last hour.
-    pub fn proxy_faults(&self, now: Millis) -> impl Iterator<Item = ProxyFault> {
+    /// The faults seen in the last hour, and when.
+    pub fn proxy_faults(&self, now: Millis) -> impl Iterator<Item = (ProxyFault, Millis)> {
         let faults = self.proxy_faults.iter();
-        faults.filter_map(move |(&fault, &time)| (now.saturating_sub(time) < HOUR).then_some(fault))
+        faults.filter_map(move |(&fault, &time)| {
+            (now.saturating_sub(time) < HOUR).then_some((fault, time))
+        })
     }
 
     pub fn forget_old(&mut self, now: Millis) {

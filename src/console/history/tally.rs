@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::counts::Counts;
 use super::gate::GateFigures;
 use super::histogram::Histogram;
+use super::latest::Latest;
 use super::merge::{Merge, merge_fields};
 use super::top::Top;
 use crate::policy::address::{Asn, Country, Location, Network};
@@ -47,11 +48,12 @@ pub struct Figures {
     pub first_tries_right: u64,
     pub solve_times: Histogram,
     pub gate: GateFigures,
+    pub latest: Latest,
 }
 
 merge_fields!(
     Figures: total, methods, actions, sites, refusals, rules, refused_origins, first_tries,
-    first_tries_right, solve_times, gate
+    first_tries_right, solve_times, gate, latest
 );
 
 /// Where requests came from, which is kept for a day at most.
@@ -98,14 +100,6 @@ impl Tally {
         self.locations.crowds.trim();
         self.emails.mailboxes.trim();
         self.emails.domains.trim();
-    }
-}
-
-impl Figures {
-    pub fn refused_for(&self, reasons: &[&str]) -> u64 {
-        let refusals = self.refusals.iter();
-        let matching = refusals.filter(|((_, reason), _)| reasons.contains(&&**reason));
-        matching.map(|(_, count)| count).sum()
     }
 }
 

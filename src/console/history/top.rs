@@ -110,10 +110,9 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Top<K, KEPT> {
         let entry = self.entries.get(key);
         entry.map(|entry| entry.counts).unwrap_or_default()
     }
-}
 
-impl<K: Ord + Hash + Clone, const KEPT: usize> Merge for Top<K, KEPT> {
-    fn merge_from(&mut self, other: &Self) {
+    /// Adds a table of any size.
+    pub fn add_table<const OTHER: usize>(&mut self, other: &Top<K, OTHER>) {
         if other.floor > 0 {
             for (key, entry) in &mut self.entries {
                 if !other.entries.contains_key(key) {
@@ -134,6 +133,12 @@ impl<K: Ord + Hash + Clone, const KEPT: usize> Merge for Top<K, KEPT> {
         if self.entries.len() >= ROOM * KEPT {
             self.drop_lightest();
         }
+    }
+}
+
+impl<K: Ord + Hash + Clone, const KEPT: usize> Merge for Top<K, KEPT> {
+    fn merge_from(&mut self, other: &Self) {
+        self.add_table(other);
     }
 }
 

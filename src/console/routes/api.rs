@@ -5,6 +5,7 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::StatusCode;
+use ipnet::IpNet;
 use serde::de::DeserializeOwned;
 
 use super::caller::Caller;
@@ -15,6 +16,7 @@ use crate::console::changes::Changes;
 use crate::console::history::{Event, History};
 use crate::flow::Explainer;
 use crate::policy::ConsoleRules;
+use crate::policy::address::parse_address;
 use crate::policy::site::{Site, SiteSet};
 use crate::scheduler::FairQueue;
 use crate::site_id::SiteId;
@@ -36,6 +38,17 @@ pub struct Console {
 }
 
 impl Console {
+    /// The config, with the names of providers read from its databases.
+    pub(super) async fn config_with_providers(&self) -> Arc<Config> {
+        let config = self.config.get();
+        let shared = Arc::clone(&config);
+        if config.rules.geoip.has_asn() {
+            // If the task fails, providers only lack their names.
+            let _ = tokio::task::spawn_blocking(move || shared.rules.geoip.load_providers()).await;
+        }
+        config
+    }
+
     /// Refuses to make a site or a token where it is known that it would not last.
     pub(super) async fn require_lasting(&self) -> Result<()> {
         self.sites
@@ -93,25 +106,31 @@ pub fn site_key(config: &Config, site: SiteId) -> &str {
     config.sites.by_id(site).map_or("(removed)", Site::label)
 }
 
-/// The refusals with a reference, as somebody typed it. There is rarely more than one.
-pub async fn find_refusals(
-    console: &Console,
-    caller: &Caller,
-    reference: &str,
-) -> Result<Vec<Event>> {
-    let Some(reference) = Reference::parse(reference) else {
-        return Ok(Vec::new());
-    };
+/// The refusals with a reference, as somebody typed or pasted it. There is rarely more than one.
+pub async fn find_refusals(console: &Console, caller: &Caller, text: &str) -> Result<Vec<Event>> {
+    /// Each candidate costs a read of a day's events.
+    const MAX_CANDIDATES: usize = 5;
     let mut sites = Vec::from_iter(console.config.get().sites.distinct().map(|site| site.id));
     sites.retain(|&site| caller.sees(Some(site)));
     console.history.catch_up().await;
-    let found = console.history.find(reference, &sites).await;
-    let mut found = found.map_err(unavailable)?;
-    found.retain(|event| caller.sees(event.site));
-    Ok(found)
+    for reference in Reference::find_in(text).into_iter().take(MAX_CANDIDATES) {
+        let found = console.history.find(reference, &sites).await;
+        let mut found = found.map_err(unavailable)?;
+        found.retain(|event| caller.sees(event.site));
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    Ok(Vec::new())
 }
 
 /// Unlike a visitor, the operator is told the cause.
 pub fn unavailable(error: StoreError) -> ApiError {
     ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", error.0).with_retry_after(1)
+}
+
+/// A range, or an address as a range of one.
+pub fn parse_range(text: &str) -> Option<IpNet> {
+    let range = text.trim().parse().ok().map(|range: IpNet| range.trunc());
+    range.or_else(|| Some(parse_address(text.trim())?.to_canonical().into()))
 }

@@ -2,8 +2,10 @@
 
 mod access;
 mod api;
+mod blockers;
 mod caller;
 mod changes;
+mod daily;
 mod events;
 mod explain;
 mod gate;

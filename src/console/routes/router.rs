@@ -13,8 +13,8 @@ use super::access::Access::{self, Operator, SiteChanges, SiteReads};
 use super::access::{self, Routes};
 use super::rules::List;
 use super::{
-    Console, changes, events, explain, page, preview, rules, session, setup, site_edits, sites,
-    summary, tokens,
+    Console, changes, daily, events, explain, page, preview, rules, session, setup, site_edits,
+    sites, summary, tokens,
 };
 
 /// The handler of a route that is open to sites must find its site with `Caller::find_site`, unless
@@ -34,6 +34,8 @@ pub fn routes(console: Arc<Console>) -> Router {
     table.add("GET changes", SiteReads, changes::list);
     table.add("GET setup", SiteReads, setup::setup);
     table.add("GET summary", SiteReads, summary::summary);
+    table.add("GET daily", SiteReads, daily::daily);
+    table.add("GET daily.csv", SiteReads, daily::download);
     table.add("GET events", SiteReads, events::events);
     table.add("POST explain", SiteReads, explain::explain);
     for list in [List::Blocks, List::Allowances, List::Attacks] {

@@ -7,11 +7,13 @@ use axum::{Extension, Json};
 use serde_json::{Value, json};
 
 use super::api::{Console, Result, Shared, site_key, unavailable};
+use super::blockers::{Blockers, id_of};
 use super::caller::{Caller, forbidden};
 use super::new_rule;
 use crate::clock::{SECOND, rfc3339};
 use crate::config::Config;
 use crate::console::{config_lines, mailbox_id};
+use crate::policy::address::Target;
 use crate::policy::site::Site;
 use crate::policy::{
     Action, Changed, Domain, EmailTarget, MAX_BLOCKS, MAX_DURATION, OWN_BLOCKS, RuleRecord,
@@ -53,14 +55,15 @@ pub(super) async fn list(
     Extension(list): Extension<List>,
 ) -> Result<Json<Value>> {
     let (config, rules) = (
-        console.config.get(),
+        console.config_with_providers().await,
         console.rules.list().await.map_err(unavailable)?,
     );
+    let blockers = Blockers::new(&config, &caller, &rules);
     let wanted = rules
         .iter()
         .filter(|rule| List::of(rule) == list && caller.sees(rule.site));
     Ok(Json(
-        json!({ list.name(): Vec::from_iter(wanted.map(|rule| describe(&config, &caller, rule))) }),
+        json!({ list.name(): Vec::from_iter(wanted.map(|rule| describe(&config, &caller, &blockers, rule))) }),
     ))
 }
 
@@ -113,14 +116,19 @@ pub(super) async fn start(
             Caller::Site(_) => format!("this site has {OWN_BLOCKS} blocks and allowances, which is the most; end some"),
         })
     })?;
-    confirm(
+    let kept_longer = changed.rule.until > console.rules.now() + duration;
+    let mut reply = confirm(
         &console,
         &caller,
         changed,
         "started",
         "a restart will end it",
     )
-    .await
+    .await?;
+    if kept_longer {
+        reply["kept_longer"] = true.into();
+    }
+    Ok(reply)
 }
 
 pub(super) async fn end(
@@ -148,10 +156,6 @@ pub(super) async fn end(
         "a restart will bring it back",
     )
     .await
-}
-
-fn id_of(rule: &RuleRecord) -> String {
-    format!("{:016x}", rule.id)
 }
 
 fn network_of(rule: &RuleRecord) -> Option<String> {
@@ -204,7 +208,7 @@ async fn confirm(
     verb: &str,
     if_unsaved: &str,
 ) -> Result<Json<Value>> {
-    let (config, author) = (&console.config.get(), caller.author());
+    let (config, author) = (&console.config_with_providers().await, caller.author());
     let site = rule.site.map(|site| site_key(config, site));
     let (noun, what) = match List::of(&rule) {
         List::Blocks => ("block", "a block"),
@@ -228,17 +232,25 @@ async fn confirm(
         .changes
         .record(author, site, &action, &summarise(&rule))
         .await;
-    saved
-        .map(|()| Json(describe(config, caller, &rule)))
-        .map_err(|cause| {
-            let message =
-                format!("{what} has {verb}, but that is not saved, so {if_unsaved}: {cause}");
-            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "not-saved", message)
-        })
+    saved.map_err(|cause| {
+        let message = format!("{what} has {verb}, but that is not saved, so {if_unsaved}: {cause}");
+        ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "not-saved", message)
+    })?;
+    // The change is saved, so a failure to read the other rules must not fail it.
+    let rules = console.rules.list().await.unwrap_or_default();
+    let blockers = Blockers::new(config, caller, &rules);
+    Ok(Json(describe(config, caller, &blockers, &rule)))
 }
 
-fn describe(config: &Config, caller: &Caller, rule: &RuleRecord) -> Value {
+fn describe(config: &Config, caller: &Caller, blockers: &Blockers, rule: &RuleRecord) -> Value {
+    let target = match rule.action {
+        Action::Block(target) => Some(target),
+        Action::Allow { network, .. } => Some(Target::Range(network)),
+        _ => None,
+    };
     json!({
+        "provider": target.and_then(|target| blockers.provider(target)),
+        "blocked_by": target.map_or(Vec::new(), |target| blockers.of(target, rule.site, Some(rule.id))),
         "id": id_of(rule),
         "network": network_of(rule),
         "people": people_of(rule),

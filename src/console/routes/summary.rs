@@ -8,12 +8,15 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::api::{Result, Shared, parameter, site_key, unavailable};
+use super::blockers::Blockers;
 use super::caller::Caller;
 use super::gate;
 use crate::clock::{Millis, SECOND, rfc3339};
 use crate::console::history::{Counts, Emails, Figures, Row, Scope, Summary, Window};
 use crate::console::{mailbox_id, reasons};
 use crate::policy::PassMethod;
+use crate::policy::address::Target;
+use crate::site_id::SiteId;
 use crate::web::ApiError;
 
 const MAX_ROWS: usize = 20;
@@ -29,7 +32,11 @@ pub(super) async fn summary(
     Extension(caller): Extension<Caller>,
     RawQuery(query): RawQuery,
 ) -> Result<Json<Value>> {
-    let (config, history, query) = (console.config.get(), &console.history, query.as_deref());
+    let (config, history, query) = (
+        console.config_with_providers().await,
+        &console.history,
+        query.as_deref(),
+    );
     let site = caller.find_site(&config, parameter(query, "site").as_deref())?;
     let window = parameter(query, "window").map_or(Ok(Window::Hour), |name| {
         serde_json::from_value(name.into())
@@ -49,6 +56,10 @@ pub(super) async fn summary(
     let undecided = undecided.await.map_err(unavailable)?;
 
     let (figures, locations, geoip) = (&tally.figures, &tally.locations, &config.rules.geoip);
+    // Rules that cannot be read have a check of their own.
+    let console_rules = console.rules.list().await.unwrap_or_default();
+    let blockers = Blockers::new(&config, &caller, &console_rules);
+    let site = site.map(|site| site.id);
     let seconds = |percent| {
         let time = figures.solve_times.percentile(percent);
         time.map(|time| time as f64 / SECOND as f64)
@@ -75,9 +86,9 @@ pub(super) async fn summary(
         "sites": rows("site", figures.sites.rows(), |&site| site_key(&config, site)),
         "refusals": refusals(figures),
         "rules": rules(figures, |name| caller.sees_rule(&config, name)),
-        "networks": networks(locations.networks.rows()),
-        "asns": geoip.has_asn().then(|| networks(locations.asns.rows())),
-        "countries": geoip.has_country().then(|| networks(locations.countries.rows())),
+        "networks": networks(&blockers, site, locations.networks.rows(), |network| Target::Range(network.range())),
+        "asns": geoip.has_asn().then(|| networks(&blockers, site, locations.asns.rows(), Target::Asn)),
+        "countries": geoip.has_country().then(|| networks(&blockers, site, locations.countries.rows(), Target::Country)),
         "gate": gate::describe(&figures.gate),
         "mailboxes": mailboxes(&tally.emails),
         "domains": domains(&tally.emails),
@@ -114,10 +125,18 @@ fn actions(figures: &Figures) -> Vec<Row<'_, String>> {
 }
 
 /// A verify comes from a back end, and so counts for no network.
-fn networks<K: ToString>(rows: Vec<Row<K>>) -> Vec<Value> {
+fn networks<K: Copy>(
+    blockers: &Blockers,
+    site: Option<SiteId>,
+    rows: Vec<Row<K>>,
+    target: impl Fn(K) -> Target,
+) -> Vec<Value> {
     let row = |row: &Row<K>| {
+        let target = target(*row.key);
         json!({
-            "network": row.key.to_string(),
+            "network": target.to_string(),
+            "provider": blockers.provider(target),
+            "blocked_by": blockers.of(target, site, None),
             "challenges": row.counts.challenges,
             "passed": row.counts.passed,
             "refused": row.counts.refused,

@@ -1,7 +1,9 @@
 //! The network (ASN) and the country of an address, from MaxMind DB files.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::net::IpAddr;
+use std::sync::OnceLock;
 
 use maxminddb::PathElement::Key;
 use maxminddb::{LookupResult, PathElement, Reader, WithinOptions};
@@ -14,6 +16,12 @@ const ASN_PATHS: [&[PathElement]; 3] = [
     &[Key("autonomous_system_number")],
     &[Key("asn")],
     &[Key("traits"), Key("autonomous_system_number")],
+];
+const PROVIDER_PATHS: [&[PathElement]; 4] = [
+    &[Key("autonomous_system_organization")],
+    &[Key("as_name")],
+    &[Key("name")],
+    &[Key("traits"), Key("autonomous_system_organization")],
 ];
 const COUNTRY_PATHS: [&[PathElement]; 4] = [
     &[Key("country"), Key("iso_code")],
@@ -88,6 +96,8 @@ pub struct Database {
     reader: Reader<Vec<u8>>,
     has_asn: bool,
     has_country: bool,
+    /// Only the console needs these, so they are read on first use.
+    providers: OnceLock<HashMap<Asn, Box<str>>>,
 }
 
 impl Database {
@@ -109,7 +119,22 @@ impl Database {
             reader,
             has_asn,
             has_country,
+            providers: OnceLock::new(),
         })
+    }
+
+    fn read_providers(&self) -> HashMap<Asn, Box<str>> {
+        let mut names = HashMap::new();
+        let records = self.reader.networks(WithinOptions::default());
+        for record in records.into_iter().flatten().flatten() {
+            if let Some(asn) = Asn::of(&record).filter(|asn| !names.contains_key(asn)) {
+                let name = PROVIDER_PATHS
+                    .iter()
+                    .find_map(|path| field::<&str>(&record, path));
+                names.extend(name.map(|name| (asn, name.into())));
+            }
+        }
+        names
     }
 }
 
@@ -124,6 +149,19 @@ impl GeoIp {
 
     pub fn has_country(&self) -> bool {
         self.0.iter().any(|database| database.has_country)
+    }
+
+    /// Reads each database whole, the first time, which blocks the thread.
+    pub fn load_providers(&self) {
+        for database in self.0.iter().filter(|database| database.has_asn) {
+            database.providers.get_or_init(|| database.read_providers());
+        }
+    }
+
+    /// The name of an autonomous system, after [`load_providers`](Self::load_providers).
+    pub fn provider(&self, asn: Asn) -> Option<&str> {
+        let mut databases = self.0.iter();
+        databases.find_map(|database| Some(&**database.providers.get()?.get(&asn)?))
     }
 
     /// A database of IPv4 alone gives an error for IPv6, which means that it does not know.

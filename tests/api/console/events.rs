@@ -41,7 +41,7 @@ async fn a_reference_finds_its_refusal() {
         ),
         (
             reference(&visitor.ask(json!({ "sitekey": "c" })).await),
-            json!([null, "challenge", "unknown-sitekey", null, net, null]),
+            json!([null, "challenge", "unknown-sitekey", null, net, "a.test"]),
         ),
         (
             reference(&visitor.post("/answer", json!([])).await),

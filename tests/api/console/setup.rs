@@ -47,17 +47,15 @@ async fn proxies_origins_secrets_and_test_keys_are_reported_with_their_fix() {
         json!(["unlisted-proxy", null, "trusted_proxies = [\"10.0.0.2\"]"]),
         json!(["test-keys", null, "test_keys = false"]),
     ];
-    let of_site = [
-        json!([
-            "refused-origin",
-            "a",
-            "hostnames = [\"a.test\", \"b.test\", \"www.a.test\"]"
-        ]),
-        json!(["wrong-secret", "a", null]),
-    ];
+    let origin = json!([
+        "refused-origin",
+        "a",
+        "hostnames = [\"a.test\", \"b.test\", \"www.a.test\"]"
+    ]);
+    let ([proxy, test_keys], secret) = (&of_service, json!(["wrong-secret", "a", null]));
     assert_eq!(
         checks(&app, "a").await,
-        json!([of_service.clone(), of_site].concat())
+        json!([proxy, secret, test_keys, origin])
     );
     assert_eq!(checks(&app, "b").await, json!(of_service));
 }

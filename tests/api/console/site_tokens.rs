@@ -9,7 +9,7 @@ use super::{pick, reference};
 fn open_routes() -> Value {
     json!({
         "GET session": {}, "GET sites": {}, "GET sites/{key}": {}, "GET changes": {},
-        "GET setup": {}, "GET summary": {}, "GET events": {},
+        "GET setup": {}, "GET summary": {}, "GET events": {}, "GET daily": {}, "GET daily.csv": {},
         "GET blocks": {}, "GET allowances": {}, "GET attacks": {},
         "PATCH sites/{key}": { "remember": 5 },
         "POST sites/{key}/secrets": { "grace_seconds": 60 },

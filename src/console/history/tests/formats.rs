@@ -5,6 +5,7 @@ use super::super::events::Events;
 use super::super::outbox::Outbox;
 use super::super::tally::Tally;
 use super::*;
+use crate::clock::DAY;
 use crate::store::Versioned;
 use crate::telemetry::{Admitted, ClientKind, GateEvent, ProxyFault, RequestKind, TurnedAway};
 
@@ -69,15 +70,20 @@ fn unescape(mut text: &str) -> Vec<u8> {
     bytes
 }
 
-/// A listing of the same documents in the present format.
+/// A listing of the same documents in the present format, without what format 1 did not record.
 fn migrated(recording: &str) -> String {
-    listing(recording.lines().map(|line| {
+    let lines = recording.lines().filter(|line| !line.contains(":day:"));
+    listing(lines.map(|line| {
         let (name, data) = line.split_once(' ').unwrap();
         let data = unescape(data);
         let data = match name.split(':').nth(1).unwrap() {
             "head" => Head::from_bytes(&data).unwrap().to_bytes(),
             "events" => Events::from_bytes(&data).unwrap().to_bytes(),
-            _ => Tally::from_bytes(&data).unwrap().to_bytes(),
+            _ => {
+                let mut tally = Tally::from_bytes(&data).unwrap();
+                tally.figures.latest = Default::default();
+                tally.to_bytes()
+            }
         };
         (name.into(), data)
     }))
@@ -86,7 +92,44 @@ fn migrated(recording: &str) -> String {
 #[tokio::test]
 async fn format_1_opens_as_if_its_traffic_had_come_today() {
     let today = written(traffic_of_format_1()).await;
-    assert_eq!(migrated(include_str!("format-1.txt")), today);
+    assert_eq!(migrated(include_str!("format-1.txt")), migrated(&today));
+}
+
+#[tokio::test]
+async fn days_start_from_the_week_of_format_1_and_are_kept_for_90() {
+    let test = Test::new();
+    let documents = include_str!("format-1.txt").lines().map(|line| {
+        let (name, data) = line.split_once(' ').unwrap();
+        Document {
+            name: name.into(),
+            data: unescape(data),
+            expires: START + 7 * DAY,
+        }
+    });
+    let stored = test
+        .documents
+        .inner
+        .write_if(None, documents.collect(), START);
+    assert!(stored.await.unwrap());
+    let challenges_on = async |day: u64| {
+        test.now.store(START + day * DAY, Relaxed);
+        let days = test.history.days(Scope::Site(SITE)).await.unwrap();
+        assert_eq!(days.len(), 90);
+        let counts = days.into_iter().map(|(_, day)| day.total.challenges);
+        Vec::from_iter(counts.enumerate().filter(|&(_, count)| count > 0))
+    };
+    assert_eq!(challenges_on(2).await, [(87, 1)]);
+    for _ in 0..2 {
+        test.history
+            .counter
+            .count_challenge(&subject([0; 3]), true, false);
+        test.history.send().await.unwrap();
+    }
+    assert_eq!(challenges_on(89).await, [(0, 1), (2, 2)]);
+    assert_eq!(challenges_on(90).await, [(1, 2)]);
+    test.now.store(START + 92 * DAY, Relaxed);
+    let name = format!("{SITE}:day:{}", START / DAY + 2);
+    assert_eq!(test.archive.read(vec![name]).await.unwrap()[0].data(), None);
 }
 
 /// If this fails after a release, raise the version and add a recording.
