@@ -36,6 +36,7 @@ pub fn files(folder: &str, own: &[File]) -> Router {
         .fold(Router::new(), |router, &(name, text)| {
             let content_type = match name.rsplit('.').next() {
                 Some("css") => "text/css; charset=utf-8",
+                Some("txt") => "text/plain; charset=utf-8",
                 Some("svg") => "image/svg+xml",
                 _ => "text/javascript; charset=utf-8",
             };

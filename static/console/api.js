@@ -27,7 +27,25 @@ export function disconnect() {
  * @param {object} [body]
  * @returns {Promise<any>}
  */
-export async function call(method, path, body) {
+export const call = (method, path, body) => send(method, path, body, (response) => response.json());
+
+/**
+ * As `call`, for a reply that is a file.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<Blob>}
+ */
+export const callForFile = (method, path, body) => send(method, path, body, (response) => response.blob());
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object | undefined} body
+ * @param {(response: Response) => Promise<unknown>} read
+ * @returns {Promise<any>}
+ */
+async function send(method, path, body, read) {
   if (!session) return never();
   const { token, onRejected, calls } = session;
   const response = await fetch(`console/api/${path}`, {
@@ -37,7 +55,7 @@ export async function call(method, path, body) {
     cache: "no-store",
     signal: AbortSignal.any([calls.signal, AbortSignal.timeout(TIMEOUT_MS)]),
   }).catch(() => undefined);
-  const reply = await response?.json().catch(() => undefined);
+  const reply = await (response?.ok ? read(response) : response?.json())?.catch(() => undefined);
   if (calls.signal.aborted) return never();
   if (!response) throw new Error("The service does not answer.");
   if (response.ok && reply) return reply;
@@ -47,7 +65,7 @@ export async function call(method, path, body) {
     return never();
   }
   const message = reply?.error?.message ?? `The service, or a proxy before it, sent an unreadable reply with status ${response.status}.`;
-  throw Object.assign(new Error(sentence(message)), { code: reply?.error?.code });
+  throw Object.assign(new Error(sentence(message)), { code: reply?.error?.code, cause: message });
 }
 
 /**
@@ -59,6 +77,22 @@ export const get = (path, query) => call("GET", query ? `${path}?${new URLSearch
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
+/** @param {unknown} error */
+export const codeOf = (error) => (error instanceof Error && "code" in error ? error.code : undefined);
+
+/**
+ * The problems of a bad request, each with the field that the service names before it.
+ * @param {unknown} error
+ * @returns {{ field?: string, text: string }[]}
+ */
+export function problemsOf(error) {
+  if (codeOf(error) !== "bad-request") return [{ text: messageOf(error) }];
+  return String(/** @type {Error} */ (error).cause).split("\n").map((line) => {
+    const [, field, text = line] = line.match(/^([a-z_.]+)(?:\[\d+\])?: (.*)/) ?? [];
+    return { field, text: sentence(text) };
+  });
+}
+
 const never = () => new Promise(() => {});
 
 /**
@@ -68,4 +102,4 @@ const never = () => new Promise(() => {});
 const asBytes = (text) => Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
 
 /** @param {string} text */
-const sentence = (text) => text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/[^.?]$/, "$&.");
+export const sentence = (text) => text.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)).replace(/[^.?]$/, "$&.");

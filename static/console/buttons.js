@@ -1,8 +1,9 @@
-// The buttons that start and end blocks and allowances. measures.js handles their clicks.
+// The buttons that start and end blocks, allowances and "under attack". measures.js handles their clicks.
 
 import { html } from "./dom.js";
 import { pathOf, scopeOf, targetOf } from "./in-force.js";
-import { networkName } from "./format.js";
+import { counted, networkName } from "./format.js";
+import { link } from "./screens.js";
 
 /** @typedef {import("./types.js").Measure} Measure */
 
@@ -37,3 +38,18 @@ export const allowOrBlock = (network, site) =>
   html("div", { class: "choices" },
     dialogButton("Allow more…", { "data-allow": network, "data-scope": site ?? undefined, "aria-label": `Allow more from ${network}` }),
     dialogButton(`Block ${network}…`, { "data-block": network, "data-scope": site ?? undefined }));
+
+/**
+ * Says whether the chosen site is under attack, and switches that.
+ * @param {Measure[]} attacks
+ * @param {string} site
+ */
+export function attackSwitch(attacks, site) {
+  const on = { id: "attack", class: "button compact on" };
+  const own = attacks.find((attack) => (attack.site ?? "") === site);
+  if (own) return html("button", { ...on, "data-undo": pathOf(own) }, "Under attack: on");
+  // A press on one site's switch must not end it for the others, so this leads to the list.
+  if (attacks.some((attack) => !attack.site)) return link({ screen: "overview" }, "Under attack: on for all sites", on);
+  if (!site && attacks.length) return dialogButton(`Under attack: on for ${counted(attacks.length, "site")}`, { ...on, "data-attack": "" });
+  return dialogButton("Under attack: off", { id: "attack", "data-attack": "" });
+}

@@ -1,8 +1,8 @@
 // Traffic over time. Each series has a lane and a scale of its own, so that a flood does not flatten the passes.
 
 import { html, svg } from "./dom.js";
-import { dayAndTime, number, shortNumber, timeOfDay } from "./format.js";
-import { card } from "./parts.js";
+import { dayAndTime, number, shortNumber, timeOfDay, zoneAt } from "./format.js";
+import { card, note } from "./parts.js";
 
 /** @typedef {import("./types.js").Summary} Summary */
 /** @typedef {(time: string) => string} TimeFormat */
@@ -30,6 +30,7 @@ export function chart(summary) {
   });
   return card(title,
     html("div", { class: "lanes" }, ...SERIES.flatMap((series) => lane(summary, series, format)), svg("svg", { class: "axis", "aria-hidden": true }, ...labels)),
+    note(`Times are in ${zoneAt(summary.now)}.`),
     html("details", {}, html("summary", {}, "As a table"), asTable(steps, format)));
 }
 

@@ -1,26 +1,31 @@
 // The set-up checks, and the verdict that sums them up.
 
-import { allowOrBlock } from "./buttons.js";
+import { allowOrBlock, dialogButton } from "./buttons.js";
 import { html } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, dateAndTime } from "./format.js";
 import { bold, folded, icon, note, notice, snippet } from "./parts.js";
+import { link } from "./screens.js";
 import { siteLabel } from "./sites.js";
 
 /** @typedef {import("./types.js").Check} Check */
 
 /**
  * @param {import("./parts.js").Level} level
- * @param {string} text
+ * @param {Element | string} text
  */
 const pill = (level, text) => html("p", { class: `pill ${level}` }, icon(level), text);
 
-/** @param {Check[] | undefined} checks Undefined if they could not be loaded. */
-export function verdict(checks) {
+/**
+ * @param {Check[] | undefined} checks Undefined if they could not be loaded.
+ * @param {boolean} isUntried With no visitor, a clean result proves nothing.
+ */
+export function verdict(checks, isUntried) {
   if (!checks) return pill("warning", "Not known");
+  if (!checks.length && isUntried) return pill("active", "No visitors to judge by");
   const errors = checks.filter(({ level }) => level === "error").length;
   const warnings = checks.length - errors;
   const found = [errors && counted(errors, "problem"), warnings && counted(warnings, "warning")].filter(Boolean);
-  return found.length ? pill(errors ? "error" : "warning", found.join(", ")) : pill("good", "No problems found");
+  return found.length ? pill(errors ? "error" : "warning", link({ screen: "overview" }, found.join(", "))) : pill("good", "No problems found");
 }
 
 /** @param {Check[]} checks */
@@ -30,10 +35,13 @@ export function checkList(checks) {
 }
 
 /** @param {Check} check */
-const item = ({ check, level, site, problem, fix, lines, network }) =>
-  html("li", { "data-key": `${check} ${site} ${network}` },
+const item = ({ check, level, site, problem, fix, lines, network, last_seen, field, hostname }) =>
+  html("li", { "data-key": `${check} ${site} ${network} ${hostname}` },
     notice(level, { title: [bold(problem)], label: level === "error" ? "Problem" : "Warning" },
       html("p", {}, fix),
-      site && note(`Site: ${siteLabel(site)}`),
+      (site || last_seen) && note([site && `Site: ${siteLabel(site)}`, last_seen && `Last seen: ${dateAndTime(last_seen)}`].filter(Boolean).join(" · ")),
+      site && field && html("div", { class: "choices" },
+        hostname && dialogButton(`Add ${hostname}…`, { "data-add-hostname": hostname, "data-scope": site }),
+        link({ site, screen: "settings" }, "Open the settings", { class: "button compact" })),
       network && allowOrBlock(network, site),
       lines && snippet(lines, "the lines of this fix")));

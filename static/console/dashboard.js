@@ -1,44 +1,33 @@
-// Loads the figures of the chosen site and window, again and again, and shows them.
+// Loads what the view needs, again and again, and shows it.
 
-import { listInForce } from "./in-force.js";
-import { saveView } from "./history.js";
 import { get, messageOf } from "./api.js";
-import { breakdowns } from "./breakdowns.js";
-import { chart } from "./chart.js";
-import { checkList, verdict } from "./checks.js";
 import { byId } from "./code.js";
-import { latestRefusals } from "./events.js";
-import { figures } from "./figures.js";
-import { dateAndTime, exactTime } from "./format.js";
-import { gatePanel } from "./gate.js";
-import { mailboxes } from "./mailboxes.js";
-import { networks } from "./networks.js";
-import { bold, code, notice } from "./parts.js";
+import { exactTime } from "./format.js";
+import { answerAgain } from "./lookup.js";
+import { bold, notice } from "./parts.js";
+import { regionsOf } from "./regions.js";
 import { hasSelection, render } from "./render.js";
-import { secrets, welcome } from "./site-setup.js";
-import { directory, learnSites, siteLabel } from "./sites.js";
+import { showFrame, view } from "./screens.js";
+import { followSite } from "./site-form.js";
+import { directory, learnSites, loadSites, putSite, sitePath } from "./sites.js";
 
-/** @typedef {import("./types.js").Summary} Summary */
-/** @typedef {import("./types.js").Measure} Measure */
-/** @typedef {import("./dom.js").Child} Child */
-
-/**
- * The latest good replies for the view.
- * @typedef {object} Data
- * @property {Summary} [summary]
- * @property {number} [loadedAt] When the summary arrived, by the browser's clock.
- * @property {boolean} [isSummaryStale] Whether the latest request for it failed.
- * @property {import("./types.js").Setup} [setup]
- * @property {import("./types.js").Refusal[]} [events]
- * @property {Measure[]} [blocks]
- * @property {Measure[]} [allowances]
- * @property {Measure[]} [attacks]
- */
+/** @typedef {import("./regions.js").Data} Data */
 
 const REFRESH_MS = 5000;
 
-/** @type {import("./history.js").View} */
-export let view = { site: "", window: "" };
+/**
+ * What a screen needs besides the summary, the checks and what is in force.
+ * @type {Record<string, ((site: string) => Promise<Data | void>) | undefined>}
+ */
+const EXTRAS = {
+  visitors: async (site) => (await Promise.all([get("events", { site }), answerAgain()]))[0],
+  figures: (site) => get("daily", { site }),
+  install: async (site) => ({ week: await get("summary", { site, window: "7d" }) }),
+  settings: async (site) => ({ details: await get(sitePath(site)) }),
+  sites: loadSites,
+  changes: loadChanges,
+};
+
 /** @type {Data} */
 let data = {};
 let latest = 0;
@@ -50,20 +39,22 @@ export const scopes = () => ({
   others: [...(data.summary?.sites ?? []).map(({ site }) => site), ...directory.sites.slice(0, 20).map(({ key }) => key)],
 });
 
-/** @param {Partial<typeof view>} change */
-export function choose(change) {
-  view = { ...view, ...change };
-  data = {};
-  saveView(view);
-  render("site", siteLabel(view.site));
-  for (const input of byId("window").querySelectorAll("input")) input.checked = input.value === view.window;
+/**
+ * After the view has changed.
+ * @param {boolean} isOtherSite
+ * @param {boolean} isOtherWindow
+ */
+export function reload(isOtherSite, isOtherWindow) {
+  if (isOtherSite || isOtherWindow) data = {};
+  // One site's buttons must not stand under another's name while the replies are on their way.
+  if (isOtherSite) for (const id of Object.keys(regionsOf(data))) render(id);
   byId("dashboard").ariaBusy = "true";
   refreshNow();
 }
 
 /** After something that the operator did, whose result must show even where text is selected. */
 export function refreshNow() {
-  if (hasSelection("dashboard")) getSelection()?.removeAllRanges();
+  if (hasSelection("dashboard") && !document.activeElement?.matches("input, textarea")) getSelection()?.removeAllRanges();
   refresh();
 }
 
@@ -74,16 +65,16 @@ export function stop() {
 
 export async function refresh() {
   clearTimeout(timer);
-  if (document.hidden) return;
   const turn = ++latest;
-  const { site } = view;
+  if (document.hidden) return;
+  const { site, screen } = view;
   const replies = await Promise.allSettled([
-    get("setup", { site }).then((setup) => ({ setup })),
+    loadSetup(site),
     loadSummary(),
-    get("events", { site }),
     get("blocks"),
     get("allowances"),
     get("attacks"),
+    EXTRAS[screen]?.(site),
   ]);
   if (turn !== latest) return;
   timer = setTimeout(refresh, REFRESH_MS);
@@ -92,42 +83,46 @@ export async function refresh() {
   data.setup = undefined;
   data.isSummaryStale = replies[1].status === "rejected";
   for (const reply of replies) if (reply.status === "fulfilled") Object.assign(data, reply.value);
+  if (screen === "settings" && data.details) {
+    putSite(data.details);
+    followSite(data.details);
+  }
   const failure = replies.find((reply) => reply.status === "rejected");
   show(failure && messageOf(failure.reason));
 }
 
+/** @param {string} site */
+async function loadSetup(site) {
+  /** @type {import("./types.js").Setup} */
+  const setup = await get("setup", { site });
+  await learnSites(setup.checks.flatMap((check) => check.site ?? []));
+  return { setup };
+}
+
 async function loadSummary() {
-  /** @type {Summary} */
-  const summary = await get("summary", view);
+  /** @type {import("./types.js").Summary} */
+  const summary = await get("summary", { site: view.site, window: view.window });
   const loadedAt = Date.now();
   await learnSites((summary.sites ?? []).map(({ site }) => site));
   return { summary, loadedAt };
 }
 
+/** @param {string} site */
+async function loadChanges(site) {
+  /** @type {{ changes: import("./types.js").Change[] }} */
+  const { changes } = await get("changes", { site });
+  await learnSites(changes.flatMap((change) => change.site ?? []));
+  return { changes };
+}
+
 /** @param {string} [failure] */
 function show(failure) {
-  const { summary, loadedAt, setup, events, blocks = [], allowances = [], attacks = [] } = data;
-  const blocksHere = blocks.filter(({ site }) => !site || site === view.site);
-  const now = Date.now() + (summary && loadedAt ? Date.parse(summary.now) - loadedAt : 0);
-  /** @type {Record<string, Child[] | undefined>} */
-  const regions = {
-    since: summary && since(summary),
-    verdict: [verdict(failure && !setup?.checks.length ? undefined : setup?.checks)],
-    checks: setup && [checkList(setup.checks)],
-    active: [listInForce([...attacks, ...allowances, ...blocks], now)],
-    welcome: [welcome(view.site, setup?.site, summary)],
-    gate: summary && gatePanel(summary, view.site),
-    figures: summary && figures(summary),
-    chart: summary && [chart(summary)],
-    breakdowns: summary && [...breakdowns(summary, !view.site), secrets(setup?.site, summary)],
-    networks: summary && networks(summary, blocksHere),
-    mailboxes: summary && mailboxes(summary, blocksHere),
-    events: events && [latestRefusals(events)],
-  };
-  const paused = Object.keys(regions).filter(hasSelection);
+  const regions = regionsOf(data, Boolean(failure));
+  const paused = Object.keys(regions).filter((id) => !byId(id).hidden && hasSelection(id));
   for (const [id, children = []] of Object.entries(regions)) if (!paused.includes(id)) render(id, ...children);
+  showFrame();
   render("trouble", failure && trouble(failure, data));
-  render("updated", !!loadedAt && `Updated at ${exactTime(loadedAt)}${paused.length ? ", except where text is selected" : ""}.`);
+  render("updated", !!data.loadedAt && `Updated at ${exactTime(data.loadedAt)}${paused.length ? ", except where text is selected" : ""}.`);
   byId("dashboard").ariaBusy = null;
 }
 
@@ -139,11 +134,4 @@ function trouble(failure, { loadedAt, isSummaryStale }) {
   let title = "The figures could not be loaded.";
   if (loadedAt) title = isSummaryStale ? `The figures are stale: they are from ${exactTime(loadedAt)}.` : "A part of the page could not be loaded.";
   return notice("error", { title: [bold(title), ` ${failure} The page keeps trying.`] });
-}
-
-/** @param {Summary} summary */
-function since(summary) {
-  const counting = `Counting since ${dateAndTime(summary.since)}`;
-  if (directory.history === "memory") return [`${counting}. A restart loses the counts and blocks, unless you set `, code("data_dir"), "."];
-  return Date.parse(summary.since) > Date.parse(summary.from) ? [`${counting}.`] : [];
 }

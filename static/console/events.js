@@ -2,8 +2,8 @@
 
 import { allowOrBlock } from "./buttons.js";
 import { html } from "./dom.js";
-import { dateAndExactTime, networkName } from "./format.js";
-import { card, code, folded, note } from "./parts.js";
+import { dateAndExactTime, networkName, providerName } from "./format.js";
+import { card, code, factList, folded, note } from "./parts.js";
 import { siteLabel } from "./sites.js";
 
 /** @typedef {import("./types.js").Refusal} Refusal */
@@ -12,21 +12,21 @@ import { siteLabel } from "./sites.js";
  * One refusal in full.
  * @param {Refusal} refusal
  */
-export function facts({ ref, time, site, step, reason, rule, network, asn, country, hostname }) {
-  const all = {
+export function facts({ ref, time, site, step, reason, detail, retry_at, rule, network, asn, provider, country, hostname }) {
+  return factList({
     Reference: code(ref),
     Time: dateAndExactTime(time),
     Site: site && siteLabel(site),
     Step: step,
     Reason: code(reason),
+    Detail: detail,
+    "Could try again at": retry_at && dateAndExactTime(retry_at),
     Rule: rule,
     Network: network,
-    Provider: asn,
+    Provider: asn && providerName(asn, provider),
     Country: country && networkName(country),
     Hostname: hostname,
-  };
-  const known = Object.entries(all).filter(([, value]) => value);
-  return html("dl", { class: "facts" }, ...known.map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
+  });
 }
 
 /**
@@ -35,8 +35,11 @@ export function facts({ ref, time, site, step, reason, rule, network, asn, count
  */
 export const remedy = ({ reason, network, site }) => reason === "rate-limited" && network && allowOrBlock(network, site);
 
-/** @param {Refusal[]} refusals */
-export function latestRefusals(refusals) {
+/**
+ * @param {Refusal[]} refusals
+ * @param {number} few
+ */
+export function refusalList(refusals, few) {
   const items = refusals.map((refusal) =>
     html("li", { "data-key": refusal.ref },
       html("details", {},
@@ -47,7 +50,9 @@ export function latestRefusals(refusals) {
           code(refusal.ref)),
         facts(refusal),
         remedy(refusal))));
-  return card("The latest refusals", items.length
-    ? folded(html("ul", { class: "events" }, ...items), items, 8)
-    : note("Nothing was refused in the last day."));
+  return folded(html("ul", { class: "events" }, ...items), items, few);
 }
+
+/** @param {Refusal[]} refusals */
+export const latestRefusals = (refusals) =>
+  card("The latest refusals", refusals.length ? refusalList(refusals, 8) : note("Nothing was refused in the last day."));

@@ -1,4 +1,4 @@
-// Numbers and times as text. Times are in the reader's time zone.
+// Numbers and times as text. Times are in the reader's time zone, and name it except in the chart, which does so once.
 
 /** Stands where there is nothing to measure. */
 const NONE = "–";
@@ -54,10 +54,13 @@ function timeFormat(options) {
 }
 
 export const timeOfDay = timeFormat({});
-export const exactTime = timeFormat({ second: "2-digit" });
+export const exactTime = timeFormat({ second: "2-digit", timeZoneName: "short" });
 export const dayAndTime = timeFormat({ weekday: "short" });
-export const dateAndTime = timeFormat({ month: "short", day: "numeric" });
-export const dateAndExactTime = timeFormat({ month: "short", day: "numeric", second: "2-digit" });
+export const dateAndTime = timeFormat({ month: "short", day: "numeric", timeZoneName: "short" });
+export const dateAndExactTime = timeFormat({ month: "short", day: "numeric", second: "2-digit", timeZoneName: "short" });
+
+/** @param {string} time */
+export const zoneAt = (time) => exactTime(time).replace(/^\S+\s/, "");
 
 const countries = new Intl.DisplayNames("en", { type: "region", fallback: "none" });
 
@@ -69,6 +72,12 @@ export function networkName(network) {
   const country = /^[A-Z]{2}$/.test(network) && countries.of(network);
   return country ? `${country} (${network})` : network;
 }
+
+/**
+ * @param {string} asn
+ * @param {string | null} [provider] Its name, if the database has one.
+ */
+export const providerName = (asn, provider) => (provider ? `${provider} (${asn})` : asn);
 
 /**
  * The address is never known, so the start of its hash tells two mailboxes of one domain apart.

@@ -1,8 +1,8 @@
-// What survives a reload: the site and the window in the URL, and the token in the history entry.
+// What survives a reload: the site, the screen and the window in the URL, and the token in the history entry.
 // Unlike storage and cookies, that entry cannot be read by other pages of the origin.
 // Back may lead to an older entry with a token, so signing out also sets a flag in the tab's storage.
 
-/** @typedef {{ site: string, window: string }} View An empty `site` means all sites. */
+/** @typedef {{ site: string, screen: string, window: string }} View An empty `site` means all sites. */
 
 const WINDOWS = ["1h", "24h", "7d"];
 
@@ -36,13 +36,23 @@ export function takeLinkedToken() {
 }
 
 /**
- * @param {string} defaultSite
+ * @param {string} search A URL's query.
  * @returns {View}
  */
-export function savedView(defaultSite) {
-  const query = new URLSearchParams(location.search);
-  return { site: query.get("site") ?? defaultSite, window: WINDOWS.find((name) => name === query.get("window")) ?? WINDOWS[0] };
+export function viewOf(search, defaultSite = "") {
+  const query = new URLSearchParams(search);
+  const window = WINDOWS.find((name) => name === query.get("window")) ?? WINDOWS[0];
+  return { site: query.get("site") ?? defaultSite, screen: query.get("screen") ?? "", window };
 }
 
 /** @param {View} view */
-export const saveView = (view) => history.replaceState(history.state, "", `?${new URLSearchParams(view)}`);
+export const searchOf = ({ site, screen, window }) => `?${new URLSearchParams({ site, screen, window })}`;
+
+/**
+ * @param {View} view
+ * @param {boolean} isStep Whether Back should return to the present view.
+ */
+export function saveView(view, isStep) {
+  const search = searchOf(view);
+  history[isStep && search !== location.search ? "pushState" : "replaceState"](history.state, "", search);
+}

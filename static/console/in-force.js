@@ -1,7 +1,7 @@
 // The blocks, allowances and "under attack" that are in force, and what the page calls them.
 
 import { html } from "./dom.js";
-import { duration, mailboxName, networkName, number } from "./format.js";
+import { duration, mailboxName, networkName, number, providerName } from "./format.js";
 import { bold, folded, note, notice, snippet } from "./parts.js";
 import { siteLabel } from "./sites.js";
 
@@ -20,7 +20,8 @@ export const pathOf = (measure) => `${listOf(measure)}/${encodeURIComponent(meas
 export const scopeOf = ({ site }) => (site ? siteLabel(site) : "all sites");
 
 /** @param {Measure} measure */
-export function targetOf({ network, mailbox, domain }) {
+export function targetOf({ network, provider, mailbox, domain }) {
+  if (network?.startsWith("AS") && provider) return providerName(network, provider);
   if (mailbox) return mailboxName(mailbox, domain);
   return domain ? `@${domain}` : networkName(network ?? "");
 }

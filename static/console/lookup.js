@@ -1,16 +1,25 @@
-// Finds a refusal by its reference, or explains what an address would get.
+// Finds a refusal by its reference, or explains what an address or a network would get.
 
 import { call, get, messageOf } from "./api.js";
+import { blockerList } from "./blockers.js";
 import { allowOrBlock } from "./buttons.js";
 import { html, inputById, onSubmit } from "./dom.js";
-import { facts, remedy } from "./events.js";
-import { bold, notice } from "./parts.js";
-import { render } from "./render.js";
+import { facts, refusalList, remedy } from "./events.js";
+import { counted, providerName } from "./format.js";
+import { bold, note, notice } from "./parts.js";
+import { hasSelection, render } from "./render.js";
+import { view } from "./screens.js";
 import { siteLabel } from "./sites.js";
 
 /** @typedef {import("./dom.js").Child} Child */
+/** @typedef {import("./types.js").Explanation} Explanation */
+/** @typedef {{ events: import("./types.js").Refusal[] }} Events */
 
 const OUTCOMES = { puzzle: "would get the puzzle", silent: "would pass without a puzzle", refused: "would be refused" };
+
+/** The service reads no more of a pasted text. */
+const MAX_TEXT = 500;
+const MOST_NAMED = 3;
 
 /**
  * @param {import("./parts.js").Level} level
@@ -19,52 +28,96 @@ const OUTCOMES = { puzzle: "would get the puzzle", silent: "would pass without a
  */
 const result = (level, title, ...body) => notice(level, { title: [bold(title)] }, ...body);
 
-/** @param {string} ref */
-async function findRefusal(ref) {
-  /** @type {{ events: import("./types.js").Refusal[] }} */
-  const { events } = await get("events", { ref });
-  if (events.length) return events.map((event) => result(event.has_offer ? "active" : "error", event.meaning, facts(event), remedy(event)));
-  return [result("warning", "No refusal has this reference.",
-    html("p", {}, "A reference has 8 letters and digits, such as K7QM2XPD. Refusals are kept for a day, and in a flood only some of them are."))];
+/** @param {string} text */
+async function findRefusal(text) {
+  /** @type {Events} */
+  const { events } = await get("events", { ref: text.slice(0, MAX_TEXT) });
+  if (!events.length) {
+    return [result("warning", "No refusal has this reference.",
+      html("p", {}, "A reference has 8 letters and digits, such as K7QM2XPD. Refusals are kept for a day, and in a flood only some of them are."))];
+  }
+  return events.map((event) => result(event.has_offer ? "active" : "error", event.meaning,
+    event.advice && html("p", {}, event.advice), blockerList(event.blocked_by), facts(event), remedy(event)));
+}
+
+/**
+ * One answer for each group of sites that have the same outcome, refusals first.
+ * @param {string} address
+ * @param {Explanation["sites"]} sites
+ */
+function outcomes(address, sites) {
+  /** @type {Map<string, Explanation["sites"]>} */
+  const groups = new Map();
+  for (const each of [...sites].sort((a, b) => Number(b.outcome === "refused") - Number(a.outcome === "refused"))) {
+    const key = `${each.outcome} ${each.is_limited}`;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)?.push(each);
+  }
+  return [...groups.values()].map((group) => {
+    const [{ site, outcome, is_limited, lines }] = group;
+    const isRefused = outcome === "refused";
+    const names = group.slice(0, MOST_NAMED).map((each) => siteLabel(each.site));
+    if (group.length > MOST_NAMED) names.push(counted(group.length - MOST_NAMED, "other site"));
+    const reasons = html("ul", { class: "reasons" }, ...lines.map((line) => html("li", {}, line)));
+    return result(isRefused ? "error" : "good",
+      `${address} ${OUTCOMES[outcome]} on ${new Intl.ListFormat("en").format(names)}${is_limited && !isRefused ? ", after extra work" : ""}.`,
+      group.length > 1 && note(`For ${siteLabel(site)}:`), reasons);
+  });
 }
 
 /**
  * @param {string} address
- * @param {string} chosenSite
+ * @param {string} site
  */
-async function explain(address, chosenSite) {
-  /** @type {import("./types.js").Explanation} */
-  const { site, network, outcome, is_limited, lines } = await call("POST", "explain", { address, site: chosenSite || undefined });
-  const isRefused = outcome === "refused";
-  return [result(isRefused ? "error" : "good", `${address} ${OUTCOMES[outcome]} on ${siteLabel(site)}${is_limited && !isRefused ? ", after extra work" : ""}.`,
-    html("ul", { class: "reasons" }, ...lines.map((line) => html("li", {}, line))),
-    (is_limited || !isRefused) && allowOrBlock(network, chosenSite || null))];
+async function explain(address, site) {
+  /** @type {Explanation} */
+  const { sites, network, asn, provider, blocked_by } = await call("POST", "explain", { address, site: site || undefined });
+  // The address itself stays out of the URL, which proxies log.
+  /** @type {Events} */
+  const { events } = await get("events", { ref: network, site }).catch(() => ({ events: [] }));
+  return [
+    ...outcomes(address, sites),
+    blockerList(blocked_by),
+    asn && note(`Provider: ${providerName(asn, provider)}`),
+    sites.some(({ outcome, is_limited }) => is_limited || outcome !== "refused") && allowOrBlock(network, site || null),
+    events.length > 0 && html("div", {}, html("h3", {}, `The latest refusals from ${network}`), refusalList(events, 3)),
+  ];
 }
+
+/**
+ * The address or network in a text, which may have words around it.
+ * @param {string} text
+ */
+const addressIn = (text) => text.split(/[\s,;()"'<>]+/).map((word) => word.replace(/\.$/, ""))
+  .find((word) => /^\d+(\.\d+){2,}([:/]\d+)?$/.test(word) || (/^[\da-f:.[\]/]+$/i.test(word) && /::|(:.*){7}/.test(word)));
 
 let latest = 0;
 
-/** @type {(() => Promise<Element[]>) | undefined} */
+/** @type {(() => Promise<Child[]>) | undefined} */
 let question;
 
-/** Also after a block or an allowance starts or ends, which may change what an address gets. */
+/** Also at each refresh, since a block may start or end, and a limit may pass. */
 export async function answerAgain() {
+  if (!question) return;
   const turn = ++latest;
-  const found = await question?.().catch((error) => [result("warning", messageOf(error))]);
-  if (turn === latest) render("found", ...(found ?? []));
+  const found = await question().catch((error) => [result("warning", messageOf(error))]);
+  if (turn === latest && !hasSelection("found")) render("found", ...found);
 }
 
+/** An answer must not outlast its question, or the site that it was asked of. */
 export function forgetQuestion() {
   question = undefined;
+  latest++;
+  render("found");
 }
 
-/** @param {() => string} chosenSite */
-export function enableLookup(chosenSite) {
+export function enableLookup() {
+  inputById("query").oninput = forgetQuestion;
   onSubmit("lookup", () => {
-    const [text, site] = [inputById("query").value.trim(), chosenSite()];
-    const isAddress = /\d\.\d|:.*:/.test(text);
-    // A visitor may paste the widget's whole line, such as "Reference: K7QM2XPD".
-    question = () => (isAddress ? explain(text, site) : findRefusal(text.replace(/^.*[:：]\s*/, "")));
-    render("found");
+    const [text, { site }] = [inputById("query").value.trim(), view];
+    const address = addressIn(text);
+    forgetQuestion();
+    question = () => (address ? explain(address, site) : findRefusal(text));
     answerAgain();
   });
 }

@@ -1,16 +1,25 @@
 // Signs in and out, and connects the page's controls.
 
-import { enableMeasures } from "./measures.js";
-import { savedToken, savedView, saveToken, takeLinkedToken } from "./history.js";
 import { connect, disconnect, messageOf } from "./api.js";
 import { byId, enableCopyButtons } from "./code.js";
-import { choose, refresh, refreshNow, scopes, stop, view } from "./dashboard.js";
+import { enableConfirming } from "./confirm.js";
+import { enableDownload } from "./daily.js";
+import { refresh, refreshNow, scopes, stop } from "./dashboard.js";
 import { inputById, onClick, onSubmit } from "./dom.js";
-import { answerAgain, enableLookup, forgetQuestion } from "./lookup.js";
+import { savedToken, saveToken, takeLinkedToken } from "./history.js";
+import { enableInstall } from "./install.js";
+import { enableLookup, forgetQuestion } from "./lookup.js";
+import { enableMeasures } from "./measures.js";
+import { enableNavigation, go, showSavedView } from "./navigation.js";
 import { enableUnfolding } from "./parts.js";
-import { enablePicker } from "./picker.js";
 import { clearAll, render } from "./render.js";
-import { directory, forgetSites, loadSites } from "./sites.js";
+import { enableHiding, forgetRevealed } from "./revealed.js";
+import { loadSession } from "./session.js";
+import { enableSiteActions } from "./site-actions.js";
+import { enableSiteForm, forgetDrafts } from "./site-form.js";
+import { forgetSites, loadSites } from "./sites.js";
+
+const TITLE = document.title;
 
 /** @type {string | undefined} The token, once the service has accepted it. */
 let accepted;
@@ -25,10 +34,11 @@ function setToken(token) {
 
 /** @param {string} token */
 async function signIn(token) {
-  render("sign-in-error");
+  accepted = undefined;
+  forgetAll();
   connect(token, signOut);
   try {
-    await loadSites();
+    await Promise.all([loadSession(), loadSites()]);
   } catch (error) {
     // The token was not rejected, so it stays in the form for another try.
     signOut(messageOf(error));
@@ -38,18 +48,25 @@ async function signIn(token) {
   const wasTyped = byId("sign-in").contains(document.activeElement);
   setToken(token);
   inputById("token").value = "";
-  choose(savedView(directory.sites.length === 1 ? directory.sites[0].key : ""));
-  if (wasTyped) byId("site").focus();
+  showSavedView(wasTyped);
 }
 
-/** @param {string} [reason] */
-function signOut(reason) {
+/** A link may bring another token at any time, whose holder must see nothing of the one before. */
+function forgetAll() {
   disconnect();
   stop();
   forgetSites();
   forgetQuestion();
+  forgetDrafts();
+  forgetRevealed();
   clearAll();
+  document.title = TITLE;
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
+/** @param {string} [reason] */
+function signOut(reason) {
+  forgetAll();
   for (const form of document.forms) form.reset();
   setToken(undefined);
   render("sign-in-error", reason);
@@ -58,7 +75,6 @@ function signOut(reason) {
 
 onSubmit("sign-in", () => signIn(inputById("token").value.trim()));
 byId("sign-out").onclick = () => signOut();
-byId("window").onchange = ({ target }) => choose({ window: /** @type {HTMLInputElement} */ (target).value });
 document.onvisibilitychange = () => accepted && refresh();
 
 // The browser may keep a page that is signed in, and show it again on Back.
@@ -67,28 +83,22 @@ window.onpageshow = ({ persisted }) => persisted && !savedToken() && signOut();
 // A link that is opened in this tab may change only the hash, and Back may return to an entry that has an old token.
 window.onpopstate = () => {
   const linked = takeLinkedToken();
-  if (linked) signIn(linked);
-  else saveToken(accepted);
+  if (linked) return signIn(linked);
+  saveToken(accepted);
+  if (accepted) showSavedView(true);
 };
 
-// Following these links would add history entries.
-for (const link of document.querySelectorAll("nav a")) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    const section = document.querySelector(link.getAttribute("href") ?? "");
-    section?.scrollIntoView();
-    /** @type {HTMLElement | null | undefined} */ (section?.querySelector("input") ?? section?.querySelector("h2"))?.focus({ preventScroll: true });
-  });
-}
-
 onClick("data-close", (_, button) => button.closest("dialog")?.close());
-enableMeasures(scopes, () => {
-  refreshNow();
-  answerAgain();
-});
+enableMeasures(scopes, refreshNow);
 enableCopyButtons();
-enableLookup(() => view.site);
-enablePicker((site) => choose({ site }));
+enableConfirming();
+enableDownload();
+enableHiding();
+enableInstall();
+enableLookup();
+enableNavigation();
+enableSiteActions(refreshNow, () => go({ site: "", screen: "sites" }));
+enableSiteForm(refreshNow, (site) => go({ site, screen: "install" }));
 enableUnfolding();
 
 const token = takeLinkedToken() ?? savedToken();

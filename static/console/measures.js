@@ -1,15 +1,17 @@
 // Starts and ends blocks, allowances and "under attack".
 
 import { nameOf, scopeOf, titleOf } from "./in-force.js";
-import { call, messageOf } from "./api.js";
+import { call, codeOf, messageOf } from "./api.js";
+import { blockersText } from "./blockers.js";
 import { byId } from "./code.js";
 import { dialogById, html, inputById, onClick, onSubmit } from "./dom.js";
+import { toast, whilePressed } from "./feedback.js";
+import { dateAndTime } from "./format.js";
 import { render } from "./render.js";
+import { isOperator } from "./session.js";
 import { findSite, siteLabel } from "./sites.js";
 
 /** @typedef {import("./types.js").Measure} Measure */
-
-const TOAST_MS = 8000;
 
 /** Of a mailbox's or a domain's block that is started with one press. */
 const EMAIL_BLOCK_SECONDS = 7 * 86_400;
@@ -63,17 +65,6 @@ const submit = byId("action-submit");
 let form = FORMS.block;
 /** Counts how often the dialog has opened, so that a late reply leaves a later dialog alone. */
 let opening = 0;
-let toastTimer = 0;
-
-/** @param {unknown} error */
-const codeOf = (error) => (error instanceof Error && "code" in error ? error.code : undefined);
-
-/** @param {string} text */
-function toast(text) {
-  render("toast", html("p", {}, text));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => render("toast"), TOAST_MS);
-}
 
 /**
  * @param {Form} chosenForm
@@ -91,7 +82,7 @@ function open(chosenForm, { chosen, others }, chosenTarget = "") {
   submit.ariaDisabled = null;
   // The outcome of a test key is fixed.
   const keys = [...new Set([chosen, ...others])].filter((key) => findSite(key) && findSite(key)?.kind !== "test");
-  render("scope", ...["", ...keys].map((key) => html("option", { value: key }, siteLabel(key))));
+  render("scope", ...(isOperator() ? ["", ...keys] : keys).map((key) => html("option", { value: key }, siteLabel(key))));
   inputById("scope").value = keys.includes(chosen) ? chosen : "";
   target.value = chosenTarget;
   byId("target-field").hidden = target.disabled = !form.target;
@@ -117,7 +108,8 @@ async function start(list, body) {
     /** @type {Measure} */
     const measure = await call("POST", list, body);
     if (own === opening) dialog.close();
-    toast(`${titleOf(measure)} on ${scopeOf(measure)}.`);
+    const kept = measure.kept_longer ? ` It was already in force until ${dateAndTime(measure.until)}, and stays so. To shorten it, undo it first.` : "";
+    toast(`${titleOf(measure)} on ${scopeOf(measure)}.${kept}`);
   } catch (error) {
     if (codeOf(error) === "not-saved") {
       // The change holds all the same, so there is nothing to try again.
@@ -133,7 +125,8 @@ async function undo(path) {
   try {
     /** @type {Measure} */
     const measure = await call("DELETE", path);
-    toast(`${nameOf(measure)} on ${scopeOf(measure)} has ended.`);
+    const rest = measure.blocked_by?.length ? ` The network is still blocked by ${blockersText(measure.blocked_by)}.` : "";
+    toast(`${nameOf(measure)} on ${scopeOf(measure)} has ended.${rest}`);
   } catch (error) {
     if (codeOf(error) === "not-saved") toast(messageOf(error));
     else toast(codeOf(error) === "not-found" ? "It had already ended." : `It was not undone. ${messageOf(error)}`);
@@ -145,18 +138,8 @@ async function undo(path) {
  * @param {() => void} onChange
  */
 export function enableMeasures(scopes, onChange) {
-  /**
-   * With Redis a change takes a second, in which another press sends nothing.
-   * @param {Element} button
-   * @param {() => Promise<void>} send
-   */
-  async function press(button, send) {
-    if (button.ariaDisabled) return;
-    button.ariaDisabled = "true";
-    await send();
-    button.ariaDisabled = null;
-    onChange();
-  }
+  /** @type {(button: Element, send: () => Promise<void>) => void} */
+  const press = (button, send) => whilePressed(button, () => send().then(onChange));
 
   /**
    * A button may propose another scope than the chosen site.
@@ -164,7 +147,7 @@ export function enableMeasures(scopes, onChange) {
    */
   const scopesOf = (button) => ({ ...scopes(), chosen: button.getAttribute("data-scope") ?? scopes().chosen });
 
-  byId("attack").onclick = () => open(FORMS.attack, scopes());
+  onClick("data-attack", (_, __, { detail: clicks }) => clicks < 2 && open(FORMS.attack, scopes()));
   onClick("data-block", (network, button) => open(FORMS.block, scopesOf(button), network));
   onClick("data-allow", (network, button) => open(FORMS.allowance, scopesOf(button), network));
   onClick("data-confirm-domain", (domain, button) => {

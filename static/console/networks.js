@@ -1,8 +1,11 @@
 // The busiest ranges, providers and countries.
 
+import { blockersText } from "./blockers.js";
 import { allowButton, blockButton, unblockButton } from "./buttons.js";
+import { html } from "./dom.js";
 import { networkName } from "./format.js";
-import { code, dayCard, note, table } from "./parts.js";
+import { code, dayCard, detail, note, table } from "./parts.js";
+import { isOperator } from "./session.js";
 
 /** @typedef {import("./types.js").Network} Network */
 
@@ -14,6 +17,16 @@ const COLUMNS = /** @type {const} */ ([["challenges", "Challenges"], ["passed", 
  * @param {import("./types.js").Measure[]} blocks Those that apply to the chosen site.
  */
 export function networks(summary, blocks) {
+  /**
+   * The row's button already shows its own block.
+   * @param {Network} row
+   */
+  function othersBlocking({ network, blocked_by }) {
+    const own = blocks.find((each) => each.network === network);
+    const others = blocked_by.filter(({ id }) => !own || id !== own.id);
+    return others.length > 0 && html("span", { class: "detail failure" }, `${own ? "Also blocked" : "Blocked"} by ${blockersText(others)}`);
+  }
+
   /** @param {Network} row */
   function controls({ network, limited, offered }) {
     const block = blocks.find((each) => each.network === network);
@@ -34,7 +47,7 @@ export function networks(summary, blocks) {
     return dayCard(title, summary.window,
       table([heading, ...columns.map(([, name]) => name)], list.map((row) => ({
         key: row.network,
-        name: [networkName(row.network)],
+        name: [networkName(row.network), row.provider && detail(row.provider), othersBlocking(row)],
         counts: columns.map(([field]) => row[field]),
         exact: row.exact,
         controls: controls(row),
@@ -42,7 +55,7 @@ export function networks(summary, blocks) {
       ...footer);
   }
 
-  const lacksDatabase = !summary.asns && !summary.countries;
+  const lacksDatabase = isOperator() && !summary.asns && !summary.countries;
   return [
     busiest("Networks", "Range", summary.networks,
       summary.networks.some(({ offered }) => offered) && note("Past its limit, an address is offered a challenge for extra work. The widget does that work. A bot that only asks does not, and nor does an old widget."),

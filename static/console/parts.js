@@ -1,4 +1,4 @@
-// The parts that several sections are made of.
+// The parts that several screens are made of.
 
 import { highlight } from "./code.js";
 import { html, onClick, svg } from "./dom.js";
@@ -104,6 +104,22 @@ export function folded(list, items, few) {
 export function enableUnfolding() {
   onClick("data-unfold", (_, button) => button.setAttribute("aria-expanded", String(button.ariaExpanded === "false")));
 }
+
+/**
+ * A table of words. An empty heading stands over buttons.
+ * @param {string[]} headings
+ * @param {{ key: string, cells: Child[][] }[]} rows
+ */
+export function wordTable(headings, rows, few = 10) {
+  const head = headings.map((heading) => html("th", { scope: "col" }, heading || html("span", { class: "unseen" }, "Actions")));
+  const lines = rows.map(({ key, cells }) => html("tr", { "data-key": key }, ...cells.map((cell, index) =>
+    (index ? html("td", { class: headings[index] ? undefined : "control" }, ...cell) : html("th", { scope: "row" }, ...cell)))));
+  return folded(html("table", { class: "words" }, html("thead", {}, html("tr", {}, ...head)), html("tbody", {}, ...lines)), lines, few);
+}
+
+/** @param {Record<string, Child>} all Terms and their values. One without a value is left out. */
+export const factList = (all) => html("dl", { class: "facts" },
+  ...Object.entries(all).map(([name, value]) => value && html("div", {}, html("dt", {}, name), html("dd", {}, value))));
 
 /** Where the service cuts its lists of sites, actions and networks. */
 const MAX_ROWS = 20;

@@ -15,12 +15,12 @@ function showMatches() {
   const text = query.value.trim().toLowerCase();
   const matches = directory.sites.filter((site) => [site.key, nameOf(site), ...site.hostnames].some((word) => word.toLowerCase().includes(text)));
   // Otherwise "example.com" could be lost among its subdomains.
-  const isExact = (/** @type {import("./types.js").Site} */ site) => Number(site.key === text || site.hostnames.includes(text));
+  const isExact = (/** @type {import("./types.js").Site} */ site) => Number(site.key === text || site.name?.toLowerCase() === text || site.hostnames.includes(text));
   matches.sort((a, b) => isExact(b) - isExact(a));
 
   render("site-list",
     !text && choice("", "All sites", "Also refusals that name no site"),
-    ...matches.slice(0, MOST_SHOWN).map((site) => choice(site.key, nameOf(site), [site.key, ...site.hostnames.slice(1, 4)].join(" · "))));
+    ...matches.slice(0, MOST_SHOWN).map((site) => choice(site.key, nameOf(site), [...site.hostnames.slice(0, 4).filter((name) => name !== nameOf(site)), site.key].join(" · "))));
   const rest = matches.length > MOST_SHOWN ? `, of which the first ${MOST_SHOWN} are shown. Type to find the others` : "";
   render("site-count", matches.length ? `${counted(matches.length, "site")}${rest}.` : "No site matches.");
 }

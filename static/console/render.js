@@ -31,6 +31,16 @@ export function hasSelection(id) {
   return selection?.type === "Range" && selection.containsNode(byId(id), true);
 }
 
+/**
+ * Fills a region anew, as its fields need: an update would keep what was typed in them.
+ * @param {string} id
+ * @param {import("./dom.js").Child[]} children
+ */
+export function replace(id, ...children) {
+  byId(id).replaceChildren();
+  render(id, ...children);
+}
+
 export function clearAll() {
   for (const region of regions) region.replaceChildren();
 }

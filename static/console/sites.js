@@ -25,13 +25,29 @@ function setDirectory(loaded) {
 }
 
 export const loadSites = async () => setDirectory(await get("sites"));
+
+/**
+ * Adds a site to the list, or brings it up to date.
+ * @param {Site} site
+ */
+export function putSite(site) {
+  const sites = byKey.has(site.key) ? directory.sites.map((each) => (each.key === site.key ? site : each)) : [...directory.sites, site];
+  setDirectory({ ...directory, sites });
+}
+
+/** @param {string} key */
+export const dropSite = (key) => setDirectory({ ...directory, sites: directory.sites.filter((site) => site.key !== key) });
+
+/** @param {string} key */
+export const sitePath = (key) => `sites/${encodeURIComponent(key)}`;
+
 export const forgetSites = () => setDirectory(EMPTY);
 
 /** @type {Set<string>} */
 const askedFor = new Set();
 
 /**
- * A reload of the config may add sites, so a key that is new to the page loads the list again, once.
+ * A reload of the config, or another operator, may add sites, so a key that is new to the page loads the list again, once.
  * @param {string[]} keys
  */
 export async function learnSites(keys) {
@@ -45,13 +61,13 @@ export async function learnSites(keys) {
 export const findSite = (key) => byKey.get(key);
 
 /**
- * Keys are mostly UUIDs, so a site goes by its first hostname.
+ * Keys are mostly UUIDs, so a site without a name goes by its first hostname.
  * @param {Site} site
  */
-export function nameOf({ key, kind, hostnames }) {
+export function nameOf({ key, kind, name, hostnames }) {
   if (kind === "demo") return "The demo";
   if (kind === "test") return "Test keys";
-  return hostnames[0] ?? key;
+  return name ?? hostnames[0] ?? key;
 }
 
 /**

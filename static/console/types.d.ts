@@ -6,11 +6,54 @@ export interface Site {
   hostnames: string[];
   mode: "puzzle" | "managed";
   gate: { enforce: boolean } | null;
+  source: "console" | "file";
+  name: string | null;
+  puzzle: string;
+  symbols: string[];
+  distortion: string;
+  remember: number;
+  /** Null for a site from the file, as are `settings`. */
+  revision: number | null;
+  /** Only the fields that were set, as they were sent. */
+  settings: Settings | null;
+}
+
+export type Settings = Record<string, any>;
+
+export interface SiteDetails extends Site {
+  secrets: { position: number; created: string | null; ends: string | null; last_used: string | null }[];
+  /** Null for a site's token. */
+  tokens: { id: string; name: string; created: string }[] | null;
+}
+
+export interface Session {
+  token: { name: string };
+  /** The key of the one site that the token opens, or null for the operator. */
+  site: string | null;
+  can_make_sites: boolean;
+  why_not: string | null;
+  service: { is_here: boolean; port: number | null };
+  fields: {
+    mode: string[];
+    distortion: string[];
+    vendor: string[];
+    puzzle: { name: string; title: string; symbols: string[]; default_symbols: string }[];
+    grace_seconds: { max: number; default: number };
+  };
+  defaults: Settings;
+}
+
+export interface Change {
+  time: string;
+  by: string;
+  site: string | null;
+  action: string;
+  detail: string;
 }
 
 export interface Directory {
-  history: "memory" | "disk" | "redis";
-  has_own_address: boolean;
+  history: "memory" | "disk" | "redis" | null;
+  has_own_address: boolean | null;
   sites: Site[];
 }
 
@@ -37,8 +80,24 @@ export interface MailCounts extends Pick<Counts, "verified" | "refused"> {
 
 export interface Network extends Pick<Counts, "challenges" | "passed" | "refused" | "limited" | "offered" | "paid" | "no_pass"> {
   network: string;
+  provider?: string | null;
+  blocked_by: Blocker[];
   /** If false, the counts are lower bounds. */
   exact: boolean;
+}
+
+export interface Blocker {
+  /** A noun phrase, such as "the block of 203.0.0.0/16". */
+  text: string;
+  /** Set, as is `until`, for a block that can be ended here. */
+  id: string | null;
+  site: string | null;
+  until: string | null;
+  is_partial: boolean;
+}
+
+export interface Day extends Counts {
+  date: string;
 }
 
 export interface Gate {
@@ -86,11 +145,15 @@ export interface Check {
   fix: string;
   lines: string | null;
   network: string | null;
+  last_seen: string | null;
+  /** The setting to edit, for a site made in the console. */
+  field: string | null;
+  hostname: string | null;
 }
 
 export interface Setup {
   checks: Check[];
-  site: { has_traffic: boolean; secrets: { position: number; last_used: string | null }[] } | null;
+  site: { has_traffic: boolean } | null;
 }
 
 export interface Refusal {
@@ -104,16 +167,22 @@ export interface Refusal {
   rule: string | null;
   network: string | null;
   asn: string | null;
+  provider: string | null;
   country: string | null;
   hostname: string | null;
+  detail: string | null;
+  retry_at: string | null;
+  /** Only on a refusal that was looked up, as is `blocked_by`. */
+  advice?: string;
+  blocked_by?: Blocker[];
 }
 
 export interface Explanation {
-  site: string;
   network: string;
-  outcome: "puzzle" | "silent" | "refused";
-  is_limited: boolean;
-  lines: string[];
+  asn: string | null;
+  provider: string | null;
+  blocked_by: Blocker[];
+  sites: { site: string; outcome: "puzzle" | "silent" | "refused"; is_limited: boolean; lines: string[] }[];
 }
 
 /** An allowance if it has `people`, else a block if it has a network, a mailbox or a domain, else "under attack". */
@@ -127,4 +196,9 @@ export interface Measure {
   site: string | null;
   until: string;
   lines: string | null;
+  provider?: string | null;
+  /** The other things that block its network. */
+  blocked_by?: Blocker[];
+  /** Whether an earlier one that ends later was kept. */
+  kept_longer?: boolean;
 }

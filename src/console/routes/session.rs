@@ -30,13 +30,19 @@ pub(super) async fn session(
             .or_else(|| too_many_sites(&console.config.get().sites.stored)),
         Caller::Site(_) => None,
     };
-    let author = caller.author();
+    let (author, config) = (caller.author(), console.config.get());
+    let own_address = config.startup.console.and_then(|settings| settings.listen);
     Json(json!({
         "token": { "id": author.token_id, "name": author.name },
         "site": caller.own_key(),
         "routes": Vec::from_iter(open.map(|(line, _)| line)),
         "can_make_sites": caller.is_operator() && why_not.is_none(),
         "why_not": why_not,
+        // The page's snippets must name the service's address, which may not be the console's.
+        "service": {
+            "is_here": own_address.is_none(),
+            "port": caller.is_operator().then(|| config.startup.listen.port()),
+        },
         "fields": {
             "mode": Mode::ALL.map(Mode::name),
             "distortion": Distortion::ALL.map(Distortion::name),

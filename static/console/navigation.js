@@ -1,0 +1,62 @@
+// Moves between sites and screens, and takes the focus along.
+
+import { byId } from "./code.js";
+import { reload } from "./dashboard.js";
+import { onClick } from "./dom.js";
+import { toast } from "./feedback.js";
+import { saveView, viewOf } from "./history.js";
+import { openInstall } from "./install.js";
+import { forgetQuestion } from "./lookup.js";
+import { enablePicker } from "./picker.js";
+import { showRevealed } from "./revealed.js";
+import { hasScreen, setView, showFrame, view } from "./screens.js";
+import { isOperator } from "./session.js";
+import { openSiteForm } from "./site-form.js";
+import { directory, findSite } from "./sites.js";
+
+/** @typedef {import("./history.js").View} View */
+
+/**
+ * @param {View} wanted
+ * @param {boolean} isStep Whether Back should return to the present view.
+ */
+function show(wanted, isStep) {
+  const before = view;
+  if (wanted.site && !findSite(wanted.site) && isOperator()) toast("That site no longer exists.");
+  setView(wanted);
+  saveView(view, isStep);
+  if (view.site !== before.site || view.screen !== before.screen) forgetQuestion();
+  showFrame();
+  showRevealed();
+  if (view.screen === "install") openInstall();
+  if (view.screen === "settings" || view.screen === "new") openSiteForm();
+  reload(view.site !== before.site, view.window !== before.window);
+}
+
+/** @param {Partial<View>} change */
+export function go(change, focusId = "title") {
+  show({ ...view, ...change }, true);
+  byId(focusId).focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+/**
+ * Shows the view that the URL names.
+ * @param {boolean} takesFocus
+ */
+export function showSavedView(takesFocus) {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  show(viewOf(location.search, directory.sites.length === 1 ? directory.sites[0].key : ""), false);
+  if (takesFocus) byId("title").focus({ preventScroll: true });
+}
+
+export function enableNavigation() {
+  onClick("data-go", (_, link, event) => {
+    // With these keys, the browser opens another tab or window.
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(viewOf(link.getAttribute("href") ?? ""));
+  });
+  enablePicker((site) => go({ site, screen: hasScreen(view.screen, site) ? view.screen : "overview" }, "site"));
+  byId("window").onchange = ({ target }) => show({ ...view, window: /** @type {HTMLInputElement} */ (target).value }, false);
+}

@@ -1,0 +1,13 @@
+// Who is signed in, and what the service lets them choose.
+
+import { get } from "./api.js";
+
+/** @type {import("./types.js").Session} Set before anything is shown. */
+export let session;
+
+export async function loadSession() {
+  session = await get("session");
+}
+
+/** Anybody else has a token for one site. */
+export const isOperator = () => session.site === null;
