@@ -1,7 +1,7 @@
 // Who gets into the console, and what may appear in it.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TOKEN, figuresOf, loaded, lookUp, openConsole, refresh, rowsOf, startConsole } from "./support/console.js";
+import { TOKEN, figuresOf, loaded, lookUp, openConsole, refresh, rowsOf, showScreen, startConsole } from "./support/console.js";
 import { SECRET, SITEKEY, delayReply, pauseClock, setUp, solve } from "./support/index.js";
 import { mountUnderSubPath } from "./support/pages.js";
 import { client } from "./support/traffic.js";
@@ -21,7 +21,7 @@ test("the trial's link opens the console, where a newcomer sees their own first 
   await pauseClock(page);
   await page.goto(await trial.logged(/open (http\S+#token=\S+)\s/));
   const demo = new URL(await page.getByRole("link", { name: "Open the demo" }).getAttribute("href"), page.url());
-  assert.equal(page.url(), `${trial.url}/console?site=&window=1h`);
+  assert.equal(page.url(), `${trial.url}/console?site=&screen=overview&window=1h`);
 
   const other = await newPage(t);
   await other.goto(`${demo}?distortion=off`);
@@ -30,9 +30,14 @@ test("the trial's link opens the console, where a newcomer sees their own first 
   await other.locator(".verdict.verified").waitFor();
   await refresh(page);
   assert.deepEqual((await figuresOf(page)).slice(0, 4), ["Started | 1 | visit", "Passed | 1 | 100% of visits", "Verified | 1 | 100% of passes", "Gave up | 0% | 0 of 1 visit"]);
-  assert.deepEqual(await rowsOf(page, "Sites"), ["The demo | 1 | 1 | 1 | 0"]);
   assert.equal(await page.locator("#verdict").innerText(), "No problems found");
   assert.equal(await page.locator("#welcome").innerText(), "");
+  await showScreen(page, "Figures");
+  assert.deepEqual(await rowsOf(page, "Sites"), ["The demo | 1 | 1 | 1 | 0"]);
+
+  await page.getByRole("link", { name: "Add a site" }).click();
+  assert.match(await page.locator("#site-facts").innerText(), /^No site can be made here\..*init/s);
+  assert.equal(await page.locator("#site-form").isVisible(), false);
 });
 
 test("only the right token signs in, a reload stays signed in, and signing out leaves nothing", async (t) => {
@@ -42,23 +47,23 @@ test("only the right token signs in, a reload stays signed in, and signing out l
   await page.goto(`${server.url}/console`);
   await assertSignedOut(page);
   for (const wrong of ["wrong", "wröng ✓"]) {
-    await page.getByLabel("Token").fill(wrong);
+    await page.getByLabel("Token", { exact: true }).fill(wrong);
     await page.keyboard.press("Enter");
     await page.getByRole("alert").getByText("does not accept this token").waitFor();
   }
-  await page.getByLabel("Token").fill(TOKEN);
+  await page.getByLabel("Token", { exact: true }).fill(TOKEN);
   await page.keyboard.press("Enter");
   await loaded(page);
-  await page.getByRole("link", { name: "Networks" }).click();
+  await showScreen(page, "Visitors");
   await page.reload();
   await loaded(page);
   assert.deepEqual(await page.evaluate(() => [document.cookie, localStorage.length, sessionStorage.length]), ["", 0, 0]);
 
   // The link adds a history entry, so the token is in two.
   await Promise.all([page.waitForResponse(/summary/), page.evaluate((token) => (location.hash = `token=${token}`), TOKEN)]);
-  assert.equal(page.url(), `${server.url}/console?site=${SITEKEY}&window=1h`);
+  assert.equal(page.url(), `${server.url}/console?site=${SITEKEY}&screen=visitors&window=1h`);
   const late = await delayReply(page, "/explain");
-  await page.getByLabel("Reference or IP address").fill("192.0.2.1");
+  await page.getByLabel("Reference, IP").fill("192.0.2.1");
   await page.keyboard.press("Enter");
   await late.arrived;
   await page.getByRole("button", { name: "Sign out" }).click();
@@ -103,7 +108,7 @@ test("an error while signing in leaves the token for another try", async (t) => 
 test("a dialog keeps neither the duration nor the late reply of the one before", async (t) => {
   const server = await startConsole(t);
   await client(server, "192.0.2.1").challenge();
-  const page = await openConsole(await newPage(t), server.url);
+  const page = await openConsole(await newPage(t), server.url, "?screen=networks");
   const [dialog, seconds] = [page.getByRole("dialog"), page.locator("#seconds")];
   await page.getByRole("button", { name: "Block 192.0.2.0/24" }).click();
   const usual = await seconds.inputValue();
@@ -121,7 +126,7 @@ test("a dialog keeps neither the duration nor the late reply of the one before",
 test("once the token has changed, the page returns to the sign-in form", async (t) => {
   const server = await startConsole(t);
   await client(server, "192.0.2.1").challenge();
-  const page = await openConsole(await newPage(t), server.url);
+  const page = await openConsole(await newPage(t), server.url, "?screen=networks");
   await page.getByRole("button", { name: "Block 192.0.2.0/24" }).click();
   await server.stop();
   await startConsole(t, { listen: new URL(server.url).host, console_token: `new-${TOKEN}` });
@@ -146,13 +151,14 @@ test("under a sub-path, text stays text, nothing secret shows, and no request le
   const page = await newPage(t);
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
-  await openConsole(page, url, "?site=");
+  await openConsole(page, url, "?site=&screen=figures");
   assert.deepEqual(await rowsOf(page, "Rules"), [`${markup} | then flag | 1`]);
   assert.deepEqual(await rowsOf(page, "Actions"), ["__proto__ | 1 | 1 | 1"]);
   const ofAllSites = await page.content();
   assert.ok((await (await lookUp(page, "198.51.100.1")).innerText()).includes(markup));
+  await showScreen(page, "Figures");
   await page.getByRole("button", { name: "localhost" }).click();
-  await loaded(page);
+  await showScreen(page, "Visitors");
   const content = ofAllSites + (await page.content());
 
   // The service refuses markup in a hostname or an action. The page must not depend on that.

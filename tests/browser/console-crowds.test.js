@@ -1,7 +1,7 @@
 // The console notices a crowd at the limits, and allows it more.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FORUM, card, figuresOf, lookUp, openConsole, rowsOf } from "./support/console.js";
+import { FORUM, card, figuresOf, lookUp, openConsole, rowsOf, showScreen } from "./support/console.js";
 import { setUp } from "./support/index.js";
 import { assertCleanOnEachScreen, repeat, startEasyConsole, visitor } from "./support/visitors.js";
 
@@ -23,11 +23,15 @@ test("a refused crowd is a problem, and is allowed more from there until that is
   const [checks, dialog, active] = [page.locator("#checks"), page.getByRole("dialog"), page.locator("#active")];
   assert.equal(await page.locator("#verdict").innerText(), "1 problem");
   assert.match(await checks.innerText(), /A crowd in 203\.0\.113\.0\/24 .* refused 3 times.*passed 12 times in 15 requests/s);
-  assert.deepEqual(await rowsOf(page, "Networks"), ["192.0.2.0/24 | 4 | 0 | 0 | 36 | Allow more | Block", `${NETWORK} | 12 | 12 | 3 | 8 | Allow more | Block`]);
   assert.equal((await figuresOf(page))[0], "Started | 16 | visits | 8 challenges for extra work");
-  assert.match((await rowsOf(page, "Refusals")).join(), /^[^,]*rate-limited \| 3$/);
+  await showScreen(page, "Networks");
+  assert.deepEqual(await rowsOf(page, "Networks"), ["192.0.2.0/24 | 4 | 0 | 0 | 36 | Allow more | Block", `${NETWORK} | 12 | 12 | 3 | 8 | Allow more | Block`]);
   await assertCleanOnEachScreen(page);
+  await showScreen(page, "Figures");
+  assert.match((await rowsOf(page, "Refusals")).join(), /^[^,]*rate-limited \| 3$/);
 
+  await showScreen(page, "Overview");
+  await assertCleanOnEachScreen(page);
   await checks.getByRole("button", ALLOW).click();
   await dialog.getByLabel("People").fill("150");
   await assertCleanOnEachScreen(page);
@@ -55,14 +59,15 @@ test("a reference, an address and the list of networks each lead to an allowance
     await page.locator("#active").getByText(`the limits of ${people} people on ${scope}`).waitFor();
   }
   const byAddress = await lookUp(page, "203.0.113.7");
-  assert.match(await byAddress.innerText(), /^203\.0\.113\.7 would pass without a puzzle on localhost, after extra work\./);
+  assert.match(await byAddress.innerText(), /^203\.0\.113\.7 would pass without a puzzle on localhost and forum\.test, after extra work\./);
   await allow(byAddress, "20", "all sites");
-  await byAddress.getByText("on localhost.", { exact: false }).waitFor();
+  await byAddress.getByText("on localhost and forum.test.").waitFor();
   assert.ok((await client.ask()).token);
 
   const byReference = await lookUp(page, error.ref);
   await byReference.getByText("was offered one for extra work").waitFor();
   await allow(byReference, "30", "localhost");
+  await showScreen(page, "Networks");
   await allow(card(page, "Networks"), "40", "all sites");
   assert.equal(await page.locator("#active li").count(), 2);
   await page.getByRole("button", { name: /^Undo: .* 30 people/ }).click();

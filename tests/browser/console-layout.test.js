@@ -1,7 +1,7 @@
 // The console on small and large screens, under axe, and by keyboard.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FORUM, TOKEN, chooseSite, loaded, lookUp, openConsole, startConsole } from "./support/console.js";
+import { FORUM, TOKEN, chooseSite, loaded, lookUp, openConsole, showScreen, startConsole } from "./support/console.js";
 import { setUp } from "./support/index.js";
 import { SCREENS, assertPageIsClean } from "./support/pages.js";
 import { client } from "./support/traffic.js";
@@ -22,20 +22,26 @@ async function startBusyConsole(t) {
 
 const [PHONE, DESKTOP] = SCREENS;
 
-async function checkDashboard(page) {
+/** Shows each screen of all sites, with everything unfolded. */
+async function onEachScreen(page, check) {
   await loaded(page);
-  await lookUp(page, "2001:db8::1");
-  await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
-  await assertPageIsClean(page);
+  for (const name of ["Visitors", "Networks", "Figures", "Sites", "Changes", "Overview"]) {
+    await (name === "Visitors" ? lookUp(page, "2001:dddd:ddd0::1") : showScreen(page, name));
+    await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
+    await check(name);
+  }
 }
+
+const checkDashboard = (page) => onEachScreen(page, () => assertPageIsClean(page));
 
 test("on a light phone, the sign-in form, the dashboard and the block dialog pass axe and fit", async (t) => {
   const page = await newPage(t, PHONE);
   await page.goto(`${(await startBusyConsole(t)).url}/console`);
-  await page.getByLabel("Token").fill(TOKEN);
+  await page.getByLabel("Token", { exact: true }).fill(TOKEN);
   await assertPageIsClean(page);
   await page.keyboard.press("Enter");
   await checkDashboard(page);
+  await showScreen(page, "Networks");
   await page.getByRole("button", { name: "Block a network…" }).click();
   await assertPageIsClean(page);
 });
@@ -47,19 +53,22 @@ test("on a dark desktop, the dashboard, a new site and the list of sites pass ax
   await chooseSite(page, FORUM.key);
   await page.getByText("no traffic yet").waitFor();
   await assertPageIsClean(page);
+  await showScreen(page, "Settings");
+  await assertPageIsClean(page);
   await page.locator("#site").click();
   await assertPageIsClean(page);
 });
 
 test("from 320 to 1400 px nothing sticks out, and in forced colours the chart and icons take the text's colour", async (t) => {
   const page = await openConsole(await newPage(t), (await startBusyConsole(t)).url);
-  await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
-  for (const width of [320, 375, 480, 680, 800, 1000, 1400]) {
-    await page.setViewportSize({ width, height: 800 });
-    const overflowing = await page.locator("html, .card, .notice").evaluateAll((all) =>
-      all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent.slice(0, 30)));
-    assert.deepEqual(overflowing, [], `at ${width} px`);
-  }
+  await onEachScreen(page, async (name) => {
+    for (const width of [320, 375, 480, 680, 800, 1000, 1400]) {
+      await page.setViewportSize({ width, height: 800 });
+      const overflowing = await page.locator("html, .card, .notice").evaluateAll((all) =>
+        all.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent.slice(0, 30)));
+      assert.deepEqual(overflowing, [], `${name} at ${width} px`);
+    }
+  });
 
   await page.emulateMedia({ forcedColors: "active", colorScheme: "dark" });
   const stylesOf = (selector, property) => page.locator(selector).evaluateAll((all, name) => all.map((each) => getComputedStyle(each)[name]), property);
@@ -93,6 +102,7 @@ test("the keyboard alone chooses a view, blocks a network and undoes that", asyn
   await tabTo("Networks", "Shift+Tab");
   await page.keyboard.press("Enter");
   assert.equal(await focused(), "Who is asking?");
+  await loaded(page);
 
   assert.equal(await page.locator("#networks tbody tr:visible").count(), 6);
   await tabTo("Show 8");
@@ -107,5 +117,23 @@ test("the keyboard alone chooses a view, blocks a network and undoes that", asyn
   await tabTo("Undo: 192.0.2.0/24", "Shift+Tab");
   await page.keyboard.press("Enter");
   await page.getByRole("button", { name: "Block 192.0.2.0/24", exact: true }).waitFor();
-  assert.equal(await focused(), "Is it working?");
+  assert.equal(await focused(), "Who is asking?");
+});
+
+test("Back and Forward move between screens and sites, a reload keeps the place, and a stale link still leads somewhere", async (t) => {
+  const server = await startConsole(t, { moreSites: [FORUM] });
+  const page = await openConsole(await newPage(t), server.url, "?site=gone&screen=settings");
+  const isAt = (site, tab) => page.locator(`#dashboard:has(h1 :text-is("${site}")):has([aria-current]:text-is("${tab}"))`).waitFor();
+  await page.locator("#toast").getByText("no longer exists").waitFor();
+  await showScreen(page, "Networks");
+  await chooseSite(page, "forum");
+  await showScreen(page, "Install");
+  await page.reload();
+  await isAt("forum.test", "Install");
+  assert.equal(await page.title(), "Install · forum.test · sudoku-captcha");
+  for (const [move, site, tab] of [["goBack", "forum.test", "Networks"], ["goBack", "All sites", "Networks"], ["goBack", "All sites", "Overview"], ["goForward", "All sites", "Networks"]]) {
+    await page[move]();
+    await isAt(site, tab);
+    assert.equal(await page.locator(":focus").getAttribute("id"), "title");
+  }
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { isWidelyShared } from "../../static/console/providers.js";
-import { card, figuresOf, openConsole, refresh, rowsOf } from "./support/console.js";
+import { card, figuresOf, openConsole, refresh, rowsOf, showScreen } from "./support/console.js";
 import { setUp } from "./support/index.js";
 import { assertCleanOnEachScreen, repeat, startEasyConsole, visitor } from "./support/visitors.js";
 
@@ -13,7 +13,7 @@ const SPAM = `${"w".repeat(63)}.example`;
 test("one press blocks a mailbox or a domain, but a large provider only after a warning", async (t) => {
   const server = await startEasyConsole(t, { limits: { enabled: true } });
   const { signUp } = visitor(server, "203.0.113.7");
-  const page = await openConsole(await newPage(t), server.url);
+  const page = await openConsole(await newPage(t), server.url, "?screen=networks");
   assert.equal(await page.locator("#mailboxes").isVisible(), false);
 
   await repeat(5, (n) => signUp(`spammer+${n}@gmail.com`));
@@ -22,9 +22,11 @@ test("one press blocks a mailbox or a domain, but a large provider only after a 
   await refresh(page);
   assert.match((await rowsOf(page, "Mailboxes")).join(), /^Mailbox [\da-f]{6} at gmail\.com \| 3 \| 2 \| Block$/);
   assert.deepEqual(await rowsOf(page, "Mail domains"), ["gmail.com | Shared by many people | 6 | 2 | Block…", `${SPAM} | 2 | 0 | Block`]);
+  await showScreen(page, "Overview");
   assert.equal((await figuresOf(page))[2], "Verified | 8 | 80% of passes | 2 more refused for their email");
   assert.doesNotMatch(await page.content(), /spammer\+|person0/);
 
+  await showScreen(page, "Networks");
   const [active, dialog] = [page.locator("#active"), page.getByRole("dialog")];
   await card(page, "Mailboxes").getByRole("button", { name: "Block" }).click();
   await active.getByText(/Mailbox \w+ at gmail\.com is blocked on localhost · 7 d left/).waitFor();

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { duration, percent } from "../../static/console/format.js";
-import { FORUM, card, chooseSite, chooseWindow, factsOf, figuresOf, loaded, lookUp, openConsole, refresh, rowsOf, startConsole, textsOf } from "./support/console.js";
+import { FORUM, card, chooseSite, chooseWindow, factsOf, figuresOf, loaded, lookUp, openConsole, refresh, rowsOf, showScreen, startConsole, textsOf } from "./support/console.js";
 import { SECRET, SITEKEY, answerWrongly, delayReply, form, part, setUp, solve, start } from "./support/index.js";
 import { client, comeFrom } from "./support/traffic.js";
 
@@ -58,27 +59,38 @@ test("the figures are exactly those of the traffic, for each site and window", a
     "Right first time | 33% | 1 of 3 first answers",
     "Time to solve | 4.0 s | median of 2 puzzles | 90% within 20 s",
   ]);
+  await showScreen(page, "Figures");
   assert.deepEqual(await rowsOf(page, "Routes"), ["Puzzle | 11 | 2 | 1", "Silent | 1 | 1 | 1", "Remembered | 1 | 1 | 0", "No-puzzle route | 1 | 1 | 0"]);
   assert.deepEqual(await rowsOf(page, "Actions"), ["No action | 7 | 2 | 0", "signup | 4 | 2 | 1", "post | 1 | 1 | 1"]);
   assert.deepEqual(await rowsOf(page, "Rules"), ["office | then flag | 3", "bad | then block | 2"]);
   assert.deepEqual(await rowsOf(page, "Sites"), ["forum.test | 8 | 3 | 1 | 2", "localhost | 4 | 2 | 1 | 2"]);
+  const refusals = (await rowsOf(page, "Refusals")).map((row) => row.replace(/^[A-Z]\w* .+?\. \|/, "In words |"));
+  assert.deepEqual(refusals.sort(), ["In words | answer · wrong-solution | 2", "In words | challenge · blocked | 2"]);
+  assert.deepEqual(await rowsOf(page, "Day by day"), ["Wed, Mar 10 | 12 | 5 | 2 | 4"]);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download as CSV" }).click()]);
+  assert.equal(download.suggestedFilename(), "daily-figures.csv");
+  assert.match(await text(await download.createReadStream()), /^\W?date,counted,started,.*\n2027-03-10,total,12,14,5,2,4,/s);
+
+  await showScreen(page, "Networks");
   assert.deepEqual(await rowsOf(page, "Networks"), [
     "198.51.100.0/24 | 6 | 2 | 2 | Block",
     "203.0.113.0/24 | 5 | 0 | 0 | Block",
     "192.0.2.0/24 | 3 | 3 | 0 | Block",
     "2001:db8:7::/48 | 0 | 0 | 2 | Block",
   ]);
-  const refusals = (await rowsOf(page, "Refusals")).map((row) => row.replace(/^[A-Z]\w* .+?\. \|/, "In words |"));
-  assert.deepEqual(refusals.sort(), ["In words | answer · wrong-solution | 2", "In words | challenge · blocked | 2"]);
-  assert.match(await page.locator("#since").innerText(), /^Counting since Mar 10, 12:00\./);
+  assert.match(await page.locator("#since").innerText(), /^Counting since Mar 10, 12:00 UTC\./);
 
+  await showScreen(page, "Overview");
+  await page.getByText("Times are in UTC.").waitFor();
   await page.getByText("As a table").click();
   assert.deepEqual(await rowsOf(page, "The last hour, by the minute"), ["12:30 | 3 | 2 | 8", "12:00 | 2 | 2 | 6"]);
   const bars = page.getByRole("img", { name: "Passes: at most 3 in a step, at 12:30" }).locator("rect:not(.zero)");
   assert.deepEqual(await bars.evaluateAll((all) => all.map((bar) => Math.round(bar.height.baseVal.valueInSpecifiedUnits))), [67, 100]);
 
+  await showScreen(page, "Figures");
   await card(page, "Sites").getByRole("button", { name: "forum.test" }).click();
-  await loaded(page);
+  assert.equal(await page.locator(":focus").innerText(), "forum.test");
+  await showScreen(page, "Overview");
   assert.deepEqual(await figuresOf(page), [
     "Started | 8 | visits",
     "Passed | 3 | 38% of visits",
@@ -94,12 +106,13 @@ test("the figures are exactly those of the traffic, for each site and window", a
   await chooseWindow(page, "Day");
   await page.reload();
   await loaded(page);
-  assert.equal(page.url(), `${server.url}/console?site=${SITEKEY}&window=24h`);
+  assert.equal(page.url(), `${server.url}/console?site=${SITEKEY}&screen=overview&window=24h`);
   assert.equal((await figuresOf(page))[3], "Gave up | 50% | 2 of 4 visits");
 
   clock.advance(2 * 86400);
   await chooseWindow(page, "Week");
   assert.equal((await figuresOf(page))[3], "Gave up | 50% | 2 of 4 visits");
+  await showScreen(page, "Networks");
   assert.deepEqual(await textsOf(page.locator("#networks :is(h3, .empty)")), ["Networks, in the last day only", "No requests."]);
 });
 
@@ -119,14 +132,15 @@ test("the widget's reference finds its refusal, and an address shows what it wou
   const [reference] = line.match(/[A-Z\d]{8}/);
 
   const page = await open(t, server);
-  const facts = { Reference: reference, Time: "Mar 10, 12:00:00", Site: "localhost", Step: "challenge", Reason: "blocked", Rule: "bad", Network: "203.0.113.0/24" };
-  for (const typed of [line, reference.toLowerCase().replace(/..../, "$& ")]) assert.deepEqual(await factsOf(await lookUp(page, typed)), facts);
-  await page.locator(".events summary").click();
-  assert.deepEqual(await factsOf(page.locator(".events")), facts);
+  const facts = { Reference: reference, Time: "Mar 10, 12:00:00 UTC", Site: "localhost", Step: "challenge", Reason: "blocked", Rule: "bad", Network: "203.0.113.0/24" };
+  for (const typed of [line, `At 12:00:00 it said ${reference}, please help`, reference.toLowerCase().replace(/..../, "$& ")]) assert.deepEqual(await factsOf(await lookUp(page, typed)), facts);
+  await page.locator("#events summary").click();
+  assert.deepEqual(await factsOf(page.locator("#events")), facts);
   assert.doesNotMatch(await page.content(), /203\.0\.113\.9/);
 
   for (const [typed, expected] of [
     ["203.0.113.9", /^203\.0\.113\.9 would be refused on localhost\..*rule bad/s],
+    ["all of 203.0.113.0/24, I think", new RegExp(`^203.0.113.0/24 would be refused.*Blocked by .*bad.*${reference}`, "s")],
     ["2001:db8::1", /^2001:db8::1 would get the puzzle on localhost\..*Block 2001:db8::\/48…/s],
     ["22222222", /^No refusal has this reference/],
     ["what?", /reference has 8/],
@@ -139,7 +153,7 @@ test("a block holds for its time and scope, and one press undoes it", async (t) 
   const bot = client(server, "203.0.113.9");
   const outcomes = () => Promise.all([SITEKEY, FORUM.key].map((sitekey) => codeOf(bot.challenge({ sitekey }))));
   await outcomes();
-  const page = await open(t, server);
+  const page = await open(t, server, "?screen=networks");
   const [dialog, active] = [page.getByRole("dialog"), page.locator("#active")];
 
   await page.getByRole("button", { name: "Block 203.0.113.0/24" }).click();
@@ -173,6 +187,44 @@ test("a block holds for its time and scope, and one press undoes it", async (t) 
   assert.equal(await active.innerText(), "");
 });
 
+test("a network shows what else blocks it, and a second block never shortens the first", async (t) => {
+  const server = await startConsole(t);
+  await client(server, "203.0.113.9").challenge();
+  for (const network of ["203.0.0.0/16", "203.0.113.0/24"]) await server.block(network, 30 * 86400);
+  const page = await open(t, server, "?screen=networks");
+  await page.getByRole("button", { name: "Unblock 203.0.113.0/24" }).click();
+  await page.locator("#toast").getByText("still blocked by the block of 203.0.0.0/16 until Apr 9, 12:00 UTC").waitFor();
+  await card(page, "Networks").getByText(/^Blocked by the block of 203\.0\.0\.0\/16/).waitFor();
+
+  await page.getByRole("button", { name: "Block a network…" }).click();
+  await page.getByRole("dialog").getByLabel("Scope").selectOption("All sites");
+  await page.getByRole("dialog").getByLabel("Range").fill("203.0.0.0/16");
+  await page.keyboard.press("Enter");
+  await page.locator("#toast").getByText("already in force until Apr 9, 12:00 UTC").waitFor();
+  await refresh(page);
+
+  const found = await lookUp(page, "203.0.113.9");
+  await found.getByRole("button", { name: "End the block of 203.0.0.0/16" }).click();
+  await found.getByText("would get the puzzle").waitFor();
+});
+
+test("a lookup answers for every site, stays up to date, and goes with its question or its site", async (t) => {
+  const server = await startConsole(t, { moreSites: [FORUM] });
+  const page = await open(t, server);
+  const found = await lookUp(page, "192.0.2.1");
+  const titles = () => found.locator(".notice b").allInnerTexts();
+  assert.deepEqual(await titles(), ["192.0.2.1 would get the puzzle on localhost.", "192.0.2.1 would pass without a puzzle on forum.test."]);
+  await server.block("192.0.2.0/24", 60);
+  await refresh(page);
+  assert.deepEqual(await titles(), ["192.0.2.1 would be refused on localhost and forum.test."]);
+
+  await page.getByLabel("Reference, IP").press("Backspace");
+  assert.equal(await found.innerText(), "");
+  await lookUp(page, "192.0.2.1");
+  await chooseSite(page, FORUM.key);
+  assert.equal(await found.innerText(), "");
+});
+
 test("a block that cannot be saved holds, and the page says that a restart will end it", async (t) => {
   const server = await startConsole(t, { data_dir: "/dev/null/data" });
   const bot = client(server, "203.0.113.9");
@@ -180,6 +232,7 @@ test("a block that cannot be saved holds, and the page says that a restart will 
   const page = await open(t, server);
   assert.match(await page.locator("#checks .notice").first().innerText(), /Data is not being saved.*\/dev\/null\/data/s);
 
+  await showScreen(page, "Networks");
   await page.getByRole("button", { name: "Block 203.0.113.0/24" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Block" }).click();
   await page.locator("#toast").getByText("A block has started, but that is not saved, so a restart will end it").waitFor();
@@ -208,12 +261,12 @@ test("under attack, a calm visitor gets the puzzle until it is undone", async (t
   const found = await lookUp(page, "192.0.2.1");
   assert.match(await found.innerText(), /would pass without a puzzle/);
 
-  await page.getByRole("button", { name: "Under attack…" }).click();
+  await page.getByRole("button", { name: "Under attack: off" }).click();
   await page.getByRole("button", { name: "Turn on" }).click();
   await page.locator("#active").getByText("Under attack: everyone gets the puzzle on localhost · 1 h left").waitFor();
   await found.getByText("would get the puzzle").waitFor();
   assert.equal(await kind(), "sudoku");
-  await page.getByRole("button", { name: "Undo" }).click();
+  await page.getByRole("button", { name: "Under attack: on", exact: true }).click();
   await page.getByText("“Under attack” on localhost has ended.").waitFor();
   assert.equal(await kind(), "work");
 });
@@ -222,10 +275,12 @@ test("a new site shows its snippets, then its faults with their fixes, and when 
   const server = await startConsole(t, { trusted_proxies: [], site: { mode: "managed", secrets: [FORUM.secrets[0], SECRET] } });
   const page = await open(t, server);
   assert.equal(await page.locator("h1:visible").innerText(), "localhost", "the only site is chosen");
-  assert.equal(await page.locator("#verdict").innerText(), "No problems found");
-  const [tag, command] = await page.locator("#welcome pre").allInnerTexts();
+  assert.equal(await page.locator("#verdict").innerText(), "No visitors to judge by");
+  await page.getByRole("link", { name: "Add the widget" }).click();
+  await loaded(page);
+  const [tag, command] = await page.locator("#snippets pre").allInnerTexts();
   assert.equal(tag, `<script src="${server.url}/widget.js" defer></script>\n<sudoku-captcha sitekey="${SITEKEY}" auto>\n</sudoku-captcha>`);
-  assert.ok(command.startsWith(`curl "${server.url}/verify"`) && command.includes("secret=$SECRET"), command);
+  assert.ok(command.startsWith(`curl "${server.url}/verify"`) && command.includes("secret=$CAPTCHA_SECRET"), command);
 
   const visitor = client(server, "192.0.2.1");
   await server.verify((await visitor.pass(await visitor.challenge())).verification_id);
@@ -233,21 +288,33 @@ test("a new site shows its snippets, then its faults with their fixes, and when 
   server.failToReload();
   await server.logged(/(reload failed)/);
   server.clock.advance(600);
-  await refresh(page);
+  await showScreen(page, "Overview");
 
   assert.equal(await page.locator("#welcome").innerText(), "");
   assert.equal(await page.locator("#verdict").innerText(), "2 problems, 1 warning");
   const checks = await textsOf(page.locator("#checks li"));
   assert.match(checks.slice(0, 2).sort().join("\n"), /^127\.0\.0\.1 .* not a trusted proxy.* \| trusted_proxies = \["127\.0\.0\.1"\]\nA reload failed/);
   assert.match(checks[2], /www\.shop\.test.* \| hostnames = \[.*"www\.shop\.test"\]$/);
-  assert.deepEqual(await rowsOf(page, "Secrets"), ["Secret 1 | Not since Mar 10, 12:00", "Secret 2 | 10 min ago"]);
+  await showScreen(page, "Settings");
+  await page.getByText("This site is read-only here.").waitFor();
+  assert.deepEqual(await page.locator("section button:visible").allInnerTexts(), ["Make a token…"]);
+  assert.deepEqual(await rowsOf(page, "Secrets"), ["Secret 1 | Not since Mar 10, 12:00 UTC", "Secret 2 | 10 min ago"]);
 });
 
 test("with an address of its own, the console's snippets do not pass that on", async (t) => {
-  const server = await startConsole(t, { console_listen: "127.0.0.1:0" });
-  const page = await open(t, { url: await server.logged(/(http:\S+)\/console/) });
-  const snippets = await page.locator("#welcome pre").allInnerTexts();
-  assert.deepEqual(snippets.map((text) => text.match(/"(http.*?)"/)[1]), ["https://captcha.example.com/widget.js", "https://captcha.example.com/verify"]);
+  const server = await startConsole(t, { console_listen: "127.0.0.1:0", site: { hostnames: ["www.shop.test"] } });
+  const url = await server.logged(/(http:\S+)\/console/);
+  const page = await open(t, { url }, "?screen=install");
+  const urls = async () => (await page.locator("#snippets pre").allInnerTexts()).map((code) => code.match(/"(http.*?)"/)[1]);
+  assert.deepEqual(await urls(), ["https://captcha.shop.test/widget.js", "https://captcha.shop.test/verify"]);
+  await page.getByText("This is a guess").waitFor();
+  for (const [typed, problem] of [[url, "That is the console’s address"], ['https://a.test/"?', "Write an address"]]) {
+    await page.getByLabel("Address of the service").fill(typed);
+    await page.getByRole("alert").getByText(problem).waitFor();
+    assert.deepEqual(await urls(), []);
+  }
+  await page.getByLabel("Address of the service").fill(" shop.test/captcha");
+  assert.deepEqual(await urls(), ["https://shop.test/captcha/widget.js", "https://shop.test/captcha/verify"]);
 });
 
 test("any of 10,000 sites can be found", async (t) => {
@@ -268,22 +335,24 @@ test("a refresh keeps the focus, open details, typed text and selected text", as
   for (const each of [first, first, second]) await each.challenge();
   const page = await open(t, server);
   await page.getByText("As a table").click();
-  await page.getByLabel("Reference or IP address").fill("K7Q");
+  await showScreen(page, "Visitors");
+  await page.getByLabel("Reference, IP").fill("K7Q");
+  await showScreen(page, "Networks");
   await page.getByRole("button", { name: "Block 198.51.100.0/24" }).focus();
 
   for (const each of [second, second]) await each.challenge();
   await refresh(page);
   assert.deepEqual(await rowsOf(page, "Networks"), ["198.51.100.0/24 | 3 | 0 | 0 | Block", "192.0.2.0/24 | 2 | 0 | 0 | Block"]);
   assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Block 198.51.100.0/24");
-  assert.deepEqual(await textsOf(page.locator("#chart [open] tbody tr")), ["12:00 | 0 | 0 | 5"]);
-  assert.equal(await page.getByLabel("Reference or IP address").inputValue(), "K7Q");
+  assert.deepEqual(await page.locator("#chart [open] tbody tr > *").allTextContents(), ["12:00", "0", "0", "5"]);
+  assert.equal(await page.getByLabel("Reference, IP").inputValue(), "K7Q");
 
   await card(page, "Networks").getByRole("cell", { name: "2", exact: true }).selectText();
   await first.challenge();
   await refresh(page);
   assert.equal(await page.evaluate(() => getSelection().toString()), "2");
   assert.match(await page.locator("#updated").innerText(), /except where text is selected/);
-  assert.equal((await figuresOf(page))[0], "Started | 6 | visits");
+  assert.equal(await page.locator("#figures .value").first().textContent(), "6");
 });
 
 test("a late reply does not overwrite a newer choice", async (t) => {
@@ -293,7 +362,7 @@ test("a late reply does not overwrite a newer choice", async (t) => {
   await late.arrived;
   await chooseWindow(page, "Week");
   await Promise.all([page.waitForEvent("requestfinished", (request) => request.url().includes("24h")), late.release()]);
-  await lookUp(page, "192.0.2.1");
+  await page.evaluate(() => fetch("console/logo.svg").then(() => {}));
   assert.match(await page.locator("#chart h3").innerText(), /^The last week/);
 });
 
@@ -303,7 +372,7 @@ test("while the service does not answer, the figures stay and are called stale",
   const page = await open(t, server, "?site=");
   await server.stop();
   await page.clock.runFor(5000);
-  await page.getByRole("alert").getByText("The figures are stale: they are from 01:00:00. The service does not answer.").waitFor();
+  await page.getByRole("alert").getByText("The figures are stale: they are from 01:00:00 UTC. The service does not answer.").waitFor();
   assert.equal(await page.locator("#verdict").innerText(), "Not known");
   assert.equal((await figuresOf(page))[0], "Started | 1 | visit");
 
@@ -312,6 +381,7 @@ test("while the service does not answer, the figures stay and are called stale",
   await client(restarted, "192.0.2.1").challenge({ sitekey: FORUM.key });
   await refresh(page);
   assert.equal(await page.locator("#trouble").innerText(), "");
+  await showScreen(page, "Figures");
   assert.deepEqual(await rowsOf(page, "Sites"), ["forum.test | 1 | 0 | 0 | 0"]);
 });
 

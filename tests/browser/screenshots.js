@@ -76,7 +76,7 @@ test("console", async (t) => {
   await loaded(page);
   // A scrollbar would make the right margin narrower than the left.
   await page.evaluate(() => (document.documentElement.style.scrollbarWidth = "none"));
-  const { y, height } = await page.locator("#breakdowns > *").first().boundingBox();
+  const { y, height } = await page.locator("#chart").boundingBox();
   const width = await page.evaluate(() => document.documentElement.clientWidth);
   await page.screenshot({ path: join(folder, "console.png"), fullPage: true, clip: { x: 0, y: 0, width, height: y + height + 12 }, animations: "disabled" });
 });

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { stoppedClock } from "./clock.js";
 import { pauseClock, startServer } from "./index.js";
 
@@ -18,21 +19,22 @@ export async function startConsole(t, { limits, ...config } = {}) {
     ...config,
   });
   t.after(server.stop);
-  const block = (network, seconds) => fetch(`${server.url}/console/api/blocks`, {
-    method: "POST",
-    headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
-    body: JSON.stringify({ network, seconds }),
-  });
-  return { ...server, clock, block };
+  /** Calls the console's API as another operator would. */
+  async function api(method, path, body) {
+    const reply = await fetch(`${server.url}/console/api/${path}`, { method, headers: { authorization: `Bearer ${TOKEN}` }, body: JSON.stringify(body) });
+    assert.equal(reply.status, 200, await reply.clone().text());
+    return reply.json();
+  }
+  return { ...server, clock, api, block: (network, seconds) => api("POST", "blocks", { network, seconds }) };
 }
 
-/** Waits until the chosen site and window are shown. */
+/** Waits until the chosen site, screen and window are shown. */
 export const loaded = (page) => page.locator("#dashboard:not([aria-busy]) #verdict p").waitFor();
 
 /** Signs in by link. The page's timers are stopped, so only `refresh` refreshes it. */
-export async function openConsole(page, url, query = "") {
+export async function openConsole(page, url, query = "", token = TOKEN) {
   await pauseClock(page);
-  await page.goto(`${url}/console${query}#token=${TOKEN}`);
+  await page.goto(`${url}/console${query}#token=${token}`);
   await loaded(page);
   return page;
 }
@@ -44,6 +46,11 @@ export async function refresh(page) {
   await page.locator("#updated", { hasNotText: before }).waitFor();
 }
 
+export async function showScreen(page, name) {
+  await page.getByRole("navigation").getByRole("link", { name }).click();
+  await loaded(page);
+}
+
 export async function chooseWindow(page, name) {
   await page.getByRole("radio", { name }).check();
   await loaded(page);
@@ -51,15 +58,16 @@ export async function chooseWindow(page, name) {
 
 export async function chooseSite(page, text) {
   await page.locator("#site").click();
-  await page.getByLabel("Hostname or key").fill(text);
+  await page.getByLabel("Name, hostname or key").fill(text);
   await page.keyboard.press("Enter");
   await loaded(page);
 }
 
 export async function lookUp(page, text) {
-  await page.getByLabel("Reference or IP address").fill(text);
+  if (!page.url().includes("screen=visitors")) await showScreen(page, "Visitors");
+  await page.getByLabel("Reference, IP").fill(text);
   await page.keyboard.press("Enter");
-  await page.locator("#found .notice").waitFor();
+  await page.locator("#found .notice").first().waitFor();
   return page.locator("#found");
 }
 
