@@ -120,7 +120,7 @@ export const fieldset = () => [
     group(["puzzle", "symbols", "distortion", "mode"]),
     html("figure", {},
       html("canvas", { id: "preview", role: "img", "aria-label": "A sample of the chosen puzzle" }),
-      html("figcaption", { id: "preview-note", class: "note", role: "status" }))),
+      html("figcaption", { id: "preview-note", class: "note", "aria-live": "polite" }))),
   html("details", { id: "more-fields" },
     html("summary", {}, "Remembering, key shape and gate"),
     group(["remember", "vendor"]),
