@@ -1,7 +1,7 @@
 // The latest changes to sites, tokens and blocks.
 
 import { html } from "./dom.js";
-import { dateAndExactTime } from "./format.js";
+import { dateAndExactTime, dateAndTime } from "./format.js";
 import { bold, card, detail, note, wordTable } from "./parts.js";
 import { findSite, siteLabel } from "./sites.js";
 
@@ -47,6 +47,9 @@ const inWords = (settings, prefix = "") => Object.entries(settings).map(([name, 
   return inWords({ ...value }, `${name}.`) || `${name}: on`;
 }).join(" · ");
 
+/** @param {string} text */
+const inLocalTime = (text) => text.replace(/\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z$/, (time) => (Date.parse(time) ? dateAndTime(time) : time));
+
 /**
  * @param {Change[]} changes
  * @param {boolean} isOfAllSites
@@ -60,7 +63,7 @@ export function changeList(changes, isOfAllSites) {
     return {
       key: String(changes.length - index),
       cells: [
-        [bold(ACTIONS[action] ?? action), (isOfAllSites || !site) && ` · ${site ? nameOf(site) : "all sites"}`, detail(settings ? inWords(settings) : change.detail)],
+        [bold(ACTIONS[action] ?? action), (isOfAllSites || !site) && ` · ${site ? nameOf(site) : "all sites"}`, detail(settings ? inWords(settings) : inLocalTime(change.detail))],
         [by, detail(html("time", { datetime: time }, dateAndExactTime(time)))],
       ],
     };

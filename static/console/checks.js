@@ -21,7 +21,7 @@ const pill = (level, text) => html("p", { class: `pill ${level}` }, icon(level),
  */
 export function verdict(checks, isUntried) {
   if (!checks) return pill("warning", "Not known");
-  if (!checks.length && isUntried) return pill("active", "No visitors to judge by");
+  if (!checks.length && isUntried) return pill("active", "No visitors seen");
   const errors = checks.filter(({ level }) => level === "error").length;
   const warnings = checks.length - errors;
   const found = [errors && counted(errors, "problem"), warnings && counted(warnings, "warning")].filter(Boolean);

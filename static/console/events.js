@@ -55,4 +55,4 @@ export function refusalList(refusals, few) {
 
 /** @param {Refusal[]} refusals */
 export const latestRefusals = (refusals) =>
-  card("The latest refusals", refusals.length ? refusalList(refusals, 8) : note("Nothing was refused in the last day."));
+  card("The latest refusals", refusals.length ? refusalList(refusals, 5) : note("Nothing was refused in the last day."));

@@ -45,14 +45,15 @@ import { directory } from "./sites.js";
  * @returns {Record<string, import("./dom.js").Child[] | undefined>} By the region's id.
  */
 export function regionsOf({ summary, loadedAt, week, setup, events, details, changes, days, blocks = [], allowances = [], attacks }, hasFailed = false) {
-  const blocksHere = blocks.filter(({ site }) => !site || site === view.site);
+  const appliesHere = (/** @type {Measure} */ { site }) => !site || site === view.site;
+  const blocksHere = blocks.filter(appliesHere);
   const now = Date.now() + (summary && loadedAt ? Date.parse(summary.now) - loadedAt : 0);
   return {
     since: summary && since(summary),
     verdict: (setup || hasFailed) ? [verdict(hasFailed && !setup?.checks.length ? undefined : setup?.checks, isUntried(setup, summary))] : [],
     "attack-switch": attacks && [attackSwitch(attacks, view.site)],
     checks: setup && [checkList(setup.checks)],
-    active: [listInForce([...attacks ?? [], ...allowances, ...blocks], now)],
+    active: [listInForce([...attacks ?? [], ...allowances, ...blocks].filter((each) => !view.site || appliesHere(each)), now)],
     welcome: [welcome(view.site, setup?.site, summary)],
     gate: summary && gatePanel(summary, view.site),
     figures: summary && figures(summary),

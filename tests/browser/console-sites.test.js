@@ -75,7 +75,7 @@ test("from init, through the screens, to a first verified pass with the very sni
 
   const secret = await page.locator("#revealed pre").innerText();
   await page.getByText("Waiting for the widget").waitFor();
-  assert.deepEqual([await page.locator("h1:visible").innerText(), await page.locator("#verdict").innerText()], ["My shop", "No visitors to judge by"]);
+  assert.deepEqual([await page.locator("h1:visible").innerText(), await page.locator("#verdict").innerText()], ["My shop", "No visitors seen"]);
   await assertCleanOnEachScreen(page);
   const [tag, command] = await snippetsOf(page);
 

@@ -275,7 +275,7 @@ test("a new site shows its snippets, then its faults with their fixes, and when 
   const server = await startConsole(t, { trusted_proxies: [], site: { mode: "managed", secrets: [FORUM.secrets[0], SECRET] } });
   const page = await open(t, server);
   assert.equal(await page.locator("h1:visible").innerText(), "localhost", "the only site is chosen");
-  assert.equal(await page.locator("#verdict").innerText(), "No visitors to judge by");
+  assert.equal(await page.locator("#verdict").innerText(), "No visitors seen");
   await page.getByRole("link", { name: "Add the widget" }).click();
   await loaded(page);
   const [tag, command] = await page.locator("#snippets pre").allInnerTexts();
