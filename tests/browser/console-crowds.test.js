@@ -59,7 +59,7 @@ test("a reference, an address and the list of networks each lead to an allowance
     await page.locator("#active").getByText(`the limits of ${people} people on ${scope}`).waitFor();
   }
   const byAddress = await lookUp(page, "203.0.113.7");
-  assert.match(await byAddress.innerText(), /^203\.0\.113\.7 would pass without a puzzle on localhost and forum\.test, after extra work\./);
+  assert.match(await byAddress.innerText(), /^203\.0\.113\.7 would pass without a puzzle on localhost, after extra work\./);
   await allow(byAddress, "20", "all sites");
   await byAddress.getByText("on localhost and forum.test.").waitFor();
   assert.ok((await client.ask()).token);

@@ -45,7 +45,7 @@ async function startFromInit(t) {
   await run(BINARY, ["init"], { cwd });
   const [file, port, consolePort] = [join(cwd, "captcha.toml"), await freePort(), await freePort()];
   const config = readFileSync(file, "utf8");
-  writeFileSync(file, `listen = "127.0.0.1:${port}"\n${config.replace(':8081"', `:${consolePort}"`)}`);
+  writeFileSync(file, `listen = "127.0.0.1:${port}"\n${config.replace(/^(console_listen = .*)8081/m, (_, start) => start + consolePort)}`);
   const child = spawn(BINARY, ["--config", file], { cwd, stdio: ["ignore", "ignore", "pipe"] });
   const closed = once(child, "close");
   t.after(async () => {

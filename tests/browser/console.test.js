@@ -76,7 +76,7 @@ test("the figures are exactly those of the traffic, for each site and window", a
     "198.51.100.0/24 | 6 | 2 | 2 | Block",
     "203.0.113.0/24 | 5 | 0 | 0 | Block",
     "192.0.2.0/24 | 3 | 3 | 0 | Block",
-    "2001:db8:7::/48 | 0 | 0 | 2 | Block",
+    "2001:db8:7::/48 | Blocked by the rule bad | 0 | 0 | 2 | Block",
   ]);
   assert.match(await page.locator("#since").innerText(), /^Counting since Mar 10, 12:00 UTC\./);
 
