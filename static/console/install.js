@@ -30,7 +30,7 @@ let latest = 0;
 function proposedAddress({ hostnames }) {
   const { is_here, port } = session.service;
   if (is_here) return { url: HERE.href, isGuess: false };
-  if (port && hostnames.some((name) => LOOPBACK.includes(name))) {
+  if (port && hostnames.every((name) => LOOPBACK.includes(name))) {
     return { url: `http://${LOOPBACK.includes(HERE.hostname) ? HERE.hostname : "localhost"}:${port}/`, isGuess: true };
   }
   const domain = hostnames.find((name) => /\.[a-z][a-z\d-]+$/.test(name))?.replace(/^(www|\*)\./, "") ?? "example.com";

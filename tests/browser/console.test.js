@@ -302,7 +302,7 @@ test("a new site shows its snippets, then its faults with their fixes, and when 
 });
 
 test("with an address of its own, the console's snippets do not pass that on", async (t) => {
-  const server = await startConsole(t, { console_listen: "127.0.0.1:0", site: { hostnames: ["www.shop.test"] } });
+  const server = await startConsole(t, { console_listen: "127.0.0.1:0", site: { hostnames: ["localhost", "www.shop.test"] } });
   const url = await server.logged(/(http:\S+)\/console/);
   const page = await open(t, { url }, "?screen=install");
   const urls = async () => (await page.locator("#snippets pre").allInnerTexts()).map((code) => code.match(/"(http.*?)"/)[1]);
