@@ -38,9 +38,10 @@ pub fn without_values(message: &str) -> String {
         name.len() <= 12 && !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase())
     });
     let problem = match problem.rsplit_once(", expected ") {
-        Some((_, expected)) => format!("expected {expected}"),
-        None if problem.contains(['"', '`', ':']) => "cannot be read".into(),
-        None => problem.into(),
+        // A colon means that the split above fell inside one of the client's keys.
+        Some((_, expected)) if !expected.contains(':') => format!("expected {expected}"),
+        None if !problem.contains(['"', '`', ':']) => problem.into(),
+        _ => "cannot be read".into(),
     };
     let text = format!("{}: {problem}", field.unwrap_or("the body"));
     text.chars().take(MAX_CHARS).collect()

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use test_support::mmdb;
 
 use super::{pick, reference, start, with_console};
-use crate::app::TestApp;
+use crate::app::{TestApp, post};
 
 async fn block(app: &TestApp, network: &str, seconds: u64) -> Value {
     let block = json!({ "network": network, "seconds": seconds });
@@ -145,4 +145,7 @@ async fn a_reference_leads_to_an_action() {
         let refused = reference(&visitor.ask(request).await);
         assert_eq!(find(&app, &refused).await[0]["detail"], detail);
     }
+    let body = r#"{"x: y, expected ann smith": tru}"#;
+    let refused = reference(&app.send(post("/challenge"), body).await);
+    assert_eq!(find(&app, &refused).await[0]["detail"], "x: cannot be read");
 }
