@@ -65,6 +65,9 @@ impl<'a> Blockers<'a> {
             found
                 .extend(rules.map(|(rule, is_partial)| self.describe_rule(rule, site, is_partial)));
         }
+        // Halving a wide range again and again would give a site's token the operator's whole list.
+        let is_one_network = matches!((target, location), (Target::Range(range), Some(at)) if at.network.range().contains(&range));
+        found.retain(|blocker| is_one_network || *blocker != by_operator(true));
         found.sort_by_key(|blocker| blocker["is_partial"] == true);
         let mut seen = HashSet::new();
         let distinct = found

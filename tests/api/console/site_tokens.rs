@@ -230,3 +230,14 @@ fn a_sites_blocks_hold_for_it_alone_and_its_changes_are_bounded() {
         .console_as(&others_token, "POST blocks", &block(0))
         .ok();
 }
+
+#[test]
+fn a_wide_range_does_not_reveal_what_the_operator_blocks_in_it() {
+    let shared = Shared::start();
+    let kinds = |address: &str| {
+        let reply = shared.ask("POST explain", &json!({ "address": address }));
+        pick(&reply.ok()["blocked_by"], "kind")
+    };
+    assert_eq!(kinds("198.51.100.0/24"), json!([["operator"]]));
+    assert_eq!(kinds("198.0.0.0/8"), json!([]));
+}
