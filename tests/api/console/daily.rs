@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::start;
@@ -19,27 +21,37 @@ async fn days_download_with_visitors_text_as_text() {
         .sum();
     assert_eq!((days.len(), verified), (90, 1));
 
-    let rows = async |site: &str| {
+    // Midnight may fall within the test, so each name's rows are added up.
+    let sums = async |site: &str| {
         let reply = app
             .console(&format!("GET daily.csv?site={site}"), Value::Null)
             .await;
         assert_eq!(reply.headers["content-type"], "text/csv; charset=utf-8");
         let text = String::from_utf8(reply.body.to_vec()).unwrap();
-        Vec::from_iter(
-            text.lines()
-                .map(|line| line.split_once(',').unwrap().1.to_owned()),
-        )
+        let (header, rows) = text.split_once('\n').unwrap();
+        assert_eq!(
+            header,
+            "date,counted,started,challenges,passed,verified,refused,admitted,no_pass,exact"
+        );
+        let mut sums = BTreeMap::<&str, [u64; 7]>::new();
+        for cells in rows.lines().map(|row| Vec::from_iter(row.split(','))) {
+            assert_eq!(cells[9..], ["true"]);
+            for (sum, cell) in sums
+                .entry(cells[1])
+                .or_default()
+                .iter_mut()
+                .zip(&cells[2..])
+            {
+                *sum += cell.parse::<u64>().unwrap();
+            }
+        }
+        json!(sums)
     };
+    let (verified, asked) = (json!([1, 1, 1, 1, 0, 0, 0]), json!([1, 1, 0, 0, 0, 0, 0]));
     assert_eq!(
-        rows("a").await,
-        [
-            "counted,started,challenges,passed,verified,refused,admitted,no_pass,exact",
-            "total,1,1,1,1,0,0,0,true",
-            "action:-A1,1,1,1,1,0,0,0,true",
-        ]
+        sums("a").await,
+        json!({ "total": verified, "action:-A1": verified })
     );
-    let all = rows("").await;
-    for row in ["site:b,1,1,0,0,0,0,0,true", "action:007,1,1,0,0,0,0,0,true"] {
-        assert!(all.iter().any(|each| each == row), "{all:?}");
-    }
+    let all = sums("").await;
+    assert_eq!([&all["site:b"], &all["action:007"]], [&asked; 2]);
 }
