@@ -86,7 +86,7 @@ pub fn advice(step: &str, reason: &str) -> &'static str {
             "Have the proxy send X-Forwarded-Host, and add that host to the site's hostnames."
         }
         (_, "unknown-sitekey") => {
-            "Put the site's key in the page's data-sitekey, in place of any placeholder."
+            "Put the site's key in the widget's attribute sitekey or data-sitekey, in place of any placeholder."
         }
         (_, "origin-not-allowed") => {
             "If the page is yours, add its hostname to the site's hostnames."
@@ -115,7 +115,7 @@ pub fn advice(step: &str, reason: &str) -> &'static str {
             "The visitor can reload the page. If this is frequent, make sure that the page loads the current widget."
         }
         (_, "bad-request" | "too-large") => {
-            "Correct what the page sends, such as its data-action or data-cdata. Nothing needs doing if it was a bot."
+            "Correct what the page sends, such as the widget's action or cdata. Nothing needs doing if it was a bot."
         }
         (_, "timed-out" | "evicted") => "The visitor can try again.",
         (_, "missing-input-secret" | "invalid-input-secret" | "sitekey-secret-mismatch") => {
@@ -125,7 +125,7 @@ pub fn advice(step: &str, reason: &str) -> &'static str {
             "The widget must be inside the form. Have the back end read the widget's hidden field, sudoku-captcha-response or the vendor's own, and send it whole as response."
         }
         (_, "action-mismatch") => {
-            "Make the page's data-action and the back end's expected_action the same."
+            "Make the widget's action and the back end's expected_action the same."
         }
         (_, "hostname-mismatch") => {
             "Make the back end's expected_hostname the hostname of the page."

@@ -14,30 +14,34 @@ const WRONG_SECRET: [&str; 3] = [
 ];
 const NO_ID: [&str; 2] = ["missing-input-response", "invalid-input-response"];
 const SECRET_FIX: &str = "Give the back end a current secret of the site whose key is in the page, with no quotes or spaces around it. If that secret is lost, make a new one.";
+/// An operator who tries a new form this often is warned.
+const MIN_TRIES: u64 = 2;
 /// `few-verified` needs this many passes, of which under one in `PASSES_PER_VERIFIED` was verified.
 const MIN_PASSES: u64 = 10;
 const PASSES_PER_VERIFIED: u64 = 5;
 
-/// The gravest, and of those the first, since a precise cause explains the vaguer signs.
+/// Only the gravest check, and of equally grave ones the first, since a precise cause explains the vaguer signs.
 pub fn find(site: &Site, own: &Traffic, all: &Traffic) -> Option<Check> {
     let found = [
         wrong_secret(site, own, all),
         failed_verifications(own),
-        unverified(site, own),
+        // An enforced gate redeems its own passes, and has checks of its own.
+        unverified(own).filter(|_| !is_enforced(site)),
         verified_twice(own),
     ];
     found.into_iter().flatten().min_by_key(|check| check.level)
 }
 
-/// Back ends whose request names no site. Scanners send these too, so they count only while passes wait.
-pub fn of_no_site(all: &Traffic) -> Option<Check> {
-    let latest = &all.day.figures.latest;
+/// Back ends whose request names no site. Scanners send these too, so they count only while `own` has
+/// passes that wait. The check names no site, so that no site's token is shown it.
+pub fn of_no_site(own: &Traffic, all: &Traffic) -> Option<Check> {
+    let latest = &own.day.figures.latest;
     let failures = all.failures(latest.verified, |event| {
         event.step == "verify" && event.site.is_none()
     });
     let event = failures.typical()?;
     let problem = format!(
-        "A back end was refused {}, and none has verified a pass since. {}",
+        "Passes wait to be verified, and a back end that sent no site's secret or id was refused {}. {}",
         times(failures.count()),
         reasons::meaning(&event.step, &event.reason)
     );
@@ -46,27 +50,30 @@ pub fn of_no_site(all: &Traffic) -> Option<Check> {
         true => "wrong-secret",
         false => "failed-verifications",
     };
-    let least = latest.verified.map_or(1, |_| MIN_FAILURES);
-    (failures.count().min(latest.passes_since_verified()) >= least)
-        .then(|| Check::new(check, Level::Warning, problem, fix).seen(failures.last_seen()))
+    let forms = failures.count().min(latest.passes_since_verified());
+    (forms
+        >= own
+            .week
+            .latest
+            .verified
+            .map_or(1, |_| least_forms(own, MIN_TRIES)))
+    .then(|| Check::new(check, Level::Warning, problem, fix).seen(failures.last_seen()))
 }
 
 fn redeemed(counts: &Counts) -> u64 {
     counts.verified + counts.email_refused
 }
 
-/// How many forms must fail in a row before that is more than bots and abandoned forms explain.
-fn least_forms(own: &Traffic) -> u64 {
+/// How many forms must fail in a row to stand for `count` real ones, given how many visitors usually
+/// abandon theirs.
+fn least_forms(own: &Traffic, count: u64) -> u64 {
     let day = &own.day.figures;
     let earlier = day
         .total
         .passed
         .saturating_sub(day.latest.passes_since_verified());
-    let passes_per_form = earlier
-        .checked_div(redeemed(&day.total))
-        .unwrap_or(0)
-        .max(1);
-    (MIN_FAILURES * passes_per_form).min(MAX_PASSES as u64)
+    let passes_per_form = earlier.checked_div(redeemed(&day.total));
+    (count * passes_per_form.unwrap_or(0).max(1)).min(MAX_PASSES as u64)
 }
 
 /// These refusals come with a well-formed id, which a scanner does not have.
@@ -119,17 +126,14 @@ fn failed_verifications(own: &Traffic) -> Option<Check> {
     let reason = &*failures.typical()?.reason;
     let forms = failures.count().min(latest.passes_since_verified());
     let is_about_email = reason == "email-rate-limited";
-    let is_never_verified = latest.verified.is_none() && !is_about_email;
-    let level = match forms >= least_forms(own) {
-        true if is_about_email => Level::Warning,
-        true => Level::Error,
-        false
-            if is_never_verified && forms > 0 && latest.passes_since_verified() >= MIN_FAILURES =>
-        {
-            Level::Error
-        }
-        false if is_never_verified && forms > 0 => Level::Warning,
-        false => return None,
+    let is_never_verified = latest.verified.is_none() && !is_about_email && forms > 0;
+    let is_outage = forms >= least_forms(own, MIN_FAILURES)
+        || is_never_verified && latest.passes_since_verified() >= MIN_FAILURES;
+    let level = match is_about_email {
+        true if is_outage => Level::Warning,
+        false if is_outage => Level::Error,
+        false if is_never_verified || forms >= least_forms(own, MIN_TRIES) => Level::Warning,
+        _ => return None,
     };
     let (check, cause) = match NO_ID.contains(&reason) {
         true => (
@@ -146,24 +150,22 @@ fn failed_verifications(own: &Traffic) -> Option<Check> {
     Some(Check::new(check, level, problem, fix).seen(failures.last_seen()))
 }
 
-fn unverified(site: &Site, own: &Traffic) -> Option<Check> {
-    // An enforced gate redeems its own passes, and has checks of its own.
-    if is_enforced(site) {
-        return None;
-    }
-    let (day, hour, latest) = (
-        own.day.figures.total,
-        own.hour.figures.total,
-        &own.day.figures.latest,
-    );
+fn unverified(own: &Traffic) -> Option<Check> {
+    let (week, day) = (own.week.total, own.day.figures.total);
+    let (hour, latest) = (own.hour.figures.total, &own.week.latest);
     let has_none =
         |(counts, least, _): &(Counts, u64, _)| counts.passed >= *least && redeemed(counts) == 0;
     let has_few = |(counts, _): &(Counts, _)| {
         counts.passed >= MIN_PASSES && redeemed(counts) * PASSES_PER_VERIFIED < counts.passed
     };
+    // A bad week is over once the last day is good.
+    let is_mended = redeemed(&day) * PASSES_PER_VERIFIED > day.passed;
+    let windows = [(hour, "hour"), (day, "day")].into_iter();
+    let mut windows = windows.chain((!is_mended).then_some((week, "week")));
     let (check, level, signs) = if let Some((counts, _, window)) = [
         (day, MIN_FAILURES, "day"),
         (hour, MAX_PASSES as u64, "hour"),
+        (week, MIN_FAILURES, "week"),
     ]
     .into_iter()
     .find(has_none)
@@ -173,8 +175,7 @@ fn unverified(site: &Site, own: &Traffic) -> Option<Check> {
             counts.passed
         );
         ("unverified-passes", Level::Error, signs)
-    } else if let Some((counts, window)) = [(hour, "hour"), (day, "day")].into_iter().find(has_few)
-    {
+    } else if let Some((counts, window)) = windows.find(has_few) {
         let signs = format!(
             "Only {} of {} passes in the last {window} were verified",
             counts.verified, counts.passed
@@ -190,7 +191,7 @@ fn unverified(site: &Site, own: &Traffic) -> Option<Check> {
         return None;
     };
     let problem = format!("{signs}. Unless the back end verifies, a bot can skip the widget.");
-    let fix = "Have each form's handler send its secret and the widget's field to POST /verify, and refuse the form unless success is true.";
+    let fix = "Have each form's handler read the widget's field, sudoku-captcha-response or the vendor's own, send it with the secret to POST /verify, and refuse the form unless success is true.";
     Some(Check::new(check, level, problem, fix).seen(latest.pass))
 }
 
@@ -211,4 +212,22 @@ fn verified_twice(own: &Traffic) -> Option<Check> {
         "Verify each id once. Look for a second handler or validation pass that calls /verify too.";
     let repeats = own.failures(None, |event| event.reason == key.1);
     Some(Check::new("verified-twice", Level::Warning, problem, fix).seen(repeats.last_seen()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_week_with_few_verified_passes_is_reported_until_a_day_is_good() {
+        let check = |[week, day]: [(u64, u64); 2]| {
+            let mut own = Traffic::default();
+            (own.week.total.passed, own.week.total.verified) = week;
+            (own.day.figures.total.passed, own.day.figures.total.verified) = day;
+            unverified(&own).map(|check| check.check)
+        };
+        assert_eq!(check([(33, 1), (2, 0)]), Some("few-verified"));
+        assert_eq!(check([(3, 0), (0, 0)]), Some("unverified-passes"));
+        assert_eq!(check([(33, 1), (1, 1)]), None);
+    }
 }

@@ -152,23 +152,27 @@ async fn of_traffic(
         Some(site) => Some(Traffic::read(history, Scope::Site(site.id)).await?),
         None => None,
     };
-    let Traffic { day, hour, events } = own.as_ref().unwrap_or(&all);
+    let Traffic {
+        day, hour, events, ..
+    } = own.as_ref().unwrap_or(&all);
     // Rules that cannot be read have a check of their own.
     let rules = rules.list().await.unwrap_or_default();
     checks.extend(crowds::find(config, history, &rules, &hour.locations, events).await?);
     checks.extend(gate::faulty_checks(site, &hour.figures, events));
     checks.extend(gate::stuck_visitors(config, history, site, &day.figures).await?);
     checks.extend(origins::refused(config, &day.figures, events));
+    let mut of_no_site = back_ends::of_no_site(own.as_ref().unwrap_or(&all), &all);
     if let Some((site, own)) = site.zip(own.as_ref()) {
         checks.extend(of_steps(site, own, &all));
     } else {
         for site in all.suspects(config) {
             let own = Traffic::read(history, Scope::Site(site.id)).await?;
             checks.extend(of_steps(site, &own, &all));
+            of_no_site = of_no_site.or_else(|| back_ends::of_no_site(&own, &all));
         }
-        checks.extend(visitors::of_no_site(config, &all));
-        checks.extend(back_ends::of_no_site(&all));
     }
+    checks.extend(visitors::of_no_site(config, site, &all));
+    checks.extend(of_no_site);
     checks.extend(store_errors(&hour.figures, events));
     Ok(checks)
 }

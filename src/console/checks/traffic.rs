@@ -5,19 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::clock::Millis;
 use crate::config::Config;
-use crate::console::history::{Event, History, Scope, Tally, Window};
+use crate::console::history::{Event, Figures, History, Scope, Tally, Window};
 use crate::policy::site::Site;
 use crate::store::Result;
 
 /// Fewer failures than this may be chance.
 pub const MIN_FAILURES: u64 = 3;
-/// Each site that is examined costs three reads.
+/// Each site that is examined costs several reads.
 const MAX_SUSPECTS: usize = 20;
 /// Each hostname is compared with every site.
 const MAX_HOSTNAMES: usize = 100;
 
 /// Of one site, or of all.
+#[derive(Default)]
 pub struct Traffic {
+    pub week: Figures,
     pub day: Tally,
     pub hour: Tally,
     /// The last day's refusals, newest first.
@@ -27,6 +29,7 @@ pub struct Traffic {
 impl Traffic {
     pub async fn read(history: &History, scope: Scope) -> Result<Self> {
         Ok(Self {
+            week: history.summary(scope, Window::Week).await?.tally.figures,
             day: history.summary(scope, Window::Day).await?.tally,
             hour: history.summary(scope, Window::Hour).await?.tally,
             events: history.events(scope).await?,
@@ -48,13 +51,19 @@ impl Traffic {
         Failures {
             since,
             earlier: earlier.len() as u64,
+            has_start: last_success.is_some(),
         }
+    }
+
+    /// Whether all of the day's requests came from one network, as when an operator tries a new form.
+    pub fn has_one_visitor(&self) -> bool {
+        self.day.locations.networks.rows().len() == 1
     }
 
     /// The sites with the most failures for each verified pass.
     pub fn suspects<'a>(&self, config: &'a Config) -> Vec<&'a Site> {
         let (mut failures, mut hostnames) = (BTreeMap::<_, u64>::new(), BTreeMap::<_, u64>::new());
-        for row in self.day.figures.sites.rows() {
+        for row in self.week.sites.rows() {
             let visits = row.counts.started.max(row.counts.passed);
             failures.insert(*row.key, visits.saturating_sub(row.counts.verified));
         }
@@ -68,7 +77,8 @@ impl Traffic {
                 *hostnames.entry(name).or_default() += 1;
             }
         }
-        let sites = config.sites.distinct().filter_map(|site| {
+        let sites = config.sites.distinct().filter(|site| !site.is_test());
+        let sites = sites.filter_map(|site| {
             let of_pages = hostnames.iter().filter(|(name, _)| site.allows(name));
             let count = failures.get(&site.id).unwrap_or(&0)
                 + of_pages.map(|(_, count)| count).sum::<u64>();
@@ -90,6 +100,8 @@ pub struct Failures<'a> {
     since: Vec<&'a Event>,
     /// How many came before the last success.
     earlier: u64,
+    /// Whether the time of the last success is known. History of format 1 has successes without times.
+    has_start: bool,
 }
 
 impl Failures<'_> {
@@ -111,7 +123,8 @@ impl Failures<'_> {
 
     /// Whether more networks have failed in a row than bots and slips explain, on a site with so many successes.
     pub fn are_an_outage(&self, successes: u64) -> bool {
-        self.networks() >= MIN_FAILURES * (1 + self.earlier / successes.max(1))
+        (self.has_start || successes == 0)
+            && self.networks() >= MIN_FAILURES * (1 + self.earlier / successes.max(1))
     }
 
     /// The latest event with the most frequent reason.
@@ -124,5 +137,37 @@ impl Failures<'_> {
             .iter()
             .copied()
             .min_by_key(|event| Reverse(counts[&event.reason]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::address::GeoIp;
+    use crate::telemetry::Reference;
+
+    #[test]
+    fn refusals_beside_successes_without_times_are_no_outage() {
+        let events = (0..3).map(|number| Event {
+            reference: Reference::parse("K7QM2XPD").unwrap(),
+            time: 5,
+            site: None,
+            step: "answer".into(),
+            reason: "wrong-solution".into(),
+            rule: None,
+            location: Some(GeoIp::default().locate([10, number, 0, 1].into())),
+            hostname: None,
+            has_offer: false,
+            retry_at: None,
+            site_of_id: None,
+            detail: None,
+        });
+        let traffic = Traffic {
+            events: events.collect(),
+            ..Traffic::default()
+        };
+        let outages = [(None, 9), (None, 0), (Some(1), 9)]
+            .map(|(time, successes)| traffic.failures(time, |_| true).are_an_outage(successes));
+        assert_eq!(outages, [false, true, true]);
     }
 }

@@ -1,6 +1,6 @@
 //! Faults that keep a site's visitors from passing.
 
-use super::check::{Check, Level, times};
+use super::check::{Check, Level};
 use super::traffic::{Failures, MIN_FAILURES, Traffic};
 use crate::config::Config;
 use crate::console::history::{Event, Tally};
@@ -10,63 +10,69 @@ use crate::policy::site::Site;
 /// So many networks that ask and never pass are more than a stray bot.
 const MIN_NETWORKS: u64 = 5;
 
-/// Such a refusal is counted for no site or for another, so only the page's hostname shows whose it is. The
-/// words give no count, since a site's token may list any hostname.
+/// Such a refusal is counted for no site or for another, so only the page's hostname shows whose it is. A
+/// site's token may list any hostname, so the words give no count, and no name that the site does not list.
 pub fn wrong_sitekey(site: &Site, own: &Traffic, all: &Traffic) -> Option<Check> {
     let day = &own.day.figures;
     let failures = all.failures(day.latest.challenge, |event| {
-        let is_own_page = event
-            .hostname
-            .as_ref()
-            .is_some_and(|name| site.allows(name));
-        event.step == "challenge" && event.site != Some(site.id) && is_own_page
+        event.step == "challenge" && event.site != Some(site.id) && is_page_of(site, event)
     });
     let hostname = failures.typical()?.hostname.as_ref()?;
-    let level = if day.total.challenges == 0 || failures.are_an_outage(day.total.challenges) {
-        Level::Error
-    } else if failures.count() >= MIN_FAILURES {
-        Level::Warning
-    } else {
-        return None;
+    let listed = site.hostnames.iter().find(|name| name.matches(hostname));
+    let level = match own.week.total.challenges == 0 || failures.are_an_outage(day.total.challenges)
+    {
+        true => Level::Error,
+        false => Level::Warning,
     };
     let problem = format!(
-        "Pages on {hostname} ask with a wrong site key or none, and nobody has had a challenge of this site since."
+        "Pages on {} ask with a wrong site key or none, and nobody has had a challenge of this site since.",
+        listed?
     );
     let fix = format!(
-        "Put this site's key in the page: data-sitekey=\"{}\".",
+        "Put this site's key, {}, in the widget's attribute sitekey or data-sitekey.",
         site.key
     );
     Some(Check::new("wrong-sitekey", level, problem, fix).seen(failures.last_seen()))
 }
 
-/// Wrong site keys from pages whose hostname no site has.
-pub fn of_no_site(config: &Config, all: &Traffic) -> Option<Check> {
-    let day = &all.day.figures;
-    let failures = all.failures(day.latest.challenge, |event| {
-        event.step == "challenge" && event.reason == "unknown-sitekey"
-    });
-    let hostname = failures.typical()?.hostname.as_ref();
-    if hostname.is_some_and(|name| {
-        config
-            .sites
-            .distinct()
-            .any(|site| !site.is_test() && site.allows(name))
-    }) {
+/// Wrong site keys from pages whose hostname no site has. Such a page may be meant for any site that is
+/// still unused. The check names no site, so that no site's token is shown it.
+pub fn of_no_site(config: &Config, viewed: Option<&Site>, all: &Traffic) -> Option<Check> {
+    let is_unused = |site: &Site| all.week.sites.get(&site.id).challenges == 0;
+    if viewed.is_some_and(|site| !is_unused(site)) {
         return None;
     }
-    let level = match day.total.challenges {
-        challenges if failures.are_an_outage(challenges) => Level::Error,
-        0 if hostname.is_some() || failures.count() >= MIN_FAILURES => Level::Error,
-        0 => Level::Warning,
-        _ => return None,
+    let is_unknown = |event: &Event| event.step == "challenge" && event.reason == "unknown-sitekey";
+    let is_unlisted = |event: &Event| !config.sites.all().any(|site| is_page_of(site, event));
+    let day = &all.day.figures;
+    let in_a_row = all.failures(day.latest.challenge, is_unknown);
+    let of_pages = all.failures(None, |event| is_unknown(event) && event.hostname.is_some());
+    let is_all_unused = all.week.total.challenges == 0;
+    let (level, failures) = if in_a_row.are_an_outage(day.total.challenges) {
+        (Level::Error, in_a_row)
+    } else if is_all_unused && of_pages.count() > 0 {
+        (Level::Error, of_pages)
+    } else if is_all_unused {
+        (Level::Warning, in_a_row)
+    } else if config.sites.all().any(is_unused) {
+        (Level::Warning, of_pages)
+    } else {
+        return None;
     };
+    let event = failures.typical().filter(|event| is_unlisted(event))?;
     let problem = format!(
-        "{} asked {} with a site key that no site has, and nobody has had a challenge since.",
-        hostname.map_or("A client".into(), |name| format!("A page on {name}")),
-        times(failures.count())
+        "{} asked with a site key that no site has.",
+        (event.hostname.as_ref()).map_or("A client".into(), |name| format!("A page on {name}")),
     );
-    let fix = "Put a site's key in the page's data-sitekey, in place of any placeholder, and add the page's hostname to that site.";
+    let fix = "If the page is yours, put a site's key in the widget's attribute sitekey or data-sitekey, in place of any placeholder, and add the page's hostname to that site.";
     Some(Check::new("wrong-sitekey", level, problem, fix).seen(failures.last_seen()))
+}
+
+fn is_page_of(site: &Site, event: &Event) -> bool {
+    event
+        .hostname
+        .as_ref()
+        .is_some_and(|name| site.allows(name))
 }
 
 pub fn no_challenges(own: &Traffic) -> Option<Check> {
@@ -75,11 +81,17 @@ pub fn no_challenges(own: &Traffic) -> Option<Check> {
     let level = match &*failures.typical()?.reason {
         // The check `refused-origin` is already a warning.
         "origin-not-allowed" if !failures.are_an_outage(day.total.challenges) => return None,
+        // A network that uses up its own limit is a bot, or has the check of a crowd.
+        "rate-limited"
+            if day.total.challenges > 0 && !failures.are_an_outage(day.total.challenges) =>
+        {
+            return None;
+        }
         // A block that meets only bots does its job.
         "blocked" | "address-denied" => {
-            level(&failures, day.total.challenges).map(|_| Level::Warning)?
+            level(own, &failures, day.total.challenges).map(|_| Level::Warning)?
         }
-        _ => level(&failures, day.total.challenges)?,
+        _ => level(own, &failures, day.total.challenges)?,
     };
     describe("no-challenges", level, "Nobody gets a challenge", &failures)
 }
@@ -89,7 +101,7 @@ pub fn no_passes(own: &Traffic) -> Option<Check> {
     // An answer without a live challenge is a stray, unless challenges are being issued.
     let is_answer = |event: &Event| event.step == "answer" && day.total.challenges > 0;
     let failures = own.failures(day.latest.pass, is_answer);
-    if let Some(level) = level(&failures, day.total.passed) {
+    if let Some(level) = level(own, &failures, day.total.passed) {
         return describe("no-passes", level, "Nobody passes", &failures);
     }
     let earlier_visits = day
@@ -115,12 +127,13 @@ pub fn no_passes(own: &Traffic) -> Option<Check> {
     Some(Check::new("no-passes", Level::Warning, problem, fix).seen(day.latest.challenge))
 }
 
-/// A single network counts only on a site where the step has not worked all day.
-fn level(failures: &Failures, successes: u64) -> Option<Level> {
+/// A single network counts only on a site where the step has not worked all day, or that has no other visitor.
+fn level(own: &Traffic, failures: &Failures, successes: u64) -> Option<Level> {
     if failures.are_an_outage(successes) {
         Some(Level::Error)
     } else {
-        (successes == 0 && failures.count() >= MIN_FAILURES).then_some(Level::Warning)
+        let is_telling = successes == 0 || own.has_one_visitor();
+        (is_telling && failures.count() >= MIN_FAILURES).then_some(Level::Warning)
     }
 }
 

@@ -25,7 +25,17 @@ async fn healthy() -> TestApp {
     app.browser("192.0.2.1")
         .pass(json!({ "method": "work" }))
         .await;
+    next_millisecond().await;
     app
+}
+
+/// The history orders successes and failures by their millisecond.
+async fn next_millisecond() {
+    tokio::time::sleep(std::time::Duration::from_millis(2)).await;
+}
+
+fn operator(app: &TestApp) -> Visitor {
+    app.browser("192.0.2.1")
 }
 
 fn visitors(app: &TestApp, count: u8) -> impl Iterator<Item = Visitor> {
@@ -67,6 +77,7 @@ async fn a_placeholder_for_a_site_key_is_an_error_from_the_first_visit() {
         .error();
     assert_reported(&app, "wrong-sitekey", "error").await;
     assert_eq!(app.checks("b", "check").await, json!([]));
+    next_millisecond().await;
     visitor.pass(json!({})).await;
     assert_green(&app).await;
 
@@ -76,9 +87,77 @@ async fn a_placeholder_for_a_site_key_is_an_error_from_the_first_visit() {
         .ask(json!({ "sitekey": "YOUR_SITE_KEY" }))
         .await
         .error();
-    assert_eq!(
-        app.checks("", "check level").await,
-        json!([["wrong-sitekey", "error"]])
+    for site in ["a", ""] {
+        assert_eq!(
+            app.checks(site, "check level").await,
+            json!([["wrong-sitekey", "error"]])
+        );
+    }
+    next_millisecond().await;
+    operator(&app).pass(json!({})).await;
+    assert_eq!(app.checks("a", "check").await, json!([]));
+    for site in ["b", ""] {
+        assert_eq!(
+            app.checks(site, "check level").await,
+            json!([["wrong-sitekey", "warning"]])
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_only_visitor_is_told_of_a_fault_that_follows_a_success() {
+    for (request, tries, check) in [
+        (json!({ "sitekey": "YOUR-SITE-KEY" }), 1, "wrong-sitekey"),
+        (json!({ "action": "sign up" }), 3, "no-challenges"),
+    ] {
+        let app = healthy().await;
+        for _ in 0..tries {
+            operator(&app).ask(request.clone()).await.error();
+        }
+        assert_reported(&app, check, "warning").await;
+    }
+    let app = healthy().await;
+    for _ in 0..2 {
+        id(&operator(&app)).await;
+        app.verify(SECRET, "").await.ok();
+    }
+    assert_reported(&app, "wrong-field", "warning").await;
+
+    let app = healthy().await;
+    for _ in 0..2 {
+        id(&operator(&app)).await;
+        app.verify("", "").await.ok();
+    }
+    assert_eq!(app.checks("a", "check").await, json!([["wrong-secret"]]));
+}
+
+#[tokio::test]
+async fn a_back_end_with_neither_secret_nor_id_is_reported_beside_a_site_that_works() {
+    let app = two_sites().await;
+    id(&operator(&app)).await;
+    app.verify("", "").await.ok();
+    next_millisecond().await;
+    let other = operator(&app).with("origin", "https://c.test");
+    let challenge = other.ask(json!({ "sitekey": "b" })).await.ok();
+    let passed = other.answer(&challenge).await.ok();
+    app.verify(SECRET_OF_B, passed["verification_id"].as_str().unwrap())
+        .await
+        .ok();
+    for site in ["a", ""] {
+        assert_eq!(app.checks(site, "check").await, json!([["wrong-secret"]]));
+    }
+    assert_eq!(app.checks("b", "check").await, json!([]));
+}
+
+#[tokio::test]
+async fn a_wildcard_reveals_no_hostname_of_another_site() {
+    let app = TestApp::with(&with_console("", "").replacen("'b.test'", "'*.c.test'", 1)).await;
+    let page = operator(&app).with("origin", "https://hidden.c.test");
+    page.ask(json!({ "sitekey": "b" })).await.error();
+    let problems = app.checks("a", "problem").await.to_string();
+    assert!(
+        problems.contains("*.c.test") && !problems.contains("hidden"),
+        "{problems}"
     );
 }
 
