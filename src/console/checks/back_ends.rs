@@ -102,6 +102,7 @@ fn wrong_secret(site: &Site, own: &Traffic, all: &Traffic) -> Option<Check> {
     let has_forms = day.total.verified == 0 || day.latest.passes_since_verified() > 0;
     let is_never_verified = has_forms && day.latest.verified.is_none();
     let (level, outcome) = match is_never_verified || forms >= MIN_FAILURES {
+        _ if day.total.passed == 0 => (Level::Warning, "Nobody passed on this site in that time."),
         true => (Level::Error, "Every form fails."),
         false => (Level::Warning, "Other passes were verified."),
     };

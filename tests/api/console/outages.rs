@@ -219,6 +219,21 @@ async fn a_back_end_that_fails_every_form_is_told_why() {
 }
 
 #[tokio::test]
+async fn an_idle_site_whose_secret_another_back_end_sends_has_no_error() {
+    let app = two_sites().await;
+    app.verify(SECRET_OF_B, &id(&operator(&app)).await)
+        .await
+        .ok();
+    assert_eq!(
+        app.checks("", "check level site").await,
+        json!([
+            ["wrong-secret", "error", "a"],
+            ["wrong-secret", "warning", "b"]
+        ])
+    );
+}
+
+#[tokio::test]
 async fn few_verified_passes_and_doubled_verifications_are_not_green() {
     let app = two_sites().await;
     for visitor in visitors(&app, 32) {
