@@ -56,7 +56,7 @@ async function stepsOf(site) {
   const chosen = platform.value;
   if (chosen in PROXIES) {
     const reply = await fetch(`console/${chosen}.txt`).catch(() => undefined);
-    return [reply?.ok ? proxyStep(await reply.text(), site, session.service.port) : { title: "The example could not be loaded", name: "", code: "" }];
+    return [reply?.ok ? proxyStep(chosen, await reply.text(), site, session.service.port) : { title: "The example could not be loaded", name: "", code: "" }];
   }
   const target = { key: site.key, mode: site.mode, service: serviceUrl() };
   return chosen in VENDORS ? vendorSteps(chosen, target) : [FRONT_ENDS[chosen].step(target), verification(backEnd.value, target)];

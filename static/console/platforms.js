@@ -98,21 +98,36 @@ export function vendorSteps(vendor, { key, service }) {
   ];
 }
 
-/** The service serves each one's example as `console/NAME.txt`. */
-export const PROXIES = { nginx: { title: "nginx" }, caddy: { title: "Caddy" }, traefik: { title: "Traefik" } };
+/**
+ * The service serves each one's example as `console/NAME.txt`. `host` is the text there that `hosts` replaces.
+ * @type {Record<string, { title: string, host: string, hosts: (names: string[]) => string }>}
+ */
+export const PROXIES = {
+  nginx: { title: "nginx", host: "git.example.com", hosts: (names) => names.join(" ") },
+  caddy: { title: "Caddy", host: "git.example.com", hosts: (names) => names.join(", ") },
+  traefik: { title: "Traefik", host: "Host(`git.example.com`)", hosts: (names) => `(${names.map((name) => `Host(\`${name}\`)`).join(" || ")})` },
+};
 
 /**
- * @param {string} example A file of deploy/gate.
+ * @param {string} proxy
+ * @param {string} example The proxy's file in deploy/gate.
  * @param {import("./types.js").Site} site
  * @param {number | null} port The service's, if known.
  * @returns {Step}
  */
-export function proxyStep(example, { key, hostnames }, port) {
-  const hostname = hostnames.find((name) => name !== "null" && !name.includes("*")) ?? "example.com";
-  const values = { "git.example.com": hostname, SITE_KEY: key, "127.0.0.1:8080": `127.0.0.1:${port ?? 8080}` };
+export function proxyStep(proxy, example, { key, hostnames }, port) {
+  const { host, hosts } = PROXIES[proxy];
+  // A wildcard needs more than a name: in Caddy a DNS challenge, and in Traefik a pattern.
+  const names = hostnames.filter((name) => name !== "null" && !name.includes("*"));
   const code = example
     .replace(/^# Replace git\.example\.com, SITE_KEY and/m, "# Replace")
-    .replace(/git\.example\.com|SITE_KEY|127\.0\.0\.1:8080/g, (name) => values[/** @type {keyof typeof values} */ (name)]);
-  const note = "Replace 127.0.0.1:3000 with your application’s address. A proxy on another machine needs the service’s address too, and the service must list it in trusted_proxies. A gate needs no secret.";
+    .replaceAll("127.0.0.1:8080", `127.0.0.1:${port ?? 8080}`)
+    .replaceAll("SITE_KEY", () => key)
+    .replaceAll(host, () => hosts(names.length ? names : ["example.com"]));
+  const note = [
+    "Replace 127.0.0.1:3000 with your application’s address.",
+    hostnames.some((name) => name.includes("*")) && "Add the names that the site’s wildcards stand for.",
+    "A proxy on another machine needs the service’s address too, and the service must list it in trusted_proxies. A gate needs no secret.",
+  ].filter(Boolean).join(" ");
   return { title: "Put this in your proxy’s config", name: "the proxy’s config", code, note };
 }

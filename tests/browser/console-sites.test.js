@@ -128,13 +128,16 @@ test("each platform's snippets have the site's key, and those of the back ends a
   await showScreen(page, "Settings");
   await page.getByText("Remembering, key shape and gate").click();
   await page.getByLabel("Put a gate before").check();
+  await field(page, "Hostnames").fill("*.shop.test shop.test localhost");
   await field(page, "Open paths").fill("@git, @feeds");
   await press(page, "Save");
   await toast(page, "Shop is saved.");
   assert.deepEqual((await server.api("GET", path)).settings.gate, { open: ["@git", "@feeds"] });
   await showScreen(page, "Install");
   await page.getByText("Waiting for the proxy").waitFor();
-  for (const [name, mark] of [["nginx", "server_name localhost;"], ["Caddy", "localhost {"], ["Traefik", "Host(`localhost`)"]]) {
+  await page.getByText("Add the names that the site’s wildcards").waitFor();
+  const marks = { nginx: "server_name shop.test localhost;", Caddy: "shop.test, localhost {", Traefik: "(Host(`shop.test`) || Host(`localhost`)) && PathRegexp" };
+  for (const [name, mark] of Object.entries(marks)) {
     await platform.selectOption(name);
     const config = await page.locator("#snippets pre", { hasText: mark }).innerText();
     assert.ok(config.includes(`/gate/${shop.key}/`) && config.includes(new URL(server.url).host), config);
