@@ -29,13 +29,9 @@ const MOST_NAMED = 3;
 const result = (level, title, ...body) => notice(level, { title: [bold(title)] }, ...body);
 
 /** @param {string} text */
-async function findRefusal(text) {
+async function findRefusals(text) {
   /** @type {Events} */
   const { events } = await get("events", { ref: text.slice(0, MAX_TEXT) });
-  if (!events.length) {
-    return [result("warning", "No refusal has this reference.",
-      html("p", {}, "A reference has 8 letters and digits, such as K7QM2XPD. Refusals are kept for a day, and in a flood only some of them are."))];
-  }
   return events.map((event) => result(event.has_offer ? "active" : "error", event.meaning,
     event.advice && html("p", {}, event.advice), blockerList(event.blocked_by), facts(event), remedy(event)));
 }
@@ -84,12 +80,26 @@ async function explain(address, site) {
   ];
 }
 
+/** @param {string} word */
+const isAddress = (word) => /^\d+(\.\d+){3}([:/]\d+)?$/.test(word) || (/^[\da-f:.[\]/]+$/i.test(word) && /::|(:.*){7}/.test(word));
+
 /**
- * The address or network in a text, which may have words around it.
+ * A visitor's message may have a reference, an address, and a date or a version that looks like one.
+ * The reference tells most, so it is tried first.
  * @param {string} text
+ * @param {string} site
  */
-const addressIn = (text) => text.split(/[\s,;()"'<>]+/).map((word) => word.replace(/\.$/, ""))
-  .find((word) => /^\d+(\.\d+){2,}([:/]\d+)?$/.test(word) || (/^[\da-f:.[\]/]+$/i.test(word) && /::|(:.*){7}/.test(word)));
+async function lookUp(text, site) {
+  const words = text.split(/[\s,;()"'<>]+/).map((word) => word.replace(/\.$/, ""));
+  // Digits and dots alone are a mistyped address, and the service says how to write one.
+  const address = words.find(isAddress) ?? text.match(/^\d+\.[\d./]+$/)?.[0];
+  const rest = words.filter((word) => !isAddress(word)).join(" ");
+  const refusals = !address || /\b\w{4}[ -]?\w{4}\b/.test(rest) ? await findRefusals(rest) : [];
+  if (refusals.length) return refusals;
+  if (address) return explain(address, site);
+  return [result("warning", "No refusal has this reference.",
+    html("p", {}, "A reference has 8 letters and digits, such as K7QM2XPD. Refusals are kept for a day, and in a flood only some of them are."))];
+}
 
 let latest = 0;
 
@@ -115,9 +125,8 @@ export function enableLookup() {
   inputById("query").oninput = forgetQuestion;
   onSubmit("lookup", () => {
     const [text, { site }] = [inputById("query").value.trim(), view];
-    const address = addressIn(text);
     forgetQuestion();
-    question = () => (address ? explain(address, site) : findRefusal(text));
+    question = () => lookUp(text, site);
     answerAgain();
   });
 }

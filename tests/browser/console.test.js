@@ -133,7 +133,8 @@ test("the widget's reference finds its refusal, and an address shows what it wou
 
   const page = await open(t, server);
   const facts = { Reference: reference, Time: "Mar 10, 12:00:00 UTC", Site: "localhost", Step: "challenge", Reason: "blocked", Rule: "bad", Network: "203.0.113.0/24" };
-  for (const typed of [line, `At 12:00:00 it said ${reference}, please help`, reference.toLowerCase().replace(/..../, "$& ")]) assert.deepEqual(await factsOf(await lookUp(page, typed)), facts);
+  const messages = [`At 12:00:00 it said ${reference}, please help`, `On 10.3.2027 in Chrome 140.0.0.0 I got ${reference}.`];
+  for (const typed of [line, ...messages, reference.toLowerCase().replace(/..../, "$& ")]) assert.deepEqual(await factsOf(await lookUp(page, typed)), facts);
   await page.locator("#events summary").click();
   assert.deepEqual(await factsOf(page.locator("#events")), facts);
   assert.doesNotMatch(await page.content(), /203\.0\.113\.9/);
@@ -142,6 +143,8 @@ test("the widget's reference finds its refusal, and an address shows what it wou
     ["203.0.113.9", /^203\.0\.113\.9 would be refused on localhost\..*rule bad/s],
     ["all of 203.0.113.0/24, I think", new RegExp(`^203.0.113.0/24 would be refused.*Blocked by .*bad.*${reference}`, "s")],
     ["2001:db8::1", /^2001:db8::1 would get the puzzle on localhost\..*Block 2001:db8::\/48…/s],
+    ["the customer wrote on 10.3.2027 from 203.0.113.9", /^203\.0\.113\.9 would be refused/],
+    ["203.0.113", /^Write an address/],
     ["22222222", /^No refusal has this reference/],
     ["what?", /reference has 8/],
     ["1.2.3", /address/],
