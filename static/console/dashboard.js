@@ -9,7 +9,7 @@ import { regionsOf } from "./regions.js";
 import { hasSelection, render } from "./render.js";
 import { showFrame, view } from "./screens.js";
 import { followSite } from "./site-form.js";
-import { directory, learnSites, loadSites, putSite, sitePath } from "./sites.js";
+import { directory, findSite, learnSites, loadSites, putSite, sitePath } from "./sites.js";
 
 /** @typedef {import("./regions.js").Data} Data */
 
@@ -32,6 +32,12 @@ const EXTRAS = {
 let data = {};
 let latest = 0;
 let timer = 0;
+let onSiteGone = () => {};
+
+/** @param {() => void} handle Called if the chosen site has been deleted elsewhere, or has left the config. */
+export function whenSiteIsGone(handle) {
+  onSiteGone = handle;
+}
 
 /** The chosen site, and others that the operator may want to act on. */
 export const scopes = () => ({
@@ -89,6 +95,7 @@ export async function refresh() {
   }
   const failure = replies.find((reply) => reply.status === "rejected");
   show(failure && messageOf(failure.reason));
+  if (failure && site) loadSites().then(() => turn === latest && !findSite(site) && onSiteGone(), () => {});
 }
 
 /** @param {string} site */

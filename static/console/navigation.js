@@ -1,7 +1,7 @@
 // Moves between sites and screens, and takes the focus along.
 
 import { byId } from "./code.js";
-import { reload } from "./dashboard.js";
+import { reload, whenSiteIsGone } from "./dashboard.js";
 import { onClick } from "./dom.js";
 import { toast } from "./feedback.js";
 import { saveView, viewOf } from "./history.js";
@@ -57,6 +57,7 @@ export function enableNavigation() {
     event.preventDefault();
     go(viewOf(link.getAttribute("href") ?? ""));
   });
+  whenSiteIsGone(() => showSavedView(true));
   enablePicker((site) => go({ site, screen: hasScreen(view.screen, site) ? view.screen : "overview" }, "site"));
   byId("window").onchange = ({ target }) => show({ ...view, window: /** @type {HTMLInputElement} */ (target).value }, false);
 }

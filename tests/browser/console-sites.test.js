@@ -262,3 +262,13 @@ test("a site's token works on every screen, shows nothing more, provokes no refu
   await ada.getByRole("heading", { name: "Sign in" }).waitFor();
   assert.doesNotMatch(await ada.content(), /Ada/);
 });
+
+test("the page leaves a site that somebody else has deleted", async (t) => {
+  const { server, page, path } = await openShop(t, "settings");
+  await server.api("DELETE", path);
+  await page.clock.runFor(5000);
+  await toast(page, "That site no longer exists.");
+  await loaded(page);
+  assert.deepEqual([await page.locator("h1:visible").innerText(), await page.locator("#trouble").innerText()], ["All sites", ""]);
+  assert.match(page.logs.splice(0).join("\n"), /status of 404/);
+});
