@@ -13,10 +13,10 @@ import { enableMeasures } from "./measures.js";
 import { enableNavigation, go, showSavedView } from "./navigation.js";
 import { enableUnfolding } from "./parts.js";
 import { clearAll, render } from "./render.js";
-import { enableHiding, forgetRevealed } from "./revealed.js";
+import { enableHiding, forgetRevealed, hasRevealed } from "./revealed.js";
 import { loadSession } from "./session.js";
 import { enableSiteActions } from "./site-actions.js";
-import { enableSiteForm, forgetDrafts } from "./site-form.js";
+import { enableSiteForm, forgetDrafts, hasUnsavedEdits } from "./site-form.js";
 import { forgetSites, loadSites } from "./sites.js";
 
 const TITLE = document.title;
@@ -79,6 +79,9 @@ document.onvisibilitychange = () => accepted && refresh();
 
 // The browser may keep a page that is signed in, and show it again on Back.
 window.onpageshow = ({ persisted }) => persisted && !savedToken() && signOut();
+
+// Edits and new secrets are only in this page's memory, so the browser asks before it drops them.
+window.addEventListener("beforeunload", (event) => (hasUnsavedEdits() || hasRevealed()) && event.preventDefault());
 
 // A link that is opened in this tab may change only the hash, and Back may return to an entry that has an old token.
 window.onpopstate = () => {

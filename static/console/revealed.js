@@ -4,6 +4,7 @@ import { html, onClick } from "./dom.js";
 import { bold, notice, snippet } from "./parts.js";
 import { render } from "./render.js";
 import { view } from "./screens.js";
+import { findSite } from "./sites.js";
 
 /** @type {{ site: string, name: string, value: string, advice: string }[]} */
 let revealed = [];
@@ -22,6 +23,8 @@ export function reveal(item) {
   revealed.unshift(item);
   showRevealed();
 }
+
+export const hasRevealed = () => revealed.some(({ site }) => findSite(site));
 
 export function forgetRevealed() {
   revealed = [];

@@ -122,6 +122,8 @@ export function followSite(site) {
   if (draft && newer.revision > draft.revision && !isEdited(draft)) update(draft, newer);
 }
 
+export const hasUnsavedEdits = () => [...drafts.values()].some((draft) => isEdited(draft) && (!draft.key || findSite(draft.key)));
+
 export function forgetDrafts() {
   drafts.clear();
   shown = undefined;

@@ -272,3 +272,25 @@ test("the page leaves a site that somebody else has deleted", async (t) => {
   assert.deepEqual([await page.locator("h1:visible").innerText(), await page.locator("#trouble").innerText()], ["All sites", ""]);
   assert.match(page.logs.splice(0).join("\n"), /status of 404/);
 });
+
+test("a reload asks first while it would lose an edit or a new secret", async (t) => {
+  const { page } = await openShop(t, "settings");
+  let questions = 0;
+  page.on("dialog", (dialog) => (questions++, dialog.accept()));
+  async function reloadAfter(act) {
+    await act();
+    await page.reload();
+    await loaded(page);
+    return questions;
+  }
+  async function rotate() {
+    await press(page, "Rotate the secret…");
+    await press(page.getByRole("dialog"), "Rotate");
+    await page.locator("#revealed pre").waitFor();
+  }
+  const edit = () => field(page, "Name").pressSequentially("New ");
+  assert.equal(await reloadAfter(edit), 1);
+  assert.equal(await reloadAfter(rotate), 2);
+  assert.equal(await reloadAfter(() => rotate().then(() => press(page, "I have stored it"))), 2);
+  assert.equal(await reloadAfter(() => edit().then(() => press(page, "Save")).then(() => toast(page, "is saved"))), 2);
+});
