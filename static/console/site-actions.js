@@ -71,6 +71,9 @@ const newHostname = (site, hostname) => ({
   },
 });
 
+/** A page shows any run of spaces as one. */
+const asShown = (/** @type {string} */ text) => text.replace(/\s+/g, " ");
+
 /** @type {(site: Site) => Question} */
 const deletion = (site) => ({
   title: `Delete ${nameOf(site)}?`,
@@ -78,7 +81,7 @@ const deletion = (site) => ({
   submit: "Delete",
   field: { caption: "Type the site’s name" },
   async send(typed) {
-    if (typed !== nameOf(site)) throw new Error(`The site’s name is “${nameOf(site)}”.`);
+    if (asShown(typed) !== asShown(nameOf(site))) throw new Error(`The site’s name is “${nameOf(site)}”.`);
     await call("DELETE", `${sitePath(site.key)}?revision=${site.revision}`);
   },
   done() {

@@ -294,3 +294,21 @@ test("a reload asks first while it would lose an edit or a new secret", async (t
   assert.equal(await reloadAfter(() => rotate().then(() => press(page, "I have stored it"))), 2);
   assert.equal(await reloadAfter(() => edit().then(() => press(page, "Save")).then(() => toast(page, "is saved"))), 2);
 });
+
+test("on a phone, a long and odd name stays text, leaves the changes readable, and can be typed as it is shown", async (t) => {
+  const { page } = await openShop(t, "changes", { name: `<i>A</i>  ${"long".repeat(12)}` });
+  await page.setViewportSize({ width: 360, height: 740 });
+  const linesOfAuthor = await page.locator("#changes td").first().evaluate((cell) => {
+    const range = new Range();
+    range.selectNode(cell.firstChild);
+    return range.getClientRects().length;
+  });
+  assert.equal(linesOfAuthor, 1);
+  await showScreen(page, "Settings");
+  const shown = await page.locator("h1:visible").innerText();
+  assert.match(shown, /^<i>A<\/i> long/);
+  await press(page, "Delete the site…");
+  await page.getByLabel("Type the site’s name").fill(shown);
+  await page.keyboard.press("Enter");
+  await toast(page, "is deleted.");
+});
