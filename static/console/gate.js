@@ -34,15 +34,17 @@ const TURNED_AWAY = {
 /**
  * A kind's name, and what would let it in.
  * @param {Gate["clients"][number]} client
+ * @param {boolean} isInConsole Whether the site is edited in its form, and not in the config.
  * @returns {[string, ...Child[]]}
  */
-function describe({ kind, open }) {
-  const add = (/** @type {string | null} */ pattern) => [code(`"${pattern}"`), " to ", code("open")];
+function describe({ kind, open }, isInConsole) {
+  const setting = isInConsole ? "“Open paths” in the settings" : code("open");
+  const add = (/** @type {string | null} */ pattern) => [code(isInConsole ? `${pattern}` : `"${pattern}"`), " to ", setting];
   const rule = ["a rule with ", code('then = "admit"')];
   switch (kind) {
     case "git": return ["Git", "Add ", ...add(open), "."];
     case "feed": return ["Feeds", "Add ", ...add(open), "."];
-    case "feed-reader": return ["Feed readers, at other paths", "Add your feed’s path to ", code("open"), "."];
+    case "feed-reader": return ["Feed readers, at other paths", "Add your feed’s path to ", setting, "."];
     case "api": return ["API clients", "If the API asks for its own tokens, add a pattern such as ", ...add("/api/*"), "."];
     case "crawler": return ["Crawlers", "Anybody can claim that name. Admit a search engine by its published ranges, in ", ...rule, "."];
     case "browser": return ["Browsers", "Nothing to open: people get the page, and pass."];
@@ -87,13 +89,14 @@ export function gatePanel({ gate, sites = [] }, chosenSite) {
   if (!gate) return [];
   const { outcome, title } = outcomeOf(gate);
   const gated = sites.filter(({ admitted, no_pass }) => admitted + no_pass > 0);
+  const isInConsole = findSite(chosenSite)?.source === "console";
   const clients = gate.clients.map((client) => {
-    const [name, ...advice] = describe(client);
+    const [name, ...advice] = describe(client, isInConsole);
     return { key: client.kind, name: [name, detail(...advice)], counts: [client.count] };
   });
   return [
     card("The gate", totals(gate),
-      findSite(chosenSite)?.gate?.enforce === false && note("This is a trial: with ", code("enforce = false"), " every request gets through, even a blocked one.")),
+      findSite(chosenSite)?.gate?.enforce === false && note("This is a trial: with ", isInConsole ? "“Turn visitors away” off," : code("enforce = false"), " every request gets through, even a blocked one.")),
     clients.length > 0 && card(title, table(["Client", "Requests"], clients, "")),
     card("Requests at the gate", table(["Reason", "Requests"], [
       ...reasons(gate.admitted_for, ADMITTED, "Admitted"),

@@ -24,11 +24,11 @@ export const FIELDS = {
   "gate.open": { caption: "Open paths", type: "list", hint: "These need no pass, such as @git, @feeds or /api/*." },
   "gate.requests": { caption: "Requests for each pass", type: "number" },
   "gate.lifetime": { caption: "A pass lasts", type: "number", hint: "Seconds, or a time such as 7d." },
-  "gate.free_per_minute": { caption: "Free requests a minute", type: "number" },
-  "gate.open_per_minute": { caption: "Open requests a minute, for each client", type: "number" },
+  "gate.free_per_minute": { caption: "Free requests a minute", type: "number", hint: "For the whole site. They need no pass." },
+  "gate.open_per_minute": { caption: "Open requests a minute", type: "number", hint: "For each client, on open paths." },
   "gate.no_script_per_hour": { caption: "Passes an hour without JavaScript", type: "number" },
   "gate.help_url": { caption: "Link for help", type: "text" },
-  "gate.enforce": { caption: "Turn visitors away. If off, the gate only counts", type: "switch" },
+  "gate.enforce": { caption: "Turn visitors away", type: "switch", hint: "If this is off, the gate only counts." },
 };
 
 /** @type {Record<string, string>} */

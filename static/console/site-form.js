@@ -207,7 +207,8 @@ export function enableSiteForm(onSaved, onMade) {
     putSite(site);
     if (secret) {
       drafts.delete("");
-      const advice = ["Your back end needs it to verify a pass. If you lose it, rotate it in the settings.", ...warnings].join("\n");
+      const use = site.gate ? "The gate does not need it, but a form’s back end would." : "Your back end needs it to verify a pass.";
+      const advice = [`${use} If you lose it, rotate it in the settings.`, ...warnings].join("\n");
       reveal({ site: site.key, name: "the secret", value: secret, advice });
       return onMade(site.key);
     }

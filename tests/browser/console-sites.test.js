@@ -12,7 +12,7 @@ import { FIELD, SITEKEY, form, setUp, solve, submittedFields } from "./support/i
 import { freePort } from "./support/port.js";
 import { BINARY } from "./support/server.js";
 import { client } from "./support/traffic.js";
-import { assertCleanOnEachScreen } from "./support/visitors.js";
+import { assertCleanOnEachScreen, visitor } from "./support/visitors.js";
 
 const { newPage, site: web } = await setUp();
 const run = promisify(execFile);
@@ -33,8 +33,8 @@ async function openShop(t, screen, settings) {
   const shop = await server.api("POST", "sites", { ...SHOP, ...settings });
   const page = await openConsole(await newPage(t, { timezoneId: "UTC" }), server.url, `?site=${shop.key}&screen=${screen}`);
   async function newId() {
-    const visitor = client(server, "192.0.2.1");
-    return (await visitor.pass(await visitor.challenge({ sitekey: shop.key }))).verification_id;
+    const person = client(server, "192.0.2.1");
+    return (await person.pass(await person.challenge({ sitekey: shop.key }))).verification_id;
   }
   return { server, shop, page, newId, path: `sites/${shop.key}` };
 }
@@ -115,12 +115,12 @@ test("each platform's snippets have the site's key, and those of the back ends a
     await platform.selectOption(name);
     assert.match((await snippetsOf(page))[0], new RegExp(`sudoku-captcha/${name.toLowerCase()}.*endpoint="${server.url}" sitekey="${shop.key}"`, "s"));
   }
-  const visitor = await newPage(t);
+  const tab = await newPage(t);
   for (const name of ["reCAPTCHA", "hCaptcha", "Turnstile"]) {
     await platform.selectOption(name);
     const [verifyUrl, markup] = await snippetsOf(page);
-    await visitor.goto(web.serve(form(markup)));
-    await visitor.locator(`[data-sitekey="${shop.key}"] sudoku-captcha`).waitFor();
+    await tab.goto(web.serve(form(markup)));
+    await tab.locator(`[data-sitekey="${shop.key}"] sudoku-captcha`).waitFor();
     const reply = await fetch(verifyUrl, { method: "POST", body: new URLSearchParams({ secret: shop.secret, response: await newId() }) });
     assert.equal((await reply.json()).success, true, name);
   }
@@ -311,4 +311,20 @@ test("on a phone, a long and odd name stays text, leaves the changes readable, a
   await page.getByLabel("Type the site’s name").fill(shown);
   await page.keyboard.press("Enter");
   await toast(page, "is deleted.");
+});
+
+test("a site that is made with a gate gets advice in the words of its form", async (t) => {
+  const server = await startConsole(t);
+  const page = await openConsole(await newPage(t), server.url, "?site=&screen=new");
+  await field(page, "Name").fill("Forge");
+  await field(page, "Hostnames").fill("localhost");
+  await page.getByText("Remembering, key shape and gate").click();
+  await page.getByLabel("Put a gate before").check();
+  await field(page, "Turn visitors away").uncheck();
+  await press(page, "Add the site");
+  await page.locator("#revealed").getByText("The gate does not need it").waitFor();
+  const key = new URL(page.url()).searchParams.get("site");
+  await visitor(server, "192.0.2.1", { "user-agent": "git/2.39.5" }).request("/repo.git/info/refs?service=git-upload-pack", key);
+  await showScreen(page, "Overview");
+  assert.match(await page.locator("#gate").innerText(), /with “Turn visitors away” off.*Add @git to “Open paths” in the settings/s);
 });
