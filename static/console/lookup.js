@@ -94,7 +94,8 @@ async function lookUp(text, site) {
   // Digits and dots alone are a mistyped address, and the service says how to write one.
   const address = words.find(isAddress) ?? text.match(/^\d+\.[\d./]+$/)?.[0];
   const rest = words.filter((word) => !isAddress(word)).join(" ");
-  const refusals = !address || /\b\w{4}[ -]?\w{4}\b/.test(rest) ? await findRefusals(rest) : [];
+  // Asked for no text, the service would list the latest refusals.
+  const refusals = rest.trim() ? await findRefusals(rest) : [];
   if (refusals.length) return refusals;
   if (address) return explain(address, site);
   return [result("warning", "No refusal has this reference.",

@@ -146,6 +146,7 @@ test("the widget's reference finds its refusal, and an address shows what it wou
     ["the customer wrote on 10.3.2027 from 203.0.113.9", /^203\.0\.113\.9 would be refused/],
     ["203.0.113", /^Write an address/],
     ["22222222", /^No refusal has this reference/],
+    [" ", /^No refusal has this reference/],
     ["what?", /reference has 8/],
     ["1.2.3", /address/],
   ]) assert.match(await (await lookUp(page, typed)).innerText(), expected);
