@@ -161,7 +161,7 @@ async function merge(draft) {
   if (!rows.length) return undefined;
   return notice("warning", { title: [bold("Somebody else has changed this site, so your changes are not saved yet.")] },
     wordTable(["Setting", "Theirs", "Yours"], rows, rows.length),
-    html("p", {}, "The form has your changes on top of theirs. Save again to keep it, or discard yours."));
+    html("p", {}, "Where you both changed a setting, the form has only yours. Add theirs if you want it, and save again, or discard your changes."));
 }
 
 /**

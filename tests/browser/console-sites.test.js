@@ -174,6 +174,7 @@ test("an edit shows the service's messages by their fields, outlasts refreshes, 
   await page.locator("#site-outcome:focus").waitFor();
   assert.deepEqual(await textsOf(page.locator("#site-outcome tbody tr")), ["Name | <b>Theirs</b> | Mine", "Remember a visitor for | 10m | Theirs is kept"]);
   assert.equal((await server.api("GET", path)).name, "<b>Theirs</b>");
+  await page.locator("#site-outcome").getByText("the form has only yours").waitFor();
   expectRefusal(page, 409);
   await assertCleanOnEachScreen(page);
 
