@@ -11,7 +11,7 @@ import { session } from "./session.js";
  * @type {Record<string, { caption: string, type: "text" | "list" | "number" | "menu" | "switch", hint?: string }>}
  */
 export const FIELDS = {
-  name: { caption: "Name", type: "text", hint: "Only the console shows it." },
+  name: { caption: "Name", type: "text", hint: "Visitors see it only on a gate’s page." },
   hostnames: { caption: "Hostnames", type: "list", hint: "One a line. Add localhost to try it on your machine." },
   puzzle: { caption: "Puzzle", type: "menu" },
   symbols: { caption: "Symbols", type: "menu" },
