@@ -1,7 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+
+// Debian's path, in which the loader fills in $LIB. The `faketime` command is not used, since it fails on files that any killed process left.
+const LIBRARY = "/usr/$LIB/faketime/libfaketimeMT.so.1";
 
 /** A time of day for a server, which stands still until it is moved. libfaketime reads it from a file. Pass `env` to the server. */
 export function stoppedClock(t, start) {
@@ -18,8 +20,6 @@ export function stoppedClock(t, start) {
   }
   advance(0);
 
-  // The faketime command would stay between the test and the server, so it only names its library.
-  const library = execFileSync("faketime", ["-m", "-f", "+0", "printenv", "LD_PRELOAD"], { encoding: "utf8" }).trim();
-  const env = { LD_PRELOAD: library, FAKETIME_TIMESTAMP_FILE: file, FAKETIME_NO_CACHE: "1", FAKETIME_DONT_FAKE_MONOTONIC: "1", TZ: "UTC" };
+  const env = { LD_PRELOAD: LIBRARY, FAKETIME_TIMESTAMP_FILE: file, FAKETIME_NO_CACHE: "1", FAKETIME_DONT_FAKE_MONOTONIC: "1", TZ: "UTC" };
   return { env, advance, now: () => now };
 }

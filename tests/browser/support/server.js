@@ -49,7 +49,7 @@ export async function startServer({ site, limits, rules = [], moreSites = [], en
   function cleanUp() {
     child.kill("SIGKILL");
     rmSync(folder, { recursive: true, force: true });
-    // A killed process leaves libfaketime's files, and `faketime` fails when it later gets the same process id.
+    // A killed process leaves libfaketime's files behind.
     if (env?.LD_PRELOAD) for (const name of ["sem.faketime_sem", "faketime_shm"]) rmSync(`/dev/shm/${name}_${child.pid}`, { force: true });
   }
   process.once("exit", cleanUp);
