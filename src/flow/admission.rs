@@ -142,7 +142,6 @@ impl Admission<'_> {
             (standing.waits, standing.no_puzzle_waits) = (counts.waits, counts.no_puzzle_waits);
             standing.pressure.passes = counts.pressure.passes;
             // A visitor has one try at being calm, so that the loop ends even if the read and the count disagree.
-            // The count that failed was also the check of the client's calm, and that is not tried twice.
             if reason == Reason::Calm {
                 standing.pressure.heat = f64::MAX;
             }
